@@ -1,0 +1,100 @@
+# make, make demo, make test, make lint, make bench, make install, make uninstall, make clean
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+CFLAGS ?= -O2 -g
+BUILD ?= build
+
+# What the source needs, kept apart from CFLAGS so that setting those loses nothing.
+REQUIRED := -std=c11 -I. -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wformat=2 -Wvla -Wundef \
+	-Wno-overlength-strings
+COMPILE = $(CC) $(REQUIRED) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# A tool is tools/NAME.c, every C file in tools/NAME/, or tools/NAME.sh.
+LIBRARY_SOURCES := $(sort $(wildcard common/*/*.c formats/*.c formats/*/*.c))
+TOOL_SOURCES := $(sort $(wildcard tools/*.c tools/*/*.c))
+HELPER_SOURCES := $(sort $(wildcard tests/helpers/*.c tests/unit/*.c))
+PROGRAMS := $(sort $(foreach source,$(TOOL_SOURCES),$(basename $(word 2,$(subst /, ,$(source))))))
+SCRIPTS := $(basename $(notdir $(wildcard tools/*.sh)))
+COMMANDS := $(PROGRAMS) $(SCRIPTS)
+HELPERS := $(HELPER_SOURCES:%.c=$(BUILD)/%)
+PAGES := $(sort $(wildcard man/*.[157]))
+LIBRARY := $(BUILD)/libubt.a
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
+
+.PHONY: all helpers demo test bench install uninstall clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(COMMANDS:%=$(BUILD)/bin/%)
+
+# Each changes only when its text does, so that other flags, or a removed file, rebuild.
+$(BUILD)/flags: export TEXT = $(COMPILE) $(LINK) $(LDLIBS)
+$(BUILD)/members: export TEXT = $(LIBRARY_SOURCES)
+$(BUILD)/flags $(BUILD)/members: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' "$$TEXT" | cmp -s - $@ || printf '%s\n' "$$TEXT" >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/members
+	@rm -f $@
+	@$(AR) rcs $@ $(filter %.o,$^)
+
+$(PROGRAMS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: \
+		$$(call objects,$$(sort $$(wildcard tools/$$*.c tools/$$*/*.c))) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(SCRIPTS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: tools/%.sh
+	@mkdir -p $(@D)
+	cp $< $@
+	chmod 755 $@
+
+helpers: $(HELPERS)
+
+$(HELPERS): $(BUILD)/%: $(BUILD)/obj/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+# Only the program is instrumented, and not its recorder.
+$(BUILD)/demo/boot: tests/demo/boot.c tests/demo/recorder.c tests/demo/recorder.h $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $(@D)/recorder.o tests/demo/recorder.c
+	$(COMPILE) -O0 -fno-lto -finstrument-functions -c -o $(@D)/boot.o tests/demo/boot.c
+	$(LINK) -o $@ $(@D)/boot.o $(@D)/recorder.o $(LDLIBS)
+
+demo: all $(BUILD)/demo/boot
+	@sh tests/demo/run.sh $(BUILD)
+
+# TESTS=tests/fold.bats runs one suite.
+test: all helpers $(BUILD)/demo/boot
+	@sh tests/run.sh $(BUILD) $(TESTS)
+
+# BENCH=uboot runs one benchmark.
+bench: all helpers
+	@PROFTOOL="$(PROFTOOL)" bash tests/bench/run.sh $(BUILD) $(BENCH)
+
+install: all
+	mkdir -p "$(DESTDIR)$(BINDIR)" $(foreach n,1 5 7,"$(DESTDIR)$(MANDIR)/man$(n)")
+	install -m 755 $(COMMANDS:%=$(BUILD)/bin/%) "$(DESTDIR)$(BINDIR)"
+	$(foreach n,1 5 7,install -m 644 $(filter %.$(n),$(PAGES)) "$(DESTDIR)$(MANDIR)/man$(n)" &&) true
+
+uninstall:
+	rm -f $(COMMANDS:%="$(DESTDIR)$(BINDIR)/%")
+	rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/lint.mk
+-include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(TOOL_SOURCES) $(HELPER_SOURCES)))

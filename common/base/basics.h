@@ -1,0 +1,49 @@
+/* The few types, constants and compiler hints that every module uses. */
+#ifndef UBT_BASE_BASICS_H
+#define UBT_BASE_BASICS_H
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* An id, CPU, pid or tid that is absent or unknown. */
+#define NONE UINT32_MAX
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#else
+#define PRINTF_LIKE(string, first)
+#define LIKELY(condition) (condition)
+#define UNLIKELY(condition) (condition)
+#define ALWAYS_INLINE inline
+#endif
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* -1, 0 or 1, for qsort. */
+static inline int compare_u64(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Two ids as one key of a map. */
+static inline uint64_t pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * Messages on standard error, and the one way out when work cannot go on.
+ *
+ * A message is one line, "TOOL: TEXT", with control characters escaped, so names from a trace can
+ * be put in it as they are. fail() does not exit by itself: it hands over to whoever owns the
+ * process (common/tool, or a test harness), which must not return.
+ */
+#ifndef UBT_BASE_DIAG_H
+#define UBT_BASE_DIAG_H
+
+#include "common/base/basics.h"
+
+enum verbosity {
+    VERBOSITY_QUIET,
+    VERBOSITY_NORMAL,
+    VERBOSITY_VERBOSE,
+};
+
+struct diag_settings {
+    const char *program;
+    enum verbosity verbosity;
+    bool strict;              /* damage and empty input are failures */
+    void (*on_failure)(void); /* must not return; NULL aborts */
+    void (*on_cut_input)(void); /* may be NULL */
+};
+
+void diag_configure(const struct diag_settings *settings);
+const char *diag_program(void);
+
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1, 2);
+/* For a failure whose cause an earlier stage has printed. */
+_Noreturn void fail_silently(void);
+
+/* To be called before failing on input that stops short: after Ctrl-C that needs no message. */
+void diag_cut_input(void);
+
+/* Silenced by -q. */
+void diag_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Shown only with -v. */
+void diag_info(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Remembers that the input was damaged or empty; the first `what` is kept. */
+void diag_flaw(const char *what);
+/* Fails if --strict is in force and diag_flaw() has been called. */
+void diag_enforce_strict(void);
+
+/*
+ * Shows how far a long job is, from its second second on, and only on a terminal. `total` is 0
+ * when unknown. The line is erased by the next message or by diag_progress_end().
+ */
+void diag_progress(const char *name, uint64_t done, uint64_t total);
+void diag_progress_end(void);
+
+#endif

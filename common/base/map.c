@@ -1,0 +1,76 @@
+#include "common/base/map.h"
+
+#include <time.h>
+
+#include "common/base/memory.h"
+
+enum {
+    FIRST_SIZE = 8,
+    /* Up to this size a table is kept a quarter full, not half: a second probe is what costs. */
+    SPARSE_SIZE = 1 << 15,
+};
+
+static uint64_t process_seed(void)
+{
+    static uint64_t seed;
+
+    if (seed == 0) {
+        struct timespec now;
+
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        seed = hash_mix(hash_mix((uintptr_t)&now) ^ (uint64_t)now.tv_nsec) | 1;
+    }
+    return seed;
+}
+
+static void grow(struct map *map)
+{
+    const struct map old = *map;
+    const size_t size = old.slots ? (old.mask + 1) * 2 : FIRST_SIZE;
+
+    map->slots = allocate(size, sizeof *map->slots);
+    map->mask = size - 1;
+    map->seed = process_seed();
+    for (size_t i = 0; old.slots && i <= old.mask; i++)
+        if (old.slots[i].value_plus_one != 0)
+            *map_probe(map, old.slots[i].key) = old.slots[i];
+    free(old.slots);
+}
+
+void map_put(struct map *map, uint64_t key, uint32_t value)
+{
+    if (!map->slots || map->count > map->mask / (map->mask < SPARSE_SIZE ? 4 : 2))
+        grow(map);
+
+    struct map_slot *slot = map_probe(map, key);
+
+    map->count += slot->value_plus_one == 0;
+    *slot = (struct map_slot){key, value + 1};
+}
+
+void map_free(struct map *map)
+{
+    free(map->slots);
+    *map = (struct map){0};
+}
+
+static uint64_t absorb(uint64_t hash, uint64_t word)
+{
+    return ((hash << 27 | hash >> 37) ^ hash_mix(word)) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+uint64_t hash_bytes(struct span bytes)
+{
+    const uint64_t seed = process_seed();
+    uint64_t hash = seed + bytes.length;
+    uint64_t word;
+
+    for (; bytes.length >= sizeof word; bytes = span_after(bytes, sizeof word)) {
+        memcpy(&word, bytes.data, sizeof word);
+        hash = absorb(hash, word ^ seed);
+    }
+    word = 0;
+    for (size_t i = 0; i < bytes.length; i++)
+        word = word << 8 | (uint8_t)bytes.data[i];
+    return absorb(hash, word ^ seed);
+}

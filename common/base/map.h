@@ -1,0 +1,54 @@
+/*
+ * The hash table: 64-bit keys to 32-bit values, which are mostly indexes into an array. A zeroed
+ * struct is an empty map. The hash is seeded anew in each process, so no file can be made to
+ * collide; nothing can walk a map, so the seed never shows in any output.
+ */
+#ifndef UBT_BASE_MAP_H
+#define UBT_BASE_MAP_H
+
+#include "common/base/span.h"
+
+struct map_slot {
+    uint64_t key;
+    uint32_t value_plus_one; /* 0 in a free slot */
+};
+
+struct map {
+    struct map_slot *slots;
+    size_t mask;
+    size_t count;
+    uint64_t seed;
+};
+
+static inline uint64_t hash_mix(uint64_t value)
+{
+    value *= UINT64_C(0x9e3779b97f4a7c15);
+    value ^= value >> 32;
+    return value * UINT64_C(0xd6e8feb86659fd93);
+}
+
+/* The slot that holds `key`, or the free one where it belongs. The map must have slots. */
+static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
+{
+    size_t index = (size_t)(hash_mix(key ^ map->seed) >> 32) & map->mask;
+
+    while (map->slots[index].key != key && map->slots[index].value_plus_one != 0)
+        index = (index + 1) & map->mask;
+    return &map->slots[index];
+}
+
+/* NONE if the key is absent. */
+static inline uint32_t map_get(const struct map *map, uint64_t key)
+{
+    return map->slots ? map_probe(map, key)->value_plus_one - 1 : NONE;
+}
+
+/* Adds or replaces. `value` must not be NONE. */
+void map_put(struct map *map, uint64_t key, uint32_t value);
+/* Leaves an empty map that can be used again. */
+void map_free(struct map *map);
+
+/* Differs from one process to the next. */
+uint64_t hash_bytes(struct span bytes);
+
+#endif

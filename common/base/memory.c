@@ -1,0 +1,51 @@
+#include "common/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/base/diag.h"
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        fail("out of memory");
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    if (count == 0)
+        count = 1;
+    return checked(count <= PTRDIFF_MAX / size ? realloc(memory, count * size) : NULL);
+}
+
+char *copy_span(struct span text)
+{
+    char *copy = allocate(text.length + 1, 1);
+
+    if (text.length > 0)
+        memcpy(copy, text.data, text.length);
+    return copy;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    const int length = vsnprintf(NULL, 0, format, values);
+    va_end(values);
+
+    const size_t size = length < 0 ? 1 : (size_t)length + 1;
+    char *text = allocate(size, 1);
+
+    va_start(values, format);
+    vsnprintf(text, size, format, values);
+    va_end(values);
+    return text;
+}

@@ -1,0 +1,18 @@
+/* Allocation that either succeeds or calls fail(). Release with free(). */
+#ifndef UBT_BASE_MEMORY_H
+#define UBT_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "common/base/span.h"
+
+/* Zeroed, and never NULL, even for a count of 0. */
+void *allocate(size_t count, size_t size);
+/* Added memory is not zeroed. */
+void *reallocate(void *memory, size_t count, size_t size);
+
+/* A copy with a NUL after it. */
+char *copy_span(struct span text);
+char *format_string(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

@@ -1,0 +1,39 @@
+#include "common/base/names.h"
+
+/* Texts whose hashes are equal take the following keys. Leaves `key` at a free one on a miss. */
+static uint32_t look_up(const struct names *names, struct span text, uint64_t *key)
+{
+    for (*key = hash_bytes(text);; ++*key) {
+        const uint32_t id = map_get(&names->ids, *key);
+
+        if (id == NONE || span_equal(names_text(names, id), text))
+            return id;
+    }
+}
+
+uint32_t names_find(const struct names *names, struct span text)
+{
+    uint64_t key;
+
+    return look_up(names, text, &key);
+}
+
+uint32_t names_intern(struct names *names, struct span text)
+{
+    uint64_t key;
+    uint32_t id = look_up(names, text, &key);
+
+    if (id == NONE) {
+        id = (uint32_t)names->texts.count;
+        array_push(&names->texts, pool_copy(&names->pool, text));
+        map_put(&names->ids, key, id);
+    }
+    return id;
+}
+
+void names_free(struct names *names)
+{
+    array_free(&names->texts);
+    map_free(&names->ids);
+    pool_free(&names->pool);
+}

@@ -1,0 +1,66 @@
+#include "common/base/patterns.h"
+
+#include <regex.h>
+
+#include "common/base/diag.h"
+
+struct pattern {
+    regex_t compiled;
+    char *description;
+    bool matched;
+};
+
+void patterns_add(struct patterns *patterns, const char *expression, enum pattern_syntax syntax,
+                  const char *origin)
+{
+    struct pattern *pattern = allocate(1, sizeof *pattern);
+    const int flags = REG_NOSUB | (syntax == PATTERN_EXTENDED ? REG_EXTENDED : 0);
+
+    array_push(&patterns->list, pattern);
+    pattern->description = format_string("%s: '%s'", origin, expression);
+
+    const int error = regcomp(&pattern->compiled, expression, flags);
+
+    if (error != 0) {
+        char reason[128];
+
+        regerror(error, &pattern->compiled, reason, sizeof reason);
+        fail("%s is not a POSIX %s regular expression: %s", pattern->description,
+             syntax == PATTERN_EXTENDED ? "extended" : "basic", reason);
+    }
+}
+
+uint32_t patterns_last_match(struct patterns *patterns, const char *text)
+{
+    uint32_t last = NONE;
+
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        struct pattern *pattern = patterns->list.items[i];
+        const int result = regexec(&pattern->compiled, text, 0, NULL, 0);
+
+        if (result == 0) {
+            pattern->matched = true;
+            last = (uint32_t)i;
+        } else if (result != REG_NOMATCH) {
+            fail("out of memory");
+        }
+    }
+    return last;
+}
+
+void patterns_warn_unmatched(const struct patterns *patterns, const char *noun)
+{
+    for (size_t i = 0; i < patterns->list.count; i++)
+        if (!patterns->list.items[i]->matched)
+            diag_warn("%s matches no %s", patterns->list.items[i]->description, noun);
+}
+
+void patterns_free(struct patterns *patterns)
+{
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        regfree(&patterns->list.items[i]->compiled);
+        free(patterns->list.items[i]->description);
+        free(patterns->list.items[i]);
+    }
+    array_free(&patterns->list);
+}

@@ -1,0 +1,42 @@
+/*
+ * A list of unanchored POSIX regular expressions that remembers which of them have matched, so
+ * that a misspelt one can be pointed out. A zeroed struct is an empty list.
+ */
+#ifndef UBT_BASE_PATTERNS_H
+#define UBT_BASE_PATTERNS_H
+
+#include "common/base/array.h"
+
+enum pattern_syntax {
+    PATTERN_EXTENDED,
+    PATTERN_BASIC,
+};
+
+struct pattern;
+
+struct patterns {
+    ARRAY(struct pattern *) list;
+};
+
+/* `origin` ("--hide", "trace.cfg:3") starts any message about it. Fails on a bad expression. */
+void patterns_add(struct patterns *patterns, const char *expression, enum pattern_syntax syntax,
+                  const char *origin);
+
+static inline bool patterns_given(const struct patterns *patterns)
+{
+    return patterns->list.count > 0;
+}
+
+/* The index of the last pattern that matches, or NONE. */
+uint32_t patterns_last_match(struct patterns *patterns, const char *text);
+
+static inline bool patterns_match(struct patterns *patterns, const char *text)
+{
+    return patterns_last_match(patterns, text) != NONE;
+}
+
+/* Warns of each pattern that has matched no `noun` ("function"). */
+void patterns_warn_unmatched(const struct patterns *patterns, const char *noun);
+void patterns_free(struct patterns *patterns);
+
+#endif

@@ -1,0 +1,114 @@
+#define _GNU_SOURCE /* F_SETPIPE_SZ */
+#include "common/io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/diag.h"
+#include "common/base/memory.h"
+
+enum {
+    PIPE_SIZE = 1 << 20
+};
+
+const char SCRATCH_NAME[] = "scratch file in TMPDIR";
+
+/* After a call that failed: whether it is worth making again, having waited if need be. */
+static bool should_retry(int fd, short events)
+{
+    if (errno == EAGAIN)
+        return poll(&(struct pollfd){fd, events, 0}, 1, -1) >= 0 || errno == EINTR;
+    return errno == EINTR;
+}
+
+ssize_t descriptor_read(int fd, void *buffer, size_t size)
+{
+    for (;;) {
+        const ssize_t got = read(fd, buffer, size);
+
+        if (got >= 0 || !should_retry(fd, POLLIN))
+            return got;
+    }
+}
+
+ssize_t descriptor_read_at(int fd, void *buffer, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+
+    while (done < size) {
+        const ssize_t got = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
+
+        if (got == 0)
+            break;
+        if (got > 0)
+            done += (size_t)got;
+        else if (errno != EINTR)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+bool descriptor_write(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t put = write(fd, (const char *)bytes + done, size - done);
+
+        if (put > 0) {
+            done += (size_t)put;
+        } else if (put == 0) {
+            errno = ENOSPC;
+            return false;
+        } else if (!should_retry(fd, POLLOUT)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool descriptor_is_ready(int fd)
+{
+    return poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
+}
+
+bool descriptor_is_pipe(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+void descriptor_widen_pipe(int fd)
+{
+#ifdef F_SETPIPE_SZ
+    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+#else
+    (void)fd;
+#endif
+}
+
+void descriptor_make_pipe(int ends[2])
+{
+    if (pipe(ends) != 0)
+        fail("cannot make a pipe: %s", strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+}
+
+int descriptor_make_scratch(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    const char *directory = chosen && chosen[0] ? chosen : "/tmp";
+    char *path = format_string("%s/ubt.XXXXXX", directory);
+    const int fd = mkstemp(path);
+
+    if (fd < 0)
+        fail("%s: cannot make a scratch file: %s; set TMPDIR to a writable directory", directory,
+             strerror(errno));
+    unlink(path);
+    free(path);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    return fd;
+}

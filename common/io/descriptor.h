@@ -1,0 +1,30 @@
+/* File descriptors: whole writes, pipes and scratch files. All are closed on exec. */
+#ifndef UBT_IO_DESCRIPTOR_H
+#define UBT_IO_DESCRIPTOR_H
+
+#include <sys/types.h>
+
+#include "common/base/basics.h"
+
+/* As read(2), but waits out signals and non-blocking descriptors. */
+ssize_t descriptor_read(int fd, void *buffer, size_t size);
+/* Reads until `size` bytes or the end of the file. */
+ssize_t descriptor_read_at(int fd, void *buffer, size_t size, uint64_t offset);
+/* False, with errno set, unless every byte was written. */
+bool descriptor_write(int fd, const void *bytes, size_t size);
+
+/* Whether a read would return at once. */
+bool descriptor_is_ready(int fd);
+/* Whether it is a pipe or a socket, which is what some shells join a pipeline with. */
+bool descriptor_is_pipe(int fd);
+/* Asks for a larger buffer, where the system has a way to, so that stages switch less often. */
+void descriptor_widen_pipe(int fd);
+
+/* These call fail(). */
+void descriptor_make_pipe(int ends[2]);
+/* A file in TMPDIR that has no name, and so is gone when it is closed. */
+int descriptor_make_scratch(void);
+/* What to call that file in a message. */
+extern const char SCRATCH_NAME[];
+
+#endif

@@ -1,0 +1,217 @@
+#include "common/io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/diag.h"
+#include "common/base/memory.h"
+#include "common/io/child.h"
+#include "common/io/descriptor.h"
+#include "common/io/output.h"
+
+enum {
+    /* Small enough to stay in the processor's cache from the read to the parse. */
+    BUFFER_SIZE = 256 << 10
+};
+
+static struct input *input_new(const char *name, size_t capacity)
+{
+    struct input *in = allocate(1, sizeof *in);
+
+    in->name = name;
+    in->fd = -1;
+    in->capacity = capacity;
+    in->buffer = allocate(capacity + INPUT_SLACK, 1);
+    return in;
+}
+
+void input_restart(struct input *in, int fd)
+{
+    const off_t position = lseek(fd, 0, SEEK_CUR);
+    struct stat status;
+
+    if (in->fd >= 0)
+        close(in->fd);
+    in->fd = fd;
+    in->start = in->end = 0;
+    in->buffer_offset = 0;
+    in->ended = false;
+    /* Files under /proc and /sys claim to be empty, and are not. */
+    in->seekable = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && position >= 0 &&
+                   status.st_size > position;
+    in->origin = in->seekable ? (uint64_t)position : 0;
+    in->size = in->seekable ? (uint64_t)(status.st_size - position) : 0;
+    descriptor_widen_pipe(fd);
+}
+
+struct input *input_from_descriptor(int fd, const char *name)
+{
+    struct input *in = input_new(name, BUFFER_SIZE);
+
+    input_restart(in, fd);
+    return in;
+}
+
+struct input *input_from_memory(struct span bytes, const char *name)
+{
+    struct input *in = input_new(name, bytes.length);
+
+    if (bytes.length > 0)
+        memcpy(in->buffer, bytes.data, bytes.length);
+    in->size = in->end = bytes.length;
+    in->ended = in->seekable = true;
+    return in;
+}
+
+struct input *input_open(const char *path)
+{
+    const bool standard = strcmp(path, "-") == 0;
+    const char *name = standard ? "standard input" : path;
+    const int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                            : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+
+    if (fd < 0 || fstat(fd, &status) != 0)
+        fail("%s: cannot open: %s", name, strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        fail("%s: is a directory; name a file", name);
+    if (isatty(fd))
+        fail("%s is a terminal; name a file or use a pipe (see %s --help)", name, diag_program());
+    return input_from_descriptor(fd, name);
+}
+
+void input_close(struct input *in)
+{
+    if (!in)
+        return;
+    if (in->fd >= 0)
+        close(in->fd);
+    child_stop(in->unpacker_pid);
+    child_stop(in->feeder_pid);
+    if (in->shows_progress)
+        diag_progress_end();
+    free(in->buffer);
+    free(in);
+}
+
+static void reach_end(struct input *in)
+{
+    in->ended = true;
+    if (in->unpacker_pid <= 0)
+        return;
+    in->unpacker_failed = child_wait(in->unpacker_pid) != 0;
+    in->unpacker_pid = 0;
+    if (in->unpacker_failed && !in->tolerates_unpacker)
+        fail("%s: %s cannot unpack all of it: the file is cut or damaged", in->name, in->unpacker);
+}
+
+/* Moves what is unread to the front, and doubles the buffer if that leaves less than half free. */
+static void make_room(struct input *in)
+{
+    memmove(in->buffer, input_data(in), in->end - in->start);
+    in->buffer_offset += in->start;
+    in->end -= in->start;
+    in->start = 0;
+    if (in->end > in->capacity / 2) {
+        in->buffer = reallocate(in->buffer, in->capacity + INPUT_SLACK, 2);
+        in->capacity *= 2;
+    }
+}
+
+static void read_more(struct input *in)
+{
+    if (in->start == in->end || in->capacity - in->end < in->capacity / 4)
+        make_room(in);
+    if (in->flush_when_idle && !in->seekable && !descriptor_is_ready(in->fd))
+        output_flush(in->flush_when_idle);
+
+    const ssize_t got = descriptor_read(in->fd, in->buffer + in->end, in->capacity - in->end);
+
+    if (got < 0)
+        fail("%s: cannot read at offset %" PRIu64 ": %s", in->name, in->buffer_offset + in->end,
+             strerror(errno));
+    in->end += (size_t)got;
+    memset(in->buffer + in->end, 0, INPUT_SLACK);
+    if (got == 0)
+        reach_end(in);
+    if (in->shows_progress)
+        diag_progress(in->name, input_offset(in), in->size);
+}
+
+size_t input_refill(struct input *in, size_t wanted)
+{
+    while (in->end - in->start < wanted && !in->ended)
+        read_more(in);
+    return in->end - in->start;
+}
+
+uint64_t input_discard(struct input *in, uint64_t count)
+{
+    const uint64_t from = input_offset(in);
+
+    if (in->seekable && count > in->end - in->start && from <= in->size) {
+        input_seek(in, from + min_u64(count, in->size - from));
+        return input_offset(in) - from;
+    }
+    for (uint64_t left = count; left > 0 && input_fill(in, 1) > 0;) {
+        const size_t step = (size_t)min_u64(left, in->end - in->start);
+
+        input_skip(in, step);
+        left -= step;
+    }
+    return input_offset(in) - from;
+}
+
+void input_make_seekable(struct input *in)
+{
+    if (in->seekable)
+        return;
+
+    const uint64_t from = input_offset(in);
+    struct output copy = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+
+    for (size_t size = input_fill(in, 1); size > 0; size = input_fill(in, 1)) {
+        output_span(&copy, span_of_bytes(input_data(in), size));
+        input_skip(in, size);
+    }
+    output_flush(&copy);
+    input_restart(in, copy.fd);
+    in->seekable = true;
+    in->origin = 0 - from;
+    in->buffer_offset = in->size = from + copy.flushed;
+    output_free(&copy);
+    input_seek(in, from);
+}
+
+void input_seek(struct input *in, uint64_t offset)
+{
+    offset = min_u64(offset, in->size);
+    if (in->fd < 0) {
+        in->start = (size_t)offset;
+        return;
+    }
+    if (lseek(in->fd, (off_t)(in->origin + offset), SEEK_SET) < 0)
+        fail("%s: cannot seek to offset %" PRIu64 ": %s", in->name, offset, strerror(errno));
+    in->buffer_offset = offset;
+    in->start = in->end = 0;
+    in->ended = false;
+}
+
+size_t input_read_at(const struct input *in, uint64_t offset, void *buffer, size_t size)
+{
+    if (offset >= in->size)
+        return 0;
+    size = (size_t)min_u64(size, in->size - offset);
+    if (in->fd < 0) {
+        memcpy(buffer, in->buffer + offset, size);
+        return size;
+    }
+
+    const ssize_t got = descriptor_read_at(in->fd, buffer, size, in->origin + offset);
+
+    if (got < 0)
+        fail("%s: cannot read at offset %" PRIu64 ": %s", in->name, offset, strerror(errno));
+    return (size_t)got;
+}

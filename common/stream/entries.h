@@ -1,0 +1,55 @@
+/* How the entries of a block are laid out, shared by the encoders and the decoders. */
+#ifndef UBT_STREAM_ENTRIES_H
+#define UBT_STREAM_ENTRIES_H
+
+#include "common/base/bytes.h"
+
+/* A calls entry starts with a varint: the time since the entry before, its unit, and a tag. */
+enum {
+    TAG_EXIT,
+    TAG_ENTER, /* then the site, in 16 bits */
+    TAG_SWITCH,
+    TAG_MARKED,
+    TAG_MASK = 3,
+    HEAD_MICROSECONDS = 4,
+    HEAD_SHIFT = 3,
+    SHORT_SITE_MAX = 0xffff,
+    CALL_ENTRY_SIZE_MAX = 4 * VARINT_MAX,
+};
+
+/* A longer step in time takes a switch entry. Times 1,000, this still fits in 63 bits. */
+#define HEAD_DELTA_MAX (UINT64_C(1) << 52)
+
+/* The byte after the head of a marked entry. */
+enum {
+    MARK_ENTER,
+    MARK_LOST_ENTER,
+    MARK_ORPHAN,
+    MARK_LOST_EXIT,
+    MARK_OPEN_EXIT,
+};
+
+/* An event starts with a varint: its type and these bits. */
+enum {
+    EVENT_REPAIRED = 1,
+    EVENT_HAS_STACK = 2,
+    EVENT_TYPE_SHIFT = 2,
+};
+
+static inline uint8_t *store_head(uint8_t *at, uint64_t nanoseconds, unsigned tag)
+{
+    const uint64_t microseconds = nanoseconds / 1000;
+    const uint64_t head = microseconds * 1000 == nanoseconds
+                              ? microseconds << HEAD_SHIFT | HEAD_MICROSECONDS
+                              : nanoseconds << HEAD_SHIFT;
+
+    return store_varint(at, head | tag);
+}
+
+/* An optional id is stored plus one, which makes NONE 0. */
+static inline uint8_t *store_optional(uint8_t *at, uint32_t id)
+{
+    return store_varint(at, (uint32_t)(id + 1));
+}
+
+#endif

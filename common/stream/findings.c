@@ -1,0 +1,97 @@
+#include "common/stream/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/base/diag.h"
+#include "common/base/units.h"
+
+const struct finding_kind FINDING_EMPTY = {"empty", SEVERITY_EMPTY, "the trace is empty",
+                                           "it has no calls and no events"};
+
+const struct finding_kind FINDING_CUT_FILE = {
+    "cut_files", SEVERITY_DAMAGE, "files cut short",
+    "whole records were kept and the rest is missing; copy or save the file again"};
+
+const struct finding_kind FINDING_GARBLED_RECORDS = {"garbled_records", SEVERITY_DAMAGE,
+                                                     "garbled records",
+                                                     "they were dropped, so counts are too low"};
+
+void findings_merge(struct findings *findings, const struct finding *finding)
+{
+    const uint32_t index = names_intern(&findings->keys, finding->key);
+
+    if (index < findings->list.count) {
+        struct finding *known = &findings->list.items[index];
+
+        known->count += min_u64(finding->count, UINT64_MAX - known->count);
+        return;
+    }
+
+    struct finding copy = *finding;
+
+    copy.key = names_text(&findings->keys, index);
+    copy.what = pool_copy(&findings->texts, finding->what);
+    copy.where = pool_copy(&findings->texts, finding->where);
+    copy.meaning = pool_copy(&findings->texts, finding->meaning);
+    array_push(&findings->list, copy);
+}
+
+void findings_add(struct findings *findings, const struct finding_kind *kind, uint64_t count,
+                  const char *where, ...)
+{
+    char place[1024];
+    va_list values;
+
+    if (count == 0)
+        return;
+    place[0] = '\0';
+    va_start(values, where);
+    if (where && names_find(&findings->keys, span_of(kind->key)) == NONE)
+        vsnprintf(place, sizeof place, where, values);
+    va_end(values);
+    findings_merge(findings,
+                   &(struct finding){kind->severity, count, span_of(kind->key), span_of(kind->what),
+                                     span_of(place), span_of(kind->meaning)});
+}
+
+uint64_t findings_count(const struct findings *findings, const char *key)
+{
+    const uint32_t index = names_find(&findings->keys, span_of(key));
+
+    return index == NONE ? 0 : findings->list.items[index].count;
+}
+
+void findings_clear(struct findings *findings)
+{
+    array_free(&findings->list);
+    names_free(&findings->keys);
+    pool_free(&findings->texts);
+}
+
+void finding_note_flaw(const struct finding *finding)
+{
+    char what[200];
+
+    if (finding->severity == SEVERITY_DAMAGE || finding->severity == SEVERITY_EMPTY) {
+        snprintf(what, sizeof what, "%.*s", SPAN_ARGS(finding->what));
+        diag_flaw(what);
+    }
+}
+
+void finding_announce(const struct finding *finding, const char *subject)
+{
+    const bool counted = finding->severity != SEVERITY_EMPTY;
+    const bool placed = finding->where.length > 0;
+    char *text = format_string("%s%s%s%s%s%s%s%s; %s", subject ? subject : "", subject ? ": " : "",
+                               finding->what.data, counted ? ": " : "",
+                               counted ? format_count(finding->count).text : "", placed ? " (" : "",
+                               finding->where.data, placed ? ")" : "", finding->meaning.data);
+
+    if (finding->severity == SEVERITY_NOTE)
+        diag_info("%s", text);
+    else
+        diag_warn("%s", text);
+    free(text);
+    finding_note_flaw(finding);
+}

@@ -1,0 +1,182 @@
+/* The numbers and the vocabulary of the stream. ubt-stream(5) is the reference. */
+#ifndef UBT_STREAM_FORMAT_H
+#define UBT_STREAM_FORMAT_H
+
+#include "common/base/span.h"
+
+#define STREAM_MAGIC "\x89UBT\r\n\x1a\n"
+
+/* Times stay below 2^63, so that any two have a signed difference. */
+#define TIME_MAX UINT64_C(0x7fffffffffffffff)
+
+enum {
+    STREAM_MAGIC_SIZE = 8,
+    STREAM_HEADER_SIZE = 12,
+    STREAM_MAJOR = 1,
+    STREAM_MINOR = 0,
+    RECORD_HEADER_SIZE = 4,
+    RECORD_SIZE_MAX = 0xffffff,
+    DEPTH_MAX = 65536,
+};
+
+enum record_type {
+    RECORD_END = 1,
+    RECORD_FACT,
+    RECORD_FINDING,
+    RECORD_MODULE,
+    RECORD_FRAME,
+    RECORD_NAME,
+    RECORD_SYMBOL,
+    RECORD_SITE,
+    RECORD_THREAD,
+    RECORD_RENAME,
+    RECORD_STACK,
+    RECORD_STACK_RESET,
+    RECORD_EVENT_TYPE,
+    RECORD_COUNT,
+    RECORD_START,
+    RECORD_LOSS,
+    RECORD_CALLS,
+    RECORD_EVENTS,
+    RECORD_RESERVED = 0x89, /* the first byte of a header */
+};
+
+enum end_status {
+    END_DONE,
+    END_FAILED,
+};
+
+enum module_kind {
+    MODULE_IMAGE,         /* firmware; addresses are offsets from `base`, rounded to `granule` */
+    MODULE_FILE,          /* a program or library; addresses are offsets in the file */
+    MODULE_KERNEL,        /* addresses are absolute; `anchor` was at `base`, if that is not 0 */
+    MODULE_KERNEL_MODULE, /* addresses are absolute; it was loaded at `base` */
+    MODULE_ANONYMOUS,     /* memory without a file, in process `base`; addresses are absolute */
+};
+
+struct module {
+    uint32_t kind; /* enum module_kind, or one from a later version */
+    uint64_t base;
+    uint64_t granule;
+    struct span path;
+    struct span build_id;
+    struct span anchor;
+};
+
+enum frame_kind {
+    FRAME_FUNCTION,    /* the entry point of a function that was called */
+    FRAME_RETURN,      /* a return address */
+    FRAME_INSTRUCTION, /* an interrupted instruction */
+    FRAME_LEFT,        /* the entry point of a function that was only seen to return */
+};
+
+/* What a stage that names frames knows of one. */
+struct frame_name {
+    uint64_t address; /* as the symbol table counts */
+    uint64_t offset;  /* of that address in its symbol */
+    struct span text; /* empty if no symbol was found */
+};
+
+enum call_kind {
+    CALL_EXIT,
+    CALL_ENTER,
+    CALL_ORPHAN, /* an exit whose entry is not in the trace */
+};
+
+/* Why an entry or exit that the capture lacked was made up. */
+enum call_repair {
+    REPAIR_NONE,
+    REPAIR_LOST, /* it should have been recorded, and was not */
+    REPAIR_OPEN, /* the trace ended first */
+};
+
+struct call {
+    uint64_t time;
+    uint64_t duration; /* of an exit; for readers only */
+    uint32_t site;
+    uint16_t level; /* how many frames are beneath; for readers only */
+    uint8_t kind;
+    uint8_t repair;
+};
+
+/* Consecutive calls of one thread on one CPU. */
+struct call_run {
+    uint32_t thread;
+    uint32_t cpu;
+    struct call *calls;
+    size_t count;
+};
+
+enum field_kind {
+    FIELD_UNSIGNED,
+    FIELD_SIGNED,
+    FIELD_HEX,
+    FIELD_REAL,  /* the bits of an IEEE 754 double */
+    FIELD_FRAME, /* a frame's id */
+    FIELD_TEXT,
+    FIELD_BYTES,
+};
+
+struct field {
+    struct span name;
+    uint32_t kind;
+};
+
+enum event_class {
+    EVENT_PLAIN,
+    EVENT_SAMPLE,  /* has a weight, in `unit` */
+    EVENT_COUNTER, /* its first field is the counter's new value, in `unit` */
+};
+
+struct event_type {
+    uint32_t class;
+    struct span name;
+    struct span unit;
+    const struct field *fields;
+    size_t field_count;
+};
+
+/* A field's value: a number (two's complement if signed), or `number` bytes at `data`. */
+struct value {
+    uint64_t number;
+    const char *data;
+};
+
+static inline struct value value_of_span(struct span bytes)
+{
+    return (struct value){bytes.length, bytes.data};
+}
+
+static inline struct span value_span(struct value value)
+{
+    return (struct span){value.data, (size_t)value.number};
+}
+
+struct event {
+    uint64_t time;
+    uint64_t weight; /* of a sample */
+    uint32_t type;
+    uint32_t thread; /* these three may be NONE */
+    uint32_t cpu;
+    uint32_t stack;
+    bool repaired;
+    const struct value *values; /* one for each field of the type */
+};
+
+enum severity {
+    SEVERITY_NOTE,   /* normal in a capture; shown only with -v */
+    SEVERITY_NOTICE, /* worth a warning, but no number is wrong */
+    SEVERITY_DAMAGE, /* numbers are wrong or missing */
+    SEVERITY_EMPTY,  /* there is no data, and the user has been told */
+};
+
+struct finding {
+    uint32_t severity;
+    uint64_t count;
+    struct span key;     /* for scripts: "clock_steps" */
+    struct span what;    /* what was counted: "times the clock stepped back" */
+    struct span where;   /* the first instance: "at offset 19928" */
+    struct span meaning; /* what follows for the numbers, and what to do */
+};
+
+#endif

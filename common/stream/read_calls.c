@@ -1,0 +1,203 @@
+/* Decodes a block of calls into runs, pairing each exit with its entry. */
+#include "common/stream/entries.h"
+#include "common/stream/reading.h"
+
+struct decoder {
+    struct reading *reading;
+    const uint8_t *at;
+    const uint8_t *end;
+    uint64_t time;
+    struct thread *thread; /* NULL until the first switch */
+    struct call_run run;
+};
+
+static void require(const struct decoder *decoder, bool condition, const char *problem)
+{
+    if (UNLIKELY(!condition))
+        reading_refuse(decoder->reading, problem);
+}
+
+static void deliver(struct decoder *decoder)
+{
+    const struct reading *reading = decoder->reading;
+    struct trace_part *part = &reading->trace->part;
+    struct call_run run = decoder->run;
+
+    require(decoder, decoder->at <= decoder->end, "a call entry runs past its block");
+    require(decoder, decoder->time <= TIME_MAX, "a time of 2^63 or more");
+    if (decoder->thread) {
+        decoder->thread->time = decoder->time;
+        part->end = max_u64(part->end, decoder->time);
+    }
+    decoder->run.count = 0;
+    if (run.count > 0 && reading->handlers->calls)
+        reading->handlers->calls(reading->context, &run);
+}
+
+/* What a head of one byte adds to the time. */
+#define STEP(units) (units), (units)*1000
+static const uint16_t SHORT_STEPS[] = {STEP(0),  STEP(1),  STEP(2),  STEP(3), STEP(4),  STEP(5),
+                                       STEP(6),  STEP(7),  STEP(8),  STEP(9), STEP(10), STEP(11),
+                                       STEP(12), STEP(13), STEP(14), STEP(15)};
+
+static uint64_t step_of(uint64_t head)
+{
+    return (head >> HEAD_SHIFT) * (head & HEAD_MICROSECONDS ? 1000 : 1);
+}
+
+/*
+ * The hot loop: plain entries and exits whose heads take one or two bytes. It stops, having
+ * consumed nothing of it, at any other entry and at anything wrong, which decode_any() deals with.
+ */
+static void decode_plain(struct decoder *decoder)
+{
+    struct thread *thread = decoder->thread;
+    const size_t room = (size_t)min_u64(RUN_SIZE - decoder->run.count, DEPTH_MAX - thread->open.count);
+
+    array_reserve(&thread->open, thread->open.count + (size_t)min_u64(room, thread->open.count + 8));
+
+    const size_t site_count = decoder->reading->trace->part.sites.count;
+    const size_t capacity = thread->open.capacity;
+    const uint8_t *const end = decoder->end;
+    struct open_call *const open = thread->open.items;
+    struct call *call = decoder->run.calls + decoder->run.count;
+    const struct call *const last = call + room;
+    const uint8_t *at = decoder->at;
+    uint64_t time = decoder->time;
+    size_t depth = thread->open.count;
+
+    for (; call < last && at < end; call++) {
+        const unsigned head = at[0];
+        const uint8_t *next = at + 1;
+        uint64_t now;
+
+        if (LIKELY(head < 0x80))
+            now = time + SHORT_STEPS[head >> 2];
+        else if (*next < 0x80)
+            now = time + step_of((head & 0x7f) | (unsigned)*next++ << 7);
+        else
+            break;
+        if ((head & TAG_MASK) == TAG_ENTER) {
+            const uint32_t site = load_u16(next, false);
+
+            if (UNLIKELY(site >= site_count || depth == capacity))
+                break;
+            *call = (struct call){now, 0, site, (uint16_t)depth, CALL_ENTER, REPAIR_NONE};
+            open[depth++] = (struct open_call){now, site};
+            next += 2;
+        } else if (LIKELY((head & TAG_MASK) == TAG_EXIT && depth > 0)) {
+            depth--;
+            *call = (struct call){
+                now, now - open[depth].time, open[depth].site, (uint16_t)depth, CALL_EXIT, REPAIR_NONE};
+        } else {
+            break;
+        }
+        time = now;
+        at = next;
+    }
+    decoder->at = at;
+    decoder->time = time;
+    decoder->run.count = (size_t)(call - decoder->run.calls);
+    thread->open.count = depth;
+}
+
+static uint64_t take_number(struct decoder *decoder)
+{
+    uint64_t number;
+
+    decoder->at = load_varint(decoder->at, &number);
+    require(decoder, decoder->at != NULL, "a number of more than 64 bits");
+    return number;
+}
+
+static void switch_thread(struct decoder *decoder)
+{
+    struct trace_part *part = &decoder->reading->trace->part;
+    const uint64_t thread = take_number(decoder);
+    const uint64_t cpu = take_number(decoder);
+    const uint64_t step = unzigzag(take_number(decoder));
+
+    deliver(decoder);
+    require(decoder, thread < part->threads.count && cpu <= NONE, "a thread that is not defined");
+    decoder->thread = &part->threads.items[thread];
+    decoder->run.thread = (uint32_t)thread;
+    decoder->run.cpu = (uint32_t)cpu - 1;
+    decoder->time += step;
+    require(decoder, decoder->time >= decoder->thread->time && decoder->time <= TIME_MAX,
+            "a thread's calls are out of time order");
+}
+
+static void add_call(struct decoder *decoder, enum call_kind kind, enum call_repair repair,
+                     uint64_t site)
+{
+    struct thread *thread = decoder->thread;
+    struct call call = {decoder->time, 0, (uint32_t)site, 0, (uint8_t)kind, (uint8_t)repair};
+
+    if (kind == CALL_EXIT) {
+        require(decoder, thread->open.count > 0, "an exit with no call open");
+        call.site = array_last(&thread->open)->site;
+        call.duration = call.time - array_last(&thread->open)->time;
+        thread->open.count--;
+    } else {
+        require(decoder, site < decoder->reading->trace->part.sites.count,
+                "a call site that is not defined");
+    }
+    call.level = (uint16_t)min_u64(thread->open.count, DEPTH_MAX - 1);
+    if (kind == CALL_ENTER) {
+        require(decoder, thread->open.count < DEPTH_MAX, "calls nest deeper than 65,536");
+        array_push(&thread->open, (struct open_call){call.time, call.site});
+    }
+    if (kind != CALL_ORPHAN || decoder->reading->handlers->wants_orphans)
+        decoder->run.calls[decoder->run.count++] = call;
+}
+
+static void decode_marked(struct decoder *decoder)
+{
+    const uint8_t mark = *decoder->at++;
+
+    require(decoder, mark <= MARK_OPEN_EXIT, "a call entry of an unknown kind");
+    if (mark >= MARK_LOST_EXIT)
+        add_call(decoder, CALL_EXIT, mark == MARK_LOST_EXIT ? REPAIR_LOST : REPAIR_OPEN, 0);
+    else
+        add_call(decoder, mark == MARK_ORPHAN ? CALL_ORPHAN : CALL_ENTER,
+                 mark == MARK_LOST_ENTER ? REPAIR_LOST : REPAIR_NONE, take_number(decoder));
+}
+
+static void decode_any(struct decoder *decoder)
+{
+    const uint64_t head = take_number(decoder);
+
+    if (head == TAG_SWITCH) {
+        switch_thread(decoder);
+        return;
+    }
+    require(decoder, (head & TAG_MASK) != TAG_SWITCH, "a switch entry with a time in its head");
+    require(decoder, decoder->thread != NULL, "a block of calls that starts with no thread");
+    require(decoder, head >> HEAD_SHIFT <= HEAD_DELTA_MAX && decoder->time <= TIME_MAX,
+            "a step in time that is too long");
+    decoder->time += step_of(head);
+    if ((head & TAG_MASK) == TAG_MARKED) {
+        decode_marked(decoder);
+    } else if ((head & TAG_MASK) == TAG_ENTER) {
+        add_call(decoder, CALL_ENTER, REPAIR_NONE, load_u16(decoder->at, false));
+        decoder->at += 2;
+    } else {
+        add_call(decoder, CALL_EXIT, REPAIR_NONE, 0);
+    }
+}
+
+void read_calls(struct reading *reading, struct span block)
+{
+    const uint8_t *start = (const uint8_t *)block.data;
+    struct decoder decoder = {reading, start, start + block.length, .run.calls = reading->calls};
+
+    while (decoder.at < decoder.end) {
+        if (decoder.thread)
+            decode_plain(&decoder);
+        if (decoder.run.count < RUN_SIZE && decoder.at < decoder.end)
+            decode_any(&decoder);
+        if (decoder.run.count == RUN_SIZE)
+            deliver(&decoder);
+    }
+    deliver(&decoder);
+}

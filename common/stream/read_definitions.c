@@ -1,0 +1,239 @@
+/* The records that are not blocks. Bytes after the known fields are a later version's. */
+#include "common/base/cursor.h"
+#include "common/stream/reading.h"
+
+struct body {
+    struct cursor cursor;
+    const struct reading *reading;
+    struct trace *trace;
+    struct trace_part *part;
+};
+
+static void require(const struct body *body, bool condition, const char *problem)
+{
+    if (body->cursor.overrun)
+        reading_refuse(body->reading, "a record is shorter than its fields");
+    if (!condition)
+        reading_refuse(body->reading, problem);
+}
+
+static uint64_t take_number(struct body *body)
+{
+    return cursor_varint(&body->cursor);
+}
+
+static uint32_t take_below(struct body *body, uint64_t limit)
+{
+    const uint64_t number = take_number(body);
+
+    require(body, number < limit, "an id that is not defined, or a number out of range");
+    return (uint32_t)number;
+}
+
+/* An id below `count`, or NONE. */
+static uint32_t take_optional(struct body *body, size_t count)
+{
+    return take_below(body, (uint64_t)count + 1) - 1;
+}
+
+static struct span take_kept(struct body *body)
+{
+    return pool_copy(&body->part->pool, cursor_counted(&body->cursor));
+}
+
+static uint32_t take_label(struct body *body)
+{
+    const struct span text = cursor_counted(&body->cursor);
+
+    return text.length > 0 ? names_intern(&body->trace->labels, text) : NONE;
+}
+
+static void read_fact(struct body *body, struct record *record)
+{
+    const struct span key = take_kept(body);
+
+    record->id = (uint32_t)body->part->facts.count;
+    array_push(&body->part->facts, (struct fact){key, take_kept(body)});
+}
+
+static void read_finding(struct body *body)
+{
+    struct finding finding;
+
+    finding.severity = take_below(body, NONE);
+    finding.count = take_number(body);
+    finding.key = cursor_counted(&body->cursor);
+    finding.what = cursor_counted(&body->cursor);
+    finding.where = cursor_counted(&body->cursor);
+    finding.meaning = cursor_counted(&body->cursor);
+    findings_merge(&body->trace->findings, &finding);
+    finding_note_flaw(&finding);
+}
+
+static void read_module(struct body *body, struct record *record)
+{
+    struct module module;
+
+    module.kind = take_below(body, NONE);
+    module.base = take_number(body);
+    module.granule = take_number(body);
+    module.path = take_kept(body);
+    module.build_id = take_kept(body);
+    module.anchor = take_kept(body);
+    record->id = (uint32_t)body->part->modules.count;
+    array_push(&body->part->modules, module);
+}
+
+static void read_frame(struct body *body, struct record *record)
+{
+    struct trace_part *part = body->part;
+    struct frame frame = {.label = NONE};
+
+    frame.kind = (uint8_t)take_below(body, UINT8_MAX + 1);
+    frame.module = take_optional(body, part->modules.count);
+    frame.linked = frame.address = take_number(body);
+    if (frame.module != NONE && part->modules.items[frame.module].kind == MODULE_IMAGE)
+        frame.linked += part->modules.items[frame.module].base;
+    record->id = (uint32_t)part->frames.count;
+    array_push(&part->frames, frame);
+    body->trace->has_frames = true;
+}
+
+static void read_name(struct body *body, struct record *record)
+{
+    record->id = take_below(body, body->part->frames.count);
+    require(body, record->id >= body->part->labelled_frames, "a name comes after its frame's block");
+
+    struct frame *frame = &body->part->frames.items[record->id];
+
+    frame->linked = take_number(body);
+    frame->offset = (uint32_t)min_u64(take_number(body), UINT32_MAX);
+    frame->label = take_label(body);
+    frame->looked_up = true;
+    frame->named = frame->label != NONE;
+    body->trace->has_names = true;
+}
+
+static void read_symbol(struct body *body, struct record *record)
+{
+    record->id = take_below(body, body->part->modules.count);
+    record->number = take_number(body);
+    record->text = cursor_counted(&body->cursor);
+}
+
+static void read_site(struct body *body, struct record *record)
+{
+    struct site site = {.label = NONE};
+
+    site.function = take_below(body, body->part->frames.count);
+    site.caller = take_optional(body, body->part->frames.count);
+    record->id = (uint32_t)body->part->sites.count;
+    array_push(&body->part->sites, site);
+}
+
+static void read_thread(struct body *body, struct record *record)
+{
+    struct thread thread = {0};
+
+    thread.pid = take_optional(body, NONE);
+    thread.tid = take_optional(body, NONE);
+    thread.comm = take_label(body);
+    record->id = (uint32_t)body->part->threads.count;
+    array_push(&body->part->threads, thread);
+}
+
+static void read_rename(struct body *body, struct record *record)
+{
+    record->id = take_below(body, body->part->threads.count);
+    body->part->threads.items[record->id].pid = take_optional(body, NONE);
+    body->part->threads.items[record->id].comm = take_label(body);
+}
+
+static void read_stack(struct body *body, struct record *record)
+{
+    struct trace_part *part = body->part;
+    uint32_t parent = take_optional(body, part->stacks.count);
+    uint32_t depth = parent == NONE ? 0 : part->stacks.items[parent].depth;
+    const uint64_t count = take_number(body);
+
+    require(body, count > 0 && count <= DEPTH_MAX - depth, "a stack of no frames, or over 65,536");
+    for (uint64_t i = 0; i < count; i++) {
+        const uint32_t frame = take_below(body, part->frames.count);
+
+        array_push(&part->stacks, (struct stack){parent, frame, ++depth});
+        parent = (uint32_t)part->stacks.count - 1;
+    }
+    record->id = parent;
+}
+
+static void read_event_type(struct body *body, struct record *record)
+{
+    struct event_type type;
+
+    type.class = take_below(body, EVENT_COUNTER + 1);
+    type.name = take_kept(body);
+    type.unit = take_kept(body);
+    type.field_count = take_below(body, body->cursor.left / 2 + 1);
+
+    struct field *fields = pool_allocate(&body->part->pool, type.field_count * sizeof *fields);
+
+    for (size_t i = 0; i < type.field_count; i++) {
+        fields[i].kind = take_below(body, FIELD_BYTES + 1);
+        fields[i].name = take_kept(body);
+    }
+    require(body,
+            type.class != EVENT_COUNTER || (type.field_count > 0 && fields[0].kind <= FIELD_REAL),
+            "a counter whose first field is not a number");
+    type.fields = fields;
+    record->id = (uint32_t)body->part->types.count;
+    array_push(&body->part->types, type);
+}
+
+static void read_count(struct body *body, struct record *record)
+{
+    struct trace *trace = body->trace;
+
+    record->id = take_below(body, body->part->frames.count);
+    record->number = take_number(body);
+    trace->has_counts = true;
+    if (body->reading->handlers->skips_blocks)
+        return;
+    trace_label_frames(trace);
+
+    const uint32_t label = body->part->frames.items[record->id].label;
+
+    array_extend(&trace->listed, (size_t)label + 1);
+    trace->listed.items[label] += record->number;
+}
+
+static void read_start(struct body *body, struct record *record)
+{
+    record->number = take_number(body);
+    require(body, !body->part->started && record->number <= TIME_MAX,
+            "a second start record, or a time of 2^63 or more");
+    trace_set_start(body->trace, record->number);
+}
+
+void read_definition(struct reading *reading, struct record *record)
+{
+    static void (*const readers[])(struct body *, struct record *) = {
+        [RECORD_FACT] = read_fact,     [RECORD_MODULE] = read_module,
+        [RECORD_FRAME] = read_frame,   [RECORD_NAME] = read_name,
+        [RECORD_SYMBOL] = read_symbol, [RECORD_SITE] = read_site,
+        [RECORD_THREAD] = read_thread, [RECORD_RENAME] = read_rename,
+        [RECORD_STACK] = read_stack,   [RECORD_EVENT_TYPE] = read_event_type,
+        [RECORD_COUNT] = read_count,   [RECORD_START] = read_start,
+    };
+    struct body body = {cursor_over(record->body, false), reading, reading->trace,
+                        &reading->trace->part};
+
+    if (record->type < COUNT_OF(readers) && readers[record->type])
+        readers[record->type](&body, record);
+    else if (record->type == RECORD_FINDING)
+        read_finding(&body);
+    else if (record->type == RECORD_LOSS)
+        record->id = take_optional(&body, NONE);
+    else if (record->type == RECORD_STACK_RESET)
+        body.part->stacks.count = 0;
+    require(&body, true, NULL);
+}

@@ -1,0 +1,39 @@
+/*
+ * Reads and validates a stream, keeps its definitions in a struct trace, and hands the timed data
+ * to a table of callbacks. What a callback gets is valid: ids are defined, calls nest, times are in
+ * order. A stream that is invalid, cut or failed calls fail().
+ */
+#ifndef UBT_STREAM_READER_H
+#define UBT_STREAM_READER_H
+
+#include "common/io/input.h"
+#include "common/stream/trace.h"
+
+struct record {
+    uint32_t type; /* enum record_type, or one from a later version */
+    struct span body;
+    uint32_t id;     /* what it defines or concerns; the CPU of a loss; the module of a symbol */
+    uint64_t number; /* the calls of a count; the address of a symbol */
+    struct span text; /* the name of a symbol */
+};
+
+/* Any callback may be NULL. */
+struct stream_handlers {
+    void (*begin_part)(void *context);
+    /* Every record but the end, once it has taken effect; a block after its contents. */
+    void (*record)(void *context, const struct record *record);
+    /* The run is the callback's to change. */
+    void (*calls)(void *context, struct call_run *run);
+    void (*event)(void *context, const struct event *event);
+    void (*end_part)(void *context);
+    bool wants_orphans;
+    bool skips_blocks; /* blocks are not decoded, and so not validated */
+};
+
+bool stream_recognise(struct input *in);
+
+/* Reads every part, to the end of the input; zero bytes hold none. */
+void stream_read(struct input *in, struct trace *trace, const struct stream_handlers *handlers,
+                 void *context);
+
+#endif

@@ -1,0 +1,29 @@
+/* What the files of the reader share. */
+#ifndef UBT_STREAM_READING_H
+#define UBT_STREAM_READING_H
+
+#include "common/stream/reader.h"
+
+enum {
+    RUN_SIZE = 512
+};
+
+struct reading {
+    struct input *in;
+    struct trace *trace;
+    const struct stream_handlers *handlers;
+    void *context;
+    uint64_t offset; /* of the current record */
+    ARRAY(struct value) values;
+    struct call calls[RUN_SIZE];
+};
+
+_Noreturn void reading_refuse(const struct reading *reading, const char *problem);
+
+/* Takes in any record but a block or the end, and fills in the rest of `record`. */
+void read_definition(struct reading *reading, struct record *record);
+/* INPUT_SLACK bytes after the block must be readable. */
+void read_calls(struct reading *reading, struct span block);
+void read_events(struct reading *reading, struct span block);
+
+#endif

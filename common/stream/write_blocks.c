@@ -1,0 +1,141 @@
+/* Encodes calls and events. */
+#include "common/stream/entries.h"
+#include "common/stream/writer.h"
+
+enum {
+    CALLS_PER_CHECK = 512
+};
+
+static const struct finding_kind LATE_EVENTS = {
+    "late_events", SEVERITY_DAMAGE, "events out of time order",
+    "each was given the time of the event before it"};
+
+static void prepare_block(struct writer *writer, enum record_type type, uint64_t time)
+{
+    if (LIKELY(writer->block_type == type && writer->block.used - 1 < BLOCK_SIZE))
+        return;
+    writer_end_block(writer);
+    writer_start(writer, time);
+    writer->part.has_data = true;
+    writer->block_type = type;
+    writer->block_time = 0;
+    writer->block_thread = NONE;
+}
+
+uint8_t *writer_calls_room(struct writer *writer, uint32_t thread, uint32_t cpu, uint64_t time,
+                           size_t count)
+{
+    prepare_block(writer, RECORD_CALLS, time);
+
+    uint8_t *at = output_reserve(&writer->block, (count + 1) * CALL_ENTRY_SIZE_MAX);
+
+    if (thread != writer->block_thread || cpu != writer->block_cpu ||
+        time - writer->block_time > HEAD_DELTA_MAX) {
+        *at++ = TAG_SWITCH;
+        at = store_varint(at, thread);
+        at = store_optional(at, cpu);
+        at = store_varint(at, zigzag(time - writer->block_time));
+        output_advance(&writer->block, at);
+        writer->block_thread = thread;
+        writer->block_cpu = cpu;
+        writer->block_time = time;
+    }
+    return at;
+}
+
+static uint8_t *store_marked(uint8_t *at, uint64_t delta, const struct call *call)
+{
+    at = store_head(at, delta, TAG_MARKED);
+    if (call->kind == CALL_EXIT) {
+        *at++ = call->repair == REPAIR_OPEN ? MARK_OPEN_EXIT : MARK_LOST_EXIT;
+        return at;
+    }
+    if (call->kind == CALL_ORPHAN)
+        *at++ = MARK_ORPHAN;
+    else
+        *at++ = call->repair == REPAIR_NONE ? MARK_ENTER : MARK_LOST_ENTER;
+    return store_varint(at, call->site);
+}
+
+_Static_assert((int)CALL_EXIT == TAG_EXIT && (int)CALL_ENTER == TAG_ENTER,
+               "a plain call's kind is its tag, and tells its length");
+
+/* Stops early at a step in time that only a switch entry can make. Returns how many it took. */
+static size_t store_calls(struct writer *writer, uint8_t *at, const struct call *calls, size_t count)
+{
+    uint64_t time = writer->block_time;
+    size_t done = 0;
+
+    for (; done < count; done++) {
+        const struct call call = calls[done];
+        const uint64_t delta = call.time - time;
+
+        if (UNLIKELY(delta > HEAD_DELTA_MAX))
+            break;
+        time = call.time;
+        if (LIKELY((call.kind >> 1 | call.repair | ((call.site >> 16) & (0U - call.kind))) == 0)) {
+            at = store_head(at, delta, call.kind);
+            store_u16(at, (uint16_t)call.site, false);
+            at += (size_t)call.kind * 2;
+        } else {
+            at = store_marked(at, delta, &calls[done]);
+        }
+    }
+    output_advance(&writer->block, at);
+    writer->block_time = time;
+    return done;
+}
+
+void writer_calls(struct writer *writer, const struct call_run *run)
+{
+    for (size_t done = 0; done < run->count;) {
+        const size_t count = (size_t)min_u64(run->count - done, CALLS_PER_CHECK);
+        const struct call *calls = run->calls + done;
+        uint8_t *at = writer_calls_room(writer, run->thread, run->cpu, calls->time, count);
+
+        done += store_calls(writer, at, calls, count);
+    }
+}
+
+static void put_values(struct writer *writer, const struct event_shape *shape,
+                       const struct value *values)
+{
+    struct output *block = &writer->block;
+
+    for (size_t i = 0; i < shape->field_count; i++) {
+        const uint8_t kind = writer->field_kinds.items[shape->first_field + i];
+
+        if (kind >= FIELD_TEXT)
+            output_counted(block, value_span(values[i]));
+        else
+            output_varint(block, kind == FIELD_SIGNED ? zigzag(values[i].number) : values[i].number);
+    }
+}
+
+void writer_event(struct writer *writer, const struct event *event)
+{
+    const struct event_shape *shape = &writer->shapes.items[event->type];
+    uint64_t time = event->time;
+
+    if (UNLIKELY(time < writer->part.event_time || time > TIME_MAX)) {
+        findings_add(&writer->findings, &LATE_EVENTS, 1, "first at time %" PRIu64 " ns", time);
+        time = writer->part.event_time;
+    }
+    prepare_block(writer, RECORD_EVENTS, time);
+
+    uint8_t *at = output_reserve(&writer->block, (size_t)6 * VARINT_MAX);
+
+    at = store_varint(at, (uint64_t)event->type << EVENT_TYPE_SHIFT |
+                              (event->stack != NONE ? EVENT_HAS_STACK : 0) |
+                              (event->repaired ? EVENT_REPAIRED : 0));
+    at = store_varint(at, time - writer->block_time);
+    at = store_optional(at, event->thread);
+    at = store_optional(at, event->cpu);
+    if (shape->weighted)
+        at = store_varint(at, event->weight);
+    if (event->stack != NONE)
+        at = store_varint(at, event->stack);
+    output_advance(&writer->block, at);
+    put_values(writer, shape, event->values);
+    writer->block_time = writer->part.event_time = time;
+}

@@ -1,0 +1,184 @@
+/* The records that are not blocks. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/stream/writer.h"
+
+static struct output *begin_record(struct writer *writer)
+{
+    output_clear(&writer->record);
+    return &writer->record;
+}
+
+static void put_optional(struct output *body, uint32_t id)
+{
+    output_varint(body, (uint32_t)(id + 1));
+}
+
+static void end_record(struct writer *writer, enum record_type type)
+{
+    writer_put_record(writer, type, output_contents(&writer->record));
+}
+
+/* For a record that changes the meaning of the timed data after it. */
+static void end_record_in_order(struct writer *writer, enum record_type type)
+{
+    writer_copy(writer, type, output_contents(&writer->record));
+}
+
+void writer_fact(struct writer *writer, const char *key, const char *format, ...)
+{
+    struct output *body = begin_record(writer);
+    char text[4096];
+    va_list values;
+
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    output_counted(body, span_of(key));
+    output_counted(body, span_of(text));
+    end_record(writer, RECORD_FACT);
+}
+
+uint32_t writer_module(struct writer *writer, const struct module *module)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, module->kind);
+    output_varint(body, module->base);
+    output_varint(body, module->granule);
+    output_counted(body, module->path);
+    output_counted(body, module->build_id);
+    output_counted(body, module->anchor);
+    end_record(writer, RECORD_MODULE);
+    return writer->part.modules++;
+}
+
+uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module, uint64_t address)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, kind);
+    put_optional(body, module);
+    output_varint(body, address);
+    end_record(writer, RECORD_FRAME);
+    return writer->part.frames++;
+}
+
+void writer_name(struct writer *writer, uint32_t frame, const struct frame_name *name)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, frame);
+    output_varint(body, name->address);
+    output_varint(body, name->offset);
+    output_counted(body, name->text);
+    end_record(writer, RECORD_NAME);
+}
+
+void writer_symbol(struct writer *writer, uint32_t module, uint64_t address, struct span name)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, module);
+    output_varint(body, address);
+    output_counted(body, name);
+    end_record(writer, RECORD_SYMBOL);
+}
+
+uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, function);
+    put_optional(body, caller);
+    end_record(writer, RECORD_SITE);
+    return writer->part.sites++;
+}
+
+uint32_t writer_thread(struct writer *writer, uint32_t pid, uint32_t tid, struct span comm)
+{
+    struct output *body = begin_record(writer);
+
+    put_optional(body, pid);
+    put_optional(body, tid);
+    output_counted(body, comm);
+    end_record(writer, RECORD_THREAD);
+    return writer->part.threads++;
+}
+
+void writer_rename(struct writer *writer, uint32_t thread, uint32_t pid, struct span comm)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, thread);
+    put_optional(body, pid);
+    output_counted(body, comm);
+    end_record_in_order(writer, RECORD_RENAME);
+}
+
+uint32_t writer_stack(struct writer *writer, uint32_t parent, const uint32_t *frames, size_t count)
+{
+    if (count == 0)
+        return parent;
+
+    struct output *body = begin_record(writer);
+
+    put_optional(body, parent);
+    output_varint(body, count);
+    for (size_t i = 0; i < count; i++)
+        output_varint(body, frames[i]);
+    end_record(writer, RECORD_STACK);
+    writer->part.stacks += (uint32_t)count;
+    return writer->part.stacks - 1;
+}
+
+void writer_reset_stacks(struct writer *writer)
+{
+    begin_record(writer);
+    end_record_in_order(writer, RECORD_STACK_RESET);
+    writer->part.stacks = 0;
+}
+
+uint32_t writer_event_type(struct writer *writer, const struct event_type *type)
+{
+    struct output *body = begin_record(writer);
+
+    array_push(&writer->shapes, (struct event_shape){type->class == EVENT_SAMPLE,
+                                                     writer->field_kinds.count, type->field_count});
+    output_varint(body, type->class);
+    output_counted(body, type->name);
+    output_counted(body, type->unit);
+    output_varint(body, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++) {
+        array_push(&writer->field_kinds, (uint8_t)type->fields[i].kind);
+        output_varint(body, type->fields[i].kind);
+        output_counted(body, type->fields[i].name);
+    }
+    end_record(writer, RECORD_EVENT_TYPE);
+    return (uint32_t)writer->shapes.count - 1;
+}
+
+void writer_count(struct writer *writer, uint32_t frame, uint64_t calls)
+{
+    struct output *body = begin_record(writer);
+
+    output_varint(body, frame);
+    output_varint(body, calls);
+    end_record(writer, RECORD_COUNT);
+    writer->part.has_data = true;
+}
+
+void writer_start(struct writer *writer, uint64_t time)
+{
+    if (writer->part.started)
+        return;
+    output_varint(begin_record(writer), min_u64(time, TIME_MAX));
+    end_record_in_order(writer, RECORD_START);
+}
+
+void writer_loss(struct writer *writer, uint32_t cpu)
+{
+    put_optional(begin_record(writer), cpu);
+    end_record_in_order(writer, RECORD_LOSS);
+}

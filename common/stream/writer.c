@@ -1,0 +1,110 @@
+/* Parts and records. */
+#include "common/stream/writer.h"
+
+#include "common/base/diag.h"
+
+static const char FAILED_STREAM[] = STREAM_MAGIC "\x01\0\0\0"
+                                                 "\x01\x01\0\0\x01";
+
+_Static_assert(STREAM_MAJOR == 1 && STREAM_MINOR == 0 && RECORD_END == 1 && END_FAILED == 1,
+               "FAILED_STREAM spells these out");
+
+struct span stream_failure_bytes(bool with_header)
+{
+    const struct span whole = {FAILED_STREAM, sizeof FAILED_STREAM - 1};
+
+    return with_header ? whole : span_after(whole, STREAM_HEADER_SIZE);
+}
+
+static void begin_part(struct writer *writer)
+{
+    output_text(writer->out, STREAM_MAGIC);
+    output_little_endian(writer->out, STREAM_MAJOR, 2);
+    output_little_endian(writer->out, STREAM_MINOR, 2);
+    writer->part = (struct writer_part){0};
+    writer->shapes.count = 0;
+    writer->field_kinds.count = 0;
+}
+
+struct writer *writer_open(struct output *out)
+{
+    struct writer *writer = allocate(1, sizeof *writer);
+
+    writer->out = out;
+    begin_part(writer);
+    output_flush(out);
+    return writer;
+}
+
+void writer_put_record(struct writer *writer, uint32_t type, struct span body)
+{
+    if (body.length > RECORD_SIZE_MAX)
+        fail("a name or an event of %zu bytes is more than a stream's record can hold (16 MiB)",
+             body.length);
+    output_little_endian(writer->out, (uint64_t)body.length << 8 | type, RECORD_HEADER_SIZE);
+    output_span(writer->out, body);
+    writer->part.used = true;
+}
+
+void writer_end_block(struct writer *writer)
+{
+    if (writer->block.used > 0)
+        writer_put_record(writer, writer->block_type, output_contents(&writer->block));
+    output_clear(&writer->block);
+}
+
+void writer_copy(struct writer *writer, uint32_t type, struct span body)
+{
+    writer_end_block(writer);
+    writer->part.started |= type == RECORD_START;
+    writer_put_record(writer, type, body);
+}
+
+void writer_report_findings(struct writer *writer)
+{
+    struct output *body = &writer->record;
+
+    for (size_t i = 0; i < writer->findings.list.count; i++) {
+        const struct finding *finding = &writer->findings.list.items[i];
+
+        finding_announce(finding, writer->findings.subject);
+        output_clear(body);
+        output_varint(body, finding->severity);
+        output_varint(body, finding->count);
+        output_counted(body, finding->key);
+        output_counted(body, finding->what);
+        output_counted(body, finding->where);
+        output_counted(body, finding->meaning);
+        writer_copy(writer, RECORD_FINDING, output_contents(body));
+    }
+    findings_clear(&writer->findings);
+    diag_enforce_strict();
+}
+
+void writer_finish(struct writer *writer)
+{
+    static const uint8_t done = END_DONE;
+
+    writer_report_findings(writer);
+    writer_copy(writer, RECORD_END, span_of_bytes(&done, 1));
+}
+
+void writer_next_part(struct writer *writer)
+{
+    if (writer->part.used || writer->findings.list.count > 0) {
+        writer_finish(writer);
+        begin_part(writer);
+    }
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    output_free(&writer->record);
+    output_free(&writer->block);
+    array_free(&writer->shapes);
+    array_free(&writer->field_kinds);
+    findings_clear(&writer->findings);
+    free(writer);
+}

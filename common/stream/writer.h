@@ -1,0 +1,105 @@
+/*
+ * Writes a stream. Definitions return their ids, which start again from 0 in each part; they go
+ * out at once, ahead of the block being filled, and so always precede their first use.
+ *
+ * The caller keeps calls nested, and in time order on each thread: model/repair.h does both.
+ */
+#ifndef UBT_STREAM_WRITER_H
+#define UBT_STREAM_WRITER_H
+
+#include "common/base/array.h"
+#include "common/io/output.h"
+#include "common/stream/findings.h"
+#include "common/stream/format.h"
+
+enum {
+    BLOCK_SIZE = 60 << 10
+};
+
+/* What the encoder must know of an event type. */
+struct event_shape {
+    bool weighted;
+    size_t first_field;
+    size_t field_count;
+};
+
+/* Starts afresh in each part. */
+struct writer_part {
+    uint32_t modules, frames, sites, threads, stacks; /* how many are defined */
+    bool used;                                        /* something follows the header */
+    bool started;                                     /* the start record is written */
+    bool has_data;                                    /* calls, events or counts */
+    uint64_t event_time;                              /* of the last event */
+};
+
+struct writer {
+    struct output *out;
+    struct output record; /* the body being built */
+    struct output block;
+    enum record_type block_type;
+    uint64_t block_time;
+    uint32_t block_thread, block_cpu;
+    struct writer_part part;
+    ARRAY(struct event_shape) shapes;
+    ARRAY(uint8_t) field_kinds;
+    struct findings findings; /* reported, and written, when the part ends */
+};
+
+/* Writes the header and flushes it. The caller keeps `out`. */
+struct writer *writer_open(struct output *out);
+/* Ends this part and begins another, unless nothing has been written to it. */
+void writer_next_part(struct writer *writer);
+/* Warns of the findings so far and writes them. Fails if --strict forbids one. */
+void writer_report_findings(struct writer *writer);
+/* Writes what is pending and the end record. */
+void writer_finish(struct writer *writer);
+/* Accepts NULL. */
+void writer_free(struct writer *writer);
+
+/* What a failed stage writes: the end record, after a header if it has written none. */
+struct span stream_failure_bytes(bool with_header);
+
+/* A record as it is, after the block being filled. Definitions copied this way get no ids here. */
+void writer_copy(struct writer *writer, uint32_t type, struct span body);
+/* Ends the block being filled. It still has to be flushed from the output. */
+void writer_end_block(struct writer *writer);
+
+void writer_fact(struct writer *writer, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+uint32_t writer_module(struct writer *writer, const struct module *module);
+/* `module` may be NONE. */
+uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module, uint64_t address);
+/* Must come before the next block or count that follows the frame's definition. */
+void writer_name(struct writer *writer, uint32_t frame, const struct frame_name *name);
+/* A symbol that no frame need use. */
+void writer_symbol(struct writer *writer, uint32_t module, uint64_t address, struct span name);
+/* Both are frames; `caller` may be NONE. */
+uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller);
+uint32_t writer_thread(struct writer *writer, uint32_t pid, uint32_t tid, struct span comm);
+void writer_rename(struct writer *writer, uint32_t thread, uint32_t pid, struct span comm);
+/* Defines `count` stacks, each one frame deeper than the last, on `parent` or NONE. Returns the last. */
+uint32_t writer_stack(struct writer *writer, uint32_t parent, const uint32_t *frames, size_t count);
+void writer_reset_stacks(struct writer *writer);
+uint32_t writer_event_type(struct writer *writer, const struct event_type *type);
+/* How often a function was called, by the target's own count. */
+void writer_count(struct writer *writer, uint32_t frame, uint64_t calls);
+/* When the trace began. The first call or event does this if nothing else has. */
+void writer_start(struct writer *writer, uint64_t time);
+/* Events were lost on `cpu` (NONE: anywhere) since its last one. */
+void writer_loss(struct writer *writer, uint32_t cpu);
+
+void writer_calls(struct writer *writer, const struct call_run *run);
+/* An event earlier than the last is given the time of the last, and counted as a finding. */
+void writer_event(struct writer *writer, const struct event *event);
+
+/*
+ * For a hot loop that encodes entries itself: makes the block one of calls on this thread and CPU,
+ * at no later than `time`, with room for `count` entries. The loop then updates `block` and
+ * `block_time`.
+ */
+uint8_t *writer_calls_room(struct writer *writer, uint32_t thread, uint32_t cpu, uint64_t time,
+                           size_t count);
+
+/* For the writer's own files: a record, ahead of the block being filled. */
+void writer_put_record(struct writer *writer, uint32_t type, struct span body);
+
+#endif

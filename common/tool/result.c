@@ -1,0 +1,120 @@
+#include "common/tool/result.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/diag.h"
+#include "common/base/memory.h"
+#include "common/io/descriptor.h"
+
+enum {
+    LINKS_MAX = 40
+};
+
+static char *final_path;
+static char *draft_path;
+static volatile sig_atomic_t draft_exists;
+
+static size_t directory_length(const char *path)
+{
+    return strlen(path) - span_basename(span_of(path)).length;
+}
+
+/* A symbolic link is written through, not replaced, even if its target is yet to be made. */
+static char *follow_links(const char *given)
+{
+    char *path = copy_span(span_of(given));
+    char target[PATH_MAX];
+
+    for (int i = 0; i < LINKS_MAX; i++) {
+        const ssize_t length = readlink(path, target, sizeof target - 1);
+
+        if (length <= 0)
+            return path;
+        target[length] = '\0';
+
+        char *next =
+            format_string("%.*s%s", target[0] == '/' ? 0 : (int)directory_length(path), path, target);
+
+        free(path);
+        path = next;
+    }
+    fail("%s: cannot create: %s", given, strerror(ELOOP));
+}
+
+/* `existing` is NULL for a new file. */
+static int open_draft(const char *path, const struct stat *existing)
+{
+    const mode_t mask = umask(0);
+
+    umask(mask);
+    final_path = follow_links(path);
+    draft_path = format_string("%.*s.ubt.XXXXXX", (int)directory_length(final_path), final_path);
+
+    const int fd = mkstemp(draft_path);
+
+    if (fd < 0)
+        fail("%s: cannot create: %s", path, strerror(errno));
+    draft_exists = 1;
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    /* Some file systems have no modes; the contents matter more. */
+    fchmod(fd, existing ? existing->st_mode & 0777 : 0666 & ~mask);
+    return fd;
+}
+
+/* /dev/stdout leads to whatever the shell opened, which must not be replaced. */
+static bool names_open_descriptor(const char *path)
+{
+    return strcmp(path, "/dev/stderr") == 0 || span_starts_with(span_of(path), "/dev/fd/") ||
+           span_starts_with(span_of(path), "/proc/self/fd/");
+}
+
+static int open_path(const char *path)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return open_draft(path, NULL);
+    if (S_ISREG(status.st_mode) && !names_open_descriptor(path) && access(path, W_OK) == 0)
+        return open_draft(path, &status);
+
+    const int fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+
+    if (fd < 0)
+        fail("%s: cannot write: %s", path, strerror(errno));
+    return fd;
+}
+
+struct output result_open(const char *path)
+{
+    const bool standard = !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const int fd = standard ? STDOUT_FILENO : open_path(path);
+
+    descriptor_widen_pipe(fd);
+    return output_to_descriptor(fd, standard ? "standard output" : path);
+}
+
+void result_commit(struct output *out)
+{
+    output_flush(out);
+    out->broken = true; /* nothing more may be written, whatever happens next */
+    if (close(out->fd) != 0 && errno != EINTR)
+        fail("%s: cannot write: %s", out->name, strerror(errno));
+    if (draft_exists && rename(draft_path, final_path) != 0)
+        fail("%s: cannot create: %s", out->name, strerror(errno));
+    draft_exists = 0;
+    free(draft_path);
+    free(final_path);
+    output_free(out);
+}
+
+void result_abandon(void)
+{
+    if (draft_exists)
+        unlink(draft_path);
+}

@@ -1,0 +1,71 @@
+#include "common/tool/signals.h"
+
+#include <signal.h>
+
+#include "common/tool/result.h"
+
+static volatile sig_atomic_t lets_interrupt_pass;
+static volatile sig_atomic_t interrupted;
+static void (*volatile extra_cleanup)(void);
+
+void signals_set_cleanup(void (*cleanup)(void))
+{
+    extra_cleanup = cleanup;
+}
+
+void signals_clean_up(void)
+{
+    if (extra_cleanup)
+        extra_cleanup();
+    result_abandon();
+}
+
+static void end_by(int number)
+{
+    signals_clean_up();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    if (number == SIGINT && lets_interrupt_pass && !interrupted)
+        interrupted = 1;
+    else
+        end_by(number);
+}
+
+void signals_install(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction inherited;
+
+        /* What nohup, or a shell's background job, ignores stays ignored. */
+        if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    /* A file size limit then makes a write fail, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    /* If this is ignored, a helper's exit status is lost. */
+    signal(SIGCHLD, SIG_DFL);
+}
+
+void signals_let_interrupt_pass(void)
+{
+    lets_interrupt_pass = 1;
+}
+
+bool signals_interrupted(void)
+{
+    return interrupted != 0;
+}
+
+void signals_end_if_interrupted(void)
+{
+    if (interrupted)
+        end_by(SIGINT);
+}

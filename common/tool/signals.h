@@ -1,0 +1,18 @@
+/* How a tool meets signals. Whichever ends it, an unfinished -o file is removed first. */
+#ifndef UBT_TOOL_SIGNALS_H
+#define UBT_TOOL_SIGNALS_H
+
+#include "common/base/basics.h"
+
+void signals_install(void);
+/* From now on the first Ctrl-C is only noted, and the second ends the tool. */
+void signals_let_interrupt_pass(void);
+bool signals_interrupted(void);
+/* Ends the tool by SIGINT if one has been let pass. */
+void signals_end_if_interrupted(void);
+/* One more thing to undo when a signal or a failure ends the tool; must be signal-safe. */
+void signals_set_cleanup(void (*cleanup)(void));
+/* Runs that, and removes the unfinished file. */
+void signals_clean_up(void);
+
+#endif

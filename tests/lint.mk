@@ -1,0 +1,46 @@
+# make lint, and make format to mend what its first check finds. A C file that has passed is not
+# checked again until it, or a header that it includes, changes. LINT=PATH... narrows the C files.
+
+LINT ?= common formats tools tests
+LINT_FILES := $(sort $(shell find $(LINT) -name '*.[ch]'))
+LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.passed,$(filter %.c,$(LINT_FILES)))
+SHELL_FILES := $(sort $(shell find tools tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')) \
+	$(wildcard .ci/run)
+
+.PHONY: lint lint-format lint-c lint-shell lint-man lint-layers format
+
+lint: lint-format lint-layers lint-shell lint-man lint-c
+
+format:
+	clang-format -i $(LINT_FILES)
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINT_FILES)
+
+lint-c: $(LINT_STAMPS)
+
+$(BUILD)/lint/%.passed: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@echo "lint $<"
+	@gcc $(REQUIRED) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $(@:.passed=.d) -S -o /dev/null $<
+	@clang $(REQUIRED) $(WARNINGS) -Werror -fsyntax-only $<
+	@clang-tidy --quiet $< -- $(REQUIRED) -fno-caret-diagnostics
+	@touch $@
+
+lint-shell:
+	@shellcheck -x $(SHELL_FILES)
+
+lint-man:
+	@mandoc -Tlint -Wwarning $(PAGES)
+
+# Includes run one way: tools, formats, then common's tool, model, stream, io and base.
+lint-layers:
+	@! grep -rnE '#include "(tools|tests)/' formats common
+	@! grep -rnE '#include "formats/' common
+	@! grep -rnE '#include "common/tool/' formats common/model common/stream common/io common/base
+	@! grep -rnE '#include "common/model/' common/stream common/io common/base
+	@! grep -rnE '#include "common/stream/' common/io common/base
+	@! grep -rnE '#include "common/io/' common/base
+	@! grep -rnE '#include "\.\.' tools formats common
+
+-include $(LINT_STAMPS:.passed=.d)

@@ -1,0 +1,139 @@
+/* ubt-dump: one tab-separated line for each call or event. */
+#include "common/model/stacks.h"
+#include "common/model/values.h"
+#include "common/tool/tool.h"
+
+enum {
+    OPTION_ORPHANS = OPTION_LONG_ONLY
+};
+
+static const struct option_spec OPTIONS[] = {
+    {OPTION_ORPHANS, "orphans", NULL, "also print exits whose entry is not in the trace"},
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-dump",
+    .summary = "Print a line for each call or event: time_ns, cpu, pid, tid, comm, kind, name,\n"
+               "and then key=value columns, separated by tabs.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-dump | grep udelay",
+    .options = OPTIONS,
+};
+
+struct dump {
+    struct output *out;
+    struct trace trace;
+    struct frame_list frames;
+};
+
+static void put_id(struct output *out, uint32_t id)
+{
+    output_char(out, '\t');
+    if (id == NONE)
+        output_char(out, '-');
+    else
+        output_decimal(out, id);
+}
+
+static void begin_line(struct dump *dump, uint64_t time, uint32_t cpu, uint32_t thread_id,
+                       const char *kind, struct span name)
+{
+    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
+    const struct thread *thread =
+        thread_id == NONE ? &unknown : &dump->trace.part.threads.items[thread_id];
+    struct output *out = dump->out;
+
+    output_decimal(out, time);
+    put_id(out, cpu);
+    put_id(out, thread->pid);
+    put_id(out, thread->tid);
+    output_char(out, '\t');
+    output_escaped(out, thread->comm == NONE ? span_of("-") : trace_label(&dump->trace, thread->comm),
+                   ESCAPE_TSV);
+    output_text(out, kind);
+    output_escaped(out, name, ESCAPE_TSV);
+}
+
+static void put_number(struct dump *dump, const char *key, uint64_t value)
+{
+    output_text(dump->out, key);
+    output_decimal(dump->out, value);
+}
+
+static void end_line(struct dump *dump, bool repaired)
+{
+    if (repaired)
+        output_text(dump->out, "\trepaired=1");
+    if (dump->trace.part_count > 1)
+        put_number(dump, "\tpart=", dump->trace.part_count);
+    output_char(dump->out, '\n');
+}
+
+static void dump_calls(void *context, struct call_run *run)
+{
+    struct dump *dump = context;
+
+    for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
+        const struct site *site = &dump->trace.part.sites.items[call->site];
+
+        begin_line(dump, call->time, run->cpu, run->thread,
+                   call->kind == CALL_ENTER ? "\tenter\t" : "\texit\t",
+                   trace_label(&dump->trace, site->label));
+        put_number(dump, "\tdepth=", (uint64_t)call->level + (call->kind != CALL_ORPHAN));
+        if (site->caller != NONE) {
+            output_text(dump->out, "\tcaller=");
+            output_escaped(dump->out, trace_frame_label(&dump->trace, site->caller), ESCAPE_TSV);
+        }
+        if (call->kind == CALL_EXIT)
+            put_number(dump, "\tduration_ns=", call->duration);
+        else if (call->kind == CALL_ORPHAN)
+            output_text(dump->out, "\torphan=1");
+        end_line(dump, call->repair != REPAIR_NONE);
+    }
+}
+
+/* A field must not pass for one of the columns that this tool adds. */
+static bool is_reserved(struct span key)
+{
+    return span_is(key, "weight") || span_is(key, "stack") || span_is(key, "repaired") ||
+           span_is(key, "part");
+}
+
+static void dump_event(void *context, const struct event *event)
+{
+    struct dump *dump = context;
+    const struct event_type *type = &dump->trace.part.types.items[event->type];
+    struct output *out = dump->out;
+
+    begin_line(dump, event->time, event->cpu, event->thread, "\tevent\t", type->name);
+    if (type->class == EVENT_SAMPLE)
+        put_number(dump, "\tweight=", event->weight);
+    stack_frames(&dump->trace, event->stack, &dump->frames);
+    for (size_t i = 0; i < dump->frames.ids.count; i++) {
+        output_text(out, i == 0 ? "\tstack=" : ";");
+        output_escaped(out, trace_frame_label(&dump->trace, dump->frames.ids.items[i]),
+                       ESCAPE_TSV_FRAME);
+    }
+    for (size_t i = 0; i < type->field_count; i++) {
+        output_text(out, is_reserved(type->fields[i].name) ? "\tfield_" : "\t");
+        output_escaped(out, type->fields[i].name, ESCAPE_TSV);
+        output_char(out, '=');
+        output_value(out, &dump->trace, type->fields[i].kind, event->values[i], ESCAPE_TSV);
+    }
+    end_line(dump, event->repaired);
+}
+
+int main(int argc, char *argv[])
+{
+    struct tool *tool = tool_start(&SPEC, argc, argv);
+    struct stream_handlers handlers = {.calls = dump_calls, .event = dump_event};
+    struct dump dump = {.out = tool->out};
+
+    while (tool_next_option(tool))
+        handlers.wants_orphans = true;
+    tool_read(tool, &dump.trace, &handlers, &dump);
+    tool_suggest_symbolize(&dump.trace);
+    array_free(&dump.frames.ids);
+    trace_free(&dump.trace);
+    return tool_finish(tool, STATUS_DONE);
+}
