@@ -1,8 +1,8 @@
 # make lint, and make format to mend what its first check finds. A C file that has passed is not
-# checked again until it, or a header that it includes, changes. LINT=PATH... narrows the C files.
+# checked again until it, or a header that it includes, changes. CHECKED=PATH... narrows the C files.
 
-LINT ?= common formats tools tests
-LINT_FILES := $(sort $(shell find $(LINT) -name '*.[ch]'))
+CHECKED ?= common formats tools tests
+LINT_FILES := $(sort $(shell find $(CHECKED) -name '*.[ch]'))
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.passed,$(filter %.c,$(LINT_FILES)))
 SHELL_FILES := $(sort $(shell find tools tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')) \
 	$(wildcard .ci/run)

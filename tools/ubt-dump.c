@@ -48,7 +48,8 @@ static void begin_line(struct dump *dump, uint64_t time, uint32_t cpu, uint32_t 
     put_id(out, thread->pid);
     put_id(out, thread->tid);
     output_char(out, '\t');
-    output_escaped(out, thread->comm == NONE ? span_of("-") : trace_label(&dump->trace, thread->comm),
+    output_escaped(out,
+                   thread->comm == NONE ? span_of("-") : trace_label(&dump->trace, thread->comm),
                    ESCAPE_TSV);
     output_text(out, kind);
     output_escaped(out, name, ESCAPE_TSV);

@@ -15,31 +15,32 @@
     }
 
 /* Makes room for `wanted` items in all. */
-#define array_reserve(array, wanted)                                                        \
-    ((wanted) > (array)->capacity                                                           \
+#define array_reserve(array, wanted)                                                         \
+    ((wanted) > (array)->capacity                                                            \
          ? (void)((array)->items = array_enlarge((array)->items, &(array)->capacity, wanted, \
-                                                 sizeof *(array)->items))                   \
+                                                 sizeof *(array)->items))                    \
          : (void)0)
 
 /* Appends one item, which may be a compound literal. */
-#define array_push(array, ...)                      \
-    do {                                            \
-        array_reserve(array, (array)->count + 1);   \
+#define array_push(array, ...)                        \
+    do {                                              \
+        array_reserve(array, (array)->count + 1);     \
         (array)->items[(array)->count] = __VA_ARGS__; \
-        (array)->count++;                           \
+        (array)->count++;                             \
     } while (0)
 
 /* Appends zeroed items until there are at least `wanted`. */
-#define array_extend(array, wanted)                                                    \
-    ((wanted) > (array)->count                                                         \
-         ? (array_reserve(array, wanted),                                              \
+#define array_extend(array, wanted)                                                            \
+    ((wanted) > (array)->count                                                                 \
+         ? (array_reserve(array, wanted),                                                      \
             array_zero_up_to((array)->items, &(array)->count, wanted, sizeof *(array)->items)) \
          : (void)0)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
-#define array_sort(array, compare) \
-    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) : (void)0)
+#define array_sort(array, compare)                                                               \
+    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) \
+                        : (void)0)
 
 /* Leaves an empty array that can be used again. */
 #define array_free(array) \

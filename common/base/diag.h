@@ -19,8 +19,8 @@ enum verbosity {
 struct diag_settings {
     const char *program;
     enum verbosity verbosity;
-    bool strict;              /* damage and empty input are failures */
-    void (*on_failure)(void); /* must not return; NULL aborts */
+    bool strict;                /* damage and empty input are failures */
+    void (*on_failure)(void);   /* must not return; NULL aborts */
     void (*on_cut_input)(void); /* may be NULL */
 };
 

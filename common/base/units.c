@@ -29,8 +29,13 @@ bool parse_duration(struct span text, uint64_t *nanoseconds)
         const char *name;
         uint64_t scale;
     } units[] = {
-        {"ns", 1},           {"us", 1000},      {"\xc2\xb5s", 1000},         {"\xce\xbcs", 1000},
-        {"ms", 1000000},     {"s", 1000000000}, {"min", UINT64_C(60000000000)},
+        {"ns", 1},
+        {"us", 1000},
+        {"\xc2\xb5s", 1000},
+        {"\xce\xbcs", 1000},
+        {"ms", 1000000},
+        {"s", 1000000000},
+        {"min", UINT64_C(60000000000)},
     };
     size_t digits = 0;
 
@@ -62,8 +67,9 @@ struct numeral format_duration(uint64_t nanoseconds)
         const uint64_t digits = scale_u64(nanoseconds, 1, step);
 
         if (digits < 10000) {
-            snprintf(result.text, sizeof result.text, "%u.%0*u %s", (unsigned)digits / powers[i % 3],
-                     3 - (int)(i % 3), (unsigned)digits % powers[i % 3], units[i / 3]);
+            snprintf(result.text, sizeof result.text, "%u.%0*u %s",
+                     (unsigned)digits / powers[i % 3], 3 - (int)(i % 3),
+                     (unsigned)digits % powers[i % 3], units[i / 3]);
             return result;
         }
     }

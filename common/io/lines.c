@@ -5,7 +5,8 @@
 enum {
     LINE_LIMIT = 256 << 20,
     SNIFF_SIZE = 64,
-    /* Line ends are sought in steps, or a file with only one kind would be searched over and over. */
+    /* Line ends are sought in steps, or a file with only one kind would be searched over and over.
+     */
     SEARCH_STEP = 512,
 };
 
@@ -73,7 +74,8 @@ static size_t measure_line(struct lines *lines)
     size_t length = 0;
 
     for (;;) {
-        const size_t step = (size_t)min_u64(input_fill(lines->in, length + 1) - length, SEARCH_STEP);
+        const size_t step =
+            (size_t)min_u64(input_fill(lines->in, length + 1) - length, SEARCH_STEP);
         const uint8_t *from = input_data(lines->in) + length;
         const uint8_t *feed = memchr(from, '\n', step);
         const uint8_t *carriage = memchr(from, '\r', feed ? (size_t)(feed - from) : step);

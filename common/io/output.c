@@ -59,7 +59,8 @@ void output_make_room(struct output *out, size_t size)
         return;
 
     const uint64_t least = out->name ? BUFFER_SIZE : max_u64(out->capacity * (uint64_t)2, 64);
-    const size_t capacity = (size_t)min_u64(max_u64(least, (uint64_t)out->used + size + 1), SIZE_MAX);
+    const size_t capacity =
+        (size_t)min_u64(max_u64(least, (uint64_t)out->used + size + 1), SIZE_MAX);
 
     out->buffer = reallocate(out->buffer, capacity, 1);
     out->capacity = capacity;

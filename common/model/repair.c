@@ -12,8 +12,8 @@ static const struct finding_kind ORPHAN_EXITS = {
 static const struct finding_kind OPEN_AT_END = {"open_at_end", SEVERITY_NOTE,
                                                 "calls still open at the end",
                                                 "they count up to the last timestamp"};
-static const struct finding_kind CLOCK_WRAPS = {"clock_wraps", SEVERITY_NOTE,
-                                                "times the clock wrapped", "times run on correctly"};
+static const struct finding_kind CLOCK_WRAPS = {
+    "clock_wraps", SEVERITY_NOTE, "times the clock wrapped", "times run on correctly"};
 static const struct finding_kind CLOCK_STEPS = {
     "clock_steps", SEVERITY_DAMAGE, "times the clock stepped back",
     "each step counts as no time, and times before it may be in another scale, as when the timer "

@@ -79,7 +79,8 @@ static ALWAYS_INLINE void lane_put_head(struct lane *lane, uint32_t reading, uns
     lane->reading = reading;
 }
 
-static ALWAYS_INLINE bool lane_enter(struct lane *lane, uint32_t reading, uint32_t key, uint32_t site)
+static ALWAYS_INLINE bool lane_enter(struct lane *lane, uint32_t reading, uint32_t key,
+                                     uint32_t site)
 {
     if (UNLIKELY(reading < lane->reading || site > SHORT_SITE_MAX || lane->depth == lane->capacity))
         return false;

@@ -52,9 +52,11 @@ static uint64_t step_of(uint64_t head)
 static void decode_plain(struct decoder *decoder)
 {
     struct thread *thread = decoder->thread;
-    const size_t room = (size_t)min_u64(RUN_SIZE - decoder->run.count, DEPTH_MAX - thread->open.count);
+    const size_t room =
+        (size_t)min_u64(RUN_SIZE - decoder->run.count, DEPTH_MAX - thread->open.count);
 
-    array_reserve(&thread->open, thread->open.count + (size_t)min_u64(room, thread->open.count + 8));
+    array_reserve(&thread->open,
+                  thread->open.count + (size_t)min_u64(room, thread->open.count + 8));
 
     const size_t site_count = decoder->reading->trace->part.sites.count;
     const size_t capacity = thread->open.capacity;
@@ -88,7 +90,8 @@ static void decode_plain(struct decoder *decoder)
         } else if (LIKELY((head & TAG_MASK) == TAG_EXIT && depth > 0)) {
             depth--;
             *call = (struct call){
-                now, now - open[depth].time, open[depth].site, (uint16_t)depth, CALL_EXIT, REPAIR_NONE};
+                now,        now - open[depth].time, open[depth].site, (uint16_t)depth, CALL_EXIT,
+                REPAIR_NONE};
         } else {
             break;
         }

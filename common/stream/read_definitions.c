@@ -102,7 +102,8 @@ static void read_frame(struct body *body, struct record *record)
 static void read_name(struct body *body, struct record *record)
 {
     record->id = take_below(body, body->part->frames.count);
-    require(body, record->id >= body->part->labelled_frames, "a name comes after its frame's block");
+    require(body, record->id >= body->part->labelled_frames,
+            "a name comes after its frame's block");
 
     struct frame *frame = &body->part->frames.items[record->id];
 

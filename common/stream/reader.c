@@ -48,7 +48,8 @@ static void read_header(struct reading *reading)
     const unsigned major = load_u16(input_data(in) + STREAM_MAGIC_SIZE, false);
 
     if (major != STREAM_MAJOR)
-        fail("%s: the stream is of format version %u, and this ubt reads version %d; use a newer ubt",
+        fail("%s: the stream is of format version %u, and this ubt reads version %d; use a newer "
+             "ubt",
              in->name, major, STREAM_MAJOR);
     input_skip(in, STREAM_HEADER_SIZE);
 }

@@ -1,6 +1,7 @@
 /*
  * What a reader knows of the streams it has read so far: the definitions of the current part, and
- * what adds up across parts. Tools only look; reader.h fills it in. A zeroed struct is an empty one.
+ * what adds up across parts. Tools only look; reader.h fills it in. A zeroed struct is an empty
+ * one.
  *
  * Ids of frames, sites, threads, stacks and types belong to a part. A *label* is the id, in
  * `labels`, of a text to show; it holds across parts, which is how they add up by name.

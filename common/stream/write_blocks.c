@@ -6,9 +6,9 @@ enum {
     CALLS_PER_CHECK = 512
 };
 
-static const struct finding_kind LATE_EVENTS = {
-    "late_events", SEVERITY_DAMAGE, "events out of time order",
-    "each was given the time of the event before it"};
+static const struct finding_kind LATE_EVENTS = {"late_events", SEVERITY_DAMAGE,
+                                                "events out of time order",
+                                                "each was given the time of the event before it"};
 
 static void prepare_block(struct writer *writer, enum record_type type, uint64_t time)
 {
@@ -61,7 +61,8 @@ _Static_assert((int)CALL_EXIT == TAG_EXIT && (int)CALL_ENTER == TAG_ENTER,
                "a plain call's kind is its tag, and tells its length");
 
 /* Stops early at a step in time that only a switch entry can make. Returns how many it took. */
-static size_t store_calls(struct writer *writer, uint8_t *at, const struct call *calls, size_t count)
+static size_t store_calls(struct writer *writer, uint8_t *at, const struct call *calls,
+                          size_t count)
 {
     uint64_t time = writer->block_time;
     size_t done = 0;
@@ -108,7 +109,8 @@ static void put_values(struct writer *writer, const struct event_shape *shape,
         if (kind >= FIELD_TEXT)
             output_counted(block, value_span(values[i]));
         else
-            output_varint(block, kind == FIELD_SIGNED ? zigzag(values[i].number) : values[i].number);
+            output_varint(block,
+                          kind == FIELD_SIGNED ? zigzag(values[i].number) : values[i].number);
     }
 }
 

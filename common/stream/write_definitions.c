@@ -54,7 +54,8 @@ uint32_t writer_module(struct writer *writer, const struct module *module)
     return writer->part.modules++;
 }
 
-uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module, uint64_t address)
+uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module,
+                      uint64_t address)
 {
     struct output *body = begin_record(writer);
 

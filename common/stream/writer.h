@@ -67,7 +67,8 @@ void writer_end_block(struct writer *writer);
 void writer_fact(struct writer *writer, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
 uint32_t writer_module(struct writer *writer, const struct module *module);
 /* `module` may be NONE. */
-uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module, uint64_t address);
+uint32_t writer_frame(struct writer *writer, enum frame_kind kind, uint32_t module,
+                      uint64_t address);
 /* Must come before the next block or count that follows the frame's definition. */
 void writer_name(struct writer *writer, uint32_t frame, const struct frame_name *name);
 /* A symbol that no frame need use. */
@@ -76,7 +77,8 @@ void writer_symbol(struct writer *writer, uint32_t module, uint64_t address, str
 uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller);
 uint32_t writer_thread(struct writer *writer, uint32_t pid, uint32_t tid, struct span comm);
 void writer_rename(struct writer *writer, uint32_t thread, uint32_t pid, struct span comm);
-/* Defines `count` stacks, each one frame deeper than the last, on `parent` or NONE. Returns the last. */
+/* Defines `count` stacks, each one frame deeper than the last, on `parent` or NONE. Returns the
+ * last. */
 uint32_t writer_stack(struct writer *writer, uint32_t parent, const uint32_t *frames, size_t count);
 void writer_reset_stacks(struct writer *writer);
 uint32_t writer_event_type(struct writer *writer, const struct event_type *type);

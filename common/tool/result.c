@@ -38,8 +38,8 @@ static char *follow_links(const char *given)
             return path;
         target[length] = '\0';
 
-        char *next =
-            format_string("%.*s%s", target[0] == '/' ? 0 : (int)directory_length(path), path, target);
+        char *next = format_string("%.*s%s", target[0] == '/' ? 0 : (int)directory_length(path),
+                                   path, target);
 
         free(path);
         path = next;

@@ -85,7 +85,8 @@ static _Noreturn void print_about(struct tool *tool, const struct option_spec *c
         output_format(out, "usage: %s [options] %s\n%s\n\n", spec->name,
                       spec->operands ? spec->operands : "[FILE...]", spec->summary);
         options_print_help(out, tables);
-        output_format(out, "\nexample:\n  %s\n\nSee %s(1) and ubt(7).\n", spec->example, spec->name);
+        output_format(out, "\nexample:\n  %s\n\nSee %s(1) and ubt(7).\n", spec->example,
+                      spec->name);
     } else {
         output_format(out, "%s %s (stream format %d)\n", spec->name, UBT_VERSION, STREAM_MAJOR);
     }
