@@ -141,23 +141,29 @@ void writer_reset_stacks(struct writer *writer)
     writer->part.stacks = 0;
 }
 
+uint32_t writer_adopt_event_type(struct writer *writer, const struct event_type *type)
+{
+    array_push(&writer->shapes, (struct event_shape){type->class == EVENT_SAMPLE,
+                                                     writer->field_kinds.count, type->field_count});
+    for (size_t i = 0; i < type->field_count; i++)
+        array_push(&writer->field_kinds, (uint8_t)type->fields[i].kind);
+    return (uint32_t)writer->shapes.count - 1;
+}
+
 uint32_t writer_event_type(struct writer *writer, const struct event_type *type)
 {
     struct output *body = begin_record(writer);
 
-    array_push(&writer->shapes, (struct event_shape){type->class == EVENT_SAMPLE,
-                                                     writer->field_kinds.count, type->field_count});
     output_varint(body, type->class);
     output_counted(body, type->name);
     output_counted(body, type->unit);
     output_varint(body, type->field_count);
     for (size_t i = 0; i < type->field_count; i++) {
-        array_push(&writer->field_kinds, (uint8_t)type->fields[i].kind);
         output_varint(body, type->fields[i].kind);
         output_counted(body, type->fields[i].name);
     }
     end_record(writer, RECORD_EVENT_TYPE);
-    return (uint32_t)writer->shapes.count - 1;
+    return writer_adopt_event_type(writer, type);
 }
 
 void writer_count(struct writer *writer, uint32_t frame, uint64_t calls)

@@ -82,6 +82,8 @@ void writer_rename(struct writer *writer, uint32_t thread, uint32_t pid, struct 
 uint32_t writer_stack(struct writer *writer, uint32_t parent, const uint32_t *frames, size_t count);
 void writer_reset_stacks(struct writer *writer);
 uint32_t writer_event_type(struct writer *writer, const struct event_type *type);
+/* Gives its id to a type whose record was copied, so that its events can be written. */
+uint32_t writer_adopt_event_type(struct writer *writer, const struct event_type *type);
 /* How often a function was called, by the target's own count. */
 void writer_count(struct writer *writer, uint32_t frame, uint64_t calls);
 /* When the trace began. The first call or event does this if nothing else has. */
