@@ -1,6 +1,5 @@
 #include "common/base/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "common/base/diag.h"
@@ -33,19 +32,27 @@ char *copy_span(struct span text)
     return copy;
 }
 
+char *format_string_from(const char *format, va_list values)
+{
+    va_list copy;
+
+    va_copy(copy, values);
+    const int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+
+    const size_t size = length < 0 ? 1 : (size_t)length + 1;
+    char *text = allocate(size, 1);
+
+    vsnprintf(text, size, format, values);
+    return text;
+}
+
 char *format_string(const char *format, ...)
 {
     va_list values;
 
     va_start(values, format);
-    const int length = vsnprintf(NULL, 0, format, values);
-    va_end(values);
-
-    const size_t size = length < 0 ? 1 : (size_t)length + 1;
-    char *text = allocate(size, 1);
-
-    va_start(values, format);
-    vsnprintf(text, size, format, values);
+    char *text = format_string_from(format, values);
     va_end(values);
     return text;
 }

@@ -2,6 +2,7 @@
 #ifndef UBT_BASE_MEMORY_H
 #define UBT_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "common/base/span.h"
@@ -14,5 +15,6 @@ void *reallocate(void *memory, size_t count, size_t size);
 /* A copy with a NUL after it. */
 char *copy_span(struct span text);
 char *format_string(const char *format, ...) PRINTF_LIKE(1, 2);
+char *format_string_from(const char *format, va_list values) PRINTF_LIKE(1, 0);
 
 #endif

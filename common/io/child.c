@@ -37,14 +37,12 @@ pid_t child_fork(void)
 
 pid_t child_run(const char *const arguments[], int input_fd, int output_fd)
 {
-    /* execvp() changes nothing, but its prototype is older than const. */
-    const union {
-        const char *const *given;
-        char *const *taken;
-    } vector = {arguments};
+    char *const *vector;
     int report[2];
     int error = 0;
 
+    /* execvp() changes nothing, but its prototype is older than const. */
+    memcpy(&vector, &arguments, sizeof vector);
     descriptor_make_pipe(report);
 
     const pid_t child = fork_helper();
@@ -55,7 +53,7 @@ pid_t child_run(const char *const arguments[], int input_fd, int output_fd)
         if (nowhere >= 0)
             dup2(nowhere, STDERR_FILENO);
         if (dup2(input_fd, STDIN_FILENO) >= 0 && dup2(output_fd, STDOUT_FILENO) >= 0)
-            execvp(arguments[0], vector.taken);
+            execvp(arguments[0], vector);
         error = errno;
         descriptor_write(report[1], &error, sizeof error);
         _exit(127);

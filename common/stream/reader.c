@@ -103,10 +103,12 @@ static void read_end(const struct reading *reading, struct span body)
     if (body.length == 0)
         reading_refuse(reading, "an end record without a status");
     /* In a pipeline the stage that failed has just said why; a stored stream has no such voice. */
-    if (body.data[0] != END_DONE && reading->in->seekable)
+    if (body.data[0] != END_DONE && (reading->in->seekable || reading->in->unpacker))
         fail("%s: the command that wrote this stream failed; make it again", reading->in->name);
-    if (body.data[0] != END_DONE)
+    if (body.data[0] != END_DONE) {
+        diag_info("%s: the command that wrote this stream failed", reading->in->name);
         fail_silently();
+    }
     for (size_t i = 0; i < part->threads.count; i++)
         if (part->threads.items[i].open.count > 0)
             reading_refuse(reading, "a call is still open at the end");

@@ -1,6 +1,5 @@
 /* The records that are not blocks. */
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "common/stream/writer.h"
 
@@ -29,14 +28,14 @@ static void end_record_in_order(struct writer *writer, enum record_type type)
 void writer_fact(struct writer *writer, const char *key, const char *format, ...)
 {
     struct output *body = begin_record(writer);
-    char text[4096];
     va_list values;
 
     va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
+    char *text = format_string_from(format, values);
     va_end(values);
     output_counted(body, span_of(key));
     output_counted(body, span_of(text));
+    free(text);
     end_record(writer, RECORD_FACT);
 }
 

@@ -47,6 +47,23 @@ static char *follow_links(const char *given)
     fail("%s: cannot create: %s", given, strerror(ELOOP));
 }
 
+/* Signals wait, or one could end the tool with the file made and not yet noted. */
+static int create_draft(const char *path)
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+
+    const int fd = mkstemp(draft_path);
+
+    if (fd < 0)
+        fail("%s: cannot create: %s", path, strerror(errno));
+    draft_exists = 1;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return fd;
+}
+
 /* `existing` is NULL for a new file. */
 static int open_draft(const char *path, const struct stat *existing)
 {
@@ -56,11 +73,8 @@ static int open_draft(const char *path, const struct stat *existing)
     final_path = follow_links(path);
     draft_path = format_string("%.*s.ubt.XXXXXX", (int)directory_length(final_path), final_path);
 
-    const int fd = mkstemp(draft_path);
+    const int fd = create_draft(path);
 
-    if (fd < 0)
-        fail("%s: cannot create: %s", path, strerror(errno));
-    draft_exists = 1;
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     /* Some file systems have no modes; the contents matter more. */
     fchmod(fd, existing ? existing->st_mode & 0777 : 0666 & ~mask);
@@ -90,9 +104,14 @@ static int open_path(const char *path)
     return fd;
 }
 
+bool result_is_standard(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 struct output result_open(const char *path)
 {
-    const bool standard = !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const bool standard = result_is_standard(path);
     const int fd = standard ? STDOUT_FILENO : open_path(path);
 
     descriptor_widen_pipe(fd);

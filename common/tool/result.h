@@ -7,7 +7,8 @@
 
 #include "common/io/output.h"
 
-/* `path` is NULL or "-" for standard output. */
+/* Whether `path` means standard output, as NULL and "-" do. */
+bool result_is_standard(const char *path);
 struct output result_open(const char *path);
 /* Flushes, closes and puts the file in its place. */
 void result_commit(struct output *out);

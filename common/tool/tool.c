@@ -141,7 +141,7 @@ struct tool *tool_start(const struct tool_spec *spec, int argc, char *const argv
     const char *path = apply_shared_options(tool, tables, &settings);
 
     diag_configure(&settings);
-    result_is_elsewhere = path && strcmp(path, "-") != 0;
+    result_is_elsewhere = !result_is_standard(path);
     if (tool->line.error)
         tool_refuse_usage("%s", tool->line.error);
     tool->result = result_open(path);

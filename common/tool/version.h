@@ -1,4 +1,4 @@
-/* The release. The Makefile reads it from here too. */
+/* The release. */
 #ifndef UBT_TOOL_VERSION_H
 #define UBT_TOOL_VERSION_H
 
