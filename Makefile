@@ -30,17 +30,30 @@ installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1
 
 .PHONY: all helpers demo test bench install uninstall clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SECONDEXPANSION:
 
 all: $(COMMANDS:%=$(BUILD)/bin/%)
 
-# Each changes only when its text does, so that other flags, or a removed file, rebuild.
-$(BUILD)/flags: export TEXT = $(COMPILE) $(LINK) $(LDLIBS)
-$(BUILD)/members: export TEXT = $(LIBRARY_SOURCES)
-$(BUILD)/flags $(BUILD)/members: FORCE
+# Each is written again when its text changes, so that other flags, or a removed file, rebuild.
+FLAGS_TEXT := $(strip $(COMPILE) $(LINK) $(LDLIBS))
+MEMBERS_TEXT := $(strip $(LIBRARY_SOURCES) $(TOOL_SOURCES))
+$(BUILD)/flags: export TEXT = $(FLAGS_TEXT)
+$(BUILD)/members: export TEXT = $(MEMBERS_TEXT)
+$(BUILD)/flags $(BUILD)/members:
 	@mkdir -p $(@D)
-	@printf '%s\n' "$$TEXT" | cmp -s - $@ || printf '%s\n' "$$TEXT" >$@
+	@printf '%s\n' "$$TEXT" >$@
+
+ifneq ($(shell cat $(BUILD)/members 2>/dev/null),$(MEMBERS_TEXT))
+$(BUILD)/members: FORCE
+endif
+
+# A plain `make install` takes the build as it is, whatever flags that was made with.
+FLAGS_GIVEN := $(filter command,$(foreach v,CC CPPFLAGS CFLAGS LDFLAGS LDLIBS,$(origin $(v))))
+ifneq ($(MAKECMDGOALS)$(FLAGS_GIVEN),install)
+ifneq ($(shell cat $(BUILD)/flags 2>/dev/null),$(FLAGS_TEXT))
+$(BUILD)/flags: FORCE
+endif
+endif
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -66,12 +79,12 @@ $(HELPERS): $(BUILD)/%: $(BUILD)/obj/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LDLIBS)
 
-# Only the program is instrumented, and not its recorder.
+# Only the program is instrumented, and not its recorder. Its symbols are its map, so they stay.
 $(BUILD)/demo/boot: tests/demo/boot.c tests/demo/recorder.c tests/demo/recorder.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $(@D)/recorder.o tests/demo/recorder.c
 	$(COMPILE) -O0 -fno-lto -finstrument-functions -c -o $(@D)/boot.o tests/demo/boot.c
-	$(LINK) -o $@ $(@D)/boot.o $(@D)/recorder.o $(LDLIBS)
+	$(filter-out -s,$(LINK)) -o $@ $(@D)/boot.o $(@D)/recorder.o $(LDLIBS)
 
 demo: all $(BUILD)/demo/boot
 	@sh tests/demo/run.sh $(BUILD)
