@@ -31,6 +31,16 @@ stream() {
     printf '%s\n' "$@" | mkstream
 }
 
+# capture '0 +a 5 -a' ...: writes trace.bin and System.map; see tests/helpers/mktrace.c.
+capture() {
+    printf '%s\n' "$@" | mktrace System.map >trace.bin
+}
+
+# named [UBT-READ ARGUMENT...]: the stream of trace.bin, or of those files, with its names.
+named() {
+    ubt-read "${@:-trace.bin}" | ubt-symbolize -m System.map
+}
+
 # random_calls SEED COUNT [damaged]: lines such as "12 +f3", with recursion and equal times. With
 # damage there are also lost exits, exits without entries, and frames left open.
 random_calls() {

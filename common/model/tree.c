@@ -1,0 +1,61 @@
+#include "common/model/tree.h"
+
+void tree_init(struct tree *tree)
+{
+    array_push(&tree->nodes, (struct tree_node){.parent = NONE, .label = NONE});
+}
+
+void tree_free(struct tree *tree)
+{
+    array_free(&tree->nodes);
+    map_free(&tree->children);
+}
+
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t label)
+{
+    uint32_t child = map_get(&tree->children, pair_key(parent, label));
+
+    if (child == NONE) {
+        child = (uint32_t)tree->nodes.count;
+        array_push(&tree->nodes, (struct tree_node){.parent = parent, .label = label});
+        map_put(&tree->children, pair_key(parent, label), child);
+    }
+    return child;
+}
+
+void tree_finish(struct tree *tree)
+{
+    struct tree_node *nodes = tree->nodes.items;
+
+    for (size_t id = 0; id < tree->nodes.count; id++) {
+        nodes[id].total = nodes[id].self;
+        nodes[id].first_child = nodes[id].next_sibling = NONE;
+    }
+    for (size_t id = tree->nodes.count; id-- > 1;) {
+        struct tree_node *parent = &nodes[nodes[id].parent];
+
+        parent->total += min_u64(nodes[id].total, UINT64_MAX - parent->total);
+        nodes[id].next_sibling = parent->first_child;
+        parent->first_child = (uint32_t)id;
+    }
+}
+
+bool tree_step(struct tree_walk *walk)
+{
+    const struct tree_node *node = &walk->tree->nodes.items[walk->node];
+
+    if (!walk->leaving && !walk->skips_children && node->first_child != NONE) {
+        walk->node = node->first_child;
+        walk->depth++;
+    } else if (!walk->leaving) {
+        walk->leaving = true;
+    } else if (node->next_sibling != NONE) {
+        walk->node = node->next_sibling;
+        walk->leaving = false;
+    } else {
+        walk->node = node->parent;
+        walk->depth--;
+    }
+    walk->skips_children = false;
+    return walk->node != TREE_ROOT;
+}

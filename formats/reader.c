@@ -1,0 +1,124 @@
+#include "formats/reader.h"
+
+#include "common/base/diag.h"
+#include "common/io/lines.h"
+#include "common/stream/reader.h"
+#include "formats/listing/listing.h"
+#include "formats/uboot/uboot.h"
+
+enum {
+    SNIFF_SIZE = 512
+};
+
+static const char SYMBOL_LISTING[] = "a symbol map";
+static const char ELF_FILE[] = "an ELF file";
+
+struct copy {
+    struct trace trace;
+    struct writer *writer;
+};
+
+static void begin_copy(void *context)
+{
+    writer_next_part(((struct copy *)context)->writer);
+}
+
+static void copy_record(void *context, const struct record *record)
+{
+    writer_copy(((struct copy *)context)->writer, record->type, record->body);
+}
+
+/* A stored stream is checked and passed on, so that it can be named among other files. */
+static void read_stream(struct input *in, struct writer *writer, const struct read_options *options)
+{
+    static const struct stream_handlers handlers = {.begin_part = begin_copy,
+                                                    .record = copy_record};
+    struct copy copy = {.writer = writer};
+
+    (void)options;
+    stream_read(in, &copy.trace, &handlers, &copy);
+    writer->part.has_data =
+        !trace_is_empty(&copy.trace) || findings_count(&copy.trace.findings, FINDING_EMPTY.key) > 0;
+    trace_free(&copy.trace);
+}
+
+static const struct reader STREAM_READER = {"ubt", "a ubt stream", stream_recognise, read_stream};
+
+/* Those with a magic number come first. */
+const struct reader *const READERS[] = {
+    &STREAM_READER,
+    &UBOOT_READER,
+    NULL,
+};
+
+const struct reader *reader_for(struct input *in)
+{
+    for (const struct reader *const *reader = READERS; *reader; reader++)
+        if ((*reader)->recognise && (*reader)->recognise(in))
+            return *reader;
+    return NULL;
+}
+
+const char *describe_content(struct input *in)
+{
+    const struct reader *reader = reader_for(in);
+    const struct span start = input_peek(in, SNIFF_SIZE);
+    size_t zeros = 0;
+
+    while (zeros < start.length && start.data[zeros] == 0)
+        zeros++;
+    if (reader)
+        return reader->description;
+    if (start.length == 0)
+        return "nothing";
+    if (zeros == start.length)
+        return "zeros";
+    if (span_starts_with(start, "\177ELF"))
+        return ELF_FILE;
+    if (listing_recognise(start))
+        return SYMBOL_LISTING;
+    return looks_like_text(start) ? "text" : "binary data of no known kind";
+}
+
+static _Noreturn void refuse(struct input *in)
+{
+    const char *content = describe_content(in);
+    struct output expected = {0};
+
+    if (content == SYMBOL_LISTING || content == ELF_FILE)
+        fail("%s: found %s, not a trace; are the arguments swapped? "
+             "Use: ubt-read TRACE | ubt-symbolize -m %s",
+             in->name, content, in->name);
+    for (const struct reader *const *reader = READERS; *reader; reader++)
+        if ((*reader)->recognise)
+            output_format(&expected, "%s%s", expected.used ? ", " : "", (*reader)->description);
+    fail("%s: found %s at offset 0; expected one of: %.*s", in->name, content, (int)expected.used,
+         output_contents(&expected).data);
+}
+
+void read_trace(struct input *in, const struct reader *reader, struct writer *writer,
+                const struct read_options *options)
+{
+    writer_next_part(writer);
+    writer->findings.subject = in->name;
+    in->tolerates_unpacker = true;
+    if (input_fill(in, 1) > 0) {
+        if (!reader)
+            reader = reader_for(in);
+        if (!reader && !in->unpacker_failed)
+            refuse(in);
+        if (reader)
+            reader->read(in, writer, options);
+    }
+    /* Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
+     */
+    input_discard(in, UINT64_MAX);
+    if (in->unpacker_failed && !writer->part.used)
+        fail("%s: %s unpacks no trace from it: the file is cut or damaged", in->name, in->unpacker);
+    if (in->unpacker_failed && findings_count(&writer->findings, FINDING_CUT_FILE.key) == 0)
+        findings_add(&writer->findings, &FINDING_CUT_FILE, 1, "%s could not unpack all of it",
+                     in->unpacker);
+    if (!writer->part.has_data)
+        findings_add(&writer->findings, &FINDING_EMPTY, 1, NULL);
+    writer_report_findings(writer);
+}

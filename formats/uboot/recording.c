@@ -1,0 +1,237 @@
+#include "formats/uboot/recording.h"
+
+#include "formats/uboot/relocation.h"
+
+enum {
+    BATCH = 1024,
+    CPU = 0,
+    PID = 1,
+};
+
+static const struct finding_kind ZERO_RECORDS = {"zero_records", SEVERITY_DAMAGE,
+                                                 "all-zero records",
+                                                 "the tracing hook was re-entered, by an interrupt "
+                                                 "or a traced timer, so calls are missing; look "
+                                                 "for 'recursion detected' on the console"};
+static const struct finding_kind RELOCATED = {
+    "relocated_records", SEVERITY_NOTE, "records corrected for relocation",
+    "U-Boot logged them after it moved and before it allowed for that; no number changes"};
+
+void recording_begin(struct recording *recording, const struct uboot_source *source,
+                     uint64_t text_base)
+{
+    const struct uboot_layout *layout = source->layout;
+    struct writer *writer = source->writer;
+
+    *recording = (struct recording){source, repair_new(writer), .clock.mask = UBOOT_TIME_MASK};
+    writer_fact(writer, "source", "%s", source->in->name);
+    writer_fact(writer, "format", "uboot");
+    writer_fact(writer, "layout", "%" PRIu32 "-byte header (%s), %s-endian", layout->header_size,
+                layout->releases, layout->big_endian ? "big" : "little");
+    writer_fact(writer, "clock", "microseconds, 30 bits");
+    if (!uboot_layout_is_old(layout))
+        writer_fact(writer, "text_base", "0x%" PRIx64, text_base);
+    recording->module =
+        writer_module(writer, &(struct module){MODULE_IMAGE, text_base, layout->granule,
+                                               .path = span_of("u-boot")});
+    recording->thread = writer_thread(writer, PID, PID, span_of("u-boot"));
+}
+
+void recording_end(struct recording *recording)
+{
+    repair_finish(recording->repair);
+    map_free(&recording->frames);
+    map_free(&recording->sites);
+}
+
+static uint32_t frame_of(struct recording *recording, enum frame_kind kind, uint32_t offset)
+{
+    const uint64_t key = pair_key(kind, offset);
+    uint32_t frame = map_get(&recording->frames, key);
+
+    if (frame == NONE) {
+        frame = writer_frame(recording->source->writer, kind, recording->module, offset);
+        map_put(&recording->frames, key, frame);
+    }
+    return frame;
+}
+
+/* An orphan's site is kept apart, by a bit that no granule leaves set, so that entries never use
+ * it. */
+static uint32_t site_of(struct recording *recording, struct uboot_call call)
+{
+    const bool orphan = call.kind == UBOOT_EXIT;
+    const uint64_t key = pair_key(call.function, call.caller | orphan);
+    uint32_t site = map_get(&recording->sites, key);
+
+    if (site == NONE) {
+        const uint32_t function =
+            frame_of(recording, orphan ? FRAME_LEFT : FRAME_FUNCTION, call.function);
+
+        site = writer_site(recording->source->writer, function,
+                           frame_of(recording, FRAME_RETURN, call.caller));
+        map_put(&recording->sites, key, site);
+    }
+    return site;
+}
+
+void recording_add_count(struct recording *recording, uint32_t function, uint32_t calls)
+{
+    writer_count(recording->source->writer, frame_of(recording, FRAME_FUNCTION, function), calls);
+}
+
+bool uboot_gaps_touch(struct uboot_gaps gaps, uint64_t offset, size_t size)
+{
+    size_t low = 0;
+    size_t high = gaps.count;
+
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (gaps.ranges[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < gaps.count && gaps.ranges[low].start < offset + size;
+}
+
+/* Whether an entry that has just been made is at the depth where exits are not logged. */
+static bool lacks_exit(struct recording *recording)
+{
+    const struct read_options *options = recording->source->options;
+
+    if (!options->has_depth_limit)
+        return depth_limit_enter(&recording->limit);
+    return options->depth_limit > 0 &&
+           repair_depth(recording->repair, recording->thread) >= options->depth_limit;
+}
+
+static void take_call(struct recording *recording, struct uboot_call call, uint64_t offset)
+{
+    struct repair *repair = recording->repair;
+    const struct moment moment = {repair_clock(repair, &recording->clock, call.time, offset),
+                                  recording->thread, CPU};
+
+    if (call.kind == UBOOT_ENTER) {
+        repair_enter(repair, moment, call.function, site_of(recording, call));
+        if (lacks_exit(recording))
+            repair_lose_exit(repair, moment);
+    } else {
+        recording->limit.level--;
+        if (!repair_exit(repair, moment, call.function))
+            repair_orphan(repair, moment, site_of(recording, call));
+    }
+}
+
+/* Each record is looked at once, however often this is called. */
+static void correct_relocation(struct recording *recording, size_t available)
+{
+    const struct uboot_source *source = recording->source;
+    const size_t ahead = (size_t)min_u64(available, RELOCATION_LOOK_AHEAD);
+    const size_t seen =
+        (size_t)(max_u64(recording->relocation_sought, recording->records) - recording->records);
+    const struct relocation found =
+        relocation_correct(input_data(source->in), seen, ahead, source->layout->big_endian);
+
+    recording->relocation_sought = recording->records + ahead - 1;
+    findings_add(&source->writer->findings, &RELOCATED, found.records, "moved by 0x%" PRIx32,
+                 found.distance);
+}
+
+/* The next record, whatever it is. `available` are in the buffer; `left` are in the chunk. */
+static void take_record(struct recording *recording, size_t available, uint64_t left)
+{
+    const struct uboot_source *source = recording->source;
+    const struct uboot_layout *layout = source->layout;
+    const uint64_t offset = input_offset(source->in);
+    struct findings *findings = &source->writer->findings;
+
+    correct_relocation(recording, available);
+
+    const struct uboot_call call = uboot_call_at(input_data(source->in), layout->big_endian);
+
+    if (uboot_gaps_touch(source->gaps, offset, UBOOT_CALL_SIZE))
+        return;
+    if (uboot_call_is_zero(call)) {
+        findings_add(findings, &ZERO_RECORDS, 1, "first at offset %" PRIu64, offset);
+    } else if (call.kind == UBOOT_TEXT_BASE && uboot_layout_is_old(layout)) {
+        recording->limit.sought = recording->limit.known = false;
+    } else if (call.kind > UBOOT_ENTER || ((call.function | call.caller) & 1) != 0) {
+        findings_add(findings, &FINDING_GARBLED_RECORDS, 1, "first at offset %" PRIu64, offset);
+    } else {
+        if (uboot_layout_is_old(layout) && !source->options->has_depth_limit)
+            depth_limit_learn(&recording->limit, source->in, layout, left);
+        take_call(recording, call, offset);
+    }
+}
+
+/* The hot loop. Stops at the first record that is in any way unusual, or has a new call site. */
+static ALWAYS_INLINE size_t run_lane(struct recording *recording, size_t count, bool big_endian)
+{
+    struct lane lane =
+        lane_open(recording->repair, recording->thread, CPU, &recording->clock, count);
+    const struct map sites = recording->sites;
+    const uint8_t *const first = input_data(recording->source->in);
+    const uint8_t *const end = first + count * UBOOT_CALL_SIZE;
+    const uint8_t *record = first;
+
+    for (; record < end; record += UBOOT_CALL_SIZE) {
+        const struct uboot_call call = uboot_call_at(record, big_endian);
+
+        if (call.kind == UBOOT_ENTER) {
+            const uint32_t site =
+                map_probe(&sites, pair_key(call.function, call.caller))->value_plus_one - 1;
+
+            if (UNLIKELY(call.caller & 1) || !lane_enter(&lane, call.time, call.function, site))
+                break;
+        } else if (UNLIKELY(call.kind != UBOOT_EXIT) ||
+                   !lane_exit(&lane, call.time, call.function)) {
+            break;
+        }
+    }
+    lane_close(recording->repair, recording->thread, &recording->clock, lane);
+    return (size_t)(record - first) / UBOOT_CALL_SIZE;
+}
+
+static size_t take_usual_records(struct recording *recording, size_t count)
+{
+    const struct uboot_source *source = recording->source;
+
+    /* At a reading of 0 an all-zero record could pass for an exit. */
+    if (uboot_layout_is_old(source->layout) || source->options->depth_limit > 0 ||
+        source->gaps.count > 0 || recording->sites.count == 0 || recording->clock.reading == 0)
+        return 0;
+    return source->layout->big_endian ? run_lane(recording, count, true)
+                                      : run_lane(recording, count, false);
+}
+
+uint64_t recording_read_calls(struct recording *recording, uint64_t count)
+{
+    struct input *in = recording->source->in;
+    uint64_t left = count;
+    bool unusual = false;
+
+    recording->limit.sought = recording->limit.known;
+    recording->relocation_sought = 0;
+    while (left > 0) {
+        /* Whole batches only, so that the stream does not depend on how the input arrives. */
+        const size_t wanted = (size_t)min_u64(left, unusual ? RELOCATION_LOOK_AHEAD : BATCH);
+        const size_t available =
+            (size_t)min_u64(input_fill(in, wanted * UBOOT_CALL_SIZE) / UBOOT_CALL_SIZE, left);
+        const size_t batch = (size_t)min_u64(available, BATCH);
+        size_t taken = 1;
+
+        if (available == 0)
+            break;
+        if (unusual)
+            take_record(recording, available, left);
+        else
+            taken = take_usual_records(recording, batch);
+        unusual = !unusual && taken < batch;
+        input_skip(in, taken * UBOOT_CALL_SIZE);
+        recording->records += taken;
+        left -= taken;
+    }
+    return count - left;
+}

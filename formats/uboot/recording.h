@@ -1,0 +1,40 @@
+/* One recording, from a `trace wipe` or the boot to the last dump of it, as one part of a stream.
+ */
+#ifndef UBT_UBOOT_RECORDING_H
+#define UBT_UBOOT_RECORDING_H
+
+#include "common/model/repair.h"
+#include "formats/uboot/depth_limit.h"
+#include "formats/uboot/uboot.h"
+
+struct uboot_source {
+    struct input *in;
+    struct writer *writer;
+    const struct uboot_layout *layout;
+    const struct read_options *options;
+    struct uboot_gaps gaps;
+};
+
+struct recording {
+    const struct uboot_source *source;
+    struct repair *repair;
+    struct counter_clock clock;
+    uint32_t module;
+    uint32_t thread;
+    struct map frames;          /* by kind and offset */
+    struct map sites;           /* by function and caller */
+    uint64_t records;           /* how many have been read */
+    uint64_t relocation_sought; /* up to this record */
+    struct depth_limit limit;
+};
+
+void recording_begin(struct recording *recording, const struct uboot_source *source,
+                     uint64_t text_base);
+/* Reads `count` more records from the source, or as many as there are. Returns how many. */
+uint64_t recording_read_calls(struct recording *recording, uint64_t count);
+void recording_add_count(struct recording *recording, uint32_t function, uint32_t calls);
+void recording_end(struct recording *recording);
+
+bool uboot_gaps_touch(struct uboot_gaps gaps, uint64_t offset, size_t size);
+
+#endif

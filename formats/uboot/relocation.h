@@ -1,0 +1,23 @@
+/*
+ * For a few calls after U-Boot has moved itself, it still subtracts the old text base, so offsets
+ * are too large by the distance it moved. The function that puts this right is entered at such an
+ * offset and left at the true one, and its caller differs by as much; that pair gives the distance.
+ */
+#ifndef UBT_UBOOT_RELOCATION_H
+#define UBT_UBOOT_RELOCATION_H
+
+#include "formats/uboot/layout.h"
+
+enum {
+    RELOCATION_LOOK_AHEAD = 4096 /* records */
+};
+
+struct relocation {
+    uint32_t distance;
+    size_t records; /* how many were corrected */
+};
+
+/* Seeks such a pair from record `from` on, and corrects it and those before it, in place. */
+struct relocation relocation_correct(uint8_t *records, size_t from, size_t count, bool big_endian);
+
+#endif

@@ -1,0 +1,126 @@
+/* ubt-fold: a stream to folded stacks. */
+#include "common/base/units.h"
+#include "common/tool/profile_options.h"
+#include "common/tool/tool.h"
+#include "formats/folded/write.h"
+
+enum {
+    OPTION_UNIT = OPTION_LONG_ONLY,
+    OPTION_PROFTOOL,
+};
+
+enum format {
+    FORMAT_TIMING,
+    FORMAT_CALLS,
+    FORMAT_WEIGHT,
+    FORMAT_SAMPLES,
+    FORMAT_DEFAULT,
+};
+
+static const char *const FORMATS[] = {"timing", "calls", "weight", "samples", NULL};
+static const char *const UNITS[] = {"us", "ns", NULL};
+
+static const struct option_spec OPTIONS[] = {
+    {'f', "format", "FORMAT",
+     "of calls: timing (default) or calls; of events: weight (default) or samples"},
+    {OPTION_UNIT, "unit", "UNIT", "of time: us (default for calls) or ns"},
+    {OPTION_PROFTOOL, "proftool", NULL, "print 1 for a stack of no time, as proftool does"},
+    PROFILE_OPTIONS,
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-fold",
+    .summary = "Print each distinct stack with its self time, its calls or its weight.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-fold > boot.folded",
+    .options = OPTIONS,
+    .failure_text = FOLDED_FAILURE_LINE "\n",
+};
+
+struct fold {
+    struct profile profile;
+    enum format format;
+    uint64_t unit; /* in nanoseconds; 0 if none was given */
+    bool like_proftool;
+    const struct tree *tree;
+    uint64_t printed; /* the weight of the lines, as rounded */
+    uint64_t dropped; /* the weight of the stacks that were rounded away */
+};
+
+static void take_options(struct tool *tool, struct fold *fold)
+{
+    for (const struct given_option *option; (option = tool_next_option(tool));) {
+        if (option->spec->key == 'f')
+            fold->format = (enum format)option_choice(option, FORMATS);
+        else if (option->spec->key == OPTION_UNIT)
+            fold->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+        else if (!profile_take_option(&fold->profile.options, option))
+            fold->like_proftool = true;
+    }
+    if (fold->profile.options.event && fold->format <= FORMAT_CALLS)
+        tool_refuse_usage("-f %s is for calls; with --event, use -f weight or -f samples",
+                          FORMATS[fold->format]);
+}
+
+static void put_count(void *context, uint32_t node, struct output *numbers)
+{
+    const struct fold *fold = context;
+
+    if (fold->tree->nodes.items[node].count > 0)
+        output_decimal(numbers, fold->tree->nodes.items[node].count);
+}
+
+static void put_weight(void *context, uint32_t node, struct output *numbers)
+{
+    struct fold *fold = context;
+    const uint64_t weight = fold->tree->nodes.items[node].self;
+    const uint64_t rounded = scale_u64(weight, 1, fold->unit);
+
+    fold->printed += rounded * fold->unit;
+    if (rounded > 0 || (fold->like_proftool && fold->tree->nodes.items[node].count > 0))
+        output_decimal(numbers, max_u64(rounded, 1));
+    else
+        fold->dropped += weight;
+}
+
+static void fold_weights(struct output *out, struct fold *fold, const struct measure *measure)
+{
+    const uint64_t total = tree_total(fold->tree);
+
+    if (measure->kind == MEASURE_LIST) {
+        diag_warn("the trace is only a function list, which has no times; use -f calls");
+        return;
+    }
+    if (!measure_is_time(measure) || fold->unit == 0)
+        fold->unit = measure->kind == MEASURE_CALLS ? 1000 : 1;
+    folded_write(out, fold->tree, &fold->profile.trace.labels, put_weight, fold);
+
+    const uint64_t error = max_u64(fold->printed, total) - min_u64(fold->printed, total);
+    const uint64_t lost = max_u64(fold->dropped, error);
+
+    if (fold->unit > 1 && lost > total / 100)
+        diag_warn("rounding to microseconds lost %s of the time; use --unit ns",
+                  format_share(lost, total).text);
+}
+
+int main(int argc, char *argv[])
+{
+    static const enum measure_wish wishes[] = {WISH_CALLS, WISH_CALLS, WISH_EVENTS, WISH_EVENTS,
+                                               WISH_ANY};
+    struct tool *tool = tool_start(&SPEC, argc, argv);
+    struct fold fold = {.format = FORMAT_DEFAULT};
+
+    take_options(tool, &fold);
+    tool_read(tool, &fold.profile.trace, &PROFILE_HANDLERS, &fold.profile);
+    tool_suggest_symbolize(&fold.profile.trace);
+
+    const struct measure *measure = profile_choose(&fold.profile, wishes[fold.format]);
+
+    fold.tree = &measure->tree;
+    if (fold.format == FORMAT_CALLS || fold.format == FORMAT_SAMPLES)
+        folded_write(tool->out, fold.tree, &fold.profile.trace.labels, put_count, &fold);
+    else
+        fold_weights(tool->out, &fold, measure);
+    profile_free(&fold.profile);
+    return tool_finish(tool, STATUS_DONE);
+}

@@ -1,0 +1,56 @@
+/* ubt-read: any supported trace file to a stream. */
+#include "common/tool/tool.h"
+#include "formats/reader.h"
+
+enum {
+    OPTION_DEPTH_LIMIT = OPTION_LONG_ONLY,
+    READERS_MAX = 16,
+};
+
+static const struct option_spec OPTIONS[] = {
+    {'f', "format", "FORMAT", "read as FORMAT, instead of telling by the content"},
+    {OPTION_DEPTH_LIMIT, "depth-limit", "N",
+     "U-Boot: calls at depth N have no exits (0: all have)"},
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-read",
+    .summary = "Turn trace files into a stream, repairing what a capture lacks.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-fold",
+    .options = OPTIONS,
+    .product = PRODUCT_STREAM,
+};
+
+static const struct reader *choose_reader(const struct given_option *option)
+{
+    const char *names[READERS_MAX + 1] = {0};
+
+    for (size_t i = 0; i < READERS_MAX && READERS[i]; i++)
+        names[i] = READERS[i]->name;
+    return READERS[option_choice(option, names)];
+}
+
+int main(int argc, char *argv[])
+{
+    struct tool *tool = tool_start(&SPEC, argc, argv);
+    const struct reader *reader = NULL;
+    struct read_options options = {0};
+
+    for (const struct given_option *option; (option = tool_next_option(tool));) {
+        if (option->spec->key == 'f') {
+            reader = choose_reader(option);
+        } else {
+            options.has_depth_limit = true;
+            options.depth_limit = (uint32_t)option_number(option, 0, DEPTH_MAX);
+        }
+    }
+    for (size_t i = 0; i < tool_input_count(tool); i++) {
+        struct input *in = tool_open_input(tool, tool_input_path(tool, i));
+
+        in->shows_progress = true;
+        read_trace(in, reader, tool->writer, &options);
+        input_close(in);
+    }
+    return tool_finish(tool, STATUS_DONE);
+}

@@ -1,0 +1,27 @@
+/* Names the frames of a firmware image from the map that the user gave, and judges the map. */
+#ifndef UBT_SYMBOLIZE_FIRMWARE_H
+#define UBT_SYMBOLIZE_FIRMWARE_H
+
+#include "common/stream/trace.h"
+#include "common/stream/writer.h"
+#include "formats/uboot/naming.h"
+
+struct firmware {
+    const char *path; /* NULL if no map was given */
+    uint64_t base;
+    bool has_base;
+    bool passes_all;
+    bool forced;
+    struct symbols symbols;
+    struct image_fit fit; /* of the current part */
+};
+
+void firmware_load(struct firmware *firmware);
+void firmware_name_frame(struct firmware *firmware, const struct trace_part *part, uint32_t id,
+                         struct writer *writer);
+/* Fails if the map is another build's, unless it is forced. */
+void firmware_end_part(struct firmware *firmware, const struct trace_part *part,
+                       struct writer *writer);
+void firmware_free(struct firmware *firmware);
+
+#endif
