@@ -1,0 +1,165 @@
+#include "tools/ubt-filter/filter.h"
+
+#include "tools/ubt-filter/events.h"
+#include "tools/ubt-filter/stage.h"
+
+static const char FILTERED[] = "filtered";
+
+struct filter {
+    struct writer *writer;
+    struct trace trace;
+    struct verdicts verdicts;
+    struct stage *stages;
+    struct event_filter *events;
+    bool judges_calls;
+    bool wrote_orphans;
+    bool wrote_data; /* anything that a sink would show */
+};
+
+static void write_calls(struct stage *stage, struct track *track, struct call_run *run)
+{
+    struct filter *filter = stage->context;
+
+    (void)track;
+    for (size_t i = 0; i < run->count && !filter->wrote_data; i++) {
+        filter->wrote_orphans |= run->calls[i].kind == CALL_ORPHAN;
+        filter->wrote_data |= run->calls[i].kind != CALL_ORPHAN;
+    }
+    writer_calls(filter->writer, run);
+}
+
+static void drop_calls(struct stage *stage, struct track *track, struct call_run *run)
+{
+    (void)stage;
+    (void)track;
+    run->count = 0;
+}
+
+static struct stage *chain_stages(struct filter *filter, const struct rules *rules)
+{
+    const unsigned in_use = rules_in_use(rules);
+    const struct {
+        bool wanted;
+        stage_function *take;
+    } order[] = {
+        {in_use & (VERDICT_FROM | VERDICT_UNTIL), clip_to_marks},
+        {rules->ranges.list.count > 0, clip_to_ranges},
+        {patterns_given(&rules->events), drop_calls},
+        {rules_select_threads(rules), select_calls},
+        {in_use & VERDICT_FOCUS, focus_calls},
+        {in_use & VERDICT_PRUNE, prune_calls},
+        {in_use & VERDICT_PATH, keep_paths},
+        {in_use & VERDICT_HIDE, hide_calls},
+        {rules->depth != NONE, limit_depth},
+        {rules->min_time > 0, drop_short_calls},
+    };
+    struct stage *first = stage_new(write_calls, &filter->verdicts, NULL);
+
+    first->context = filter;
+    for (size_t i = COUNT_OF(order); i-- > 0;)
+        if (order[i].wanted)
+            first = stage_new(order[i].take, &filter->verdicts, first);
+    return first;
+}
+
+static void begin_part(void *context)
+{
+    struct filter *filter = context;
+
+    writer_next_part(filter->writer);
+    /* Even a part with no records counts in the numbering of those after it. */
+    filter->writer->part.used = true;
+    if (filter->verdicts.rules->any)
+        writer_fact(filter->writer, FILTERED, "1");
+    verdicts_begin_part(&filter->verdicts);
+    stage_begin_part(filter->stages);
+    event_filter_forget_stacks(filter->events);
+}
+
+static bool is_copied(struct filter *filter, const struct record *record)
+{
+    switch (record->type) {
+    case RECORD_CALLS:
+    case RECORD_EVENTS:
+        return false;
+    case RECORD_STACK:
+        return !event_filter_owns_stacks(filter->events);
+    case RECORD_COUNT:
+        return event_filter_keeps_count(filter->events, record->id);
+    case RECORD_FACT:
+        return !filter->verdicts.rules->any ||
+               !span_is(filter->trace.part.facts.items[record->id].key, FILTERED);
+    default:
+        return true;
+    }
+}
+
+static void take_record(void *context, const struct record *record)
+{
+    struct filter *filter = context;
+
+    /* So the output does not depend on how the input arrives, and live data does not wait. */
+    writer_end_block(filter->writer);
+    verdicts_note_record(&filter->verdicts, record);
+    if (!is_copied(filter, record))
+        return;
+    writer_copy(filter->writer, record->type, record->body);
+    if (record->type == RECORD_EVENT_TYPE) {
+        writer_adopt_event_type(filter->writer, &filter->trace.part.types.items[record->id]);
+    } else if (record->type == RECORD_STACK_RESET) {
+        filter->writer->part.stacks = 0;
+        event_filter_forget_stacks(filter->events);
+    } else if (record->type == RECORD_COUNT) {
+        filter->wrote_data = true;
+    }
+}
+
+static void take_calls(void *context, struct call_run *run)
+{
+    struct filter *filter = context;
+
+    if (filter->judges_calls)
+        verdicts_judge_run(&filter->verdicts, run);
+    stage_run(filter->stages, run);
+}
+
+static void take_event(void *context, const struct event *event)
+{
+    struct filter *filter = context;
+
+    filter->wrote_data |= event_filter_take(filter->events, event);
+}
+
+static void warn_of_result(const struct filter *filter, const struct rules *rules)
+{
+    if (trace_is_empty(&filter->trace) || !rules->any)
+        return;
+    rules_warn_unmatched(rules);
+    if (filter->judges_calls)
+        tool_suggest_symbolize(&filter->trace);
+    /* The next stage would take a block of nothing but orphans for data, and say nothing. */
+    if (filter->wrote_orphans && !filter->wrote_data) {
+        filter->writer->findings.subject = "after filtering";
+        findings_add(&filter->writer->findings, &FINDING_EMPTY, 1, NULL);
+    }
+}
+
+void filter_streams(struct tool *tool, struct rules *rules)
+{
+    static const struct stream_handlers handlers = {.begin_part = begin_part,
+                                                    .record = take_record,
+                                                    .calls = take_calls,
+                                                    .event = take_event,
+                                                    .wants_orphans = true};
+    struct filter filter = {.writer = tool->writer, .judges_calls = rules_in_use(rules) != 0};
+
+    filter.verdicts = (struct verdicts){.rules = rules, .trace = &filter.trace};
+    filter.stages = chain_stages(&filter, rules);
+    filter.events = event_filter_new(&filter.verdicts, tool->writer);
+    tool_read(tool, &filter.trace, &handlers, &filter);
+    warn_of_result(&filter, rules);
+    event_filter_free(filter.events);
+    stage_free(filter.stages);
+    verdicts_free(&filter.verdicts);
+    trace_free(&filter.trace);
+}

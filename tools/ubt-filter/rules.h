@@ -1,0 +1,56 @@
+/* What the user asked for, and what that says of a name. */
+#ifndef UBT_FILTER_RULES_H
+#define UBT_FILTER_RULES_H
+
+#include "common/stream/trace.h"
+#include "formats/uboot/config.h"
+#include "tools/ubt-filter/intervals.h"
+
+/* The options whose patterns are matched against functions. */
+enum rule {
+    RULE_FROM,
+    RULE_UNTIL,
+    RULE_FOCUS,
+    RULE_PRUNE,
+    RULE_PATH,
+    RULE_HIDE,
+    RULE_COUNT,
+};
+
+/* A verdict is a byte that says which of them match a function. It is never 0. */
+enum {
+    VERDICT_FROM = 1 << RULE_FROM,
+    VERDICT_UNTIL = 1 << RULE_UNTIL,
+    VERDICT_FOCUS = 1 << RULE_FOCUS,
+    VERDICT_PRUNE = 1 << RULE_PRUNE,
+    VERDICT_PATH = 1 << RULE_PATH,
+    VERDICT_HIDE = 1 << RULE_HIDE,
+    VERDICT_MADE = 1 << RULE_COUNT,
+};
+
+struct rules {
+    bool any; /* some option was given */
+    struct patterns functions[RULE_COUNT];
+    struct uboot_config config;
+    struct patterns comms, events;
+    struct intervals ranges; /* from the start of a part */
+    struct intervals pids, tids, cpus;
+    uint32_t depth;    /* NONE for any */
+    uint64_t min_time; /* 0 for any */
+};
+
+/* The verdict bits that some function could get. */
+unsigned rules_in_use(const struct rules *rules);
+uint8_t rules_judge_function(struct rules *rules, const char *name);
+/* Whether --pid, --tid, --cpu or --comm was given. */
+bool rules_select_threads(const struct rules *rules);
+/* `thread` is NULL for an unknown one. */
+bool rules_admit_thread(struct rules *rules, const struct trace *trace,
+                        const struct thread *thread);
+bool rules_admit_cpu(const struct rules *rules, uint32_t cpu);
+bool rules_admit_event(struct rules *rules, const struct event_type *type);
+
+void rules_warn_unmatched(const struct rules *rules);
+void rules_free(struct rules *rules);
+
+#endif

@@ -1,0 +1,79 @@
+/*
+ * One step in the filtering of calls. A stage takes runs that are nested and in time order on each
+ * thread, and passes on runs that still are. It must not rely on a call's `level` or `duration`,
+ * which are those of the input. Every call of a part is closed before the part ends, so no stage
+ * has anything left to pass on by then.
+ */
+#ifndef UBT_FILTER_STAGE_H
+#define UBT_FILTER_STAGE_H
+
+#include "tools/ubt-filter/verdicts.h"
+
+enum {
+    STAGE_BUFFER_SIZE = 512
+};
+
+struct open_entry {
+    struct call call;
+    uint32_t cpu;
+    bool kept;
+};
+
+/* What a stage knows of one thread. Each uses the members it needs. */
+struct track {
+    ARRAY(struct open_entry) open; /* outermost first */
+    size_t passed;                 /* how many of those have been passed on; the rest are held */
+    size_t depth;                  /* for a stage that only counts */
+    size_t window;                 /* the first that the thread has not left */
+    uint64_t time;                 /* of the last call emitted */
+    uint32_t cpu;                  /* of the last call taken */
+};
+
+struct stage;
+
+/* The run is the stage's to change. What it leaves in it goes on after what it has emitted. */
+typedef void stage_function(struct stage *stage, struct track *track, struct call_run *run);
+
+struct stage {
+    stage_function *take;
+    struct verdicts *verdicts;
+    struct stage *next;
+    void *context; /* for the last stage, which has no next */
+    ARRAY(struct track) tracks;
+    struct call_run emitted;
+    struct call buffer[STAGE_BUFFER_SIZE];
+};
+
+/* Takes over `next`. */
+struct stage *stage_new(stage_function *take, struct verdicts *verdicts, struct stage *next);
+/* Sends a run through this stage and all that follow. */
+void stage_run(struct stage *stage, struct call_run *run);
+/* These two act on all that follow as well. */
+void stage_begin_part(struct stage *stage);
+void stage_free(struct stage *stage);
+
+/* For the stages: passes on one call of the thread being taken. */
+void stage_emit(struct stage *stage, struct track *track, uint32_t cpu, struct call call);
+
+static inline unsigned stage_verdict(const struct stage *stage, const struct call *call)
+{
+    return stage->verdicts->sites.items[call->site];
+}
+
+static inline void track_hold(struct track *track, const struct call *entry, uint32_t cpu)
+{
+    array_push(&track->open, (struct open_entry){*entry, cpu, false});
+}
+
+/* Passes on the held entries among the outermost `count`, clipped to start at `from`. */
+void stage_release(struct stage *stage, struct track *track, size_t count, uint64_t from);
+/* Closes the innermost open call, passing on its exit if its entry was passed on. */
+void stage_close(struct stage *stage, struct track *track, const struct call *exit, uint32_t cpu);
+
+/* In clip.c. */
+stage_function clip_to_marks, clip_to_ranges;
+/* In calls.c. */
+stage_function select_calls, focus_calls, prune_calls, keep_paths, hide_calls, limit_depth,
+    drop_short_calls;
+
+#endif
