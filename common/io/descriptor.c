@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* F_SETPIPE_SZ */
+#define _GNU_SOURCE /* F_SETPIPE_SZ, fallocate */
 #include "common/io/descriptor.h"
 
 #include <errno.h>
@@ -87,6 +87,24 @@ void descriptor_widen_pipe(int fd)
 #else
     (void)fd;
 #endif
+}
+
+void descriptor_reserve_space(int fd, uint64_t size)
+{
+#ifdef FALLOC_FL_KEEP_SIZE
+    fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
+#else
+    (void)fd;
+    (void)size;
+#endif
+}
+
+void descriptor_return_space(int fd)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) != 0 || ftruncate(fd, status.st_size) != 0)
+        diag_info("cannot give back unused disk space: %s", strerror(errno));
 }
 
 void descriptor_make_pipe(int ends[2])

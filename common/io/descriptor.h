@@ -19,6 +19,12 @@ bool descriptor_is_ready(int fd);
 bool descriptor_is_pipe(int fd);
 /* Asks for a larger buffer, where the system has a way to, so that stages switch less often. */
 void descriptor_widen_pipe(int fd);
+/*
+ * Sets space aside for a file to grow to `size`, where the system has a way to: writing it, and
+ * renaming it over another, are then quicker. descriptor_return_space() gives back what is unused.
+ */
+void descriptor_reserve_space(int fd, uint64_t size);
+void descriptor_return_space(int fd);
 
 /* These call fail(). */
 void descriptor_make_pipe(int ends[2]);
