@@ -250,3 +250,31 @@ by_trace_cmd() {
     ubt-ftrace in.ubt -o trace.dat
     by_trace_cmd trace.dat | cmp - <(by_dump in.ubt)
 }
+
+@test "a real boot: --proftool gives proftool's reports, but for the names of aliases" {
+    need trace-cmd gzip
+    need_corpus
+    local sandbox=$CORPUS/uboot/sandbox
+    ubt-read "$sandbox/trace.bin" | ubt-symbolize --all -m "$sandbox/System.map" >boot.ubt
+    for format in function funcgraph; do
+        ubt-ftrace --proftool -f "$format" boot.ubt -o trace.dat
+        cmp <(trace-cmd report -l trace.dat | head -n 20000) \
+            <(gzip -dc "$sandbox/proftool.$format.report.gz" | sed 's/\.localalias//')
+    done
+    same "$(symbols trace.dat | grep -c ' T _init$')" 1
+}
+
+@test "real captures: functions and callers are named as in ubt-dump, also from joined builds" {
+    need trace-cmd
+    need_corpus
+    local sandbox=$CORPUS/uboot/sandbox
+    ubt-read "$sandbox/second.bin" >unnamed.ubt
+    ubt-symbolize --all -m "$sandbox/System.map" unnamed.ubt >named.ubt
+    sed 's/$/_2/' "$sandbox/System.map" >other.map
+    ubt-symbolize -m other.map unnamed.ubt | cat named.ubt - unnamed.ubt >in.ubt
+    ubt-dump in.ubt | awk -F '\t' '$6 == "enter" { print "u-boot-1 ip=" $7, "parent_ip=" substr($9, 8) }' >expected
+    [ -s expected ]
+    records -f function in.ubt | cut -d ' ' -f 1,5,6 | cmp - expected
+    ubt-ftrace unnamed.ubt -o trace.dat 2>err
+    contains "$(cat err)" 'add ubt-symbolize'
+}

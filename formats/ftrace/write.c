@@ -1,6 +1,7 @@
 #include "formats/ftrace/write.h"
 
 #include "common/base/diag.h"
+#include "common/io/descriptor.h"
 #include "formats/ftrace/write_header.h"
 #include "formats/ftrace/write_pages.h"
 #include "formats/ftrace/write_symbols.h"
@@ -281,6 +282,17 @@ static void put_cpus(struct dat_writer *writer, struct output *out, uint64_t *pa
     free(addresses);
 }
 
+/* A little more than the pages take, unless most steps in time are long. */
+static uint64_t estimate_pages_size(const struct dat_writer *writer)
+{
+    const uint64_t mean = writer->style.tracer == DAT_FUNCTION
+                              ? FUNCTION_SIZE
+                              : (GRAPH_ENTRY_SIZE + GRAPH_EXIT_SIZE) / 2;
+
+    return writer->spool.call_count * (RING_WORD_SIZE + mean + 1) +
+           (uint64_t)writer->tracks.count * DAT_PAGE_SIZE;
+}
+
 static void put_file(struct dat_writer *writer, struct output *out, struct dat_header header)
 {
     const bool patches = output_can_patch(out);
@@ -291,12 +303,15 @@ static void put_file(struct dat_writer *writer, struct output *out, struct dat_h
     if (!patches)
         put_cpus(writer, NULL, page_counts);
     dat_put_header(&bytes, &header);
+    if (patches)
+        descriptor_reserve_space(out->fd, bytes.used + estimate_pages_size(writer));
     output_span(out, output_contents(&bytes));
     put_cpus(writer, out, page_counts);
     if (patches) {
         output_clear(&bytes);
         dat_put_header(&bytes, &header);
         output_patch(out, 0, output_contents(&bytes));
+        descriptor_return_space(out->fd);
     }
     output_free(&bytes);
     free(page_counts);

@@ -5,7 +5,9 @@
 
 enum {
     /* An entry is stored as if it were an exit, which saves a branch that is hard to predict. */
-    PAGE_SLACK = GRAPH_EXIT_SIZE - GRAPH_ENTRY_SIZE
+    PAGE_SLACK = GRAPH_EXIT_SIZE - GRAPH_ENTRY_SIZE,
+    /* Writes of this size, at multiples of it, are the cheapest for the page cache. */
+    BATCH_SIZE = 256 << 10,
 };
 
 struct pages {
@@ -30,7 +32,10 @@ static void end_page(struct pages *pages)
 
 static void begin_page(struct pages *pages, uint64_t time)
 {
-    pages->page = output_reserve(pages->out, DAT_PAGE_SIZE + PAGE_SLACK);
+    const size_t rest_of_batch = BATCH_SIZE - (size_t)(output_offset(pages->out) % BATCH_SIZE);
+
+    pages->page =
+        output_reserve(pages->out, (size_t)max_u64(rest_of_batch, DAT_PAGE_SIZE) + PAGE_SLACK);
     pages->at = pages->page + DAT_PAGE_HEADER_SIZE;
     pages->count++;
     store_u64(pages->page, time, false);

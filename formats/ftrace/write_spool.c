@@ -97,6 +97,7 @@ void spool_add_calls(struct spool *spool, uint32_t track_id, const struct call *
     spool->held -= track->words.capacity;
     array_reserve(&track->words, track->words.count + count * CALL_MAX);
     spool->held += track->words.capacity;
+    spool->call_count += count;
     encode_calls(track, calls, count, mapping);
 }
 

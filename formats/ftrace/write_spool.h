@@ -40,6 +40,7 @@ struct spool_track {
 
 struct spool {
     ARRAY(struct spool_track) tracks;
+    uint64_t call_count;
     size_t held;        /* the capacity of all tracks, in words */
     struct output file; /* has no name until it is needed */
 };
