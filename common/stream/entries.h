@@ -36,6 +36,18 @@ enum {
     EVENT_TYPE_SHIFT = 2,
 };
 
+/* What a head of one byte adds to the time. */
+#define STEP(units) (units), (units)*1000
+static const uint16_t SHORT_STEPS[] = {STEP(0),  STEP(1),  STEP(2),  STEP(3), STEP(4),  STEP(5),
+                                       STEP(6),  STEP(7),  STEP(8),  STEP(9), STEP(10), STEP(11),
+                                       STEP(12), STEP(13), STEP(14), STEP(15)};
+#undef STEP
+
+static inline uint64_t step_of(uint64_t head)
+{
+    return (head >> HEAD_SHIFT) * (head & HEAD_MICROSECONDS ? 1000 : 1);
+}
+
 static inline uint8_t *store_head(uint8_t *at, uint64_t nanoseconds, unsigned tag)
 {
     const uint64_t microseconds = nanoseconds / 1000;

@@ -34,17 +34,6 @@ static void deliver(struct decoder *decoder)
         reading->handlers->calls(reading->context, &run);
 }
 
-/* What a head of one byte adds to the time. */
-#define STEP(units) (units), (units)*1000
-static const uint16_t SHORT_STEPS[] = {STEP(0),  STEP(1),  STEP(2),  STEP(3), STEP(4),  STEP(5),
-                                       STEP(6),  STEP(7),  STEP(8),  STEP(9), STEP(10), STEP(11),
-                                       STEP(12), STEP(13), STEP(14), STEP(15)};
-
-static uint64_t step_of(uint64_t head)
-{
-    return (head >> HEAD_SHIFT) * (head & HEAD_MICROSECONDS ? 1000 : 1);
-}
-
 /*
  * The hot loop: plain entries and exits whose heads take one or two bytes. It stops, having
  * consumed nothing of it, at any other entry and at anything wrong, which decode_any() deals with.
@@ -189,13 +178,31 @@ static void decode_any(struct decoder *decoder)
     }
 }
 
+/* False if the handler leaves the entries to be decoded. */
+static bool offer_bytes(struct decoder *decoder)
+{
+    const struct reading *reading = decoder->reading;
+    struct call_bytes bytes = {decoder->at, decoder->end, decoder->time, decoder->run.thread,
+                               decoder->run.cpu};
+
+    if (!reading->handlers->call_bytes)
+        return false;
+    deliver(decoder);
+    reading->handlers->call_bytes(reading->context, &bytes);
+    if (bytes.at == decoder->at)
+        return false;
+    decoder->at = bytes.at;
+    decoder->time = bytes.time;
+    return true;
+}
+
 void read_calls(struct reading *reading, struct span block)
 {
     const uint8_t *start = (const uint8_t *)block.data;
     struct decoder decoder = {reading, start, start + block.length, .run.calls = reading->calls};
 
     while (decoder.at < decoder.end) {
-        if (decoder.thread)
+        if (decoder.thread && !offer_bytes(&decoder))
             decode_plain(&decoder);
         if (decoder.run.count < RUN_SIZE && decoder.at < decoder.end)
             decode_any(&decoder);

@@ -17,6 +17,15 @@ struct record {
     struct span text; /* the name of a symbol */
 };
 
+/* What is left of a block of calls, not yet decoded or validated. */
+struct call_bytes {
+    const uint8_t *at;
+    const uint8_t *end;
+    uint64_t time; /* of the entry before */
+    uint32_t thread;
+    uint32_t cpu;
+};
+
 /* Any callback may be NULL. */
 struct stream_handlers {
     void (*begin_part)(void *context);
@@ -24,6 +33,8 @@ struct stream_handlers {
     void (*record)(void *context, const struct record *record);
     /* The run is the callback's to change. */
     void (*calls)(void *context, struct call_run *run);
+    /* For sieve.h: may take entries off the front, which `calls` then does not get. */
+    void (*call_bytes)(void *context, struct call_bytes *bytes);
     void (*event)(void *context, const struct event *event);
     void (*end_part)(void *context);
     bool wants_orphans;
