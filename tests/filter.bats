@@ -343,3 +343,27 @@ random_options() {
     sort filtered | cmp - expected
     grep -q ';fdt_path_offset' filtered
 }
+
+# Hiding alone takes a short cut through the blocks; with any other option it does not.
+@test "property: hiding gives the same with and without its short cut" {
+    for seed in 1 2 3; do
+        random_calls "$seed" 40000 damaged | awk -v seed="$seed" '
+            NR % (seed * 450) == 0 { print "cpu", NR % 4, "thread 1", NR % 7, "t" }
+            NR % 3 == 0 && $1 > last { $1 = ($1 - 1) "99" seed "ns"; print; next }
+            { last = $1; print }' | mkstream -q >in.ubt
+        ubt-filter -q -H "f[1-$((seed * 2))]" in.ubt | ubt-dump --orphans >quick
+        ubt-filter -q -H "f[1-$((seed * 2))]" -D 65536 in.ubt | ubt-dump --orphans | cmp - quick
+        [ "$(wc -l <quick)" -gt 5000 ]
+    done
+}
+
+@test "the short cut refuses what the reader does" {
+    { echo +a && yes '+b -b' | head -n 1000 || true; } | mkstream >in.ubt
+    # Late in the block: too many exits, or a site that is not defined.
+    for bytes in '\0\0\0\0\0\0' '\1\377\377\1\377\377'; do
+        cp in.ubt bad.ubt
+        printf '%b' "$bytes" | dd of=bad.ubt bs=1 seek=3500 conv=notrunc 2>/dev/null
+        refuses 'invalid stream' ubt-filter -H a bad.ubt
+        same "$(cat refused.err)" "$(ubt-filter bad.ubt 2>&1 >/dev/null)"
+    done
+}

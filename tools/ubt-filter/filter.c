@@ -1,5 +1,6 @@
 #include "tools/ubt-filter/filter.h"
 
+#include "common/stream/sieve.h"
 #include "tools/ubt-filter/events.h"
 #include "tools/ubt-filter/stage.h"
 
@@ -123,6 +124,16 @@ static void take_calls(void *context, struct call_run *run)
     stage_run(filter->stages, run);
 }
 
+static void sift_bytes(void *context, struct call_bytes *bytes)
+{
+    struct filter *filter = context;
+    const struct sieve sieve = {filter->verdicts.sites.items, filter->verdicts.sites.count,
+                                VERDICT_HIDE};
+
+    if (filter->wrote_data)
+        sieve_calls(&sieve, bytes, &filter->trace, filter->writer);
+}
+
 static void take_event(void *context, const struct event *event)
 {
     struct filter *filter = context;
@@ -146,16 +157,19 @@ static void warn_of_result(const struct filter *filter, const struct rules *rule
 
 void filter_streams(struct tool *tool, struct rules *rules)
 {
-    static const struct stream_handlers handlers = {.begin_part = begin_part,
-                                                    .record = take_record,
-                                                    .calls = take_calls,
-                                                    .event = take_event,
-                                                    .wants_orphans = true};
+    struct stream_handlers handlers = {.begin_part = begin_part,
+                                       .record = take_record,
+                                       .calls = take_calls,
+                                       .event = take_event,
+                                       .wants_orphans = true};
     struct filter filter = {.writer = tool->writer, .judges_calls = rules_in_use(rules) != 0};
 
     filter.verdicts = (struct verdicts){.rules = rules, .trace = &filter.trace};
     filter.stages = chain_stages(&filter, rules);
     filter.events = event_filter_new(&filter.verdicts, tool->writer);
+    /* Hiding keeps no state, so when it is all there is to do, most calls need not be decoded. */
+    if (filter.stages->take == hide_calls && filter.stages->next->take == write_calls)
+        handlers.call_bytes = sift_bytes;
     tool_read(tool, &filter.trace, &handlers, &filter);
     warn_of_result(&filter, rules);
     event_filter_free(filter.events);
