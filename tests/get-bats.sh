@@ -7,12 +7,11 @@ mkdir -p "$1"
 cd "$1"
 directory=$(pwd)
 
-from_apt() {
-    apt-get download bats && dpkg -x bats_*.deb . && ln -s usr/bin/bats bats
-}
-
-from_npm() {
-    npm pack bats@1 && tar -xzf bats-*.tgz && ln -s package/bin/bats bats
+fetch_with() {
+    case $1 in
+    apt) apt-get download bats && dpkg -x bats_*.deb . && ln -s usr/bin/bats bats ;;
+    npm) npm pack bats@1 && tar -xzf bats-*.tgz && ln -s package/bin/bats bats ;;
+    esac
 }
 
 # The suites use bats_require_minimum_version, which came with 1.7.
@@ -36,7 +35,7 @@ done
 for source in apt npm; do
     rm -rf "$source"
     mkdir "$source"
-    if (cd "$source" && "from_$source") >"$source.log" 2>&1 && is_usable "$source/bats"; then
+    if (cd "$source" && fetch_with "$source") >"$source.log" 2>&1 && is_usable "$source/bats"; then
         echo "Fetched bats with $source into $directory" >&2
         echo "$directory/$source/bats"
         exit

@@ -8,7 +8,7 @@ ON_THREAD='02 00 01 00'
 
 # bytes HEX...
 bytes() {
-    printf '%b' "$(echo "$@" | sed 's/ *\([0-9a-f][0-9a-f]\) */\\x\1/g')"
+    printf '%b' "$(echo "$@" | tr -d ' ' | sed 's/../\\x&/g')"
 }
 
 # record TYPE HEX...: its bytes in hex.
