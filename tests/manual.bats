@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# The manual and the tools agree.
+load common
+
+tools() {
+    (cd "$ROOT/tools" && printf '%s\n' *) | sed 's/\..*//' | sort -u
+}
+
+options_in_help() {
+    "$1" --help | sed -nE 's/^  (-[[:alnum:]],|   ) (--[[:alnum:]-]+).*/\1 \2/p' |
+        tr -s ', ' '\n' | sed '/^$/d' | sort -u
+}
+
+# Those that head an item of a list, as in ".It Fl o , Fl \-output Ar file".
+options_in_page() {
+    grep -E '^\.It +Fl ' "$ROOT/man/$1" | grep -oE 'Fl +[^ ]+|, +\\-[^ ]+' |
+        sed -E 's/^(Fl|,) +/-/; s/\\//g' | sort -u
+}
+
+shared_options() {
+    options_in_help mkstream
+}
+
+@test "every tool has a page, and every page of section 1 a tool" {
+    same "$(cd "$ROOT/man" && printf '%s\n' *.1 | sed 's/\.1$//' | sort)" "$(tools)"
+}
+
+@test "the tour names every tool, and lists the options that all share" {
+    for tool in $(tools); do
+        contains "$(cat "$ROOT/man/ubt.7")" "Xr $tool 1"
+    done
+    contains "$(shared_options)" --strict
+    same "$(comm -23 <(shared_options) <(options_in_page ubt.7))" ''
+}
+
+@test "a tool's own options are the same in --help and in its page" {
+    shared_options >shared
+    for tool in $(tools); do
+        echo "checking $tool"
+        same "$(options_in_page "$tool.1" | comm -23 - shared)" \
+            "$(options_in_help "$tool" | comm -23 - shared)"
+    done
+}
