@@ -27,7 +27,7 @@ struct flat flat_from_tree(const struct tree *tree)
     ARRAY(struct visit) visits = {0};
     uint64_t count = 0;
 
-    for (struct tree_walk walk = {tree}; tree_step(&walk);) {
+    for (struct tree_walk walk = {.tree = tree}; tree_step(&walk);) {
         const struct tree_node *node = &tree->nodes.items[walk.node];
         const uint32_t place = place_of(&flat, node->label);
 

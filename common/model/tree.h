@@ -46,7 +46,7 @@ static inline uint64_t tree_total(const struct tree *tree)
  * A depth-first walk of a finished tree, without recursion, that meets each node but the root
  * twice:
  *
- *     for (struct tree_walk walk = {tree}; tree_step(&walk);)
+ *     for (struct tree_walk walk = {.tree = tree}; tree_step(&walk);)
  */
 struct tree_walk {
     const struct tree *tree;
