@@ -164,6 +164,19 @@ const struct given_option *tool_next_option(struct tool *tool)
     return NULL;
 }
 
+const char *tool_take_operand(struct tool *tool)
+{
+    const char **operands = tool->line.operands.items;
+
+    if (tool->line.operands.count == 0)
+        return NULL;
+
+    const char *first = operands[0];
+
+    memmove(operands, operands + 1, --tool->line.operands.count * sizeof *operands);
+    return first;
+}
+
 size_t tool_input_count(const struct tool *tool)
 {
     return tool->line.operands.count > 0 ? tool->line.operands.count : 1;

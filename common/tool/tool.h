@@ -58,6 +58,8 @@ const struct given_option *tool_next_option(struct tool *tool);
 /* For operands or combinations that make no sense; adds where to find help. */
 _Noreturn void tool_refuse_usage(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Takes off the first operand, which is not a file; NULL if there is none. */
+const char *tool_take_operand(struct tool *tool);
 /* The operands as files; none means standard input. */
 size_t tool_input_count(const struct tool *tool);
 const char *tool_input_path(const struct tool *tool, size_t index);

@@ -1,0 +1,187 @@
+#include "common/io/table.h"
+
+#include "common/base/units.h"
+
+enum {
+    MILLION = 1000000,
+    GAP = 2,
+    /* One long name does not push the columns after it off the screen in every other row. */
+    PADDED_WIDTH_MAX = 48,
+};
+
+static bool is_shown(const struct table *table, size_t column)
+{
+    return table->style == TABLE_TEXT ? table->columns[column].title : table->columns[column].key;
+}
+
+struct table table_begin(struct output *out, enum table_style style, const struct column *columns,
+                         size_t column_count)
+{
+    struct table table = {out, style, columns, .column_count = column_count};
+    const char *separator = "";
+
+    for (size_t i = 0; i < column_count; i++) {
+        if (is_shown(&table, i) && style == TABLE_TEXT)
+            output_span(&table.cells,
+                        (struct span){columns[i].title, strlen(columns[i].title) + 1});
+        if (is_shown(&table, i) && style == TABLE_TSV) {
+            output_format(out, "%s%s", separator, columns[i].key);
+            separator = "\t";
+        }
+    }
+    if (style != TABLE_TEXT)
+        output_char(out, style == TABLE_TSV ? '\n' : '[');
+    return table;
+}
+
+/* Where the cell's value goes, or NULL if the column is hidden. */
+static struct output *begin_cell(struct table *table)
+{
+    const bool first = !table->row_begun;
+
+    if (!is_shown(table, table->column))
+        return NULL;
+    table->row_begun = true;
+    if (table->style == TABLE_TEXT)
+        return &table->cells;
+    if (table->style == TABLE_TSV) {
+        output_text(table->out, first ? "" : "\t");
+        return table->out;
+    }
+    if (first)
+        output_text(table->out, table->rows > 0 ? ",\n{" : "\n{");
+    output_format(table->out, "%s\"%s\":", first ? "" : ",", table->columns[table->column].key);
+    return table->out;
+}
+
+static void end_cell(struct table *table)
+{
+    if (table->style == TABLE_TEXT && is_shown(table, table->column))
+        output_char(&table->cells, '\0');
+    if (++table->column < table->column_count)
+        return;
+    if (table->style != TABLE_TEXT)
+        output_char(table->out, table->style == TABLE_TSV ? '\n' : '}');
+    table->column = 0;
+    table->row_begun = false;
+    table->rows++;
+}
+
+void table_text(struct table *table, struct span text)
+{
+    static const enum escape_style styles[] = {ESCAPE_TERMINAL, ESCAPE_TSV, ESCAPE_JSON};
+    const char *quote = table->style == TABLE_JSON ? "\"" : "";
+    struct output *out = begin_cell(table);
+
+    if (out) {
+        output_text(out, quote);
+        output_escaped(out, text, styles[table->style]);
+        output_text(out, quote);
+    }
+    end_cell(table);
+}
+
+static void put_number(struct table *table, const char *sign, uint64_t value)
+{
+    const enum column_kind kind = table->columns[table->column].kind;
+    struct output *out = begin_cell(table);
+
+    if (out) {
+        output_text(out, sign);
+        if (table->style != TABLE_TEXT || kind == COLUMN_ID || kind == COLUMN_TEXT)
+            output_decimal(out, value);
+        else if (kind == COLUMN_DURATION)
+            output_text(out, format_duration(value).text);
+        else if (kind == COLUMN_SHARE)
+            output_text(out, format_share(value, MILLION).text);
+        else
+            output_text(out, format_count(value).text);
+    }
+    end_cell(table);
+}
+
+void table_number(struct table *table, uint64_t value)
+{
+    put_number(table, "", value);
+}
+
+void table_change(struct table *table, uint64_t from, uint64_t to)
+{
+    if (to < from)
+        put_number(table, "-", from - to);
+    else
+        put_number(table, to > from && table->style == TABLE_TEXT ? "+" : "", to - from);
+}
+
+void table_share(struct table *table, uint64_t part, uint64_t whole)
+{
+    put_number(table, "", whole > 0 ? scale_u64(part, MILLION, whole) : 0);
+}
+
+void table_blank(struct table *table)
+{
+    struct output *out = begin_cell(table);
+
+    if (out)
+        output_text(out, table->style == TABLE_JSON ? "null" : "-");
+    end_cell(table);
+}
+
+static void measure_columns(const struct table *table, size_t *widths)
+{
+    struct span cells = output_contents(&table->cells);
+
+    for (size_t i = 0; cells.length > 0; i = (i + 1) % table->column_count) {
+        if (is_shown(table, i)) {
+            const size_t width = escape_width(span_take_until(&cells, '\0'));
+
+            widths[i] = (size_t)max_u64(widths[i], min_u64(width, PADDED_WIDTH_MAX));
+        }
+    }
+}
+
+/* Blanks are owed, not written, until something follows them: no line ends in any. */
+static void print_row(const struct table *table, const size_t *widths, struct span *cells)
+{
+    size_t owed = 0;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!is_shown(table, i))
+            continue;
+
+        const struct span cell = span_take_until(cells, '\0');
+        const size_t padding = widths[i] - (size_t)min_u64(escape_width(cell), widths[i]);
+        const bool aligned_left = table->columns[i].kind == COLUMN_TEXT;
+
+        owed += aligned_left ? 0 : padding;
+        if (cell.length > 0) {
+            output_repeat(table->out, ' ', owed);
+            output_span(table->out, cell);
+            owed = 0;
+        }
+        owed += GAP + (aligned_left ? padding : 0);
+    }
+}
+
+static void print_text(const struct table *table)
+{
+    size_t *widths = allocate(table->column_count, sizeof *widths);
+    struct span cells = output_contents(&table->cells);
+
+    measure_columns(table, widths);
+    for (bool bold = table->bold_titles; cells.length > 0; bold = false) {
+        output_text(table->out, bold ? "\033[1m" : "");
+        print_row(table, widths, &cells);
+        output_text(table->out, bold ? "\033[m\n" : "\n");
+    }
+    free(widths);
+}
+
+void table_end(struct table *table)
+{
+    if (table->style == TABLE_TEXT)
+        print_text(table);
+    if (table->style == TABLE_JSON)
+        output_text(table->out, table->rows > 0 ? "\n]\n" : "]\n");
+    output_free(&table->cells);
+}

@@ -1,0 +1,58 @@
+/*
+ * The table printer: the same rows as aligned text for people, or as TSV or JSON for scripts.
+ * Cells are given left to right, and a row ends with its last column. TSV and JSON are written as
+ * they come; text waits for table_end(), to learn the widths.
+ *
+ * TSV is a header line of keys and then the rows. JSON is an array of objects with those keys.
+ */
+#ifndef UBT_IO_TABLE_H
+#define UBT_IO_TABLE_H
+
+#include "common/base/array.h"
+#include "common/io/output.h"
+
+enum table_style {
+    TABLE_TEXT,
+    TABLE_TSV,
+    TABLE_JSON,
+};
+
+enum column_kind {
+    COLUMN_TEXT,     /* aligned left; all others right */
+    COLUMN_ID,       /* 12345 */
+    COLUMN_COUNT,    /* 12,345 for people */
+    COLUMN_DURATION, /* nanoseconds; 12.35 us for people */
+    COLUMN_SHARE,    /* parts per million; 1.2% for people */
+};
+
+struct column {
+    const char *key;   /* for scripts, with its unit: "self_ns". NULL hides the column from them */
+    const char *title; /* for people. NULL hides the column from them */
+    enum column_kind kind;
+};
+
+struct table {
+    struct output *out;
+    enum table_style style;
+    const struct column *columns;
+    size_t column_count;
+    bool bold_titles; /* for the caller to set */
+    size_t column;    /* of the next cell */
+    bool row_begun;
+    uint64_t rows;
+    struct output cells; /* as text, each ended by a NUL */
+};
+
+/* The caller keeps `columns`. */
+struct table table_begin(struct output *out, enum table_style style, const struct column *columns,
+                         size_t column_count);
+void table_text(struct table *table, struct span text);
+void table_number(struct table *table, uint64_t value);
+/* A difference; people see its sign even when it is positive. */
+void table_change(struct table *table, uint64_t from, uint64_t to);
+void table_share(struct table *table, uint64_t part, uint64_t whole);
+/* No value: "-", or null. */
+void table_blank(struct table *table);
+void table_end(struct table *table);
+
+#endif

@@ -1,0 +1,65 @@
+#include "common/model/histogram.h"
+
+#include "common/base/memory.h"
+#include "common/base/units.h"
+
+void histogram_widen(struct histogram *histogram, uint64_t value)
+{
+    histogram->least = histogram->buckets ? min_u64(histogram->least, value) : value;
+    histogram->greatest = max_u64(histogram->greatest, value);
+
+    const uint32_t first = histogram_index(histogram->least);
+    const uint32_t size = histogram_index(histogram->greatest) - first + 1;
+
+    if (size == histogram->size)
+        return;
+
+    struct histogram_bucket *buckets = allocate(size, sizeof *buckets);
+
+    if (histogram->buckets)
+        memcpy(buckets + (histogram->first - first), histogram->buckets,
+               histogram->size * sizeof *buckets);
+    free(histogram->buckets);
+    histogram->buckets = buckets;
+    histogram->first = first;
+    histogram->size = size;
+}
+
+uint64_t histogram_count(const struct histogram *histogram)
+{
+    uint64_t count = 0;
+
+    for (uint32_t i = 0; i < histogram->size; i++)
+        count += histogram->buckets[i].count;
+    return count;
+}
+
+uint64_t histogram_sum(const struct histogram *histogram)
+{
+    uint64_t sum = 0;
+
+    for (uint32_t i = 0; i < histogram->size; i++)
+        sum += histogram->buckets[i].sum;
+    return sum;
+}
+
+uint64_t histogram_percentile(const struct histogram *histogram, unsigned percent)
+{
+    const uint64_t count = histogram_count(histogram);
+    const uint64_t rank = count / 100 * percent + (count % 100 * percent + 99) / 100;
+    uint64_t seen = 0;
+
+    if (rank <= 1 || rank >= count)
+        return rank <= 1 ? histogram->least : histogram->greatest;
+    for (const struct histogram_bucket *bucket = histogram->buckets;; bucket++) {
+        seen += bucket->count;
+        if (seen >= rank)
+            return scale_u64(bucket->sum, 1, bucket->count);
+    }
+}
+
+void histogram_free(struct histogram *histogram)
+{
+    free(histogram->buckets);
+    *histogram = (struct histogram){0};
+}
