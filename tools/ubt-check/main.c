@@ -1,0 +1,72 @@
+/* ubt-check: can this trace be trusted, and is it within its limits? */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/tool/tool.h"
+#include "tools/ubt-check/report.h"
+
+enum {
+    OPTION_MAX = OPTION_LONG_ONLY,
+    OPTION_TSV,
+};
+
+static const struct option_spec OPTIONS[] = {
+    {OPTION_MAX, "max", "[RE=]DUR", "limit the traced time, or each matching function's total"},
+    {OPTION_TSV, "tsv", NULL, "print key<TAB>value lines"},
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-check",
+    .summary =
+        "Say whether a trace can be trusted. Status 1 if it is damaged, empty or over a limit.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-check --max initr_dm=50ms",
+    .options = OPTIONS,
+};
+
+static bool goes_with_messages(const struct output *out)
+{
+    struct stat report;
+    struct stat messages;
+
+    return fstat(out->fd, &report) == 0 && fstat(STDERR_FILENO, &messages) == 0 &&
+           report.st_dev == messages.st_dev && report.st_ino == messages.st_ino;
+}
+
+static void warn_of_excess(const struct gate *gate)
+{
+    for (size_t i = 0; i < gate->outcomes.count; i++)
+        if (gate->outcomes.items[i].exceeded)
+            diag_warn("%s", gate->outcomes.items[i].sentence);
+}
+
+int main(int argc, char *argv[])
+{
+    struct tool *tool = tool_start(&SPEC, argc, argv);
+    struct census census = {.profile.options.no_thread_root = true};
+    struct gate gate = {0};
+    bool as_tsv = false;
+
+    for (const struct given_option *option; (option = tool_next_option(tool));) {
+        if (option->spec->key == OPTION_MAX)
+            gate_add_limit(&gate, option);
+        else
+            as_tsv = true;
+    }
+    tool_read(tool, &census.profile.trace, &CENSUS_HANDLERS, &census);
+    tool_suggest_symbolize(&census.profile.trace);
+    census_finish(&census);
+    gate_judge(&gate, &census.profile);
+    if (as_tsv || !goes_with_messages(tool->out))
+        warn_of_excess(&gate);
+    if (as_tsv)
+        report_as_tsv(tool->out, &census, &gate);
+    else
+        report_for_people(tool->out, &census, &gate, tool_wants_colour(tool));
+
+    const enum status status = check_passes(&census, &gate) ? STATUS_DONE : STATUS_NO;
+
+    gate_free(&gate);
+    census_free(&census);
+    return tool_finish(tool, status);
+}
