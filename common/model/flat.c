@@ -24,17 +24,14 @@ static void add_saturating(uint64_t *sum, uint64_t more)
 struct flat flat_from_tree(const struct tree *tree)
 {
     struct flat flat = {0};
-    ARRAY(struct visit) visits = {0};
+    struct visit *visits = allocate(tree->nodes.count, sizeof *visits); /* by row */
     uint64_t count = 0;
 
     for (struct tree_walk walk = {.tree = tree}; tree_step(&walk);) {
         const struct tree_node *node = &tree->nodes.items[walk.node];
         const uint32_t place = place_of(&flat, node->label);
-
-        array_extend(&visits, (size_t)place + 1);
-
         struct flat_row *row = &flat.rows.items[place];
-        struct visit *visit = &visits.items[place];
+        struct visit *visit = &visits[place];
 
         if (!walk.leaving) {
             if (visit->depth++ == 0)
@@ -47,7 +44,7 @@ struct flat flat_from_tree(const struct tree *tree)
             add_saturating(&row->total_count, count - visit->count_before);
         }
     }
-    array_free(&visits);
+    free(visits);
     return flat;
 }
 
