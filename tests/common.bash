@@ -22,6 +22,13 @@ need() {
     done
 }
 
+# Lets scripts require() the packages of tests/node/package.json, which are in $NODE_PATH.
+need_node() {
+    need node
+    export NODE_PATH=${UBT_NODE:-$ROOT/build/node}/node_modules
+    [ -d "$NODE_PATH" ] || skip "the packages of tests/node are not installed; .ci/run does that"
+}
+
 need_corpus() {
     [ -d "$CORPUS" ] || skip "no corpus of real traces; set UBT_CORPUS"
 }

@@ -6,10 +6,12 @@ LINT_FILES := $(sort $(shell find $(CHECKED) -name '*.[ch]'))
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.passed,$(filter %.c,$(LINT_FILES)))
 SHELL_FILES := $(sort $(shell find tools tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')) \
 	$(wildcard .ci/run)
+SCRIPT_FILES := $(sort $(shell find $(CHECKED) -name '*.js' -o -name '*.mjs'))
+UBT_NODE ?= build/node
 
-.PHONY: lint lint-format lint-c lint-shell lint-man lint-layers format
+.PHONY: lint lint-format lint-c lint-shell lint-scripts lint-man lint-layers format
 
-lint: lint-format lint-layers lint-shell lint-man lint-c
+lint: lint-format lint-layers lint-shell lint-scripts lint-man lint-c
 
 format:
 	clang-format -i $(LINT_FILES)
@@ -29,6 +31,15 @@ $(BUILD)/lint/%.passed: %.c .clang-tidy
 
 lint-shell:
 	@shellcheck -x $(SHELL_FILES)
+
+# JavaScript states its types in JSDoc. .ci/run installs the checker.
+lint-scripts:
+ifneq ($(SCRIPT_FILES),)
+	@$(UBT_NODE)/node_modules/.bin/tsc --allowJs --checkJs --strict --noEmit --skipLibCheck \
+		--target es2022 --module preserve --moduleDetection force --types node \
+		--baseUrl $(UBT_NODE)/node_modules --typeRoots $(UBT_NODE)/node_modules/@types \
+		$(SCRIPT_FILES)
+endif
 
 lint-man:
 	@mandoc -Tlint -Wwarning $(PAGES)
