@@ -7,7 +7,7 @@ set -euo pipefail
 HERE=$(cd "$(dirname "$0")" && pwd)
 BUILD=$(cd "$1" && pwd)
 shift
-CORPUS=$(cd "${UBT_CORPUS:-$HERE/../../../shared/corpus}" 2>/dev/null && pwd || true)
+CORPUS=$(cd "${UBT_CORPUS:-$HERE/../../../shared/corpus}" 2>/dev/null && pwd) || CORPUS=
 if [ -e "${PROFTOOL:-}" ]; then
     PROFTOOL=$(cd "$(dirname "$PROFTOOL")" && pwd)/$(basename "$PROFTOOL")
 fi

@@ -1,0 +1,170 @@
+/* The flat view: a row for each function. */
+#include "common/model/flat.h"
+
+#include "common/base/units.h"
+#include "tools/ubt-report/report.h"
+
+enum {
+    BATCH = 512,
+    COLUMNS_MAX = 16,
+};
+
+void flat_take_calls(void *context, struct call_run *run)
+{
+    struct report *report = context;
+    const struct site *sites = report->profile.trace.part.sites.items;
+
+    profile_calls(&report->profile, run);
+    array_extend(&report->durations, names_count(&report->profile.trace.labels));
+    for (size_t done = 0; done < run->count;) {
+        const struct call *exits[BATCH];
+        const size_t end = (size_t)min_u64(run->count, done + BATCH);
+        size_t count = 0;
+
+        /* Picked out first, without a branch, since the processor cannot guess which are exits. */
+        for (; done < end; done++) {
+            exits[count] = &run->calls[done];
+            count += run->calls[done].kind == CALL_EXIT;
+        }
+        for (size_t i = 0; i < count; i++)
+            histogram_add(&report->durations.items[sites[exits[i]->site].label],
+                          exits[i]->duration);
+    }
+}
+
+static bool has_durations(const struct report *report)
+{
+    return report->measure->kind == MEASURE_CALLS || report->measure->kind == MEASURE_LIST;
+}
+
+static uint64_t listed_calls(const struct report *report, uint32_t label)
+{
+    return report->filtered || !has_durations(report) ? 0
+                                                      : trace_listed(&report->profile.trace, label);
+}
+
+static uint64_t figure(const struct report *report, const struct flat_row *row, enum sort_key key)
+{
+    static const struct histogram none;
+    const struct histogram *durations =
+        row->label < report->durations.count ? &report->durations.items[row->label] : &none;
+
+    switch (key) {
+    case SORT_SELF:
+        return row->self;
+    case SORT_TOTAL:
+        return row->total;
+    case SORT_CALLS:
+        return row->count;
+    case SORT_MEAN:
+        return row->count > 0 ? scale_u64(histogram_sum(durations), 1, row->count) : 0;
+    case SORT_MIN:
+        return durations->least;
+    case SORT_MEDIAN:
+        return histogram_percentile(durations, 50);
+    case SORT_P99:
+        return histogram_percentile(durations, 99);
+    case SORT_MAX:
+        return durations->greatest;
+    case SORT_LISTED:
+        return listed_calls(report, row->label);
+    default:
+        return 0;
+    }
+}
+
+/* Gives a row to each listed function that was never traced. Returns whether a list shows more. */
+static bool add_listed(const struct report *report, struct flat *flat)
+{
+    bool shows_more = false;
+
+    for (uint32_t label = 0; label < report->profile.trace.listed.count; label++) {
+        const struct flat_row *row = flat_find(flat, label);
+        const uint64_t listed = listed_calls(report, label);
+
+        shows_more |= listed > (row ? row->count : 0);
+        if (!row && listed > 0)
+            array_push(&flat->rows, (struct flat_row){.label = label});
+    }
+    return shows_more;
+}
+
+static size_t choose_columns(struct report *report, bool shows_listed, struct column *columns)
+{
+    static const struct column per_call[] = {
+        {"mean_ns", "mean", COLUMN_DURATION},     {"min_ns", "min", COLUMN_DURATION},
+        {"median_ns", "median", COLUMN_DURATION}, {"p99_ns", "p99", COLUMN_DURATION},
+        {"max_ns", "max", COLUMN_DURATION},
+    };
+    const char *counted = measure_counted(report->measure);
+    size_t count = 0;
+
+    columns[count++] = (struct column){"function", NULL, COLUMN_TEXT};
+    columns[count++] = measure_column(report->measure, "self", &report->keys);
+    columns[count++] = (struct column){"self_ppm", "share", COLUMN_SHARE};
+    columns[count++] = measure_column(report->measure, "total", &report->keys);
+    columns[count++] = (struct column){"total_ppm", "share", COLUMN_SHARE};
+    columns[count++] = (struct column){counted, counted, COLUMN_COUNT};
+    if (has_durations(report)) {
+        columns[count++] =
+            (struct column){"listed_calls", shows_listed ? "listed" : NULL, COLUMN_COUNT};
+        for (size_t i = 0; i < COUNT_OF(per_call); i++)
+            columns[count++] = per_call[i];
+    }
+    columns[count++] = (struct column){NULL, "function", COLUMN_TEXT};
+    return count;
+}
+
+static void put_row(const struct report *report, struct table *table, const struct flat_row *row)
+{
+    const struct span name = trace_label(&report->profile.trace, row->label);
+    const uint64_t whole = tree_total(&report->measure->tree);
+    const uint64_t listed = listed_calls(report, row->label);
+
+    table_text(table, name);
+    table_number(table, row->self);
+    table_share(table, row->self, whole);
+    table_number(table, row->total);
+    table_share(table, row->total, whole);
+    table_number(table, row->count);
+    if (has_durations(report) && listed > (table->style == TABLE_TEXT ? row->count : 0))
+        table_number(table, listed);
+    else if (has_durations(report))
+        table_blank(table);
+    for (enum sort_key key = SORT_MEAN; has_durations(report) && key <= SORT_MAX; key++) {
+        if (row->count > 0 && report->measure->kind == MEASURE_CALLS)
+            table_number(table, figure(report, row, key));
+        else
+            table_blank(table);
+    }
+    table_text(table, name);
+}
+
+void print_flat(struct report *report)
+{
+    struct flat flat = flat_from_tree(&report->measure->tree);
+    struct column columns[COLUMNS_MAX];
+    const size_t column_count = choose_columns(report, add_listed(report, &flat), columns);
+    const bool timeless = report->measure->kind == MEASURE_LIST && report->sort <= SORT_TOTAL;
+    ARRAY(struct ranked) order = {0};
+
+    if (report->sort >= SORT_MEAN && !has_durations(report))
+        fail("--sort: events have no figures per call; use self, total, calls or name");
+    for (uint32_t i = 0; i < flat.rows.count; i++) {
+        const struct flat_row *row = &flat.rows.items[i];
+
+        array_push(&order,
+                   (struct ranked){figure(report, row, timeless ? SORT_CALLS : report->sort),
+                                   trace_label(&report->profile.trace, row->label), i});
+    }
+    array_sort(&order, compare_ranked);
+    print_heading(report);
+
+    struct table table = tool_table(report->tool, &report->table, columns, column_count);
+
+    for (size_t i = 0; i < min_u64(order.count, table_row_limit(&report->table, UINT64_MAX)); i++)
+        put_row(report, &table, &flat.rows.items[order.items[i].index]);
+    table_end(&table);
+    array_free(&order);
+    flat_free(&flat);
+}

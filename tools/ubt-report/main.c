@@ -1,0 +1,146 @@
+/* ubt-report: where the time went. */
+#include "common/base/units.h"
+#include "common/tool/profile_options.h"
+#include "tools/ubt-report/report.h"
+
+enum {
+    OPTION_SORT = OPTION_LONG_ONLY,
+    OPTION_MIN_SHARE,
+    OPTION_HISTOGRAM,
+    PERCENT = 10000, /* in parts per million */
+};
+
+enum view_kind {
+    VIEW_FLAT,
+    VIEW_TREE,
+    VIEW_CALLERS,
+    VIEW_HISTOGRAM,
+};
+
+static const char *const FORMATS[] = {"flat", "tree", "callers", NULL};
+static const char *const SORT_KEYS[] = {"self",   "total", "calls", "name",   "mean", "min",
+                                        "median", "p99",   "max",   "listed", NULL};
+
+static const struct option_spec OPTIONS[] = {
+    {'f', "format", "VIEW", "flat (default), tree, or callers RE"},
+    {OPTION_HISTOGRAM, "histogram", "RE", "show the spread of the matching functions' durations"},
+    {OPTION_SORT, "sort", "KEY", "self, total, calls, name, mean, min, median, p99, max or listed"},
+    {OPTION_MIN_SHARE, "min-share", "PERCENT", "in a tree, fold away smaller branches (default 1)"},
+    TABLE_OPTIONS,
+    PROFILE_OPTIONS,
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-report",
+    .operands = "[-f callers RE] [FILE...]",
+    .summary = "Show where the time went: by function, as a call tree, or by a function's callers.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-report -f callers udelay",
+    .options = OPTIONS,
+};
+
+static uint64_t option_share(const struct given_option *option)
+{
+    struct span text = span_of(option->value);
+    uint64_t share;
+
+    text.length -= span_ends_with(text, "%");
+    if (!parse_scaled(text, PERCENT, &share) || share > 100 * PERCENT)
+        option_refuse(option, "a percentage, such as 0.5");
+    return share;
+}
+
+static enum view_kind take_options(struct report *report)
+{
+    struct profile_options *events = &report->profile.options;
+    enum view_kind view = VIEW_FLAT;
+    bool sorted = false;
+    bool has_share = false;
+
+    for (const struct given_option *option; (option = tool_next_option(report->tool));) {
+        const int key = option->spec->key;
+
+        if (key == 'f')
+            view = (enum view_kind)option_choice(option, FORMATS);
+        else if (key == OPTION_HISTOGRAM)
+            patterns_add(&report->pattern, option->value, PATTERN_EXTENDED, "--histogram");
+        else if (key == OPTION_SORT)
+            report->sort = (enum sort_key)option_choice(option, SORT_KEYS);
+        else if (key == OPTION_MIN_SHARE)
+            report->min_share = option_share(option);
+        else if (!table_take_option(&report->table, option))
+            profile_take_option(events, option);
+        sorted |= key == OPTION_SORT;
+        has_share |= key == OPTION_MIN_SHARE;
+    }
+    if (patterns_given(&report->pattern) && (view != VIEW_FLAT || events->event))
+        tool_refuse_usage("--histogram is a view of its own, of calls; leave out -f and --event");
+    if (view != VIEW_FLAT && report->sort >= SORT_MEAN)
+        tool_refuse_usage("a tree is sorted by self, total, calls or name");
+    if (view != VIEW_FLAT && !sorted)
+        report->sort = SORT_TOTAL;
+    if (!has_share && report->table.style == TABLE_TEXT)
+        report->min_share = PERCENT;
+    /* A thread is not a function. */
+    events->no_thread_root |= view == VIEW_FLAT && !events->with_pid && !events->with_tid;
+    return patterns_given(&report->pattern) ? VIEW_HISTOGRAM : view;
+}
+
+static void take_callee(struct report *report)
+{
+    const char *expression = tool_take_operand(report->tool);
+
+    if (!expression)
+        tool_refuse_usage("-f callers needs a pattern, as in: ubt-report -f callers udelay");
+    patterns_add(&report->pattern, expression, PATTERN_EXTENDED, "callers");
+}
+
+static void end_part(void *context)
+{
+    struct report *report = context;
+
+    report->filtered |= trace_fact(&report->profile.trace, "filtered").length > 0;
+}
+
+static void report_free(struct report *report)
+{
+    for (size_t i = 0; i < report->durations.count; i++)
+        histogram_free(&report->durations.items[i]);
+    for (size_t i = 0; i < report->spreads.count; i++)
+        free(report->spreads.items[i]);
+    array_free(&report->durations);
+    array_free(&report->spreads);
+    patterns_free(&report->pattern);
+    pool_free(&report->keys);
+    profile_free(&report->profile);
+}
+
+int main(int argc, char *argv[])
+{
+    static const struct {
+        void (*take_calls)(void *context, struct call_run *run);
+        void (*print)(struct report *report);
+    } views[] = {
+        [VIEW_FLAT] = {flat_take_calls, print_flat},
+        [VIEW_TREE] = {profile_calls, print_tree},
+        [VIEW_CALLERS] = {profile_calls, print_callers},
+        [VIEW_HISTOGRAM] = {spreads_take_calls, print_spreads},
+    };
+    struct report report = {.tool = tool_start(&SPEC, argc, argv)};
+    struct stream_handlers handlers = PROFILE_HANDLERS;
+    const enum view_kind view = take_options(&report);
+
+    if (view == VIEW_CALLERS)
+        take_callee(&report);
+    handlers.calls = views[view].take_calls;
+    handlers.end_part = end_part;
+    tool_read(report.tool, &report.profile.trace, &handlers, &report);
+    tool_suggest_symbolize(&report.profile.trace);
+    report.measure =
+        profile_choose(&report.profile, view == VIEW_HISTOGRAM ? WISH_CALLS : WISH_ANY);
+    views[view].print(&report);
+    if (measure_has_data(report.measure))
+        patterns_warn_unmatched(&report.pattern, "function");
+    report_free(&report);
+    return tool_finish(report.tool, STATUS_DONE);
+}

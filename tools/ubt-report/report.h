@@ -1,0 +1,58 @@
+/* What the views of ubt-report share. */
+#ifndef UBT_REPORT_REPORT_H
+#define UBT_REPORT_REPORT_H
+
+#include "common/base/patterns.h"
+#include "common/model/histogram.h"
+#include "common/model/measure_columns.h"
+#include "common/model/spread.h"
+#include "common/tool/table_options.h"
+
+/* Those from SORT_MEAN on are figures per call, which only the flat view of calls has. */
+enum sort_key {
+    SORT_SELF,
+    SORT_TOTAL,
+    SORT_CALLS,
+    SORT_NAME,
+    SORT_MEAN,
+    SORT_MIN,
+    SORT_MEDIAN,
+    SORT_P99,
+    SORT_MAX,
+    SORT_LISTED,
+};
+
+struct report {
+    struct profile profile; /* first, for its handlers */
+    struct tool *tool;
+    struct table_options table;
+    enum sort_key sort;
+    uint64_t min_share; /* in parts per million; smaller branches are folded away */
+    struct patterns pattern;
+    bool filtered; /* so function lists no longer match the calls */
+    const struct measure *measure;
+    struct pool keys;
+
+    ARRAY(struct histogram) durations; /* by label, for the flat view */
+    ARRAY(struct spread *) spreads;    /* by label, for --histogram; NULL unless it matches */
+};
+
+/* A row to be sorted: the greatest key first, and equal keys by name. */
+struct ranked {
+    uint64_t key;
+    struct span name;
+    uint32_t index;
+};
+
+int compare_ranked(const void *left, const void *right);
+/* For people, a line above the table that says what was added up. */
+void print_heading(const struct report *report);
+
+void flat_take_calls(void *context, struct call_run *run);
+void print_flat(struct report *report);
+void print_tree(struct report *report);
+void print_callers(struct report *report);
+void spreads_take_calls(void *context, struct call_run *run);
+void print_spreads(struct report *report);
+
+#endif
