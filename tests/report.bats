@@ -84,7 +84,7 @@ rows() {
 
 @test "the deepest stack and a very long name fit in every view" {
     name=$(head -c 100000 /dev/zero | tr '\0' x)
-    { echo 0 && yes +a | head -n 65535 && echo "+$name 7 -$name"; } | mkstream >in.ubt
+    stream "$(yes +a | head -n 65535)" "+$name 7 -$name" >in.ubt
     rows in.ubt | sed 1d | cut -d ' ' -f 1,4 | gives "$name 7000" 'a 7000'
     rows -f tree in.ubt | tail -n 1 | cut -d ' ' -f 1,3 | gives '65536 7000'
     rows -f callers x in.ubt | tail -n 1 | cut -d ' ' -f 1-3 | gives '65536 a 7000'

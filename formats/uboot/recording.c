@@ -24,7 +24,7 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
     struct writer *writer = source->writer;
 
     *recording = (struct recording){source, repair_new(writer), .clock.mask = UBOOT_TIME_MASK};
-    writer_fact(writer, "source", "%s", source->in->name);
+    writer_fact(writer, "source", "U-Boot trace");
     writer_fact(writer, "format", "uboot");
     writer_fact(writer, "layout", "%" PRIu32 "-byte header (%s), %s-endian", layout->header_size,
                 layout->releases, layout->big_endian ? "big" : "little");
