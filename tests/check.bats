@@ -20,7 +20,7 @@ finding() {
 @test "a sound capture gets a short report" {
     capture '0 -z +a 5 +b 9 -b 10 +b 12 -b 20 -a 30 +c 31 +b'
     named | ubt-check | gives \
-        'source   trace.bin' \
+        'source   U-Boot trace' \
         'layout   uboot; 32-byte header (2023.04 and later), little-endian; text base' \
         '         0x1000; clock: microseconds, 30 bits' \
         'span     31.00 us, in 1 thread on 1 CPU' \

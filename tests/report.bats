@@ -72,7 +72,7 @@ rows() {
         'a 90 900000 90 900000 2' 'main 10 100000 100 1000000 1' 'b 0 0 60 600000 0'
     rows -f callers --no-thread '^a$' in.ubt | sed 1d | cut -d ' ' -f 1-3,5 |
         gives '1 a 90 2' '2 b 60 1' '3 main 60 1' '2 main 30 1'
-    ubt-report in.ubt | sed 1q | gives '100 cycles in 3 samples of cycles'
+    ubt-report in.ubt | sed -n 1p | gives '100 cycles in 3 samples of cycles'
 }
 
 @test "JSON has the same values, for any name" {
@@ -88,7 +88,7 @@ rows() {
     rows in.ubt | sed 1d | cut -d ' ' -f 1,4 | gives "$name 7000" 'a 7000'
     rows -f tree in.ubt | tail -n 1 | cut -d ' ' -f 1,3 | gives '65536 7000'
     rows -f callers x in.ubt | tail -n 1 | cut -d ' ' -f 1-3 | gives '65536 a 7000'
-    ubt-report -f tree in.ubt | tail -n 2 | sed 1q | tr -s ' ' | gives '7.000 us 100.0% 0 ns 1 [65535] a'
+    ubt-report -f tree in.ubt | tail -n 2 | sed -n 1p | tr -s ' ' | gives '7.000 us 100.0% 0 ns 1 [65535] a'
 }
 
 @test "property: percentiles are within 3.2%, and the other figures exact" {
