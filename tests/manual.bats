@@ -41,3 +41,9 @@ shared_options() {
             "$(options_in_help "$tool" | comm -23 - shared)"
     done
 }
+
+@test "every page that the manual refers to is there" {
+    cat "$ROOT"/man/* | grep -oE 'Xr ubt[a-z-]* [0-9]' | sort -u | while read -r _ name section; do
+        ls "$ROOT/man/$name.$section"
+    done
+}
