@@ -69,3 +69,13 @@ called_at() {
     : >empty.map
     refuses 'no code symbols' ubt-symbolize -m empty.map in.ubt
 }
+
+@test "symbols or a raw trace in the place of the stream are named as such" {
+    capture '0 +a 1 -a'
+    refuses 'trace.bin: found a U-Boot trace, not a symbol map' ubt-symbolize -m trace.bin System.map
+    refuses 'System.map: found a symbol map where the stream should be' ubt-symbolize System.map
+    refuses 'found an ELF file where the stream should be' ubt-symbolize "$UBT_BUILD/demo/boot"
+    refuses 'found a U-Boot trace, not a ubt stream; put ubt-read in front' \
+        ubt-symbolize -m System.map trace.bin
+    refuses 'cannot both come from standard input' ubt-symbolize -m - <System.map
+}

@@ -7,10 +7,12 @@ enum {
 
 static bool is_assembler_mark(struct span name)
 {
-    return span_starts_with(name, ".L") ||
-           (name.length >= 2 && name.data[0] == '$' && name.data[1] != '\0' &&
-            strchr("adtx", name.data[1]) &&
-            (name.length == 2 || name.data[2] == '.' || span_starts_with(name, "$xrv")));
+    if (name.length < 2)
+        return false;
+    if (name.data[0] == '.')
+        return name.data[1] == 'L';
+    return name.data[0] == '$' && name.data[1] != '\0' && strchr("adtx", name.data[1]) &&
+           (name.length == 2 || name.data[2] == '.' || span_starts_with(name, "$xrv"));
 }
 
 void symbols_add(struct symbols *symbols, struct symbol symbol)
@@ -26,19 +28,41 @@ void symbols_add_other(struct symbols *symbols, uint64_t address)
     array_push(&symbols->others, address);
 }
 
-static int compare_symbols(const void *left, const void *right)
+static int compare_addresses(const void *left, const void *right)
 {
     const struct symbol *a = left;
     const struct symbol *b = right;
-    int order = compare_u64(a->address, b->address);
 
-    if (order == 0)
-        order = compare_u64(strspn(a->name.data, "_"), strspn(b->name.data, "_"));
+    return compare_u64(a->address, b->address);
+}
+
+static bool is_sorted(const struct symbols *symbols)
+{
+    for (size_t i = 1; i < symbols->list.count; i++)
+        if (symbols->list.items[i - 1].address > symbols->list.items[i].address)
+            return false;
+    return true;
+}
+
+/* The preferred one comes first. */
+static int compare_aliases(const struct symbol *a, const struct symbol *b)
+{
+    int order = compare_u64(strspn(a->name.data, "_"), strspn(b->name.data, "_"));
+
     if (order == 0)
         order = compare_u64(strchr(a->name.data, '.') != NULL, strchr(b->name.data, '.') != NULL);
     if (order == 0)
         order = compare_u64(a->binding, b->binding);
     return order != 0 ? order : span_compare(a->name, b->name);
+}
+
+static void merge_alias(struct symbol *kept, const struct symbol *alias)
+{
+    const uint64_t size = max_u64(kept->size, alias->size);
+
+    if (compare_aliases(alias, kept) < 0)
+        *kept = *alias;
+    kept->size = size;
 }
 
 static uint64_t find_end(const struct symbols *symbols)
@@ -59,10 +83,11 @@ void symbols_finish(struct symbols *symbols)
     struct symbol *list = symbols->list.items;
     size_t kept = 0;
 
-    array_sort(&symbols->list, compare_symbols);
+    if (!is_sorted(symbols))
+        array_sort(&symbols->list, compare_addresses);
     for (size_t i = 0; i < symbols->list.count; i++) {
         if (kept > 0 && list[kept - 1].address == list[i].address)
-            list[kept - 1].size = max_u64(list[kept - 1].size, list[i].size);
+            merge_alias(&list[kept - 1], &list[i]);
         else
             list[kept++] = list[i];
     }

@@ -1,16 +1,19 @@
 #include "tools/ubt-symbolize/firmware.h"
 
 #include "common/base/diag.h"
-#include "formats/symbol_file.h"
 
 static const struct finding_kind UNNAMED_FUNCTIONS = {
     "unnamed_functions", SEVERITY_DAMAGE, "traced functions without a name",
     "they are shown as addresses and keep their time; check that the map is from the traced build"};
 
+static const struct finding_kind CUT_MAP = {
+    "cut_map", SEVERITY_DAMAGE, "symbol maps that end in the middle of a line",
+    "names may be cut short or missing; copy the map again, or end its last line if it is whole"};
+
 void firmware_load(struct firmware *firmware)
 {
     if (firmware->path)
-        symbol_file_load(firmware->path, &firmware->symbols);
+        firmware->file = symbol_file_load(firmware->path, &firmware->symbols);
 }
 
 void firmware_name_frame(struct firmware *firmware, const struct trace_part *part, uint32_t id,
@@ -29,6 +32,9 @@ void firmware_name_frame(struct firmware *firmware, const struct trace_part *par
     const struct frame_name name = image_name_frame(&firmware->symbols, base, image->granule,
                                                     frame->kind, frame->address, &firmware->fit);
 
+    if (firmware->file.listing.end == LISTING_NAME_IN_DOUBT && name.text.length > 0 &&
+        name.address - name.offset == firmware->file.listing.address_in_doubt)
+        firmware->used_name_in_doubt = true;
     writer_name(writer, id, &name);
 }
 
@@ -45,6 +51,16 @@ static void pass_all_symbols(const struct symbols *symbols, const struct trace_p
     }
 }
 
+static const char *explain_misses(const struct symbol_file_report *file)
+{
+    if (file->is_stripped)
+        return "stripped ELF file; use the file as it was linked";
+    if (file->listing.end != LISTING_WHOLE)
+        return "map, which ends in the middle of a line, so it is cut or another build's; use the "
+               "whole map of the build that ran";
+    return "map, so it is another build's; use the map of the build that ran";
+}
+
 void firmware_end_part(struct firmware *firmware, const struct trace_part *part,
                        struct writer *writer)
 {
@@ -54,15 +70,18 @@ void firmware_end_part(struct firmware *firmware, const struct trace_part *part,
     firmware->fit = (struct image_fit){0};
     if (image_fit_is_bad(&fit) && !firmware->forced)
         fail("%s: %" PRIu64 " of the %" PRIu64
-             " traced functions have no symbol in this map, so it "
-             "is another build's; use the map of the build that ran, or --force",
-             firmware->path, unnamed, fit.functions);
-    if (unnamed > 0) {
-        writer->findings.subject = firmware->path;
+             " traced functions have no symbol in this %s, or --force",
+             firmware->path, unnamed, fit.functions, explain_misses(&firmware->file));
+    writer->findings.subject = firmware->path;
+    if (firmware->used_name_in_doubt ||
+        (firmware->file.listing.end == LISTING_CUT && fit.functions > 0))
+        findings_add(&writer->findings, &CUT_MAP, 1, "line %" PRIu64,
+                     firmware->file.listing.last_line);
+    firmware->used_name_in_doubt = false;
+    if (unnamed > 0)
         findings_add(&writer->findings, &UNNAMED_FUNCTIONS, unnamed,
                      "of %" PRIu64 ", %" PRIu64 " of them outside the image, first at 0x%" PRIx64,
                      fit.functions, fit.outside, fit.first_unnamed);
-    }
     if (firmware->passes_all)
         pass_all_symbols(&firmware->symbols, part, writer);
 }

@@ -4,6 +4,7 @@
 
 #include "common/stream/trace.h"
 #include "common/stream/writer.h"
+#include "formats/symbol_file.h"
 #include "formats/uboot/naming.h"
 
 struct firmware {
@@ -13,7 +14,10 @@ struct firmware {
     bool passes_all;
     bool forced;
     struct symbols symbols;
-    struct image_fit fit; /* of the current part */
+    struct symbol_file_report file;
+    /* Of the current part. */
+    struct image_fit fit;
+    bool used_name_in_doubt;
 };
 
 void firmware_load(struct firmware *firmware);

@@ -1,5 +1,7 @@
 /* ubt-symbolize: gives frames their names. Blocks pass through undecoded. */
 #include "common/tool/tool.h"
+#include "formats/elf/elf.h"
+#include "formats/reader.h"
 #include "tools/ubt-symbolize/firmware.h"
 
 enum {
@@ -9,7 +11,8 @@ enum {
 };
 
 static const struct option_spec OPTIONS[] = {
-    {'m', "map", "FILE", "name a U-Boot trace from FILE, such as System.map"},
+    {'m', "map", "FILE", "name a U-Boot trace from System.map, u-boot.sym or nm's output"},
+    {'e', "elf", "FILE", "name it from the ELF file, such as u-boot"},
     {OPTION_BASE, "base", "ADDR", "count its offsets from this address in the map"},
     {OPTION_ALL, "all", NULL, "also pass on the symbols that the trace never uses"},
     {OPTION_FORCE, "force", NULL, "use a map that seems to be another build's"},
@@ -71,20 +74,62 @@ static void end_part(void *context)
     firmware_end_part(&symbolizer->firmware, &symbolizer->trace.part, symbolizer->writer);
 }
 
-int main(int argc, char *argv[])
+/* The stream's own reader knows no outside format, and could only say "text" or "binary". */
+static void refuse_misplaced(struct input *in)
+{
+    if (symbol_file_recognise(in))
+        fail(
+            "%s: found %s where the stream should be; are the arguments swapped, or is -m missing? "
+            "Use: ubt-read TRACE | ubt-symbolize -m %s",
+            in->name, elf_recognise(input_peek(in, 4)) ? "an ELF file" : "a symbol map", in->name);
+    if (reader_for(in))
+        fail("%s: found %s, not a ubt stream; put ubt-read in front: "
+             "ubt-read FILE | ubt-symbolize -m System.map",
+             in->name, describe_content(in));
+}
+
+static void read_streams(struct tool *tool, struct symbolizer *symbolizer)
 {
     static const struct stream_handlers handlers = {.begin_part = begin_part,
                                                     .record = pass_record,
                                                     .end_part = end_part,
                                                     .skips_blocks = true};
+    const char *name = NULL;
+
+    for (size_t i = 0; i < tool_input_count(tool); i++) {
+        struct input *in = tool_open_input(tool, tool_input_path(tool, i));
+
+        name = in->name;
+        if (input_fill(in, 1) > 0 && !stream_recognise(in))
+            refuse_misplaced(in);
+        stream_read(in, &symbolizer->trace, &handlers, symbolizer);
+        input_close(in);
+    }
+    tool_judge_input(tool, &symbolizer->trace, name);
+}
+
+static void load_symbols(const struct tool *tool, struct firmware *firmware)
+{
+    for (size_t i = 0; firmware->path && i < tool_input_count(tool); i++)
+        if (strcmp(firmware->path, "-") == 0 && strcmp(tool_input_path(tool, i), "-") == 0)
+            tool_refuse_usage("the symbols and the stream cannot both come from standard input");
+    firmware_load(firmware);
+}
+
+int main(int argc, char *argv[])
+{
     struct tool *tool = tool_start(&SPEC, argc, argv);
     struct symbolizer symbolizer = {.writer = tool->writer};
     struct firmware *firmware = &symbolizer.firmware;
+    const char *elf_path = NULL;
 
     for (const struct given_option *option; (option = tool_next_option(tool));) {
         switch (option->spec->key) {
         case 'm':
             firmware->path = option->value;
+            break;
+        case 'e':
+            elf_path = option->value;
             break;
         case OPTION_BASE:
             firmware->has_base = true;
@@ -97,8 +142,10 @@ int main(int argc, char *argv[])
             firmware->forced = true;
         }
     }
-    firmware_load(firmware);
-    tool_read(tool, &symbolizer.trace, &handlers, &symbolizer);
+    if (!firmware->path)
+        firmware->path = elf_path;
+    load_symbols(tool, firmware);
+    read_streams(tool, &symbolizer);
     firmware_free(firmware);
     trace_free(&symbolizer.trace);
     return tool_finish(tool, STATUS_DONE);

@@ -1,0 +1,70 @@
+/*
+ * An ELF file of either class and byte order: its header and sections. Only what is asked for is
+ * read, and every size is checked against the file first. Damage does not call fail(): the function
+ * that meets it returns false and leaves a description in `problem`.
+ */
+#ifndef UBT_ELF_ELF_H
+#define UBT_ELF_ELF_H
+
+#include "common/base/array.h"
+#include "common/base/cursor.h"
+#include "common/io/input.h"
+
+enum {
+    ELF_MACHINE_ARM = 40,
+};
+
+enum elf_section_type {
+    ELF_SECTION_SYMBOLS = 2,
+    ELF_SECTION_STRINGS = 3,
+    ELF_SECTION_NO_BITS = 8,
+    ELF_SECTION_DYNAMIC_SYMBOLS = 11,
+    ELF_SECTION_SYMBOL_INDEXES = 18,
+};
+
+enum elf_section_flag {
+    ELF_FLAG_LOADED = 2,
+    ELF_FLAG_EXECUTABLE = 4,
+};
+
+struct elf_section {
+    uint64_t header_offset; /* for messages */
+    uint32_t name;          /* an offset in the table of section names */
+    uint32_t type;
+    uint64_t flags;
+    uint64_t address;
+    uint64_t offset;
+    uint64_t size;
+    uint32_t link;
+    uint32_t info;
+    uint64_t entry_size;
+    struct span contents; /* once loaded */
+};
+
+struct elf {
+    const struct input *in;
+    size_t word_size; /* 4 or 8 */
+    bool big_endian;
+    uint16_t type;
+    uint16_t machine;
+    ARRAY(struct elf_section) sections;
+    ARRAY(void *) loaded;
+    char *problem; /* the first met, as "offset 64: ...", or NULL */
+};
+
+/* Whether a file that starts with these bytes is ELF. */
+bool elf_recognise(struct span start);
+
+/* The caller keeps `in`, which must be seekable, and calls elf_close() whatever the result. */
+bool elf_open(struct elf *elf, const struct input *in);
+void elf_close(struct elf *elf);
+
+/* The index of the first section of this type, or NONE. */
+uint32_t elf_find_section(const struct elf *elf, enum elf_section_type type);
+/* The bytes of a section that exists. They stay until elf_close(). `what` names it in a problem. */
+bool elf_load_section(struct elf *elf, uint32_t index, const char *what, struct span *contents);
+
+/* Records damage at an offset in the file. Returns false. */
+bool elf_note_problem(struct elf *elf, uint64_t offset, const char *format, ...) PRINTF_LIKE(3, 4);
+
+#endif
