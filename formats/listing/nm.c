@@ -10,8 +10,9 @@ enum {
 
 /* One more than the value of each digit. A table, since addresses are half of a map. */
 static const uint8_t HEX_DIGITS[256] = {
-    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
-    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+    ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
 };
 
 size_t row_take_number(struct span *text, uint64_t *value)
