@@ -31,7 +31,8 @@ struct file {
 
 static void note_cut(const struct file *file, uint64_t got, uint64_t count)
 {
-    if (got < count)
+    if (got < count &&
+        !uboot_gaps_touch(file->source.gaps, input_offset(file->source.in), UBOOT_CALL_SIZE))
         findings_add(&file->source.writer->findings, &FINDING_CUT_FILE, 1,
                      "at offset %" PRIu64 ", after %" PRIu64 " of %" PRIu64 " records",
                      input_offset(file->source.in), got, count);

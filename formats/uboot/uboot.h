@@ -17,7 +17,10 @@ struct uboot_gaps {
     size_t count;
 };
 
-/* As the reader's read(), but drops, without a word, each record that a gap touches. */
+/*
+ * As the reader's read(), but drops, without a word, each record that a gap touches. Nor does it
+ * report a cut if the input ends in a gap.
+ */
 void uboot_read_with_gaps(struct input *in, struct writer *writer,
                           const struct read_options *options, struct uboot_gaps gaps);
 
