@@ -95,7 +95,11 @@ static void describe_part(struct census *census, struct part_description *descri
     static const struct {
         const char *key;
         const char *lead;
-    } facts[] = {{"format", ""}, {"layout", ""}, {"text_base", "text base "}, {"clock", "clock: "}};
+    } facts[] = {{"format", ""},
+                 {"capture", ""},
+                 {"layout", ""},
+                 {"text_base", "text base "},
+                 {"clock", "clock: "}};
     const struct trace *trace = &census->profile.trace;
     struct output text = {0};
 
