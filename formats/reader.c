@@ -3,6 +3,7 @@
 #include "common/base/diag.h"
 #include "common/io/lines.h"
 #include "common/stream/reader.h"
+#include "formats/console/console.h"
 #include "formats/listing/listing.h"
 #include "formats/uboot/uboot.h"
 
@@ -44,10 +45,11 @@ static void read_stream(struct input *in, struct writer *writer, const struct re
 
 static const struct reader STREAM_READER = {"ubt", "a ubt stream", stream_recognise, read_stream};
 
-/* Those with a magic number come first. */
+/* Those with a magic number come first, and a console log, which may hold any text, last. */
 const struct reader *const READERS[] = {
     &STREAM_READER,
     &UBOOT_READER,
+    &CONSOLE_READER,
     NULL,
 };
 
@@ -80,9 +82,8 @@ const char *describe_content(struct input *in)
     return looks_like_text(start) ? "text" : "binary data of no known kind";
 }
 
-static _Noreturn void refuse(struct input *in)
+static _Noreturn void refuse(const struct input *in, const char *content)
 {
-    const char *content = describe_content(in);
     struct output expected = {0};
 
     if (content == SYMBOL_LISTING || content == ELF_FILE)
@@ -96,6 +97,15 @@ static _Noreturn void refuse(struct input *in)
          output_contents(&expected).data);
 }
 
+static void read_unrecognised(struct input *in, struct writer *writer,
+                              const struct read_options *options)
+{
+    const char *content = describe_content(in);
+
+    if ((content == ELF_FILE || !console_read_if_log(in, writer, options)) && !in->unpacker_failed)
+        refuse(in, content);
+}
+
 void read_trace(struct input *in, const struct reader *reader, struct writer *writer,
                 const struct read_options *options)
 {
@@ -105,10 +115,10 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
     if (input_fill(in, 1) > 0) {
         if (!reader)
             reader = reader_for(in);
-        if (!reader && !in->unpacker_failed)
-            refuse(in);
         if (reader)
             reader->read(in, writer, options);
+        else
+            read_unrecognised(in, writer, options);
     }
     /* Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
      */

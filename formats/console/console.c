@@ -1,0 +1,135 @@
+#include "formats/console/console.h"
+
+#include "common/base/diag.h"
+#include "common/io/lines.h"
+#include "formats/console/extract.h"
+#include "formats/console/snapshot.h"
+
+enum {
+    SNIFF_SIZE = 64 << 10,
+    /* Text with no sign of U-Boot in so many bytes is refused, rather than read for ever. */
+    PATIENCE = 64 << 20,
+};
+
+static const char HOW_TO_DUMP[] = "at U-Boot's prompt run 'trace calls ADDRESS SIZE', then "
+                                  "'md.b ADDRESS ${profoffset}', and log all that it prints";
+
+static const struct finding_kind LOST_HEADERS = {
+    "lost_headers", SEVERITY_DAMAGE, "missing or garbled md rows with a trace's header",
+    "the records under it were left out; run md on that address again and add its output to the "
+    "log"};
+
+/* Where a header could have been lost: before the longest run, and in that run's first gap. */
+static _Noreturn void refuse_headless(struct console_log *log, const char *name)
+{
+    const struct run *run = log->runs.items;
+    struct output gap = {0};
+    struct row row;
+
+    for (size_t i = 1; i < log->runs.count; i++)
+        if (log->runs.items[i].rows > run->rows)
+            run = &log->runs.items[i];
+
+    uint64_t end = run->start;
+
+    for (uint64_t i = 0; i < run->rows; i++)
+        if (log_row(log, run->first_row + i, &row) && row.address == end)
+            end = row_end(&row);
+    if (end < run->end)
+        output_format(&gap, " or 0x%08" PRIx64, end);
+    fail("%s: found an md dump from 0x%08" PRIx64 " to 0x%08" PRIx64 " with no trace header in "
+         "it; if the header's row is missing or garbled, at 0x%08" PRIx64 "%.*s, run md on it "
+         "again; otherwise, %s",
+         name, run->start, run->end, run->start - min_u64(run->start, ROW_SIZE),
+         SPAN_ARGS(output_contents(&gap)), HOW_TO_DUMP);
+}
+
+static void read_dumps(struct console_log *log, const char *name, struct writer *writer,
+                       const struct read_options *options)
+{
+    struct snapshot snapshot = {0};
+    bool has_trace = false;
+
+    if (log->rows == 0)
+        fail("%s: found a console log with no md dump in it; to make one, %s", name, HOW_TO_DUMP);
+    while (snapshot_next(&snapshot, log)) {
+        for (size_t i = 0; i < snapshot.traces.count; i++) {
+            const struct dumped_trace *trace = &snapshot.traces.items[i];
+
+            if (trace->has_lost_header) {
+                log->has_lost_header = true;
+                log->lost_header = trace->lost_header;
+            }
+            if (trace->end > trace->start) {
+                extract_trace(&snapshot.image, trace, name, writer, options);
+                has_trace = true;
+            }
+        }
+    }
+    snapshot_free(&snapshot);
+    if (!has_trace && log->has_lost_header)
+        fail("%s: the md row at 0x%08" PRIx64 " is missing or garbled, and the trace's header is "
+             "in it; run md on that address again and add its output to the log",
+             name, log->lost_header);
+    if (!has_trace)
+        refuse_headless(log, name);
+    findings_add(&writer->findings, &LOST_HEADERS, log->has_lost_header, "at 0x%08" PRIx64,
+                 log->lost_header);
+}
+
+/* Its second half is judged, since a serial line is often noisy as a board powers up. */
+static bool is_text(struct span start)
+{
+    return looks_like_text(start) || looks_like_text(span_after(start, start.length / 2));
+}
+
+bool console_read_if_log(struct input *in, struct writer *writer,
+                         const struct read_options *options)
+{
+    struct console_log log;
+
+    if (!is_text(input_peek(in, SNIFF_SIZE)))
+        return false;
+    log_read(&log, in, PATIENCE);
+
+    const bool is_log = log.rows > 1 || log.mentions_uboot;
+
+    if (is_log)
+        read_dumps(&log, in->name, writer, options);
+    log_free(&log);
+    return is_log;
+}
+
+static bool recognise(struct input *in)
+{
+    struct input *start = input_from_memory(input_peek(in, SNIFF_SIZE), in->name);
+    struct lines lines = lines_open(start);
+    struct output buffer = {0};
+    struct row previous = {0};
+    struct row row;
+    bool found = false;
+
+    for (struct span line; !found && lines_next(&lines, &line);) {
+        line = row_clean_line(line, &buffer);
+        if (row_take(&line, &row)) {
+            found = previous.size == ROW_SIZE && row.address == row_end(&previous);
+            previous = row;
+        }
+    }
+    output_free(&buffer);
+    lines_close(&lines);
+    input_close(start);
+    return found;
+}
+
+static void read_log(struct input *in, struct writer *writer, const struct read_options *options)
+{
+    struct console_log log;
+
+    log_read(&log, in, UINT64_MAX);
+    read_dumps(&log, in->name, writer, options);
+    log_free(&log);
+}
+
+const struct reader CONSOLE_READER = {"console", "a console log with an md dump", recognise,
+                                      read_log};

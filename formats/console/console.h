@@ -1,0 +1,17 @@
+/* Reads a serial console's log in which U-Boot's `md` has printed a trace. */
+#ifndef UBT_CONSOLE_CONSOLE_H
+#define UBT_CONSOLE_CONSOLE_H
+
+#include "formats/reader.h"
+
+/* Recognises a log only if a dump starts early in it. */
+extern const struct reader CONSOLE_READER;
+
+/*
+ * For input that no reader has recognised, since a dump may follow any amount of text. False, with
+ * the input used up and nothing written, if it is no console log.
+ */
+bool console_read_if_log(struct input *in, struct writer *writer,
+                         const struct read_options *options);
+
+#endif

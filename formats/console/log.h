@@ -1,0 +1,46 @@
+/* The rows of a console log, spooled to a scratch file and grouped into runs. */
+#ifndef UBT_CONSOLE_LOG_H
+#define UBT_CONSOLE_LOG_H
+
+#include "common/base/array.h"
+#include "common/io/input.h"
+#include "formats/console/row.h"
+
+enum {
+    ROWS_CACHED = 128
+};
+
+/* Rows that follow each other in the log and in memory, but for a few that may be missing. */
+struct run {
+    uint64_t start;
+    uint64_t end;
+    uint64_t first_row;
+    uint64_t rows;
+    uint64_t header; /* the address of the first trace header in it, if it `has_header` */
+    bool has_header;
+    bool claimed; /* by a trace, so that it fills no gap in another */
+};
+
+struct console_log {
+    struct output spool;
+    struct row cache[ROWS_CACHED];
+    uint64_t first_cached;
+    size_t cached;
+    ARRAY(struct run) runs;
+    uint64_t rows;
+    uint64_t columns_agreeing;
+    uint64_t columns_disagreeing;
+    bool mentions_uboot;
+    /* Where U-Boot said it put a chunk, if the rows after that one were dumped and it was not. */
+    bool has_lost_header;
+    uint64_t lost_header;
+};
+
+/* Reads to the end, or until `patience` bytes have gone by with no sign of U-Boot. */
+void log_read(struct console_log *log, struct input *in, uint64_t patience);
+void log_free(struct console_log *log);
+
+/* Reads a row back. False if its ASCII column shows it to be garbled. */
+bool log_row(struct console_log *log, uint64_t index, struct row *row);
+
+#endif

@@ -1,0 +1,46 @@
+/* One row of U-Boot's `md`, "ADDRESS: WORD...  ASCII", among whatever else is on a line. */
+#ifndef UBT_CONSOLE_ROW_H
+#define UBT_CONSOLE_ROW_H
+
+#include "common/io/output.h"
+
+enum {
+    ROW_SIZE = 16
+};
+
+/* What the ASCII column says of the words. */
+enum column_verdict {
+    COLUMN_UNCLEAR, /* missing, or not whole */
+    COLUMN_DISAGREES,
+    COLUMN_AGREES, /* in either byte order */
+    COLUMN_LITTLE,
+    COLUMN_BIG,
+};
+
+struct row {
+    uint64_t address;
+    uint8_t bytes[ROW_SIZE]; /* as printed: each word's most significant byte first */
+    uint8_t size;
+    uint8_t width;  /* of a word */
+    uint8_t digits; /* of the address */
+    uint8_t column; /* enum column_verdict */
+    bool lone;      /* nothing around it bears out its address */
+};
+
+static inline uint64_t row_end(const struct row *row)
+{
+    return row->address + row->size;
+}
+
+static inline uint8_t row_byte(const struct row *row, size_t index, bool big_endian)
+{
+    return row->bytes[big_endian ? index : index ^ (row->width - 1U)];
+}
+
+/* The line as a terminal would show it, without escape sequences. It is kept in `buffer`. */
+struct span row_clean_line(struct span line, struct output *buffer);
+
+/* Takes the next whole row, and what precedes it, off a clean line. Garbled ones are passed by. */
+bool row_take(struct span *line, struct row *row);
+
+#endif

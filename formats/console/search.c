@@ -1,0 +1,242 @@
+#include "formats/console/search.h"
+
+enum {
+    ALIGNMENT = 4,
+    HEADER_SIZE_MIN = 8,
+    /* Room for a header and as many records as it takes to believe it. */
+    WINDOW_SIZE = 1024,
+    /* Any memory may hold what reads as a shorter function list. */
+    COUNTS_CONVINCING = 8,
+    /* The rest of the current layout's list header is leftover memory. */
+    LIST_HEADER_USED = 12,
+    TEXT_BASE_MIN = 256,
+};
+
+/* A trace as read in one byte order, and the evidence for that order. */
+struct reading {
+    struct dumped_trace trace;
+    uint64_t counts;
+    uint64_t text_base;
+    bool has_calls;
+};
+
+void search_fill_list_opening(uint8_t record[UBOOT_COUNT_SIZE], bool big_endian)
+{
+    store_u32(record, 0, big_endian);
+    store_u32(record + 4, 1, big_endian);
+}
+
+/* The bytes at `address`, for a header of `header_size` bytes. */
+static struct input *open_window(struct image *image, uint64_t address, uint64_t reach,
+                                 bool big_endian, size_t header_size)
+{
+    uint8_t bytes[WINDOW_SIZE] = {0};
+    uint8_t first[UBOOT_COUNT_SIZE];
+    const size_t size = (size_t)min_u64(reach - address, sizeof bytes);
+
+    image_read(image, address, big_endian, bytes, size);
+    if (load_u32(bytes, big_endian) == UBOOT_FUNCTION_LIST &&
+        image_read(image, address + header_size, big_endian, first, sizeof first) < sizeof first)
+        search_fill_list_opening(bytes + header_size, big_endian);
+    return input_from_memory(span_of_bytes(bytes, size), "");
+}
+
+bool search_chunk(struct image *image, const struct dumped_trace *trace, uint64_t address,
+                  struct uboot_chunk *chunk)
+{
+    if (address >= trace->reach)
+        return false;
+
+    struct input *window = open_window(image, address, trace->reach, trace->layout->big_endian,
+                                       trace->layout->header_size);
+    const bool found = uboot_peek_chunk(window, trace->layout, chunk);
+
+    input_close(window);
+    return found;
+}
+
+/* A quick test that spares most addresses the full one: a type, and a count that is not 0. */
+static bool may_be_header(struct image *image, uint64_t address, bool big_endian)
+{
+    uint8_t bytes[16];
+
+    if (image_read(image, address, big_endian, bytes, 4) < 4 ||
+        load_u32(bytes, big_endian) > UBOOT_CALLS)
+        return false;
+    image_read(image, address, big_endian, bytes, sizeof bytes);
+    return (load_u64(bytes, big_endian) | load_u64(bytes + 8, big_endian)) != 0;
+}
+
+/* Moves the trace's end past each chunk that follows. */
+static void follow_chunks(struct image *image, struct reading *reading)
+{
+    struct dumped_trace *trace = &reading->trace;
+    const size_t header_size = trace->layout->header_size;
+    bool after_list = false;
+
+    while (trace->end < trace->reach) {
+        uint8_t header[UBOOT_CURRENT_HEADER_SIZE];
+        struct uboot_chunk chunk;
+        const size_t known = image_read(image, trace->end, false, header, header_size);
+        const bool found = search_chunk(image, trace, trace->end, &chunk);
+        const bool calls = found && chunk.type == UBOOT_CALLS;
+        const bool short_header = found && !calls && !uboot_layout_is_old(trace->layout);
+
+        if (known < (short_header ? LIST_HEADER_USED : header_size)) {
+            trace->lost_header = trace->end + known;
+            trace->has_lost_header = calls || (after_list && trace->lost_header < trace->reach);
+            reading->has_calls |= calls;
+            return;
+        }
+        if (!found || (!calls && chunk.count == 0 && trace->end == trace->start))
+            return;
+        reading->has_calls |= calls;
+        reading->counts += calls ? 0 : chunk.count;
+        reading->text_base = max_u64(reading->text_base, chunk.text_base);
+        after_list = !calls;
+        trace->end +=
+            min_u64(header_size + chunk.count * record_size_of(&chunk), UINT64_MAX - trace->end);
+    }
+}
+
+static const struct uboot_layout *layout_at(const struct stretch *stretch, uint64_t address,
+                                            bool big_endian)
+{
+    if (!may_be_header(stretch->image, address, big_endian))
+        return NULL;
+    for (size_t size = UBOOT_CURRENT_HEADER_SIZE; size >= HEADER_SIZE_MIN; size /= 2) {
+        struct input *window = open_window(stretch->image, address, stretch->end, big_endian, size);
+        const struct uboot_layout *layout = uboot_detect_layout(window);
+
+        input_close(window);
+        if (layout && layout->big_endian == big_endian && layout->header_size == size)
+            return layout;
+    }
+    return NULL;
+}
+
+static bool is_calls(struct image *image, uint64_t address, bool big_endian)
+{
+    uint8_t type[4];
+
+    image_read(image, address, big_endian, type, sizeof type);
+    return load_u32(type, big_endian) == UBOOT_CALLS;
+}
+
+/* Whether these are calls under an old header, with no text-base record to vouch for them. */
+static bool is_unmarked(struct image *image, uint64_t address, const struct uboot_layout *layout)
+{
+    uint8_t bytes[UBOOT_CURRENT_HEADER_SIZE + UBOOT_CALL_SIZE];
+
+    image_read(image, address, layout->big_endian, bytes, sizeof bytes);
+    return uboot_layout_is_old(layout) && is_calls(image, address, layout->big_endian) &&
+           uboot_call_at(bytes + layout->header_size, layout->big_endian).kind != UBOOT_TEXT_BASE;
+}
+
+/* Any 1 shortly before a trace reads as an old header, on the strength of that trace's records. */
+static bool swallows_header(const struct stretch *stretch, const struct dumped_trace *trace)
+{
+    const uint64_t end = min_u64(min_u64(stretch->end, trace->end), trace->start + WINDOW_SIZE);
+
+    for (uint64_t at = trace->start + ALIGNMENT; at < end; at += ALIGNMENT) {
+        for (int big_endian = 0; big_endian <= 1; big_endian++) {
+            const struct uboot_layout *layout = layout_at(stretch, at, big_endian);
+
+            if (layout && is_calls(stretch->image, at, big_endian) &&
+                !is_unmarked(stretch->image, at, layout))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool read_as(const struct stretch *stretch, uint64_t address, bool big_endian,
+                    struct reading *reading)
+{
+    const struct uboot_layout *layout = layout_at(stretch, address, big_endian);
+
+    if (!layout)
+        return false;
+    *reading = (struct reading){
+        .trace = {.layout = layout, .start = address, .end = address, .reach = stretch->end}};
+    follow_chunks(stretch->image, reading);
+    if (is_unmarked(stretch->image, address, layout) &&
+        (reading->trace.end - address == layout->header_size ||
+         swallows_header(stretch, &reading->trace)))
+        return false;
+    return reading->has_calls || reading->counts >= COUNTS_CONVINCING ||
+           (reading->counts > 0 && stretch->is_whole_dump && address == stretch->start);
+}
+
+/* Tells the orders apart where the word size changes after the header. */
+static uint64_t count_sound_records(struct image *image, const struct dumped_trace *trace)
+{
+    const struct uboot_layout *layout = trace->layout;
+    const uint64_t end = min_u64(trace->end, trace->reach);
+    struct uboot_chunk chunk;
+    uint64_t sound = 0;
+
+    for (uint64_t at = trace->start; at < end && search_chunk(image, trace, at, &chunk);) {
+        const size_t size = record_size_of(&chunk);
+
+        at += layout->header_size;
+        for (uint64_t i = 0; i < chunk.count && at < end; i++, at += size) {
+            uint8_t record[UBOOT_CALL_SIZE];
+
+            if (image_read(image, at, layout->big_endian, record, size) == size) {
+                const uint32_t offset = load_u32(record, layout->big_endian);
+
+                sound += offset % layout->granule == 0 && offset >> 24 == 0;
+            }
+        }
+    }
+    return sound;
+}
+
+/* With its halves swapped, a text base is either huge or tiny. */
+static uint64_t oddness_of_base(uint64_t base)
+{
+    return base > 0 && base < TEXT_BASE_MIN ? UINT64_MAX : base;
+}
+
+/* Under md.l every 32-bit field reads the same in both orders. */
+static bool big_is_likelier(const struct stretch *stretch, const struct reading *little,
+                            const struct reading *big)
+{
+    const uint32_t little_header = little->trace.layout->header_size;
+    const uint32_t big_header = big->trace.layout->header_size;
+
+    if (little_header != big_header)
+        return big_header > little_header;
+    if (stretch->columns_say_big || stretch->columns_say_little)
+        return stretch->columns_say_big;
+
+    const int soundness = compare_u64(count_sound_records(stretch->image, &big->trace),
+                                      count_sound_records(stretch->image, &little->trace));
+
+    if (soundness != 0)
+        return soundness > 0;
+    return oddness_of_base(big->text_base) < oddness_of_base(little->text_base);
+}
+
+bool search_next(const struct stretch *stretch, uint64_t from, struct dumped_trace *trace)
+{
+    for (uint64_t address = from; address < stretch->end; address++) {
+        struct reading little;
+        struct reading big;
+
+        if (address % ALIGNMENT != 0 && address != stretch->start)
+            continue;
+
+        const bool as_little = read_as(stretch, address, false, &little);
+        const bool as_big = read_as(stretch, address, true, &big);
+
+        if (as_little || as_big) {
+            *trace = !as_little || (as_big && big_is_likelier(stretch, &little, &big))
+                         ? big.trace
+                         : little.trace;
+            return true;
+        }
+    }
+    return false;
+}

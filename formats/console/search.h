@@ -1,0 +1,45 @@
+/* Finds U-Boot traces in dumped memory, and the byte order of each. */
+#ifndef UBT_CONSOLE_SEARCH_H
+#define UBT_CONSOLE_SEARCH_H
+
+#include "formats/console/image.h"
+#include "formats/uboot/layout.h"
+#include "formats/uboot/uboot.h"
+
+/* A part of an image, with no gap in it too long to step through. */
+struct stretch {
+    struct image *image;
+    uint64_t start;
+    uint64_t end;
+    bool is_whole_dump;
+    bool columns_say_big;
+    bool columns_say_little;
+};
+
+struct dumped_trace {
+    const struct uboot_layout *layout;
+    uint64_t start;
+    uint64_t end;         /* by the counts; `start` if the first header is not whole */
+    uint64_t reach;       /* the end of its stretch */
+    bool has_lost_header; /* at `end` */
+    uint64_t lost_header; /* the first byte that it lacks */
+    uint64_t last_run;    /* that showed its start; for the caller to set */
+};
+
+/* The first trace that starts in the stretch at or after `from`. */
+bool search_next(const struct stretch *stretch, uint64_t from, struct dumped_trace *trace);
+
+/* The chunk at `address`, if there is one in the trace's layout. */
+bool search_chunk(struct image *image, const struct dumped_trace *trace, uint64_t address,
+                  struct uboot_chunk *chunk);
+
+/* Stands in for a list's lost first record, since a list that opens with zeros is taken for none.
+ */
+void search_fill_list_opening(uint8_t record[UBOOT_COUNT_SIZE], bool big_endian);
+
+static inline size_t record_size_of(const struct uboot_chunk *chunk)
+{
+    return chunk->type == UBOOT_CALLS ? UBOOT_CALL_SIZE : UBOOT_COUNT_SIZE;
+}
+
+#endif

@@ -1,0 +1,278 @@
+#include "formats/console/snapshot.h"
+
+enum {
+    TYPE_SIZE = 4,
+    HEADER_MARKED = 16,
+    /* So many rows that differ are a repair, and so many are other contents whatever else agrees.
+     */
+    MENDED_ROWS_MAX = 2,
+    CHANGED_ROWS_MIN = 8,
+    /* A gap is stepped through if it is within this, which keeps work in proportion to the log. */
+    GAP_ALLOWANCE = 4096,
+    GAP_PER_ROW = 64 * ROW_SIZE,
+};
+
+/* How the rows of a run compare with an image. */
+struct overlap {
+    uint64_t same; /* not counting filler, which agrees by chance */
+    uint64_t one_digit_off;
+    uint64_t changed;
+    bool covers_header;
+};
+
+struct ranges {
+    ARRAY(struct byte_range) list;
+};
+
+static unsigned digits_apart(uint8_t a, uint8_t b)
+{
+    return (unsigned)((a ^ b) >> 4 != 0) + (((a ^ b) & 0xf) != 0);
+}
+
+static void compare_row(struct image *image, const struct row *row, struct overlap *overlap)
+{
+    unsigned apart[2] = {0};
+    bool varied = false;
+
+    for (size_t i = 0; i < row->size; i++) {
+        const struct cell cell = image_get(image, row->address + i);
+
+        if (cell.rank <= RANK_LONE)
+            continue;
+        overlap->covers_header |= cell.role != ROLE_NONE;
+        varied |= row->bytes[i] != row->bytes[0];
+        /* The type has been read as one, so another value there is no repair. */
+        for (int big = 0; big <= 1; big++)
+            apart[big] += digits_apart(cell.value[big], row_byte(row, i, big)) *
+                          (cell.role == ROLE_TYPE ? 2 : 1);
+    }
+
+    const uint64_t digits = min_u64(apart[0], apart[1]);
+
+    overlap->same += digits == 0 && varied;
+    overlap->one_digit_off += digits == 1;
+    overlap->changed += digits > 1;
+}
+
+static bool contradicts(struct image *image, struct console_log *log, const struct run *run)
+{
+    struct overlap overlap = {0};
+    struct row row;
+
+    for (uint64_t i = 0; i < run->rows && overlap.changed < CHANGED_ROWS_MIN; i++)
+        if (log_row(log, run->first_row + i, &row) && !row.lone)
+            compare_row(image, &row, &overlap);
+
+    const uint64_t differing = overlap.changed + overlap.one_digit_off;
+
+    if (overlap.changed >= CHANGED_ROWS_MIN)
+        return true;
+    if (differing * 3 <= overlap.same)
+        return false;
+    return overlap.covers_header ? overlap.changed > 0 || differing > 1
+                                 : differing > MENDED_ROWS_MAX;
+}
+
+static void paint_row(struct image *image, const struct row *row, enum rank rank)
+{
+    for (size_t i = 0; i < row->size; i++) {
+        const struct cell old = image_get(image, row->address + i);
+
+        if (rank == RANK_SURE || rank > old.rank)
+            image_put(image, row->address + i,
+                      (struct cell){{row_byte(row, i, false), row_byte(row, i, true)},
+                                    (uint8_t)rank,
+                                    old.role});
+    }
+}
+
+static void add_run(struct snapshot *snapshot, struct console_log *log, size_t index,
+                    enum rank rank)
+{
+    const struct run *run = &log->runs.items[index];
+    struct row row;
+
+    for (uint64_t i = 0; i < run->rows; i++) {
+        if (log_row(log, run->first_row + i, &row)) {
+            paint_row(&snapshot->image, &row, row.lone ? RANK_LONE : rank);
+            snapshot->big_votes += (row.column == COLUMN_BIG) - (row.column == COLUMN_LITTLE);
+        }
+    }
+    for (size_t i = 0; run->has_header && i < HEADER_MARKED; i++) {
+        struct cell cell = image_get(&snapshot->image, run->header + i);
+
+        cell.role = i < TYPE_SIZE ? ROLE_TYPE : ROLE_HEADER;
+        image_put(&snapshot->image, run->header + i, cell);
+    }
+    array_push(&snapshot->members, index);
+}
+
+static void clear(struct snapshot *snapshot)
+{
+    image_free(&snapshot->image);
+    snapshot->traces.count = snapshot->members.count = 0;
+    snapshot->big_votes = 0;
+}
+
+static struct stretch stretch_of(struct snapshot *snapshot, struct byte_range range, bool is_whole)
+{
+    return (struct stretch){
+        &snapshot->image,       range.start, range.end, is_whole, snapshot->big_votes > 0,
+        snapshot->big_votes < 0};
+}
+
+/* Looks for a header in each run by itself. Returns the first run that has one, or else 0. */
+static size_t find_headers(struct snapshot *snapshot, struct console_log *log)
+{
+    size_t first = 0;
+
+    for (size_t i = log->runs.count; i-- > 0;) {
+        struct run *run = &log->runs.items[i];
+        struct dumped_trace trace;
+
+        add_run(snapshot, log, i, RANK_SURE);
+
+        const struct stretch stretch =
+            stretch_of(snapshot, (struct byte_range){run->start, run->end}, false);
+
+        run->has_header = search_next(&stretch, run->start, &trace);
+        if (run->has_header) {
+            run->header = trace.start;
+            first = i;
+        }
+        clear(snapshot);
+    }
+    return first;
+}
+
+static void gather(struct snapshot *snapshot, struct console_log *log)
+{
+    const size_t previous_anchor = snapshot->anchor;
+    size_t next = snapshot->anchor = snapshot->next_anchor;
+
+    for (; next < log->runs.count; next++) {
+        const struct run *run = &log->runs.items[next];
+
+        if (next == snapshot->anchor || !contradicts(&snapshot->image, log, run))
+            add_run(snapshot, log, next, RANK_SURE);
+        else if (run->has_header)
+            break;
+    }
+    snapshot->next_anchor = next;
+    for (size_t i = snapshot->anchor; i-- > previous_anchor;)
+        if (!log->runs.items[i].claimed && !contradicts(&snapshot->image, log, &log->runs.items[i]))
+            add_run(snapshot, log, i, RANK_EARLIER);
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    const struct run *first = a;
+    const struct run *second = b;
+
+    return first->start != second->start ? compare_u64(first->start, second->start)
+                                         : compare_u64(first->first_row, second->first_row);
+}
+
+static struct ranges join_runs(const struct snapshot *snapshot, const struct console_log *log)
+{
+    ARRAY(struct run) runs = {0};
+    struct ranges ranges = {0};
+    uint64_t last_rows = 0;
+
+    for (size_t i = 0; i < snapshot->members.count; i++)
+        array_push(&runs, log->runs.items[snapshot->members.items[i]]);
+    array_sort(&runs, compare_runs);
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct run *run = &runs.items[i];
+        const uint64_t allowance = GAP_ALLOWANCE + (last_rows + run->rows) * GAP_PER_ROW;
+
+        if (i == 0 || run->start - min_u64(run->start, array_last(&ranges.list)->end) > allowance)
+            array_push(&ranges.list, (struct byte_range){run->start, run->start});
+        if (run->end > array_last(&ranges.list)->end) {
+            array_last(&ranges.list)->end = run->end;
+            last_rows = run->rows;
+        }
+    }
+    array_free(&runs);
+    return ranges;
+}
+
+static void find_traces(struct snapshot *snapshot, const struct console_log *log)
+{
+    struct ranges ranges = join_runs(snapshot, log);
+    struct dumped_trace trace;
+
+    for (size_t i = 0; i < ranges.list.count; i++) {
+        const struct stretch stretch =
+            stretch_of(snapshot, ranges.list.items[i],
+                       ranges.list.count == 1 && snapshot->members.count == log->runs.count);
+
+        for (uint64_t from = stretch.start; search_next(&stretch, from, &trace);) {
+            array_push(&snapshot->traces, trace);
+            from = trace.has_lost_header ? trace.lost_header + 1 : trace.end;
+        }
+    }
+    array_free(&ranges.list);
+}
+
+/* The first trace that ends after `address`. */
+static size_t trace_from(const struct snapshot *snapshot, uint64_t address)
+{
+    size_t first = 0;
+
+    for (size_t left = snapshot->traces.count; left > 0;) {
+        const struct dumped_trace *middle = &snapshot->traces.items[first + left / 2];
+        const bool before = min_u64(middle->end, middle->reach) <= address;
+
+        first += before ? left / 2 + 1 : 0;
+        left = before ? (left - 1) / 2 : left / 2;
+    }
+    return first;
+}
+
+static int compare_traces(const void *a, const void *b)
+{
+    const struct dumped_trace *first = a;
+    const struct dumped_trace *second = b;
+
+    return first->last_run != second->last_run ? compare_u64(first->last_run, second->last_run)
+                                               : compare_u64(first->start, second->start);
+}
+
+static void claim_runs(struct snapshot *snapshot, struct console_log *log)
+{
+    for (size_t i = 0; i < snapshot->members.count; i++) {
+        const size_t index = snapshot->members.items[i];
+        struct run *run = &log->runs.items[index];
+
+        for (size_t k = trace_from(snapshot, run->start);
+             k < snapshot->traces.count && snapshot->traces.items[k].start < run->end; k++) {
+            struct dumped_trace *trace = &snapshot->traces.items[k];
+
+            run->claimed = true;
+            if (run->start <= trace->start)
+                trace->last_run = max_u64(trace->last_run, index);
+        }
+    }
+}
+
+bool snapshot_next(struct snapshot *snapshot, struct console_log *log)
+{
+    if (snapshot->next_anchor == log->runs.count)
+        return false;
+    clear(snapshot);
+    if (snapshot->next_anchor == 0 && log->runs.count > 1)
+        snapshot->next_anchor = find_headers(snapshot, log);
+    gather(snapshot, log);
+    find_traces(snapshot, log);
+    claim_runs(snapshot, log);
+    array_sort(&snapshot->traces, compare_traces);
+    return true;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    image_free(&snapshot->image);
+    array_free(&snapshot->traces);
+    array_free(&snapshot->members);
+}

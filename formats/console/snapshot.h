@@ -1,0 +1,25 @@
+/*
+ * The same addresses may hold different things in the course of a log. A snapshot is a run with a
+ * trace's header in it, and the runs around it that do not contradict it.
+ */
+#ifndef UBT_CONSOLE_SNAPSHOT_H
+#define UBT_CONSOLE_SNAPSHOT_H
+
+#include "formats/console/log.h"
+#include "formats/console/search.h"
+
+/* A zeroed struct comes before the first. */
+struct snapshot {
+    struct image image;
+    ARRAY(struct dumped_trace) traces; /* in the order of the log */
+    size_t anchor;                     /* the run that it began with */
+    size_t next_anchor;
+    ARRAY(size_t) members; /* the runs in the image */
+    int64_t big_votes;     /* ASCII columns in big-endian order, less those in little-endian */
+};
+
+/* Moves on to the log's next snapshot. False if there is none. */
+bool snapshot_next(struct snapshot *snapshot, struct console_log *log);
+void snapshot_free(struct snapshot *snapshot);
+
+#endif
