@@ -13,3 +13,7 @@ load common
 @test "text is split, escaped and read by lines, however it was saved" {
     "$UBT_BUILD/tests/unit/text"
 }
+
+@test "a tracepoint's fields of every kind are decoded by its format, within its bytes" {
+    "$UBT_BUILD/tests/unit/tracepoints"
+}
