@@ -11,6 +11,7 @@ TABLE='
     boot.ubt  stream   0                ubt-filter --depth 1
     boot.ubt  text     0                ubt-fold
     boot.ubt  text     0                ubt-dump
+    boot.ubt  text     0                ubt-diff --tsv small.ubt
     boot.ubt  text     1                ubt-check
     boot.ubt  text     0                ubt-report
     boot.ubt  binary   0                ubt-ftrace

@@ -1,0 +1,116 @@
+/* ubt-diff: two runs compared, and a budget for the growth from one to the other. */
+#include "common/tool/profile_options.h"
+#include "formats/folded/write.h"
+#include "tools/ubt-diff/budget.h"
+#include "tools/ubt-diff/print.h"
+
+enum {
+    OPTION_SORT = OPTION_LONG_ONLY,
+    OPTION_BUDGET,
+    OPTION_FOLDED,
+    OPTION_UNIT,
+};
+
+static const char *const FORMATS[] = {"flat", "paths", NULL};
+static const char *const SORT_KEYS[] = {"self", "total", "calls", NULL};
+static const char *const UNITS[] = {"us", "ns", NULL};
+
+static const struct option_spec OPTIONS[] = {
+    {'f', "format", "VIEW", "flat (default): by function; paths: by call path"},
+    {OPTION_SORT, "sort", "KEY", "by the change in self (default), total or calls"},
+    {OPTION_BUDGET, "budget", "LIMIT", "exit with 1 if the total grew by more, such as 5ms or 2%"},
+    {OPTION_FOLDED, "folded", NULL, "print 'stack old new' lines, for a differential flame graph"},
+    {OPTION_UNIT, "unit", "UNIT", "of time with --folded: us (default for calls) or ns"},
+    TABLE_OPTIONS,
+    PROFILE_OPTIONS,
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-diff",
+    .operands = "OLD NEW",
+    .summary = "Compare two streams by function or by call path, the largest change first.",
+    .example = "ubt-diff --budget 2% old.ubt new.ubt",
+    .options = OPTIONS,
+};
+
+struct request {
+    struct view view;
+    struct budget budget;
+    struct profile_options events;
+    bool folded;
+    uint64_t unit; /* in nanoseconds; 0 if none was given */
+};
+
+static void take_options(struct tool *tool, struct request *request)
+{
+    struct view *view = &request->view;
+    struct profile_options *events = &request->events;
+    bool sorted = false;
+
+    for (const struct given_option *option; (option = tool_next_option(tool));) {
+        const int key = option->spec->key;
+
+        if (key == 'f')
+            view->by_path = option_choice(option, FORMATS) == 1;
+        else if (key == OPTION_SORT)
+            view->sort = (enum figure)option_choice(option, SORT_KEYS);
+        else if (key == OPTION_BUDGET)
+            request->budget = budget_from_option(option);
+        else if (key == OPTION_FOLDED)
+            request->folded = true;
+        else if (key == OPTION_UNIT)
+            request->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+        else if (!table_take_option(&view->table, option))
+            profile_take_option(events, option);
+        sorted |= key == OPTION_SORT;
+    }
+    if (request->folded && (sorted || view->table.style != TABLE_TEXT || view->table.rows > 0))
+        tool_refuse_usage("--folded is not a table; leave out --sort, -n, --tsv and --json");
+    if (!request->folded && request->unit > 0)
+        tool_refuse_usage("--unit is for --folded");
+    /* A row for each function: a thread is not one, unless it was asked for by its id. */
+    if (!view->by_path && !request->folded && !events->with_pid && !events->with_tid)
+        events->no_thread_root = true;
+}
+
+static void check_operands(const struct tool *tool)
+{
+    if (tool_input_count(tool) != SIDE_COUNT)
+        tool_refuse_usage("give two streams, OLD and NEW; - is standard input");
+    if (strcmp(tool_input_path(tool, OLD), "-") == 0 &&
+        strcmp(tool_input_path(tool, NEW), "-") == 0)
+        tool_refuse_usage("standard input cannot be both OLD and NEW");
+}
+
+int main(int argc, char *argv[])
+{
+    struct tool_spec spec = SPEC;
+    struct comparison comparison = {0};
+    struct request request = {0};
+
+    /* Ahead of the parser, so that even a mistake in the options fails the next stage. */
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--folded") == 0)
+            spec.failure_text = FOLDED_FAILURE_LINE "\n";
+
+    struct tool *tool = tool_start(&spec, argc, argv);
+
+    take_options(tool, &request);
+    check_operands(tool);
+    comparison_read(&comparison, tool, &request.events);
+    budget_require_usable(&request.budget, &comparison);
+    if (comparison.measure->kind == MEASURE_LIST)
+        request.view.sort = FIGURE_CALLS;
+    if (request.folded)
+        print_folded(tool->out, &comparison, request.unit);
+    else
+        print_table(tool, &comparison, &request.view);
+    /* The verdict comes last in a log. */
+    output_flush(tool->out);
+
+    const enum status status = budget_judge(&request.budget, &comparison);
+
+    comparison_free(&comparison);
+    return tool_finish(tool, status);
+}
