@@ -9,20 +9,10 @@ enum {
     OPTION_PROFTOOL,
 };
 
-enum format {
-    FORMAT_TIMING,
-    FORMAT_CALLS,
-    FORMAT_WEIGHT,
-    FORMAT_SAMPLES,
-    FORMAT_DEFAULT,
-};
-
-static const char *const FORMATS[] = {"timing", "calls", "weight", "samples", NULL};
 static const char *const UNITS[] = {"us", "ns", NULL};
 
 static const struct option_spec OPTIONS[] = {
-    {'f', "format", "FORMAT",
-     "of calls: timing (default) or calls; of events: weight (default) or samples"},
+    PROFILE_FORMAT_OPTION,
     {OPTION_UNIT, "unit", "UNIT", "of time: us (default for calls) or ns"},
     {OPTION_PROFTOOL, "proftool", NULL, "print 1 for a stack of no time, as proftool does"},
     PROFILE_OPTIONS,
@@ -39,7 +29,7 @@ static const struct tool_spec SPEC = {
 
 struct fold {
     struct profile profile;
-    enum format format;
+    enum profile_format format;
     uint64_t unit; /* in nanoseconds; 0 if none was given */
     bool like_proftool;
     const struct tree *tree;
@@ -51,15 +41,12 @@ static void take_options(struct tool *tool, struct fold *fold)
 {
     for (const struct given_option *option; (option = tool_next_option(tool));) {
         if (option->spec->key == 'f')
-            fold->format = (enum format)option_choice(option, FORMATS);
+            fold->format = profile_format_of(option);
         else if (option->spec->key == OPTION_UNIT)
             fold->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
         else if (!profile_take_option(&fold->profile.options, option))
             fold->like_proftool = true;
     }
-    if (fold->profile.options.event && fold->format <= FORMAT_CALLS)
-        tool_refuse_usage("-f %s is for calls; with --event, use -f weight or -f samples",
-                          FORMATS[fold->format]);
 }
 
 static void put_count(void *context, uint32_t node, struct output *numbers)
@@ -105,19 +92,20 @@ static void fold_weights(struct output *out, struct fold *fold, const struct mea
 
 int main(int argc, char *argv[])
 {
-    static const enum measure_wish wishes[] = {WISH_CALLS, WISH_CALLS, WISH_EVENTS, WISH_EVENTS,
-                                               WISH_ANY};
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct fold fold = {.format = FORMAT_DEFAULT};
+    struct fold fold = {.format = PROFILE_DEFAULT};
 
     take_options(tool, &fold);
+
+    const enum measure_wish wish = profile_format_wish(fold.format, &fold.profile.options);
+
     tool_read(tool, &fold.profile.trace, &PROFILE_HANDLERS, &fold.profile);
     tool_suggest_symbolize(&fold.profile.trace);
 
-    const struct measure *measure = profile_choose(&fold.profile, wishes[fold.format]);
+    const struct measure *measure = profile_choose(&fold.profile, wish);
 
     fold.tree = &measure->tree;
-    if (fold.format == FORMAT_CALLS || fold.format == FORMAT_SAMPLES)
+    if (profile_format_counts(fold.format))
         folded_write(tool->out, fold.tree, &fold.profile.trace.labels, put_count, &fold);
     else
         fold_weights(tool->out, &fold, measure);

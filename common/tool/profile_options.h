@@ -13,6 +13,15 @@ enum {
     OPTION_MARK_KERNEL,
 };
 
+/* Which number of a stack a sink shows. */
+enum profile_format {
+    PROFILE_TIMING,
+    PROFILE_CALLS,
+    PROFILE_WEIGHT,
+    PROFILE_SAMPLES,
+    PROFILE_DEFAULT,
+};
+
 /* Rows for a tool's table of options. */
 /* clang-format off */
 #define PROFILE_OPTIONS \
@@ -21,9 +30,23 @@ enum {
     {OPTION_WITH_PID, "pid", NULL, "events: add the pid to the thread's name"}, \
     {OPTION_WITH_TID, "tid", NULL, "events: add the pid and the tid"}, \
     {OPTION_MARK_KERNEL, "kernel", NULL, "events: mark kernel frames with _[k]"}
+#define PROFILE_FORMAT_OPTION \
+    {'f', "format", "FORMAT", \
+     "of calls: timing (default) or calls; of events: weight (default) or samples"}
 /* clang-format on */
 
 /* False if the option is not one of these. */
 bool profile_take_option(struct profile_options *options, const struct given_option *option);
+
+enum profile_format profile_format_of(const struct given_option *option);
+/* What to ask profile_choose() for. Refuses a format of calls beside --event. */
+enum measure_wish profile_format_wish(enum profile_format format,
+                                      const struct profile_options *options);
+
+/* Whether the number is a node's count, and not its weight. */
+static inline bool profile_format_counts(enum profile_format format)
+{
+    return format == PROFILE_CALLS || format == PROFILE_SAMPLES;
+}
 
 #endif
