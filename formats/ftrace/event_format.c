@@ -254,8 +254,8 @@ bool event_format_decode(const struct event_format *format, struct span raw, str
             values[i].number = step->operation == TAKE_NUMBER
                                    ? (number ^ step->operand) - step->operand
                                    : (number & step->operand) == 0;
-        } else if (!take_bytes(step, raw, big_endian, &values[i])) {
-            whole = false;
+        } else {
+            whole &= take_bytes(step, raw, big_endian, &values[i]);
         }
     }
     return whole;
