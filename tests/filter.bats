@@ -367,3 +367,67 @@ random_options() {
         same "$(cat refused.err)" "$(ubt-filter bad.ubt 2>&1 >/dev/null)"
     done
 }
+
+@test "--overhead shortens each gap, to nothing at most, before windows and -t apply" {
+    calls '10 +a 20 +b 22 -b 30 +c 40 -c 50 -a' --overhead 4us |
+        gives '10 +a 16 +b 16 -b 20 +c 26 -c 32 -a'
+    calls "$TREE" --overhead 0 | gives "$TREE"
+    calls '10 +a 20 +b 22 -b 50 -a' --overhead 1s --overhead 1us | gives '10 +a 10 +b 10 -b 10 -a'
+    calls '0 +a 10 +b 20 -b 30 -a' -t 7us --overhead 4us | gives '0 +a 18 -a'
+    calls '0 +a 10 +b 20 -b 30 -a' -r 7us..13us --overhead 4us | gives '7 +a 7 +b 12 -b 13 -a'
+    calls '0 +a 10 +b 20 -b 30 -a' -H b --overhead 4us | gives '0 +a 18 -a'
+    refuses '--overhead' ubt-filter --overhead 4 /dev/null
+}
+
+@test "--overhead charges an exit without an entry, but not what was made up" {
+    calls '0 +a 10 -x 20 -a' --overhead 4us | gives '0 +a 6 -x 12 -a'
+    calls '0 +a thread 1 2 t 10 +b 30 -b' --overhead 4us | gives '0 +a 10 +b 26 -b 30 -a'
+}
+
+@test "--overhead corrects each thread and part by itself, and keeps events in order" {
+    calls '0 +a thread 1 2 t 5 +b 15 -b thread 1 1 main 20 -a part 0 +c 10 -c' --overhead 4us |
+        gives '0 +a 5 +b 11 -b 16 -a 0 +c 6 -c'
+    stream '0 +a 10 +b 19 event in - - 20 -b thread 1 2 t 21 event other - -' \
+        'thread 1 1 main 22 event late - - 40 -a' | ubt-filter --strict --overhead 4us |
+        ubt-dump | awk -F '\t' '{ print $1 / 1000, $7 }' |
+        gives '0 a' '6 b' '11 in' '12 b' '21 other' '21 late' '28 a'
+}
+
+@test "property: --overhead takes out of each real record's gap what a model does" {
+    for seed in 1 2 3 4 5; do
+        random_calls "$seed" 3000 damaged |
+            awk 'NR % 37 == 0 { print "thread 1", NR % 3 + 1, "t" } 1' | mkstream -q >in.ubt
+        ubt-dump --orphans in.ubt | awk -F '\t' -v cost="${seed}500" '{
+            gap = $4 in last ? $1 - last[$4] : 0
+            removed[$4] += /repaired=1/ ? 0 : gap < cost + 0 ? gap : cost
+            last[$4] = $1
+            printf "%.0f\t%s\t%s\n", $1 - removed[$4], $4, $7
+        }' >expected
+        ubt-filter --overhead "${seed}500ns" in.ubt | ubt-dump --orphans | cut -f 1,4,7 |
+            cmp - expected
+    done
+}
+
+@test "trace-cmd finds time in order when entries of threads on one CPU were held back" {
+    need trace-cmd
+    awk 'BEGIN {
+        srand(1)
+        for (i = 0; i < 4000; i++) {
+            if (i == 0 || rand() < 0.2)
+                print "thread 1", (t = 1 + int(rand() * 3)), "t" t
+            if (depth[t] > 0 && rand() < 0.5)
+                print i * 3, "-" stack[t, depth[t]--]
+            else
+                print i * 3, "+" (stack[t, ++depth[t]] = "f" int(rand() * 8))
+        }
+    }' | mkstream >in.ubt
+    for option in --min-time=50us --path-to=f3 --range=2ms..9ms --overhead=2us; do
+        ubt-filter "$option" in.ubt >left.ubt
+        ubt-dump left.ubt | cut -f 1 >stamps
+        run -1 sort -c -n stamps
+        ubt-ftrace left.ubt -o left.dat
+        trace-cmd report --ts-check -t -R left.dat >decoded 2>&1
+        run -1 grep -i backwards decoded
+        awk '/funcgraph_/ { sub(/\./, "", $3); print $3 + 0 }' decoded | cmp - <(sort -n stamps)
+    done
+}

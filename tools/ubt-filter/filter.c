@@ -12,6 +12,7 @@ struct filter {
     struct verdicts verdicts;
     struct stage *stages;
     struct event_filter *events;
+    uint64_t event_time; /* of the last in this part, without overhead */
     bool judges_calls;
     bool wrote_orphans;
     bool wrote_data; /* anything that a sink would show */
@@ -43,6 +44,7 @@ static struct stage *chain_stages(struct filter *filter, const struct rules *rul
         bool wanted;
         stage_function *take;
     } order[] = {
+        {rules->overhead > 0, remove_overhead},
         {in_use & (VERDICT_FROM | VERDICT_UNTIL), clip_to_marks},
         {rules->ranges.list.count > 0, clip_to_ranges},
         {patterns_given(&rules->events), drop_calls},
@@ -72,6 +74,7 @@ static void begin_part(void *context)
     filter->writer->part.used = true;
     if (filter->verdicts.rules->any)
         writer_fact(filter->writer, FILTERED, "1");
+    filter->event_time = 0;
     verdicts_begin_part(&filter->verdicts);
     stage_begin_part(filter->stages);
     event_filter_forget_stacks(filter->events);
@@ -137,8 +140,14 @@ static void sift_bytes(void *context, struct call_bytes *bytes)
 static void take_event(void *context, const struct event *event)
 {
     struct filter *filter = context;
+    struct event moved = *event;
 
-    filter->wrote_data |= event_filter_take(filter->events, event);
+    /* Threads lose different amounts of time, but all events stay in one order. */
+    if (filter->stages->take == remove_overhead) {
+        moved.time = max_u64(time_without_overhead(filter->stages, event), filter->event_time);
+        filter->event_time = moved.time;
+    }
+    filter->wrote_data |= event_filter_take(filter->events, &moved);
 }
 
 static void warn_of_result(const struct filter *filter, const struct rules *rules)

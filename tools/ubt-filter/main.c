@@ -3,7 +3,8 @@
 #include "tools/ubt-filter/filter.h"
 
 enum {
-    OPTION_FROM = OPTION_LONG_ONLY,
+    OPTION_OVERHEAD = OPTION_LONG_ONLY,
+    OPTION_FROM,
     OPTION_UNTIL,
     OPTION_PID,
     OPTION_TID,
@@ -13,6 +14,7 @@ enum {
 };
 
 static const struct option_spec OPTIONS[] = {
+    {OPTION_OVERHEAD, "overhead", "DUR", "take this cost of the tracer out of each entry and exit"},
     {OPTION_FROM, "from", "RE", "start at the first entry of a matching function"},
     {OPTION_UNTIL, "until", "RE", "stop at the next entry of a matching function"},
     {'r', "range", "FROM..TO", "clip to these times since the start, such as 2ms..1.5s"},
@@ -132,6 +134,8 @@ static void add_rule(struct rules *rules, const struct tool *tool,
         rules->depth = (uint32_t)min_u64(rules->depth, option_number(option, 1, DEPTH_MAX));
     else if (key == 't')
         rules->min_time = max_u64(rules->min_time, option_duration(option));
+    else if (key == OPTION_OVERHEAD)
+        rules->overhead = max_u64(rules->overhead, option_duration(option));
     else if (key == OPTION_CPU)
         add_ids(&rules->cpus, option);
     else

@@ -37,6 +37,7 @@ struct rules {
     struct intervals pids, tids, cpus;
     uint32_t depth;    /* NONE for any */
     uint64_t min_time; /* 0 for any */
+    uint64_t overhead; /* of each record */
 };
 
 /* The verdict bits that some function could get. */

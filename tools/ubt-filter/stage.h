@@ -26,7 +26,9 @@ struct track {
     size_t depth;                  /* for a stage that only counts */
     size_t window;                 /* the first that the thread has not left */
     uint64_t time;                 /* of the last call emitted */
+    uint64_t removed;              /* the overhead taken out so far */
     uint32_t cpu;                  /* of the last call taken */
+    bool begun;                    /* it has made a call */
 };
 
 struct stage;
@@ -70,6 +72,9 @@ void stage_release(struct stage *stage, struct track *track, size_t count, uint6
 /* Closes the innermost open call, passing on its exit if its entry was passed on. */
 void stage_close(struct stage *stage, struct track *track, const struct call *exit, uint32_t cpu);
 
+/* In overhead.c. An event moves with the calls of its thread. */
+stage_function remove_overhead;
+uint64_t time_without_overhead(const struct stage *stage, const struct event *event);
 /* In clip.c. */
 stage_function clip_to_marks, clip_to_ranges;
 /* In calls.c. */
