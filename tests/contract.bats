@@ -12,6 +12,7 @@ TABLE='
     boot.ubt  text     0                ubt-fold
     boot.ubt  text     0                ubt-dump
     boot.ubt  text     0                ubt-diff --tsv small.ubt
+    boot.ubt  text     0                ubt-replay
     boot.ubt  text     1                ubt-check
     boot.ubt  text     0                ubt-report
     boot.ubt  binary   0                ubt-ftrace

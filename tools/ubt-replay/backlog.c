@@ -1,0 +1,88 @@
+#include "tools/ubt-replay/backlog.h"
+
+enum {
+    LOOK_AHEAD = 1 << 16, /* lines; up to twice as many wait */
+    TEXT_SIZE_MAX = 8 << 20,
+    REPEAT_LINES_MAX = 256,
+};
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct line *a = left;
+    const struct line *b = right;
+
+    return a->time != b->time ? compare_u64(a->time, b->time) : compare_u64(a->serial, b->serial);
+}
+
+static void print_oldest(struct backlog *backlog, size_t count)
+{
+    struct line *lines = backlog->lines.items;
+    size_t in_order = 1;
+
+    if (count == 0)
+        return;
+    while (in_order < count && lines[in_order - 1].time <= lines[in_order].time)
+        in_order++;
+    if (in_order < count)
+        qsort(lines, count, sizeof *lines, compare_lines);
+    for (size_t i = 0; i < count; i++) {
+        print_line(&backlog->printer, &lines[i]);
+        backlog->text_size -= span_of(lines[i].text).length;
+        free(lines[i].text);
+    }
+    backlog->printed += count;
+    backlog->lines.count -= count;
+    memmove(lines, lines + count, backlog->lines.count * sizeof *lines);
+}
+
+void backlog_print_all(struct backlog *backlog)
+{
+    print_oldest(backlog, backlog->lines.count);
+}
+
+uint64_t backlog_add(struct backlog *backlog, struct line line)
+{
+    if (backlog->text_size > TEXT_SIZE_MAX)
+        backlog_print_all(backlog);
+    if (backlog->lines.count == (size_t)2 * LOOK_AHEAD)
+        print_oldest(backlog, LOOK_AHEAD);
+    line.serial = backlog->printed + backlog->lines.count;
+    backlog->text_size += span_of(line.text).length;
+    array_push(&backlog->lines, line);
+    return line.serial;
+}
+
+struct line *backlog_find(struct backlog *backlog, uint64_t serial)
+{
+    return serial < backlog->printed ? NULL : &backlog->lines.items[serial - backlog->printed];
+}
+
+static bool is_repeat(const struct line *first, const struct line *again, uint32_t thread)
+{
+    return first->label == again->label && first->level == again->level &&
+           first->kind == LINE_CALL && again->kind == LINE_CALL && first->marks == again->marks &&
+           first->thread == thread && again->thread == thread && first->comm == again->comm;
+}
+
+/* If as many lines before it are alike, level for level, they are the previous call of its caller.
+ */
+void backlog_collapse(struct backlog *backlog, uint64_t serial)
+{
+    const size_t place = (size_t)(serial - backlog->printed);
+    const size_t size = backlog->lines.count - place;
+
+    if (size > place || size > REPEAT_LINES_MAX)
+        return;
+
+    const struct line *again = &backlog->lines.items[place];
+    struct line *first = &backlog->lines.items[place - size];
+
+    for (size_t i = 0; i < size; i++)
+        if (!is_repeat(&first[i], &again[i], again->thread))
+            return;
+    for (size_t i = 0; i < size; i++) {
+        first[i].calls += again[i].calls;
+        first[i].duration += again[i].duration;
+    }
+    backlog->lines.count = place;
+}

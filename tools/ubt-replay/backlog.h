@@ -1,0 +1,27 @@
+/*
+ * The lines that wait to be printed. Holding a bounded number back lets a call's line have its
+ * duration, a repeat join the call before it, and threads that a filter has put out of step come
+ * out in time order. A line's *serial* is its number in the order of adding.
+ */
+#ifndef UBT_REPLAY_BACKLOG_H
+#define UBT_REPLAY_BACKLOG_H
+
+#include "tools/ubt-replay/line.h"
+
+/* Set up the printer and zero the rest. */
+struct backlog {
+    struct printer printer;
+    ARRAY(struct line) lines;
+    uint64_t printed; /* the serial of the first line */
+    size_t text_size;
+};
+
+/* Takes over the line's text, and returns its serial. May print older lines. */
+uint64_t backlog_add(struct backlog *backlog, struct line line);
+/* NULL once the line is printed. */
+struct line *backlog_find(struct backlog *backlog, uint64_t serial);
+/* For a call that has just ended: adds it to the call before it, if it repeats that. */
+void backlog_collapse(struct backlog *backlog, uint64_t serial);
+void backlog_print_all(struct backlog *backlog);
+
+#endif
