@@ -7,7 +7,8 @@
  *   thread PID TID COMM    goes on in that thread, renaming it if need be (at first: 1 1 main)
  *   cpu N                  goes on on that CPU (at first: 0); a PID or N of - is unknown
  *   sample EVENT WEIGHT STACK    STACK is a;b;c, root first, or -; k:f is in the kernel
- *   event NAME STACK KEY=VALUE,...   or - for no fields; a value is an integer or else text
+ *   event NAME STACK KEY=VALUE,...   or - for no fields; a value is an integer,
+ *                          unsigned:N, real:BITS with a double's bits in hex, or else text
  *   counter NAME VALUE
  *   count FUNCTION CALLS   a row of a function list
  *   loss                   events were lost on this CPU
@@ -172,11 +173,16 @@ static void add_event(struct maker *maker, struct event_type type, struct event 
         const bool is_number = span_to_decimal(digits, &values[i].number);
 
         fields[i] = (struct field){decode(maker, key), is_number ? FIELD_SIGNED : FIELD_TEXT};
-        if (!is_number)
+        if (span_take_prefix(&digits, "real:") && span_to_hex(digits, &values[i].number))
+            fields[i].kind = FIELD_REAL;
+        else if (span_take_prefix(&digits, "unsigned:") &&
+                 span_to_decimal(digits, &values[i].number))
+            fields[i].kind = FIELD_UNSIGNED;
+        else if (!is_number)
             values[i] = value_of_span(decode(maker, text));
         else if (negative)
             values[i].number = 0 - values[i].number;
-        output_format(&signature, " %.*s %d", SPAN_ARGS(key), is_number);
+        output_format(&signature, " %.*s %" PRIu32, SPAN_ARGS(key), fields[i].kind);
     }
     type.fields = fields;
     event.type = names_intern(&maker->types, output_contents(&signature));
