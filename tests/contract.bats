@@ -16,6 +16,8 @@ TABLE='
     boot.ubt  text     1                ubt-check
     boot.ubt  text     0                ubt-report
     boot.ubt  binary   0                ubt-ftrace
+    boot.ubt  text     0                ubt-chrome
+    boot.ubt  binary   0                ubt-pprof
 '
 
 # Each input comes in three kinds: NAME, empty-NAME and damaged-NAME.

@@ -1,0 +1,100 @@
+#include "formats/chrome/slices.h"
+
+enum {
+    /* Each 2^40 ns, 18 minutes, make four roundings of a double another picosecond wide. */
+    STEP_SHIFT = 40
+};
+
+struct chrome_time slices_next_time(struct slices *slices, uint64_t time)
+{
+    struct chrome_time *last = &slices->last;
+    const uint64_t step = 1 + (last->nanoseconds >> STEP_SHIFT);
+    const uint64_t picoseconds = last->picoseconds + step;
+
+    /* The first is never 0 either, which DevTools takes for no time at all. */
+    last->nanoseconds += picoseconds / PICOSECONDS_IN_NANOSECOND;
+    last->picoseconds = (uint32_t)(picoseconds % PICOSECONDS_IN_NANOSECOND);
+    if (time > last->nanoseconds)
+        *last = (struct chrome_time){time, 0};
+    return *last;
+}
+
+static struct chrome_time duration_of(const struct slice *slice)
+{
+    const uint32_t borrow = slice->end.picoseconds < slice->start.picoseconds;
+
+    return (struct chrome_time){slice->end.nanoseconds - slice->start.nanoseconds - borrow,
+                                slice->end.picoseconds + borrow * PICOSECONDS_IN_NANOSECOND -
+                                    slice->start.picoseconds};
+}
+
+/* Others get no arguments: speedscope takes them as part of the name, and would not add them up. */
+static void put_repairs(struct chrome_file *file, const struct slice *slice)
+{
+    static const char *const texts[2][3] = {
+        {NULL, "exit lost", "open at end"},
+        {"entry lost", "entry lost, exit lost", "entry lost, open at end"},
+    };
+    const char *text = texts[slice->start_repair != REPAIR_NONE][slice->end_repair];
+
+    if (text) {
+        chrome_begin_argument(file, "", span_of("repaired"));
+        chrome_put_string(file, span_of(text));
+    }
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    const struct chrome_time a = ((const struct slice *)first)->start;
+    const struct chrome_time b = ((const struct slice *)second)->start;
+
+    return a.nanoseconds != b.nanoseconds ? compare_u64(a.nanoseconds, b.nanoseconds)
+                                          : compare_u64(a.picoseconds, b.picoseconds);
+}
+
+/* Callers go first, for a reader that rounds to nanoseconds and then has only the order to go by.
+ */
+static void write_ended(struct slices *slices)
+{
+    struct chrome_file *file = slices->file;
+
+    array_sort(&slices->ended, compare_starts);
+    for (size_t i = 0; i < slices->ended.count; i++) {
+        const struct slice *slice = &slices->ended.items[i];
+
+        chrome_begin_event(file,
+                           &(struct chrome_head){CHROME_SLICE, slices->category,
+                                                 trace_label(file->trace, slice->label),
+                                                 slices->place, slice->start, duration_of(slice)});
+        put_repairs(file, slice);
+        chrome_end_event(file);
+    }
+    slices->ended.count = 0;
+}
+
+void slices_enter(struct slices *slices, uint64_t time, uint32_t label, enum call_repair repair)
+{
+    array_push(&slices->open, (struct slice){.start = slices_next_time(slices, time),
+                                             .label = label,
+                                             .start_repair = (uint8_t)repair});
+}
+
+void slices_exit(struct slices *slices, uint64_t time, enum call_repair repair)
+{
+    struct slice slice = slices->open.items[--slices->open.count];
+
+    /* The limit keeps a clock that stands still from filling the memory. */
+    if (time != slices->end_time || slices->ended.count == DEPTH_MAX)
+        write_ended(slices);
+    slices->end_time = time;
+    slice.end = slices_next_time(slices, time);
+    slice.end_repair = (uint8_t)repair;
+    array_push(&slices->ended, slice);
+}
+
+void slices_finish(struct slices *slices)
+{
+    write_ended(slices);
+    array_free(&slices->open);
+    array_free(&slices->ended);
+}

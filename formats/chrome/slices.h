@@ -1,0 +1,41 @@
+/*
+ * The nested slices of one track.
+ *
+ * Each is one complete (X) event: DevTools pairs B and E events on one stack for all threads, so
+ * threads that overlap would spoil each other. Viewers work nesting out from the times alone, and
+ * get it wrong where two are equal, or where a start plus a duration rounds up as a double. So no
+ * two times on a track are equal: a tie moves the later one on by a picosecond, which rounding to
+ * nanoseconds takes away again.
+ */
+#ifndef UBT_CHROME_SLICES_H
+#define UBT_CHROME_SLICES_H
+
+#include "formats/chrome/json.h"
+
+struct slice {
+    struct chrome_time start;
+    struct chrome_time end;
+    uint32_t label;
+    uint8_t start_repair; /* enum call_repair */
+    uint8_t end_repair;
+};
+
+/* Set the first three, and zero the rest. Times are from the trace's start, and never go back. */
+struct slices {
+    struct chrome_file *file;
+    struct chrome_place place;
+    const char *category;
+    struct chrome_time last;
+    ARRAY(struct slice) open;  /* outermost first */
+    ARRAY(struct slice) ended; /* at `end_time`, and not yet written */
+    uint64_t end_time;
+};
+
+/* The time to write for what comes next on the track. */
+struct chrome_time slices_next_time(struct slices *slices, uint64_t time);
+void slices_enter(struct slices *slices, uint64_t time, uint32_t label, enum call_repair repair);
+void slices_exit(struct slices *slices, uint64_t time, enum call_repair repair);
+/* Once none is open: writes what is left, and releases the memory. */
+void slices_finish(struct slices *slices);
+
+#endif

@@ -1,0 +1,144 @@
+#include "formats/chrome/tracks.h"
+
+enum {
+    FIRST_SPARE = 5000000 /* above any id that Linux gives out */
+};
+
+static const struct thread *thread_of(const struct tracks *tracks, uint32_t thread)
+{
+    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
+
+    return thread == NONE ? &unknown : &tracks->file->trace->part.threads.items[thread];
+}
+
+static bool can_keep(const struct tracks *tracks, uint32_t id)
+{
+    return id > 0 && id < FIRST_SPARE && tracks->file->trace->part_count == 1;
+}
+
+uint32_t tracks_process(struct tracks *tracks, uint32_t thread)
+{
+    const uint32_t pid = thread_of(tracks, thread)->pid;
+
+    if (map_get(&tracks->by_pid, pid) == NONE) {
+        const uint32_t id = can_keep(tracks, pid) ? pid : FIRST_SPARE + tracks->spares++;
+
+        map_put(&tracks->by_pid, pid, (uint32_t)tracks->groups.count);
+        array_push(&tracks->groups, (struct track_group){pid, id, thread});
+    }
+
+    struct track_group *group = &tracks->groups.items[map_get(&tracks->by_pid, pid)];
+
+    /* A process goes by the name of its main thread. */
+    if (group->thread == NONE || (pid != NONE && thread_of(tracks, thread)->tid == pid))
+        group->thread = thread;
+    return group->id;
+}
+
+static uint32_t take_tid(struct tracks *tracks, uint32_t tid)
+{
+    if (!can_keep(tracks, tid) || map_get(&tracks->taken_tids, tid) != NONE)
+        return FIRST_SPARE + tracks->spares++;
+    map_put(&tracks->taken_tids, tid, 0);
+    return tid;
+}
+
+struct track *tracks_find(struct tracks *tracks, uint32_t thread, uint32_t cpu, uint32_t type)
+{
+    struct map *map = thread == NONE ? &tracks->by_cpu : &tracks->by_thread;
+    const uint64_t key = pair_key(thread == NONE ? cpu : thread, type);
+    const uint32_t index = map_get(map, key);
+
+    if (index != NONE)
+        return &tracks->list.items[index];
+
+    const uint32_t pid = tracks_process(tracks, thread);
+    const uint32_t tid = take_tid(tracks, thread_of(tracks, thread)->tid);
+
+    map_put(map, key, (uint32_t)tracks->list.count);
+    array_push(
+        &tracks->list,
+        (struct track){
+            thread, type, cpu,
+            .slices = {tracks->file, {pid, tid}, .category = type == NONE ? "call" : "sample"}});
+    return array_last(&tracks->list);
+}
+
+static void describe_process(struct output *name, const struct tracks *tracks,
+                             const struct track_group *group)
+{
+    const struct trace *trace = tracks->file->trace;
+    const uint32_t comm = thread_of(tracks, group->thread)->comm;
+
+    if (group->pid == NONE)
+        output_text(name, "trace");
+    else if (group->pid == 0)
+        output_text(name, "idle");
+    else
+        output_span(name, comm == NONE ? span_of("process") : trace_label(trace, comm));
+    if (group->pid != NONE && group->pid != 0 && group->id != group->pid)
+        output_format(name, " %" PRIu32, group->pid);
+    if (trace->part_count > 1)
+        output_format(name, " (part %" PRIu64 ")", trace->part_count);
+}
+
+static void describe_track(struct output *name, const struct tracks *tracks,
+                           const struct track *track)
+{
+    const struct trace *trace = tracks->file->trace;
+    const struct thread *thread = thread_of(tracks, track->thread);
+
+    if (thread->comm != NONE)
+        output_span(name, trace_label(trace, thread->comm));
+    else if (track->thread == NONE)
+        output_text(name, "events");
+    else
+        output_text(name, thread->tid == 0 ? "idle" : "thread");
+    if (thread->tid != NONE && thread->tid != 0 && thread->tid != track->slices.place.tid)
+        output_format(name, " %" PRIu32, thread->tid);
+    if ((thread->tid == 0 || track->thread == NONE) && track->cpu != NONE)
+        output_format(name, " (CPU %" PRIu32 ")", track->cpu);
+    if (track->type != NONE) {
+        output_text(name, ": ");
+        output_span(name, trace->part.types.items[track->type].name);
+    }
+}
+
+/* Empties `name`. */
+static void put_name(struct chrome_file *file, const char *what, struct chrome_place place,
+                     struct output *name)
+{
+    chrome_begin_event(
+        file, &(struct chrome_head){CHROME_METADATA, "__metadata", span_of(what), .place = place});
+    chrome_begin_argument(file, "", span_of("name"));
+    chrome_put_string(file, output_contents(name));
+    chrome_end_event(file);
+    output_clear(name);
+}
+
+void tracks_end_part(struct tracks *tracks)
+{
+    struct output name = {0};
+
+    for (size_t i = 0; i < tracks->list.count; i++) {
+        struct track *track = &tracks->list.items[i];
+
+        sampler_finish(&track->sampler, &track->slices);
+        slices_finish(&track->slices);
+        describe_track(&name, tracks, track);
+        put_name(tracks->file, "thread_name", track->slices.place, &name);
+    }
+    for (size_t i = 0; i < tracks->groups.count; i++) {
+        const struct track_group *group = &tracks->groups.items[i];
+
+        describe_process(&name, tracks, group);
+        put_name(tracks->file, "process_name", (struct chrome_place){group->id, 0}, &name);
+    }
+    output_free(&name);
+    array_free(&tracks->list);
+    array_free(&tracks->groups);
+    map_free(&tracks->by_thread);
+    map_free(&tracks->by_cpu);
+    map_free(&tracks->by_pid);
+    map_free(&tracks->taken_tids);
+}

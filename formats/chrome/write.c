@@ -1,0 +1,169 @@
+#include "formats/chrome/write.h"
+
+#include "common/model/values.h"
+#include "formats/chrome/tracks.h"
+
+struct chrome_writer {
+    struct chrome_file file;
+    struct tracks tracks;
+    struct frame_list frames; /* of the event at hand */
+    struct output name;
+    uint32_t no_stack; /* a label */
+};
+
+static void write_calls(void *context, struct call_run *run)
+{
+    struct chrome_writer *writer = context;
+    const struct trace *trace = writer->file.trace;
+    struct slices *slices = &tracks_find(&writer->tracks, run->thread, run->cpu, NONE)->slices;
+
+    for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
+        const uint64_t time = trace_elapsed(trace, call->time);
+
+        if (call->kind == CALL_ENTER)
+            slices_enter(slices, time, trace_site_label(trace, call->site), call->repair);
+        else
+            slices_exit(slices, time, call->repair);
+    }
+}
+
+static void put_number(struct chrome_file *file, const char *key, uint64_t number)
+{
+    chrome_begin_argument(file, "", span_of(key));
+    chrome_put_value(file, FIELD_UNSIGNED, (struct value){.number = number});
+}
+
+/* A field must not pass for one of the arguments that every event may have. */
+static const char *prefix_of_field(struct span name)
+{
+    static const char *const reserved[] = {"cpu", "weight", "stack", "repaired"};
+
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (span_is(name, reserved[i]))
+            return "field_";
+    return "";
+}
+
+static void put_fields(struct chrome_file *file, const struct event_type *type,
+                       const struct event *event)
+{
+    if (event->cpu != NONE)
+        put_number(file, "cpu", event->cpu);
+    for (size_t i = 0; i < type->field_count; i++) {
+        chrome_begin_argument(file, prefix_of_field(type->fields[i].name), type->fields[i].name);
+        chrome_put_value(file, type->fields[i].kind, event->values[i]);
+    }
+    if (event->repaired) {
+        chrome_begin_argument(file, "", span_of("repaired"));
+        chrome_put_string(file, span_of("event lost"));
+    }
+}
+
+static void put_stack(struct chrome_file *file, const struct frame_list *frames)
+{
+    if (frames->ids.count == 0)
+        return;
+    chrome_begin_argument(file, "", span_of("stack"));
+    for (size_t i = 0; i < frames->ids.count; i++) {
+        output_char(file->out, i == 0 ? '[' : ',');
+        chrome_put_string(file, trace_frame_label(file->trace, frames->ids.items[i]));
+    }
+    output_char(file->out, ']');
+}
+
+static void write_instant(struct chrome_writer *writer, const struct event_type *type,
+                          const struct event *event, uint64_t time)
+{
+    const struct track *track = tracks_find(&writer->tracks, event->thread, event->cpu, NONE);
+
+    chrome_begin_event(&writer->file,
+                       &(struct chrome_head){CHROME_INSTANT, "event", type->name,
+                                             track->slices.place, .time = {time, 0}});
+    put_fields(&writer->file, type, event);
+    put_stack(&writer->file, &writer->frames);
+    chrome_end_event(&writer->file);
+}
+
+/* The stack goes into slices, and the rest into an instant inside the innermost of them. */
+static void write_sample(struct chrome_writer *writer, const struct event_type *type,
+                         const struct event *event, uint64_t time)
+{
+    struct track *track = tracks_find(&writer->tracks, event->thread, event->cpu, event->type);
+
+    sampler_add(&track->sampler, &track->slices, time,
+                span_is(type->unit, "ns") ? event->weight : 0, &writer->frames, writer->no_stack);
+    chrome_begin_event(&writer->file, &(struct chrome_head){
+                                          CHROME_INSTANT, "sample", type->name, track->slices.place,
+                                          .time = slices_next_time(&track->slices, time)});
+    put_number(&writer->file, "weight", event->weight);
+    put_fields(&writer->file, type, event);
+    chrome_end_event(&writer->file);
+}
+
+/* Every argument of a counter is drawn as a series, so it has only its value, and never in quotes.
+ */
+static void write_counter(struct chrome_writer *writer, const struct event_type *type,
+                          const struct event *event, uint64_t time)
+{
+    struct chrome_file *file = &writer->file;
+    const struct chrome_place place = {tracks_process(&writer->tracks, event->thread), 0};
+
+    output_clear(&writer->name);
+    output_span(&writer->name, type->name);
+    if (event->cpu != NONE)
+        output_format(&writer->name, " (CPU %" PRIu32 ")", event->cpu);
+    chrome_begin_event(file, &(struct chrome_head){CHROME_COUNTER, "counter",
+                                                   output_contents(&writer->name), place,
+                                                   .time = {time, 0}});
+    chrome_begin_argument(file, "", type->unit.length > 0 ? type->unit : span_of("value"));
+    output_value(file->out, file->trace, type->fields[0].kind, event->values[0], ESCAPE_JSON);
+    chrome_end_event(file);
+}
+
+static void write_event(void *context, const struct event *event)
+{
+    struct chrome_writer *writer = context;
+    const struct trace *trace = writer->file.trace;
+    const struct event_type *type = &trace->part.types.items[event->type];
+    const uint64_t time = trace_elapsed(trace, event->time);
+
+    stack_frames(trace, event->stack, &writer->frames);
+    if (type->class == EVENT_SAMPLE)
+        write_sample(writer, type, event, time);
+    else if (type->class == EVENT_COUNTER && type->field_count > 0 &&
+             chrome_is_number(type->fields[0].kind, event->values[0]))
+        write_counter(writer, type, event, time);
+    else
+        write_instant(writer, type, event, time);
+}
+
+static void end_part(void *context)
+{
+    struct chrome_writer *writer = context;
+
+    tracks_end_part(&writer->tracks);
+}
+
+const struct stream_handlers CHROME_HANDLERS = {
+    .calls = write_calls,
+    .event = write_event,
+    .end_part = end_part,
+};
+
+struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace)
+{
+    struct chrome_writer *writer = allocate(1, sizeof *writer);
+
+    writer->file = (struct chrome_file){.out = out, .trace = trace};
+    writer->tracks.file = &writer->file;
+    writer->no_stack = names_intern(&trace->labels, span_of("[no stack]"));
+    return writer;
+}
+
+void chrome_writer_finish(struct chrome_writer *writer)
+{
+    chrome_end_file(&writer->file);
+    array_free(&writer->frames.ids);
+    output_free(&writer->name);
+    free(writer);
+}

@@ -1,0 +1,21 @@
+/*
+ * A stream as Trace Event JSON, written as it is read. Times count from the trace's start, because
+ * viewers hold them as doubles, in which a clock that counts from 1970 has no nanoseconds left.
+ */
+#ifndef UBT_CHROME_WRITE_H
+#define UBT_CHROME_WRITE_H
+
+#include "common/io/output.h"
+#include "common/stream/reader.h"
+
+struct chrome_writer;
+
+/* Their context is the writer. */
+extern const struct stream_handlers CHROME_HANDLERS;
+
+/* `trace` is the one that the stream is read into. */
+struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace);
+/* Completes the file, which is not valid JSON until then, and releases the writer. */
+void chrome_writer_finish(struct chrome_writer *writer);
+
+#endif

@@ -1,0 +1,28 @@
+/* ubt-chrome: a stream to Trace Event JSON, for timeline viewers. */
+#include "common/tool/tool.h"
+#include "formats/chrome/write.h"
+
+static const struct option_spec OPTIONS[] = {{0}};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-chrome",
+    .summary =
+        "Write a timeline as Trace Event JSON, for Perfetto, Chrome DevTools and speedscope.",
+    .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-chrome -o boot.json",
+    .options = OPTIONS,
+};
+
+int main(int argc, char *argv[])
+{
+    struct tool *tool = tool_start(&SPEC, argc, argv);
+    struct trace trace = {0};
+    struct chrome_writer *writer = chrome_writer_new(tool->out, &trace);
+
+    tool_read(tool, &trace, &CHROME_HANDLERS, writer);
+    tool_suggest_symbolize(&trace);
+    if (trace.has_counts && !trace.has_calls && !trace.has_events)
+        diag_warn("the trace is only a function list, which has no times; use ubt-fold -f calls");
+    chrome_writer_finish(writer);
+    trace_free(&trace);
+    return tool_finish(tool, STATUS_DONE);
+}
