@@ -5,6 +5,7 @@
 #include "common/stream/reader.h"
 #include "formats/console/console.h"
 #include "formats/listing/listing.h"
+#include "formats/perf/perf.h"
 #include "formats/uboot/uboot.h"
 
 enum {
@@ -46,12 +47,15 @@ static void read_stream(struct input *in, struct writer *writer, const struct re
 static const struct reader STREAM_READER = {"ubt", "a ubt stream", stream_recognise, read_stream};
 
 /* Those with a magic number come first, and a console log, which may hold any text, last. */
+/* clang-format off */
 const struct reader *const READERS[] = {
     &STREAM_READER,
+    &PERF_READER,
     &UBOOT_READER,
     &CONSOLE_READER,
     NULL,
 };
+/* clang-format on */
 
 const struct reader *reader_for(struct input *in)
 {

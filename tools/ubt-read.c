@@ -1,5 +1,6 @@
 /* ubt-read: any supported trace file to a stream. */
 #include "common/tool/tool.h"
+#include "formats/perf/perf.h"
 #include "formats/reader.h"
 
 enum {
@@ -46,6 +47,8 @@ int main(int argc, char *argv[])
         }
     }
     for (size_t i = 0; i < tool_input_count(tool); i++) {
+        perf_refuse_directory(tool_input_path(tool, i));
+
         struct input *in = tool_open_input(tool, tool_input_path(tool, i));
 
         in->shows_progress = true;

@@ -19,7 +19,7 @@ void heap_push(struct heap *heap, uint64_t key, uint64_t value)
     entries[index] = entry;
 }
 
-static void replace_top(struct heap *heap, struct heap_entry entry)
+void heap_replace_top(struct heap *heap, struct heap_entry entry)
 {
     struct heap_entry *entries = heap->entries.items;
     const size_t count = heap->entries.count;
@@ -39,12 +39,12 @@ static void replace_top(struct heap *heap, struct heap_entry entry)
 void heap_pop(struct heap *heap)
 {
     heap->entries.count--;
-    replace_top(heap, heap->entries.items[heap->entries.count]);
+    heap_replace_top(heap, heap->entries.items[heap->entries.count]);
 }
 
 void heap_rekey_top(struct heap *heap, uint64_t key)
 {
-    replace_top(heap, (struct heap_entry){key, heap_top(heap).value});
+    heap_replace_top(heap, (struct heap_entry){key, heap_top(heap).value});
 }
 
 void heap_free(struct heap *heap)

@@ -30,6 +30,8 @@ void heap_push(struct heap *heap, uint64_t key, uint64_t value);
 void heap_pop(struct heap *heap);
 /* Gives the top entry a new key: quicker than a pop and a push. */
 void heap_rekey_top(struct heap *heap, uint64_t key);
+/* The same, for a key and a value. */
+void heap_replace_top(struct heap *heap, struct heap_entry entry);
 void heap_free(struct heap *heap);
 
 #endif

@@ -22,7 +22,7 @@
 #include "common/model/repair.h"
 #include "common/tool/tool.h"
 
-struct known_thread {
+struct made_thread {
     uint32_t id;
     uint32_t comm;
 };
@@ -37,7 +37,7 @@ struct maker {
     struct names types;     /* and here the type's */
     struct names comms;
     struct map sites, stacks, thread_indexes;
-    ARRAY(struct known_thread) threads;
+    ARRAY(struct made_thread) threads;
     uint32_t kernel;
 };
 
@@ -111,10 +111,10 @@ static void select_thread(struct maker *maker, uint32_t pid, uint32_t tid, struc
     if (map_get(&maker->thread_indexes, key) == NONE) {
         map_put(&maker->thread_indexes, key, (uint32_t)maker->threads.count);
         array_push(&maker->threads,
-                   (struct known_thread){writer_thread(maker->writer, pid, tid, name), comm});
+                   (struct made_thread){writer_thread(maker->writer, pid, tid, name), comm});
     }
 
-    struct known_thread *thread = &maker->threads.items[map_get(&maker->thread_indexes, key)];
+    struct made_thread *thread = &maker->threads.items[map_get(&maker->thread_indexes, key)];
 
     if (thread->comm != comm)
         writer_rename(maker->writer, thread->id, pid, name);

@@ -1,0 +1,43 @@
+#include "common/model/stack_table.h"
+
+enum {
+    /* A little under 2^20, past which the map would double. */
+    STACKS_MAX = 1000000
+};
+
+uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
+                            size_t count)
+{
+    size_t known = 0;
+
+    for (; known < count; known++) {
+        const uint32_t stack = map_get(&table->stacks, pair_key(parent, frames[known]));
+
+        if (stack == NONE)
+            break;
+        parent = stack;
+    }
+    if (known == count)
+        return parent;
+
+    uint32_t stack = table->writer->part.stacks;
+
+    writer_stack(table->writer, parent, frames + known, count - known);
+    for (; known < count; known++, parent = stack++)
+        map_put(&table->stacks, pair_key(parent, frames[known]), stack);
+    return parent;
+}
+
+bool stack_table_trim(struct stack_table *table)
+{
+    if (table->stacks.count < STACKS_MAX)
+        return false;
+    writer_reset_stacks(table->writer);
+    map_free(&table->stacks);
+    return true;
+}
+
+void stack_table_free(struct stack_table *table)
+{
+    map_free(&table->stacks);
+}

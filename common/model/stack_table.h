@@ -1,0 +1,22 @@
+/* A writer's table of stacks, so that each is defined once. Set `writer` in a zeroed struct. */
+#ifndef UBT_MODEL_STACK_TABLE_H
+#define UBT_MODEL_STACK_TABLE_H
+
+#include "common/stream/writer.h"
+
+struct stack_table {
+    struct writer *writer;
+    struct map stacks; /* by parent and frame */
+};
+
+/* `parent`, or NONE, with these frames on top, root first. The caller keeps within DEPTH_MAX. */
+uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
+                            size_t count);
+/*
+ * To be called between events. If the table has grown large, empties it, which keeps every stage's
+ * memory bounded, and returns true: the ids given so far are then void.
+ */
+bool stack_table_trim(struct stack_table *table);
+void stack_table_free(struct stack_table *table);
+
+#endif

@@ -1,0 +1,94 @@
+/* Writes a sample as an event: as one for each counter, if it reads several. */
+#include "common/base/cursor.h"
+#include "formats/perf/session.h"
+
+static const struct finding_kind DWARF_STACKS = {
+    "dwarf_stacks", SEVERITY_NOTICE,
+    "samples with a copy of the stack to unwind (--call-graph dwarf)",
+    "ubt does not unwind, so they lack their callers in user code; record with -g, "
+    "and build with -fno-omit-frame-pointer"};
+static const struct finding_kind LBR_STACKS = {
+    "lbr_stacks", SEVERITY_NOTICE, "samples with their stack in branch records (--call-graph lbr)",
+    "ubt does not read those, so their callers in user code may be missing or wrong; record with "
+    "-g"};
+static const struct finding_kind SHORT_FIELDS = {"short_tracepoints", SEVERITY_DAMAGE,
+                                                 "tracepoints shorter than their format",
+                                                 "the missing fields are 0 or empty"};
+
+static void write_event(struct perf_session *session, const struct perf_event *source,
+                        const struct perf_sample *sample, struct event event)
+{
+    struct value *values = session->values.items;
+
+    values[0].number = sample->address;
+    if (source->format && !event_format_decode(source->format, sample->raw, values) &&
+        sample->raw.length > 0)
+        findings_add(&session->writer->findings, &SHORT_FIELDS, 1, "first at time %" PRIu64 " ns",
+                     sample->time);
+    event.type = source->type;
+    event.values = values;
+    writer_event(session->writer, &event);
+}
+
+/* An inherited counter counts for each thread apart. */
+static uint64_t counter_change(struct perf_session *session, uint64_t id, uint32_t tid,
+                               uint64_t reading)
+{
+    const uint64_t key[] = {id, tid};
+    const uint32_t place = names_intern(&session->counter_keys, span_of_bytes(key, sizeof key));
+
+    array_extend(&session->counters, (size_t)place + 1);
+
+    const uint64_t before = session->counters.items[place];
+
+    session->counters.items[place] = reading;
+    return reading >= before ? reading - before : reading;
+}
+
+static void write_counters(struct perf_session *session, const struct perf_event *leader,
+                           const struct perf_sample *sample, struct event event)
+{
+    const uint64_t format = leader->read_format;
+    const uint64_t times =
+        format & READ_GROUP ? 0 : perf_words(format, READ_TIME_ENABLED | READ_TIME_RUNNING);
+    struct cursor counters = cursor_over(sample->counters, session->events.big_endian);
+
+    while (counters.left > 0) {
+        const uint64_t reading = cursor_u64(&counters);
+
+        cursor_skip(&counters, times * sizeof(uint64_t));
+
+        const uint64_t id = cursor_u64(&counters);
+        const uint32_t member = map_get(&session->events.by_id, id);
+
+        cursor_skip(&counters, format & READ_LOST ? sizeof(uint64_t) : 0);
+        event.weight =
+            counter_change(session, id, leader->flags & ATTR_INHERIT ? sample->tid : NONE, reading);
+        if (member != NONE && event.weight > 0)
+            write_event(session, &session->events.list.items[member], sample, event);
+    }
+}
+
+void perf_apply_sample(struct perf_session *session, uint32_t index,
+                       const struct perf_sample *sample)
+{
+    const struct perf_event *source = &session->events.list.items[index];
+    const uint64_t fields = source->sample_type;
+    struct event event = {sample->time, sample->period, .thread = NONE, .cpu = sample->cpu};
+
+    if (session->events.defined < session->events.list.count) {
+        perf_events_define(&session->events, session->writer);
+        array_extend(&session->values, session->events.fields_max + 1);
+    }
+    if (fields & HAS_TID)
+        event.thread = threads_id(&session->threads, sample->pid, sample->tid, sample->cpu);
+    event.stack = chains_stack(&session->chains, sample, fields & HAS_IP);
+    if (fields & HAS_STACK_USER)
+        findings_add(&session->writer->findings, &DWARF_STACKS, 1, NULL);
+    if ((fields & HAS_BRANCH_STACK) && (source->branch_type & BRANCH_CALL_STACK))
+        findings_add(&session->writer->findings, &LBR_STACKS, 1, NULL);
+    if ((fields & HAS_READ) && (source->read_format & READ_ID) && session->events.by_id.count > 0)
+        write_counters(session, source, sample, event);
+    else
+        write_event(session, source, sample, event);
+}

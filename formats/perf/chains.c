@@ -1,0 +1,150 @@
+#include "formats/perf/chains.h"
+
+enum {
+    WORD = 8,
+    CALLER_BYTES_MAX = 24 << 20,
+    CALLER_OVERHEAD = 64, /* what the tables take for each chain */
+};
+
+static uint64_t word_at(const struct chains *chains, struct span chain, size_t index)
+{
+    return load_u64((const uint8_t *)chain.data + index * WORD, chains->big_endian);
+}
+
+static void free_deferred(struct deferred_chains *deferred)
+{
+    map_free(&deferred->places);
+    array_free(&deferred->chains);
+    pool_free(&deferred->pool);
+}
+
+void chains_add_deferred(struct chains *chains, uint64_t cookie, struct span chain, uint64_t time,
+                         uint64_t released)
+{
+    struct deferred_chains *newer = &chains->deferred[0];
+
+    if (chains->deferred[1].last_time < released) {
+        free_deferred(&chains->deferred[1]);
+        chains->deferred[1] = *newer;
+        *newer = (struct deferred_chains){0};
+    }
+    map_put(&newer->places, cookie, (uint32_t)newer->chains.count);
+    array_push(&newer->chains, pool_copy(&newer->pool, chain));
+    newer->last_time = max_u64(newer->last_time, time);
+}
+
+bool chains_complete(struct chains *chains, struct perf_sample *sample)
+{
+    const size_t count = sample->chain.length / WORD;
+
+    if (count < 2 || LIKELY(word_at(chains, sample->chain, count - 2) != CONTEXT_USER_DEFERRED))
+        return true;
+
+    const uint64_t cookie = word_at(chains, sample->chain, count - 1);
+
+    sample->chain.length -= (size_t)2 * WORD;
+    for (size_t i = 0; i < COUNT_OF(chains->deferred); i++) {
+        const uint32_t place = map_get(&chains->deferred[i].places, cookie);
+
+        if (place != NONE) {
+            output_clear(&chains->joined);
+            output_span(&chains->joined, sample->chain);
+            store_u64(output_reserve(&chains->joined, WORD), CONTEXT_USER, chains->big_endian);
+            chains->joined.used += WORD;
+            output_span(&chains->joined, chains->deferred[i].chains.items[place]);
+            sample->chain = output_contents(&chains->joined);
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t mode_after(uint64_t marker)
+{
+    if (marker == CONTEXT_KERNEL)
+        return MISC_KERNEL;
+    return marker == CONTEXT_USER ? MISC_USER : MISC_OTHER;
+}
+
+/* The first address after a marker is where that side was interrupted, not a return address. */
+static uint32_t resolve_callers(struct chains *chains, const struct process *process, uint32_t mode,
+                                struct span callers)
+{
+    const size_t count = callers.length / WORD;
+    size_t first = count;
+    bool is_return = true;
+
+    array_reserve(&chains->frames, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t word = word_at(chains, callers, i);
+
+        if (word >= CONTEXT_FIRST)
+            mode = mode_after(word);
+        else
+            chains->frames.items[--first] =
+                memory_map_frame(chains->map, process, mode, word, is_return);
+        is_return = word < CONTEXT_FIRST;
+    }
+    return stack_table_extend(&chains->table, NONE, chains->frames.items + first, count - first);
+}
+
+static uint32_t stack_of_callers(struct chains *chains, const struct process *process,
+                                 uint32_t mode, struct span callers)
+{
+    if (callers.length == 0)
+        return NONE;
+    output_clear(&chains->key);
+    output_little_endian(&chains->key, process->version * (MISC_MODE_MASK + 1) + mode, WORD);
+    output_span(&chains->key, callers);
+
+    const uint32_t place = names_intern(&chains->callers, output_contents(&chains->key));
+
+    if (place == chains->caller_stacks.count) {
+        array_push(&chains->caller_stacks, resolve_callers(chains, process, mode, callers));
+        chains->caller_bytes += chains->key.used + CALLER_OVERHEAD;
+    }
+    return chains->caller_stacks.items[place];
+}
+
+uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, bool has_ip)
+{
+    const struct process *process = memory_map_process(chains->map, sample->pid);
+    struct span rest = sample->chain;
+    uint32_t mode = sample->mode;
+    uint64_t leaf = sample->ip;
+
+    if (stack_table_trim(&chains->table) || chains->caller_bytes > CALLER_BYTES_MAX ||
+        chains->kernel_version != chains->map->kernel_version) {
+        names_free(&chains->callers);
+        chains->caller_stacks.count = chains->caller_bytes = 0;
+        chains->kernel_version = chains->map->kernel_version;
+    }
+    for (; rest.length > 0 && word_at(chains, rest, 0) >= CONTEXT_FIRST;
+         rest = span_after(rest, WORD))
+        mode = mode_after(word_at(chains, rest, 0));
+    if (rest.length > 0) {
+        leaf = word_at(chains, rest, 0);
+        rest = span_after(rest, WORD);
+    } else if (has_ip) {
+        mode = sample->mode;
+    } else {
+        return NONE;
+    }
+
+    const uint32_t parent = stack_of_callers(chains, process, mode, rest);
+    const uint32_t frame = memory_map_frame(chains->map, process, mode, leaf, false);
+
+    return stack_table_extend(&chains->table, parent, &frame, 1);
+}
+
+void chains_free(struct chains *chains)
+{
+    stack_table_free(&chains->table);
+    names_free(&chains->callers);
+    array_free(&chains->caller_stacks);
+    output_free(&chains->key);
+    output_free(&chains->joined);
+    array_free(&chains->frames);
+    free_deferred(&chains->deferred[0]);
+    free_deferred(&chains->deferred[1]);
+}

@@ -1,0 +1,45 @@
+/* Turns call chains into stacks. Set `map`, `big_endian` and the table's writer in a zeroed struct.
+ */
+#ifndef UBT_PERF_CHAINS_H
+#define UBT_PERF_CHAINS_H
+
+#include "common/model/stack_table.h"
+#include "formats/perf/memory_map.h"
+#include "formats/perf/sample.h"
+
+/* User stacks that the kernel sent after their samples. */
+struct deferred_chains {
+    struct map places; /* by cookie */
+    ARRAY(struct span) chains;
+    struct pool pool;
+    uint64_t last_time;
+};
+
+struct chains {
+    struct memory_map *map;
+    bool big_endian;
+    struct stack_table table;
+    /* The stacks of the chains seen lately, without their leaves, which vary the most. */
+    struct names callers;
+    ARRAY(uint32_t) caller_stacks;
+    size_t caller_bytes;
+    uint64_t kernel_version;
+    struct output key;
+    struct output joined;
+    ARRAY(uint32_t) frames;
+    struct deferred_chains deferred[2]; /* the newer, and the older */
+};
+
+/* Keeps a user stack that was sent at `time`. Samples up to `released` need theirs no more. */
+void chains_add_deferred(struct chains *chains, uint64_t cookie, struct span chain, uint64_t time,
+                         uint64_t released);
+/*
+ * If the sample's chain ends in a cookie, puts the user stack in its place. False if that has not
+ * come; the chain then ends with the kernel's part.
+ */
+bool chains_complete(struct chains *chains, struct perf_sample *sample);
+/* NONE if the sample has neither a chain nor, as `has_ip` says, an address. */
+uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, bool has_ip);
+void chains_free(struct chains *chains);
+
+#endif

@@ -1,0 +1,31 @@
+/* What the files of the perf.data reader share. */
+#ifndef UBT_PERF_FILE_H
+#define UBT_PERF_FILE_H
+
+#include "common/io/input.h"
+#include "formats/perf/session.h"
+
+struct perf_file {
+    const char *name;
+    struct writer *writer;
+    struct perf_session *session;
+    bool big_endian;
+    struct output packed; /* the compressed records so far, in a scratch file; else zeroed */
+    bool cut;             /* the records have stopped short, and that is a finding */
+};
+
+extern const struct finding_kind DAMAGED_DESCRIPTIONS;
+
+/* Reads the records from where the input is up to `end`, compressed ones included. */
+void perf_read_records(struct perf_file *file, struct input *in, uint64_t end);
+
+/* What describes the recording: a section of a file, or in pipe mode a record's body. */
+void perf_read_feature(struct perf_file *file, uint64_t feature, struct span bytes,
+                       uint64_t offset);
+void perf_read_tracing_data(struct perf_file *file, struct span bytes, uint64_t offset);
+void perf_read_build_ids(struct perf_file *file, struct span records, uint64_t offset);
+void perf_read_old_names(struct perf_file *file, struct span bytes);
+void perf_read_ids(struct perf_file *file, uint32_t event, struct span ids);
+bool perf_feature_is_of_use(uint64_t feature);
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * What each process and the kernel have mapped, as time goes on, and so which frame an address is.
+ * Modules and frames are defined in the stream when first used. Set `writer` in a zeroed struct.
+ */
+#ifndef UBT_PERF_MEMORY_MAP_H
+#define UBT_PERF_MEMORY_MAP_H
+
+#include "common/stream/writer.h"
+#include "formats/perf/space.h"
+
+struct mapped_module {
+    struct module module;
+    struct span symbol;   /* the name of all of it, for a BPF program or the like */
+    uint32_t id;          /* NONE until it is defined */
+    struct map frames[2]; /* by address: interrupted instructions, then return addresses */
+};
+
+struct process {
+    struct space *space;
+    uint64_t version; /* equal versions mean equal spaces, of any process */
+};
+
+struct memory_map {
+    struct writer *writer;
+    ARRAY(struct mapped_module) modules;
+    struct names module_keys; /* a key's id is its module's place */
+    ARRAY(struct process) processes;
+    struct map process_places;
+    struct space *kernel_modules;
+    uint32_t kernel_plus_one; /* the kernel's place among the modules */
+    uint64_t kernel_version;
+    uint64_t last_version;
+    struct mapped_module unknown;
+    struct names build_id_paths;
+    ARRAY(struct span) build_ids; /* by path */
+};
+
+struct new_mapping {
+    bool in_kernel;
+    uint32_t pid;
+    uint64_t start;
+    uint64_t length;
+    uint64_t file_offset;
+    struct span path;
+    struct span build_id; /* may be empty */
+    struct span symbol;   /* may be empty */
+};
+
+void memory_map_add(struct memory_map *map, const struct new_mapping *mapping);
+/* `child` starts with what `parent` has; with nothing, if that is NONE. */
+void memory_map_fork(struct memory_map *map, uint32_t child, uint32_t parent);
+/* For the modules whose mappings bring none. */
+void memory_map_set_build_id(struct memory_map *map, struct span path, struct span build_id);
+
+/* Good until the map next changes. */
+const struct process *memory_map_process(const struct memory_map *map, uint32_t pid);
+/* `mode` is MISC_KERNEL, MISC_USER or another. */
+uint32_t memory_map_frame(struct memory_map *map, const struct process *process, uint32_t mode,
+                          uint64_t address, bool is_return);
+void memory_map_free(struct memory_map *map);
+
+#endif

@@ -1,0 +1,229 @@
+/* The header of a perf.data, and the sections that it points to. */
+#include "formats/perf/perf.h"
+
+#include <unistd.h>
+
+#include "common/base/cursor.h"
+#include "common/base/diag.h"
+#include "formats/perf/file.h"
+
+enum {
+    MAGIC_SIZE = 8,
+    PIPE_HEADER_SIZE = 16,
+    HEADER_SIZE_WITHOUT_FEATURES = 72,
+    HEADER_SIZE = 104,
+    SECTION_SIZE = 16,
+    FEATURE_BITS = 256,
+    FEATURE_HOSTNAME = 3,
+    ATTR_SIZE_LEAST = 48,
+};
+
+static const struct finding_kind UNFINISHED = {
+    "unfinished_recordings", SEVERITY_DAMAGE, "recordings that perf did not finish",
+    "it was killed or is still running; the samples that reached the file were kept"};
+
+struct section {
+    uint64_t offset;
+    uint64_t size;
+};
+
+struct header {
+    uint64_t entry_size; /* of an attr and the section of its ids */
+    struct section attrs, data, old_names;
+    uint8_t features[FEATURE_BITS / 8];
+};
+
+static struct section take_section(struct cursor *cursor)
+{
+    const uint64_t offset = cursor_u64(cursor);
+
+    return (struct section){offset, cursor_u64(cursor)};
+}
+
+static bool is_inside(const struct input *in, struct section section)
+{
+    return section.offset <= in->size && section.size <= in->size - section.offset &&
+           section.size <= INT32_MAX;
+}
+
+/* Replaces the contents of `bytes`. False if the section is not inside the file. */
+static bool load(const struct input *in, struct section section, struct output *bytes)
+{
+    output_clear(bytes);
+    if (!is_inside(in, section))
+        return false;
+    bytes->used = input_read_at(in, section.offset, output_reserve(bytes, (size_t)section.size),
+                                (size_t)section.size);
+    return bytes->used == section.size;
+}
+
+static void read_attrs(struct perf_file *file, const struct input *in, const struct header *header)
+{
+    struct output attrs = {0};
+    struct output ids = {0};
+    uint64_t id_bytes = 0;
+
+    if (header->entry_size < ATTR_SIZE_LEAST + SECTION_SIZE ||
+        header->attrs.size < header->entry_size || !load(in, header->attrs, &attrs))
+        fail("%s: offset 16: the header puts %" PRIu64 " bytes of events, %" PRIu64
+             " each, at offset %" PRIu64 " of %" PRIu64 "; the file is cut or damaged",
+             in->name, header->attrs.size, header->entry_size, header->attrs.offset, in->size);
+    for (struct cursor all = cursor_over(output_contents(&attrs), file->big_endian);
+         all.left >= header->entry_size;) {
+        const uint32_t event = perf_events_add(
+            &file->session->events, cursor_bytes(&all, header->entry_size - SECTION_SIZE));
+        const struct section section = take_section(&all);
+
+        /* The sum is bounded, since a damaged file can have every event point at all of it. */
+        if (section.size <= in->size - id_bytes && load(in, section, &ids)) {
+            id_bytes += section.size;
+            perf_read_ids(file, event, output_contents(&ids));
+        } else {
+            findings_add(&file->writer->findings, &DAMAGED_DESCRIPTIONS, 1,
+                         "first an event's ids, at offset %" PRIu64, section.offset);
+        }
+    }
+    if (load(in, header->old_names, &ids))
+        perf_read_old_names(file, output_contents(&ids));
+    output_free(&attrs);
+    output_free(&ids);
+}
+
+/* The bits are in the writer's longs, whose size the file does not state. */
+static bool has_feature(const struct header *header, bool big_endian, unsigned bit)
+{
+    const bool narrow = !(header->features[7] >> FEATURE_HOSTNAME & 1) &&
+                        (header->features[3] >> FEATURE_HOSTNAME & 1);
+    const unsigned reversal = narrow ? 3 : 7;
+
+    return header->features[big_endian ? bit / 8 ^ reversal : bit / 8] >> bit % 8 & 1;
+}
+
+static void read_features(struct perf_file *file, const struct input *in,
+                          const struct header *header)
+{
+    struct section entry = {header->data.offset + header->data.size, SECTION_SIZE};
+    struct output bytes = {0};
+
+    for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
+        if (!has_feature(header, file->big_endian, feature))
+            continue;
+
+        const bool listed = load(in, entry, &bytes);
+        struct cursor cursor = cursor_over(output_contents(&bytes), file->big_endian);
+        const struct section section = take_section(&cursor);
+
+        if (perf_feature_is_of_use(feature) && listed && load(in, section, &bytes))
+            perf_read_feature(file, feature, output_contents(&bytes), section.offset);
+        else if (perf_feature_is_of_use(feature))
+            findings_add(&file->writer->findings, &DAMAGED_DESCRIPTIONS, 1,
+                         "first a section beyond the end, listed at offset %" PRIu64, entry.offset);
+        entry.offset += SECTION_SIZE;
+    }
+    output_free(&bytes);
+}
+
+/*
+ * perf fills in the size of the data when it ends. With a size of 0, either records follow, or the
+ * table of features: that starts with an offset, and a record with its size in the top bits.
+ */
+static bool is_unfinished(const struct perf_file *file, const struct input *in,
+                          const struct header *header)
+{
+    uint8_t word[8];
+
+    return header->data.size == 0 &&
+           input_read_at(in, header->data.offset, word, sizeof word) == sizeof word &&
+           (load_u64(word, file->big_endian) > in->size ||
+            load_u64(word, file->big_endian) <= header->data.offset);
+}
+
+static void read_sections(struct perf_file *file, struct input *in, uint64_t header_size)
+{
+    struct header header = {0};
+
+    input_make_seekable(in);
+
+    struct cursor cursor = cursor_over(input_peek(in, HEADER_SIZE), file->big_endian);
+
+    cursor_skip(&cursor, PIPE_HEADER_SIZE);
+    header.entry_size = cursor_u64(&cursor);
+    header.attrs = take_section(&cursor);
+    header.data = take_section(&cursor);
+    header.old_names = take_section(&cursor);
+    for (size_t i = 0; header_size >= HEADER_SIZE && i < sizeof header.features; i++)
+        header.features[i] = cursor_u8(&cursor);
+    if (cursor.overrun)
+        fail("%s: offset %" PRIu64 ": the file ends inside its header", in->name, in->size);
+    read_attrs(file, in, &header);
+
+    const bool unfinished = is_unfinished(file, in, &header);
+    const uint64_t start = min_u64(header.data.offset, in->size);
+    const bool whole = start == header.data.offset && header.data.size <= in->size - start;
+
+    if (unfinished)
+        findings_add(&file->writer->findings, &UNFINISHED, 1, NULL);
+    else if (whole && (header.data.size > 0 || start < in->size))
+        read_features(file, in, &header);
+    input_seek(in, start);
+    if (unfinished)
+        perf_read_records(file, in, UINT64_MAX);
+    else
+        perf_read_records(file, in, whole ? start + header.data.size : UINT64_MAX - 1);
+}
+
+static bool recognise(struct input *in)
+{
+    const struct span magic = input_peek(in, MAGIC_SIZE);
+
+    return span_is(magic, "PERFILE2") || span_is(magic, "2ELIFREP") || span_is(magic, "PERFFILE") ||
+           span_is(magic, "ELIFFREP");
+}
+
+static void read_file(struct input *in, struct writer *writer, const struct read_options *options)
+{
+    (void)options;
+    if (!recognise(in))
+        fail("%s: found %s at offset 0, not the magic number of a perf.data", in->name,
+             describe_content(in));
+    if (input_fill(in, PIPE_HEADER_SIZE) < PIPE_HEADER_SIZE)
+        fail("%s: offset %d: the file ends inside its header", in->name, MAGIC_SIZE);
+
+    /* The first version's magic number is the same in both byte orders; the header's size is not.
+     */
+    const bool big_endian = load_u64(input_data(in) + MAGIC_SIZE, false) > UINT32_MAX;
+    const uint64_t header_size = load_u64(input_data(in) + MAGIC_SIZE, big_endian);
+    const bool piped = header_size == PIPE_HEADER_SIZE;
+
+    if (!piped && (header_size < HEADER_SIZE_WITHOUT_FEATURES || header_size > UINT16_MAX))
+        fail("%s: offset %d: a header of %" PRIu64 " bytes; the file is damaged", in->name,
+             MAGIC_SIZE, header_size);
+
+    struct perf_file file = {in->name, writer, perf_session_new(writer, big_endian),
+                             .big_endian = big_endian};
+
+    writer_fact(writer, "source", "perf recording");
+    writer_fact(writer, "format", "perf");
+    writer_fact(writer, "layout", "%s mode, %s-endian", piped ? "pipe" : "file",
+                big_endian ? "big" : "little");
+    if (piped) {
+        input_skip(in, PIPE_HEADER_SIZE);
+        perf_read_records(&file, in, UINT64_MAX);
+    } else {
+        read_sections(&file, in, header_size);
+    }
+    perf_session_finish(file.session);
+}
+
+void perf_refuse_directory(const char *path)
+{
+    char *first_thread = format_string("%s/data.0", path);
+
+    if (access(first_thread, F_OK) == 0)
+        fail("%s: is the directory that 'perf record --threads' writes, which is not supported; "
+             "record without --threads",
+             path);
+    free(first_thread);
+}
+
+const struct reader PERF_READER = {"perf", "a perf.data", recognise, read_file};

@@ -1,0 +1,44 @@
+/* Takes apart a sample, and the same fields where they trail a record of another type. */
+#ifndef UBT_PERF_SAMPLE_H
+#define UBT_PERF_SAMPLE_H
+
+#include "formats/perf/events.h"
+
+/* What is not in the record is 0, or NONE for the ids. */
+struct perf_sample {
+    uint64_t ip;
+    uint64_t time;
+    uint64_t address;
+    uint64_t period;
+    uint32_t pid;
+    uint32_t tid;
+    uint32_t cpu;
+    uint32_t mode;        /* MISC_KERNEL, MISC_USER or another */
+    struct span counters; /* the READ field, after any count and times */
+    struct span chain;    /* 64-bit words, leaf first */
+    struct span raw;
+    size_t size; /* of the record, up to the last field that is of use here */
+};
+
+/* `record` includes its header. These give the event's index, or NONE if it cannot be told. */
+uint32_t perf_event_of_sample(const struct perf_events *events, struct span record);
+uint32_t perf_event_of_trailer(const struct perf_events *events, struct span record);
+
+/* False if the record is too short for what the event says it has. */
+bool perf_parse_sample(const struct perf_event *event, struct span record, bool big_endian,
+                       struct perf_sample *sample);
+/* Here `size` is where the trailer starts. */
+bool perf_parse_trailer(const struct perf_event *event, struct span record, bool big_endian,
+                        struct perf_sample *sample);
+
+/* How many 64-bit words the fields in `wanted` take, if `present` has them. */
+static inline size_t perf_words(uint64_t present, uint64_t wanted)
+{
+    size_t count = 0;
+
+    for (uint64_t bits = present & wanted; bits != 0; bits &= bits - 1)
+        count++;
+    return count;
+}
+
+#endif

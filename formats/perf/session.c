@@ -1,0 +1,174 @@
+/* Holds records, and releases them in order. */
+#include "formats/perf/session.h"
+
+#include "common/base/cursor.h"
+
+enum {
+    HELD_MAX = 256 << 20,
+    /* How much is held back for a user stack that the kernel has yet to send. */
+    HELD_FOR_DEFERRED_MAX = 32 << 20,
+};
+
+static const struct finding_kind MISSING_USER_STACKS = {
+    "missing_user_stacks", SEVERITY_NOTICE, "samples whose deferred user stack never came",
+    "they have only their kernel frames"};
+
+struct perf_session *perf_session_new(struct writer *writer, bool big_endian)
+{
+    struct perf_session *session = allocate(1, sizeof *session);
+
+    session->writer = session->map.writer = session->threads.writer = writer;
+    session->chains.table.writer = writer;
+    session->chains.map = &session->map;
+    session->events.big_endian = session->chains.big_endian = big_endian;
+    return session;
+}
+
+static uint32_t type_of(const struct perf_session *session, struct span record)
+{
+    return load_u32((const uint8_t *)record.data, session->events.big_endian);
+}
+
+static bool is_of_use(uint32_t type)
+{
+    static const uint32_t types =
+        1 << PERF_MMAP | 1 << PERF_LOST | 1 << PERF_COMM | 1 << PERF_THROTTLE | 1 << PERF_FORK |
+        1 << PERF_SAMPLE | 1 << PERF_MMAP2 | 1 << PERF_LOST_SAMPLES | 1 << PERF_SWITCH |
+        1 << PERF_SWITCH_CPU_WIDE | 1 << PERF_KSYMBOL | 1 << PERF_CALLCHAIN_DEFERRED;
+
+    return type < 32 && (types >> type & 1);
+}
+
+/* Returns the record's event, or NONE if the record makes no sense. */
+static uint32_t parse(const struct perf_session *session, struct span record,
+                      struct perf_sample *sample)
+{
+    const struct perf_events *events = &session->events;
+    const bool is_sample = type_of(session, record) == PERF_SAMPLE;
+    const uint32_t index =
+        is_sample ? perf_event_of_sample(events, record) : perf_event_of_trailer(events, record);
+
+    if (index == NONE)
+        return NONE;
+    return (is_sample ? perf_parse_sample : perf_parse_trailer)(&events->list.items[index], record,
+                                                                events->big_endian, sample)
+               ? index
+               : NONE;
+}
+
+uint64_t perf_session_time_of(const struct perf_session *session, struct span record)
+{
+    struct perf_sample sample;
+
+    if (!is_of_use(type_of(session, record)) || parse(session, record, &sample) == NONE)
+        return 0;
+    return sample.time;
+}
+
+/* False if the item has to wait. */
+static bool apply(struct perf_session *session, const struct reorder_item *item, bool may_wait)
+{
+    const struct perf_event *event = &session->events.list.items[item->tag];
+    const struct span record = span_of_bytes(item->bytes, item->size);
+    struct perf_sample sample;
+
+    if (type_of(session, record) != PERF_SAMPLE) {
+        perf_parse_trailer(event, record, session->events.big_endian, &sample);
+        perf_apply_side_band(session, record, &sample);
+        return true;
+    }
+    perf_parse_sample(event, record, session->events.big_endian, &sample);
+    if (!chains_complete(&session->chains, &sample)) {
+        if (may_wait && session->queue.held < HELD_FOR_DEFERRED_MAX)
+            return false;
+        findings_add(&session->writer->findings, &MISSING_USER_STACKS, 1, NULL);
+    }
+    sample.time = item->time;
+    perf_apply_sample(session, item->tag, &sample);
+    return true;
+}
+
+static void release(struct perf_session *session, uint64_t time, size_t bytes_kept, bool may_wait)
+{
+    struct reorder_item item;
+
+    while (session->queue.held > bytes_kept && reorder_peek(&session->queue, time, &item) &&
+           apply(session, &item, may_wait)) {
+        session->released = item.time;
+        reorder_pop(&session->queue);
+    }
+}
+
+void perf_session_release(struct perf_session *session, uint64_t time)
+{
+    release(session, time, 0, true);
+}
+
+/* A buffer read early in this round may lack what happened while the others were being read. */
+void perf_session_end_round(struct perf_session *session)
+{
+    perf_session_release(session, session->round_limit);
+    session->round_limit = session->newest;
+}
+
+static bool take_deferred_chain(struct perf_session *session, struct span record,
+                                const struct perf_sample *trailer)
+{
+    struct cursor body =
+        cursor_over((struct span){record.data, trailer->size}, session->events.big_endian);
+
+    cursor_skip(&body, PERF_HEADER_SIZE);
+
+    const uint64_t cookie = cursor_u64(&body);
+    const struct span chain = cursor_bytes(&body, min_u64(cursor_u64(&body), UINT32_MAX) * 8);
+
+    if (!body.overrun)
+        chains_add_deferred(&session->chains, cookie, chain, trailer->time, session->released);
+    return !body.overrun;
+}
+
+void perf_session_take(struct perf_session *session, struct span record, uint64_t offset)
+{
+    const uint32_t type = type_of(session, record);
+    struct perf_sample sample;
+
+    if (!is_of_use(type))
+        return;
+
+    const uint32_t index = parse(session, record, &sample);
+
+    /* perf gives some records that it makes up a time of all ones, which means none. */
+    if (index != NONE && type != PERF_SAMPLE && sample.time > TIME_MAX)
+        sample.time = 0;
+    if (index == NONE || sample.time > TIME_MAX ||
+        (type == PERF_CALLCHAIN_DEFERRED && !take_deferred_chain(session, record, &sample))) {
+        findings_add(&session->writer->findings, &FINDING_GARBLED_RECORDS, 1,
+                     "first at offset %" PRIu64 ": its fields do not fit it, or its event", offset);
+        return;
+    }
+    if (type == PERF_CALLCHAIN_DEFERRED)
+        return;
+    if (type == PERF_SAMPLE) {
+        record.length = sample.size;
+        if (!(session->events.list.items[index].sample_type & HAS_TIME))
+            sample.time = session->newest;
+    }
+    reorder_push(&session->queue, sample.time, index, record);
+    session->newest = max_u64(session->newest, sample.time);
+    if (session->queue.held > HELD_MAX)
+        release(session, UINT64_MAX, HELD_MAX / 2, false);
+}
+
+void perf_session_finish(struct perf_session *session)
+{
+    release(session, UINT64_MAX, 0, false);
+    perf_events_free(&session->events);
+    memory_map_free(&session->map);
+    threads_free(&session->threads);
+    chains_free(&session->chains);
+    reorder_free(&session->queue);
+    array_free(&session->values);
+    array_free(&session->counters);
+    names_free(&session->counter_keys);
+    free(session);
+}

@@ -1,0 +1,46 @@
+/*
+ * Turns the kernel's perf records into a stream, whether they come from a file or from ring
+ * buffers. Records are taken in any order and held; released, they take effect in time order.
+ */
+#ifndef UBT_PERF_SESSION_H
+#define UBT_PERF_SESSION_H
+
+#include "common/model/reorder.h"
+#include "common/model/threads.h"
+#include "formats/perf/chains.h"
+
+struct perf_session {
+    struct writer *writer;
+    struct perf_events events; /* for the caller to fill, before records refer to them */
+    struct memory_map map;
+    struct threads threads;
+    struct chains chains;
+    struct reorder queue;
+    uint64_t newest;      /* the latest time taken */
+    uint64_t round_limit; /* what that was when the last round ended */
+    uint64_t released;    /* the time of the last record released */
+    ARRAY(struct value) values;
+    ARRAY(uint64_t) counters; /* their last readings */
+    struct names counter_keys;
+    uint32_t switch_types[2]; /* plus one: of a task, and of a CPU */
+};
+
+struct perf_session *perf_session_new(struct writer *writer, bool big_endian);
+/* Takes a whole record; types of no use are ignored. `offset` is for findings. */
+void perf_session_take(struct perf_session *session, struct span record, uint64_t offset);
+/* The time of a record, or 0 if it has none. */
+uint64_t perf_session_time_of(const struct perf_session *session, struct span record);
+/* To be called when every buffer has been read once more. */
+void perf_session_end_round(struct perf_session *session);
+/* To be called when no record earlier than `time` can come any more. */
+void perf_session_release(struct perf_session *session, uint64_t time);
+/* Releases what is held, and the session. */
+void perf_session_finish(struct perf_session *session);
+
+/* For session.c: a released record takes effect. */
+void perf_apply_sample(struct perf_session *session, uint32_t event,
+                       const struct perf_sample *sample);
+void perf_apply_side_band(struct perf_session *session, struct span record,
+                          const struct perf_sample *trailer);
+
+#endif
