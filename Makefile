@@ -16,6 +16,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # A tool is tools/NAME.c, every C file in tools/NAME/, or tools/NAME.sh.
 LIBRARY_SOURCES := $(sort $(wildcard common/*/*.c formats/*.c formats/*/*.c))
+EMBEDDED := $(sort $(wildcard formats/*/*.js))
 TOOL_SOURCES := $(sort $(wildcard tools/*.c tools/*/*.c))
 HELPER_SOURCES := $(sort $(wildcard tests/helpers/*.c tests/unit/*.c))
 PROGRAMS := $(sort $(foreach source,$(TOOL_SOURCES),$(basename $(word 2,$(subst /, ,$(source))))))
@@ -36,7 +37,7 @@ all: $(COMMANDS:%=$(BUILD)/bin/%)
 
 # Each is written again when its text changes, so that other flags, or a removed file, rebuild.
 FLAGS_TEXT := $(strip $(COMPILE) $(LINK) $(LDLIBS))
-MEMBERS_TEXT := $(strip $(LIBRARY_SOURCES) $(TOOL_SOURCES))
+MEMBERS_TEXT := $(strip $(LIBRARY_SOURCES) $(EMBEDDED) $(TOOL_SOURCES))
 $(BUILD)/flags: export TEXT = $(FLAGS_TEXT)
 $(BUILD)/members: export TEXT = $(MEMBERS_TEXT)
 $(BUILD)/flags $(BUILD)/members:
@@ -59,7 +60,15 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/members
+# The text of formats/a/b.js is in the library as the string formats_a_b_js.
+$(BUILD)/obj/%.js.o: %.js $(BUILD)/flags
+	@mkdir -p $(@D)
+	@od -An -v -tx1 $< >$(@:.o=.bytes)
+	@{ echo 'const unsigned char $(subst /,_,$*)_js[] = {' && \
+		sed 's/[0-9a-fA-F][0-9a-fA-F]/0x&,/g' $(@:.o=.bytes) && echo '0};'; } >$(@:.o=.c)
+	$(COMPILE) -c -o $@ $(@:.o=.c)
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(EMBEDDED:%=$(BUILD)/obj/%.o) $(BUILD)/members
 	@rm -f $@
 	@$(AR) rcs $@ $(filter %.o,$^)
 

@@ -15,6 +15,7 @@ TABLE='
     boot.ubt  text     0                ubt-replay
     boot.ubt  text     1                ubt-check
     boot.ubt  text     0                ubt-report
+    boot.ubt  text     0                ubt-flame
     boot.ubt  binary   0                ubt-ftrace
     boot.ubt  text     0                ubt-chrome
     boot.ubt  binary   0                ubt-pprof

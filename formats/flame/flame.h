@@ -1,0 +1,55 @@
+/* A call tree as a flame graph: one SVG file that needs nothing else, with or without scripts. */
+#ifndef UBT_FLAME_FLAME_H
+#define UBT_FLAME_FLAME_H
+
+#include "common/base/names.h"
+#include "common/io/output.h"
+#include "common/model/tree.h"
+
+enum {
+    /* Reversing takes time in proportion to stacks times levels, so it stops here. */
+    FLAME_REVERSED_LEVELS = 1000,
+    FLAME_MARGIN = 16, /* pixels at either side */
+};
+
+/* What a weight of 1 is. */
+struct flame_unit {
+    uint64_t nanoseconds; /* 0 unless it is a time */
+    const char *name;     /* otherwise; NULL if nobody has said */
+    uint64_t divisor;     /* a power of ten, which the weights have been multiplied by */
+};
+
+struct flame_data {
+    const struct tree *tree; /* finished */
+    const struct names *labels;
+    struct flame_unit unit;
+    const char *counted;  /* what a node's count is of ("calls"), or NULL to leave it out */
+    bool is_differential; /* a node's count is what its self was before */
+    uint64_t whole;       /* what the full width stands for, if more than the tree's total */
+};
+
+struct flame_palette;
+
+struct flame_style {
+    const char *title; /* this, the subtitle, the notes and the font may be NULL */
+    const char *subtitle;
+    const char *notes;
+    const char *font;
+    const char *name_type;
+    unsigned width; /* these three are pixels */
+    unsigned row_height;
+    unsigned font_size;
+    bool follows_window;
+    uint64_t least_width; /* millionths of a pixel, or of a percent */
+    bool least_is_share;
+    const struct flame_palette *palette;
+    uint32_t background; /* 0xrrggbb, or NONE to be light or dark as the viewer prefers */
+    bool reversed;
+    bool inverted;
+    bool negated;
+};
+
+void flame_write(struct output *out, const struct flame_data *data,
+                 const struct flame_style *style);
+
+#endif

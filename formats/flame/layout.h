@@ -1,0 +1,30 @@
+/* Which frames of a flame graph are drawn, and where. Positions are weights, not yet pixels. */
+#ifndef UBT_FLAME_LAYOUT_H
+#define UBT_FLAME_LAYOUT_H
+
+#include "formats/flame/flame.h"
+
+struct flame_box {
+    struct span name;
+    uint32_t depth; /* 0 for "all", and for "vanished" beside it */
+    bool vanished;  /* its weights are what they were before */
+    uint64_t start;
+    uint64_t total;
+    uint64_t self;
+    uint64_t count;
+    uint64_t count_total; /* with everything below */
+    uint64_t undrawn;     /* the total of its children that are too narrow */
+};
+
+struct flame_layout {
+    ARRAY(struct flame_box) boxes; /* depth first, siblings by name */
+    uint64_t whole;                /* what shares are of */
+    uint64_t extent;               /* what the full width stands for */
+    uint64_t count_total;
+    uint64_t vanished; /* the former weight of the call paths that are gone */
+    uint32_t rows;
+};
+
+struct flame_layout flame_lay_out(const struct flame_data *data, const struct flame_style *style);
+
+#endif

@@ -1,0 +1,237 @@
+#include "formats/folded/read.h"
+
+#include "common/base/diag.h"
+#include "common/io/lines.h"
+#include "formats/folded/count.h"
+#include "formats/folded/write.h"
+
+enum {
+    MOST_DECIMALS = 9,
+    SNIFF_SIZE = 512,
+    SHOWN_SIZE = 60, /* of a line, in a message */
+};
+
+static const struct finding_kind SKIPPED_LINES = {
+    "skipped_lines", SEVERITY_DAMAGE, "lines skipped",
+    "each should be a stack, a space and a count, as in 'main;work 12'"};
+
+struct step {
+    size_t end; /* where the semicolon after the frame is */
+    uint32_t node;
+};
+
+/* The stack of the line before, whose start most lines share. */
+struct trail {
+    struct output text;
+    ARRAY(struct step) steps;
+};
+
+static size_t shared_length(struct span a, struct span b)
+{
+    const size_t most = (size_t)min_u64(a.length, b.length);
+    size_t length = 0;
+
+    while (length + 8 <= most && memcmp(a.data + length, b.data + length, 8) == 0)
+        length += 8;
+    while (length < most && a.data[length] == b.data[length])
+        length++;
+    return length;
+}
+
+/* The node of a stack; the root if it has only empty frames. */
+static uint32_t follow(struct folded *folded, struct trail *trail, struct span stack)
+{
+    const size_t shared = shared_length(stack, output_contents(&trail->text));
+
+    while (trail->steps.count > 0 && array_last(&trail->steps)->end >= shared)
+        trail->steps.count--;
+
+    const bool resumes = trail->steps.count > 0;
+    uint32_t node = resumes ? array_last(&trail->steps)->node : TREE_ROOT;
+
+    for (size_t at = resumes ? array_last(&trail->steps)->end + 1 : 0; at < stack.length;) {
+        const char *semicolon = memchr(stack.data + at, ';', stack.length - at);
+        const size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.length;
+
+        if (end > at) {
+            const struct span name = {stack.data + at, end - at};
+
+            node = tree_child(&folded->tree, node, names_intern(&folded->labels, name));
+            array_push(&trail->steps, (struct step){end, node});
+        }
+        at = end + 1;
+    }
+    trail->text.used = shared;
+    output_span(&trail->text, span_after(stack, shared));
+    return node;
+}
+
+/* Gives every count one decimal more, or one fewer. */
+static void shift_decimals(struct folded *folded, bool more)
+{
+    const int exponent = more ? 1 : -1;
+
+    folded->decimals = more ? folded->decimals + 1 : folded->decimals - 1;
+    folded->sum = 0;
+    for (size_t id = 0; id < folded->tree.nodes.count; id++) {
+        struct tree_node *node = &folded->tree.nodes.items[id];
+
+        node->self = folded_count_scaled((struct folded_count){node->self, exponent}, 0);
+        folded->sum += node->self;
+        if (folded->has_two_counts) {
+            node->count = folded_count_scaled((struct folded_count){node->count, exponent}, 0);
+            folded->sum += node->count;
+        }
+    }
+}
+
+/*
+ * Adds a count to one of the tree's, with as many decimals as it needs and the sum has room for.
+ * False if the sum has no room even for whole numbers.
+ */
+static bool add_count(struct folded *folded, uint64_t *to, struct folded_count count)
+{
+    while (count.exponent + (int)folded->decimals < 0 && folded->decimals < MOST_DECIMALS &&
+           max_u64(folded->sum, folded_count_scaled(count, folded->decimals)) < UINT64_MAX / 1000)
+        shift_decimals(folded, true);
+    while (folded_count_scaled(count, folded->decimals) >= UINT64_MAX - folded->sum) {
+        if (folded->decimals == 0)
+            return false;
+        shift_decimals(folded, false);
+    }
+
+    const uint64_t value = folded_count_scaled(count, folded->decimals);
+
+    *to += value;
+    folded->sum += value;
+    return true;
+}
+
+static bool add_line(struct folded *folded, struct trail *trail, const struct lines *lines,
+                     struct span line)
+{
+    struct folded_count count;
+    const uint32_t id = folded_take_count(&line, &count) ? follow(folded, trail, line) : TREE_ROOT;
+    struct tree_node *node = &folded->tree.nodes.items[id];
+
+    if (id == TREE_ROOT)
+        return false;
+    if (!add_count(folded, &node->self, count))
+        fail("%s:%" PRIu64 ": the counts add up to more than 64 bits hold; use a larger unit",
+             lines->in->name, lines->number);
+    node->count++; /* its lines, until folded_finish() */
+    return true;
+}
+
+void folded_read(struct folded *folded, struct input *in)
+{
+    const struct span start = input_peek(in, SNIFF_SIZE);
+
+    /* A short file is not binary just for an odd name. */
+    if (!looks_like_text(start) && span_until_nul(start).length < start.length)
+        fail("%s: found binary data, not a ubt stream or folded stacks; for a trace, put ubt-read "
+             "in front: ubt-read FILE | %s",
+             in->name, diag_program());
+
+    struct lines lines = lines_open(in);
+    struct trail trail = {0};
+    uint64_t stacks = 0;
+    uint64_t skipped = 0;
+
+    if (folded->tree.nodes.count == 0)
+        tree_init(&folded->tree);
+    for (struct span line; lines_next(&lines, &line);) {
+        line = span_trim(line);
+        /* It may follow a line that was left unfinished. */
+        if (span_ends_with(line, FOLDED_FAILURE_LINE))
+            fail_silently();
+        if (line.length == 0 || (line.length > 1 && line.data[0] == '#' && is_blank(line.data[1])))
+            continue;
+        if (add_line(folded, &trail, &lines, line)) {
+            stacks++;
+        } else if (line.data[0] != '#') {
+            skipped++;
+            findings_add(&folded->findings, &SKIPPED_LINES, 1,
+                         "the first is %s:%" PRIu64 ": '%.*s'", in->name, lines.number,
+                         (int)min_u64(line.length, SHOWN_SIZE), line.data);
+        }
+    }
+    if (stacks == 0 && skipped > 0)
+        fail("%s: found text, but no line is a stack, a space and a count, as in 'main;work 12'; "
+             "for a trace, put ubt-read in front",
+             in->name);
+    array_free(&trail.steps);
+    output_free(&trail.text);
+    lines_close(&lines);
+}
+
+/* Takes the count off the last frame of a line, where reading it as having one count left it. */
+static bool split_label(const struct folded *folded, const struct tree_node *node,
+                        struct span *name, struct folded_count *count)
+{
+    *name = names_text(&folded->labels, node->label);
+    return folded_take_count(name, count);
+}
+
+static bool all_lines_have_two_counts(const struct folded *folded)
+{
+    struct folded_count count;
+    struct span name;
+
+    for (size_t id = 1; id < folded->tree.nodes.count; id++) {
+        const struct tree_node *node = &folded->tree.nodes.items[id];
+
+        if (node->count > 0 && !split_label(folded, node, &name, &count))
+            return false;
+    }
+    return folded->tree.nodes.count > 1;
+}
+
+struct two_counts {
+    uint32_t node;
+    uint64_t lines;
+    struct folded_count first; /* of each line */
+    uint64_t second;           /* of all of them */
+};
+
+/* Moves each line from the frame "name 2" to the frame "name". */
+static void split_counts(struct folded *folded)
+{
+    struct tree *tree = &folded->tree;
+    ARRAY(struct two_counts) moves = {0};
+
+    for (size_t id = tree->nodes.count; id-- > 1;) {
+        struct tree_node *node = &tree->nodes.items[id];
+        struct two_counts move = {.lines = node->count, .second = node->self};
+        struct span name;
+
+        if (node->count == 0 || !split_label(folded, node, &name, &move.first))
+            continue;
+        node->self = node->count = 0;
+        move.node = tree_child(tree, node->parent, names_intern(&folded->labels, name));
+        array_push(&moves, move);
+    }
+    folded->has_two_counts = true;
+    for (size_t i = 0; i < moves.count; i++)
+        tree->nodes.items[moves.items[i].node].self += moves.items[i].second;
+    for (size_t i = 0; i < moves.count; i++)
+        for (uint64_t line = 0; line < moves.items[i].lines; line++)
+            if (!add_count(folded, &tree->nodes.items[moves.items[i].node].count,
+                           moves.items[i].first))
+                fail("the counts add up to more than 64 bits hold; use a larger unit");
+    array_free(&moves);
+}
+
+void folded_finish(struct folded *folded, bool allows_two_counts)
+{
+    if (allows_two_counts && all_lines_have_two_counts(folded))
+        split_counts(folded);
+    tree_finish(&folded->tree);
+}
+
+void folded_free(struct folded *folded)
+{
+    tree_free(&folded->tree);
+    names_free(&folded->labels);
+    findings_clear(&folded->findings);
+}
