@@ -77,28 +77,40 @@ struct numeral format_duration(uint64_t nanoseconds)
     return result;
 }
 
+/* Without printf, which would be most of the cost of a large table or graph. Returns the length. */
+static size_t put_digits(char *text, uint64_t value, bool grouped)
+{
+    char backwards[sizeof(struct numeral)];
+    size_t length = 0;
+
+    do {
+        if (grouped && length % 4 == 3)
+            backwards[length++] = ',';
+        backwards[length++] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value > 0);
+    for (size_t i = 0; i < length; i++)
+        text[i] = backwards[length - 1 - i];
+    return length;
+}
+
 struct numeral format_count(uint64_t count)
 {
-    char digits[24];
-    const int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
     struct numeral result = {{0}};
-    size_t used = 0;
 
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            result.text[used++] = ',';
-        result.text[used++] = digits[i];
-    }
+    put_digits(result.text, count, true);
     return result;
 }
 
 struct numeral format_share(uint64_t part, uint64_t whole)
 {
     const uint64_t tenths = whole > 0 ? scale_u64(part, 1000, whole) : 0;
-    struct numeral result;
+    struct numeral result = {{0}};
+    char *end = result.text + put_digits(result.text, tenths / 10, false);
 
-    snprintf(result.text, sizeof result.text, "%" PRIu64 ".%u%%", tenths / 10,
-             (unsigned)(tenths % 10));
+    end[0] = '.';
+    end[1] = (char)('0' + tenths % 10);
+    end[2] = '%';
     return result;
 }
 
