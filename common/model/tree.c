@@ -2,7 +2,8 @@
 
 void tree_init(struct tree *tree)
 {
-    array_push(&tree->nodes, (struct tree_node){.parent = NONE, .label = NONE});
+    array_push(&tree->nodes,
+               (struct tree_node){.parent = NONE, .label = NONE, .first_child = NONE});
 }
 
 void tree_free(struct tree *tree)
@@ -11,16 +12,26 @@ void tree_free(struct tree *tree)
     map_free(&tree->children);
 }
 
+/* Most nodes have one child, so the first is kept out of the table. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t label)
 {
-    uint32_t child = map_get(&tree->children, pair_key(parent, label));
+    const uint32_t first = tree->nodes.items[parent].first_child;
+    const uint32_t added = (uint32_t)tree->nodes.count;
 
-    if (child == NONE) {
-        child = (uint32_t)tree->nodes.count;
-        array_push(&tree->nodes, (struct tree_node){.parent = parent, .label = label});
-        map_put(&tree->children, pair_key(parent, label), child);
+    if (first == NONE) {
+        tree->nodes.items[parent].first_child = added;
+    } else if (tree->nodes.items[first].label == label) {
+        return first;
+    } else {
+        const uint32_t child = map_get(&tree->children, pair_key(parent, label));
+
+        if (child != NONE)
+            return child;
+        map_put(&tree->children, pair_key(parent, label), added);
     }
-    return child;
+    array_push(&tree->nodes,
+               (struct tree_node){.parent = parent, .label = label, .first_child = NONE});
+    return added;
 }
 
 void tree_finish(struct tree *tree)

@@ -18,7 +18,7 @@ struct tree_node {
     uint64_t count; /* of its calls or samples */
     uint32_t parent;
     uint32_t label;
-    /* Set by tree_finish(). Children are in the order first seen; NONE ends them. */
+    /* Complete after tree_finish(). Children are in the order first seen; NONE ends them. */
     uint32_t first_child;
     uint32_t next_sibling;
     uint64_t total; /* with everything below */
@@ -26,13 +26,13 @@ struct tree_node {
 
 struct tree {
     ARRAY(struct tree_node) nodes;
-    struct map children; /* by parent and label */
+    struct map children; /* by parent and label; all but each node's first */
 };
 
 void tree_init(struct tree *tree);
 void tree_free(struct tree *tree);
 
-/* Finds or adds the child. Adding moves the nodes. */
+/* Finds or adds the child. Adding moves the nodes. Children must be in the order first seen. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t label);
 /* Adds up the totals and links the children. May be called again after more has been added. */
 void tree_finish(struct tree *tree);
