@@ -16,18 +16,28 @@ struct frame_shape {
     uint64_t width;
 };
 
-static void put_length(struct output *out, const char *attribute, uint64_t length)
+/* No printf on the way of every frame: it would take as long as reading the input does. */
+static ALWAYS_INLINE void put_number(struct output *out, const char *before, uint64_t value)
 {
-    output_char(out, ' ');
-    output_text(out, attribute);
-    output_text(out, "=\"");
-    output_decimal(out, length / PIXEL);
+    output_text(out, before);
+    output_decimal(out, value);
+}
+
+static ALWAYS_INLINE void put_length(struct output *out, const char *before, uint64_t length)
+{
+    put_number(out, before, length / PIXEL);
     if (length % PIXEL > 0) {
         output_char(out, '.');
-        output_decimal(out, length / 10 % 10);
-        output_decimal(out, length % 10);
+        output_char(out, (char)('0' + length / 10 % 10));
+        output_char(out, (char)('0' + length % 10));
     }
     output_char(out, '"');
+}
+
+static void put_colour(struct output *out, uint32_t colour)
+{
+    for (unsigned digit = 6; digit-- > 0;)
+        output_char(out, "0123456789abcdef"[colour >> 4 * digit & 0xf]);
 }
 
 static struct frame_shape shape_of(const struct drawing *drawing, const struct flame_box *box)
@@ -76,7 +86,8 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
         return;
     }
     flame_put_weight(out, &data->unit, box->total);
-    output_format(out, ", %s", format_share(box->total, drawing->layout.whole).text);
+    output_text(out, ", ");
+    output_text(out, format_share(box->total, drawing->layout.whole).text);
     if (data->is_differential) {
         output_text(out, ", was ");
         flame_put_weight(out, &data->unit, box->count_total);
@@ -118,8 +129,8 @@ static void put_text(const struct drawing *drawing, const char *start, uint64_t 
     const struct flame_style *style = drawing->style;
 
     output_text(drawing->out, start);
-    put_length(drawing->out, "x", x);
-    put_length(drawing->out, "y",
+    put_length(drawing->out, " x=\"", x);
+    put_length(drawing->out, " y=\"",
                y + ((style->row_height - 1) * 50 + style->font_size * 35) / PIXEL * PIXEL);
     output_char(drawing->out, '>');
     output_span(drawing->out, xml);
@@ -155,11 +166,11 @@ static void put_frame(const struct drawing *drawing, const struct flame_box *box
 
     output_text(out, box->vanished ? "<g class=\"vanished\" data-name=\"" : "<g data-name=\"");
     output_escaped(out, name, ESCAPE_XML);
-    output_format(out,
-                  "\" data-depth=\"%" PRIu32 "\" data-start=\"%" PRIu64 "\" data-total=\"%" PRIu64,
-                  box->depth, box->start, box->total);
+    put_number(out, "\" data-depth=\"", box->depth);
+    put_number(out, "\" data-start=\"", box->start);
+    put_number(out, "\" data-total=\"", box->total);
     if (box->undrawn > 0)
-        output_format(out, "\" data-undrawn=\"%" PRIu64, box->undrawn);
+        put_number(out, "\" data-undrawn=\"", box->undrawn);
     output_text(out, "\" data-note=\"");
     output_span(out, note);
     output_text(out, "\"><title>");
@@ -169,11 +180,13 @@ static void put_frame(const struct drawing *drawing, const struct flame_box *box
     if (mark != MARK_NONE)
         output_format(out, ", %s", flame_mark_name(mark));
     output_text(out, ")</title><rect");
-    put_length(out, "x", shape.x);
-    put_length(out, "y", shape.y);
-    put_length(out, "width", shape.width);
-    output_format(out, " height=\"%u\" rx=\"2\" fill=\"#%06" PRIx32 "\"/>",
-                  drawing->style->row_height - 1, colour_of(drawing, box, name, mark));
+    put_length(out, " x=\"", shape.x);
+    put_length(out, " y=\"", shape.y);
+    put_length(out, " width=\"", shape.width);
+    put_number(out, " height=\"", drawing->style->row_height - 1);
+    output_text(out, "\" rx=\"2\" fill=\"#");
+    put_colour(out, colour_of(drawing, box, name, mark));
+    output_text(out, "\"/>");
     put_labels(drawing, shape, name, note);
     output_text(out, "</g>\n");
 }

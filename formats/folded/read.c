@@ -38,6 +38,17 @@ static size_t shared_length(struct span a, struct span b)
     return length;
 }
 
+/* Most frames have one callee, which is found without hashing its name. */
+static uint32_t find_child(struct folded *folded, uint32_t parent, struct span name)
+{
+    const struct tree_node *nodes = folded->tree.nodes.items;
+    const uint32_t first = nodes[parent].first_child;
+
+    if (first != NONE && span_equal(name, names_text(&folded->labels, nodes[first].label)))
+        return first;
+    return tree_child(&folded->tree, parent, names_intern(&folded->labels, name));
+}
+
 /* The node of a stack; the root if it has only empty frames. */
 static uint32_t follow(struct folded *folded, struct trail *trail, struct span stack)
 {
@@ -54,9 +65,7 @@ static uint32_t follow(struct folded *folded, struct trail *trail, struct span s
         const size_t end = semicolon ? (size_t)(semicolon - stack.data) : stack.length;
 
         if (end > at) {
-            const struct span name = {stack.data + at, end - at};
-
-            node = tree_child(&folded->tree, node, names_intern(&folded->labels, name));
+            node = find_child(folded, node, (struct span){stack.data + at, end - at});
             array_push(&trail->steps, (struct step){end, node});
         }
         at = end + 1;

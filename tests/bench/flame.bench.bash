@@ -16,7 +16,7 @@ make_stacks() {
         for (line = 0; line < 60000; line++) {
             for (depth -= depth > 0; depth > 1 && random(100) < 80; depth--)
                 continue
-            for (goal = 14 + random(21); depth < goal || !grown; depth++) {
+            for (goal = 15 + random(21); depth < goal || !grown; depth++) {
                 grown = word[1 + random(words)] "_" word[1 + random(words)] "_" (100 + random(50))
                 path[depth + 1] = (depth ? path[depth] ";" : "") grown
             }
