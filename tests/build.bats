@@ -74,8 +74,10 @@ would_compile() {
     # shellcheck disable=SC2154 # bats sets it
     same "$stderr" ''
     contains "$output" '$ ubt-read trace.bin | ubt-symbolize -m System.map'
-    contains "$output" 'boot;board_init_f;dram_init;dram_train_lane;udelay 4'$'\n'
-    contains "$output" 'boot;board_init_r;scan_devices;scan_devices;scan_devices;device_probe;udelay 4'
+    contains "$output" '<- dram_train_lane'
+    contains "$output" 'median'
+    grep -q '^boot;board_init_f;dram_init;dram_train_lane;udelay [0-9]*$' build/demo/boot.folded
+    grep -q dram_train_lane build/demo/boot.svg
     [ -s build/demo/trace.dat ]
 }
 

@@ -48,3 +48,12 @@ need_uboot_trace() {
     fi
     ln -sf "$CORPUS/uboot/sandbox/System.map" System.map
 }
+
+# Leaves ./many-stacks here. Recordings of an older build of it are of no more use.
+need_workload() {
+    local source
+    source=$(dirname "$0")/many-stacks.c
+    [ many-stacks -nt "$source" ] && return
+    "${CC:-cc}" -O0 -fno-omit-frame-pointer -o many-stacks "$source"
+    rm -f perf.data perf-long.data
+}

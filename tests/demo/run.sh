@@ -25,16 +25,18 @@ step "Run a pretend boot loader, which records its calls in U-Boot's format, and
 step 'Read the trace and name its functions.' \
     'ubt-read trace.bin | ubt-symbolize -m System.map > boot.ubt'
 
-step 'Where did the time go? The five heaviest stacks, in microseconds:' \
-    'ubt-fold boot.ubt | sort -k 2,2nr | head -n 5'
+step 'The steps of the boot, in order:' \
+    'ubt-filter --depth 3 --min-time 1ms boot.ubt | ubt-replay'
 
-step 'The steps of the boot, each with the time of all that it calls:' \
-    'ubt-filter --depth 3 boot.ubt | ubt-fold'
+step 'Who spends the time in udelay?' \
+    'ubt-report -f callers udelay -n 8 boot.ubt'
 
-step 'Who calls udelay, and how often?' \
-    'ubt-filter --path-to udelay boot.ubt | ubt-fold -f calls | grep udelay'
-
-step 'Write a timeline for trace-cmd report and KernelShark.' \
+step 'Write folded stacks, and a timeline for trace-cmd report and KernelShark.' \
+    'ubt-fold boot.ubt -o boot.folded' \
     'ubt-ftrace boot.ubt -o trace.dat'
 
-printf '\n# The files are in %s/demo. For the tour: man man/ubt.7\n' "$1"
+step 'Where did the time go?' \
+    'ubt-report -n 8 boot.ubt' \
+    'ubt-flame --title "A pretend boot" boot.ubt -o boot.svg'
+
+printf '\n# Open %s/demo/boot.svg in a browser. For the tour: man man/ubt.7\n' "$1"

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# The examples in the README and the manual, run as they stand on the demo's trace.
+load common
+
+# The files that examples may name.
+make_inputs() {
+    mkdir inputs
+    cd inputs || return
+    "$UBT_BUILD/demo/boot" trace.bin
+    nm -n "$UBT_BUILD/demo/boot" >System.map
+    echo 'exclude-func ^serial_' >trace.cfg
+    named >boot.ubt
+    cp boot.ubt old.ubt
+    ubt-filter -N '^phy_reset$' boot.ubt >new.ubt
+    cd ..
+}
+
+add_linux_inputs() {
+    need cc perf
+    export HOME=$BATS_TEST_TMPDIR
+    sed 's/strtod(argv\[1\], NULL) : 1/0 : 0.05/' "$ROOT/tests/bench/many-stacks.c" |
+        cc -O0 -fno-omit-frame-pointer -x c -o inputs/app -
+    perf record -q -N --no-bpf-event -g -o inputs/perf.data inputs/app || skip 'perf may not record here'
+}
+
+# Each must succeed, have a result, and use no pattern that matches nothing.
+run_examples() {
+    local script
+    [ $# -gt 1 ]
+    for script; do
+        cat "$script"
+        rm -rf work
+        cp -R inputs work
+        touch -t 200001010000 work/*
+        (cd work && sh -e "../$script" >../said 2>&1 </dev/null) || { cat said && false; }
+        { grep 'matches no' said || true; } | gives
+        [ -s said ] || [ -n "$(find work -type f -size +0 -newer "$ROOT/Makefile")" ]
+    done
+}
+
+extract() {
+    awk -f "$ROOT/tests/helpers/examples.awk" "$ROOT/README.md" "$ROOT"/man/*
+}
+
+@test "the examples on a boot work" {
+    need nm trace-cmd
+    make_inputs
+    extract
+    mapfile -t scripts < <(grep -LE 'perf\.data|\./app' ./*.sh)
+    run_examples "${scripts[@]}"
+}
+
+@test "the examples on a Linux program work" {
+    need nm
+    make_inputs
+    add_linux_inputs
+    extract
+    mapfile -t scripts < <(grep -lE 'perf\.data|\./app' ./*.sh)
+    run_examples "${scripts[@]}"
+}
+
+@test "the tour's Makefile draws, keeps a budget, and leaves nothing after a failure" {
+    need make
+    sed -n '/^%\.ubt:/,/^\.Ed/p' "$ROOT/man/ubt.7" | sed '$d' >Makefile
+    capture '0 +boot 100000 -boot'
+    named >old.ubt
+    make -s trace.svg budget >report
+    grep -q '>trace<' trace.svg
+    rm -f trace.ubt
+    capture '0 +boot 150001 -boot'
+    run -2 make -s budget
+    contains "$output" 'budget'
+    echo 'not a trace' >broken.bin
+    run -2 make -s broken.svg
+    echo broken.* | gives broken.bin
+}
