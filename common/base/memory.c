@@ -1,6 +1,8 @@
+#define _DEFAULT_SOURCE /* madvise */
 #include "common/base/memory.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "common/base/diag.h"
 
@@ -11,16 +13,34 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Large tables are probed at random, and with small pages most probes would also miss the TLB. */
+static void *with_huge_pages(void *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page = 4096;
+    const size_t huge_page = (size_t)2 << 20;
+    const size_t into_page = (uintptr_t)memory % page;
+
+    /* Whole pages, so that a mapping of its own is not split, which would make realloc() copy. */
+    if (size >= huge_page)
+        madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+#else
+    (void)size;
+#endif
+    return memory;
+}
+
 void *allocate(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return with_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
     if (count == 0)
         count = 1;
-    return checked(count <= PTRDIFF_MAX / size ? realloc(memory, count * size) : NULL);
+    return with_huge_pages(
+        checked(count <= PTRDIFF_MAX / size ? realloc(memory, count * size) : NULL), count * size);
 }
 
 char *copy_span(struct span text)

@@ -34,13 +34,11 @@ struct table table_begin(struct output *out, enum table_style style, const struc
     return table;
 }
 
-/* Where the cell's value goes, or NULL if the column is hidden. */
+/* Where the value of a cell that is shown goes. */
 static struct output *begin_cell(struct table *table)
 {
     const bool first = !table->row_begun;
 
-    if (!is_shown(table, table->column))
-        return NULL;
     table->row_begun = true;
     if (table->style == TABLE_TEXT)
         return &table->cells;
@@ -71,9 +69,10 @@ void table_text(struct table *table, struct span text)
 {
     static const enum escape_style styles[] = {ESCAPE_TERMINAL, ESCAPE_TSV, ESCAPE_JSON};
     const char *quote = table->style == TABLE_JSON ? "\"" : "";
-    struct output *out = begin_cell(table);
 
-    if (out) {
+    if (is_shown(table, table->column)) {
+        struct output *out = begin_cell(table);
+
         output_text(out, quote);
         output_escaped(out, text, styles[table->style]);
         output_text(out, quote);
@@ -84,9 +83,10 @@ void table_text(struct table *table, struct span text)
 static void put_number(struct table *table, const char *sign, uint64_t value)
 {
     const enum column_kind kind = table->columns[table->column].kind;
-    struct output *out = begin_cell(table);
 
-    if (out) {
+    if (is_shown(table, table->column)) {
+        struct output *out = begin_cell(table);
+
         output_text(out, sign);
         if (table->style != TABLE_TEXT || kind == COLUMN_ID || kind == COLUMN_TEXT)
             output_decimal(out, value);
@@ -120,10 +120,8 @@ void table_share(struct table *table, uint64_t part, uint64_t whole)
 
 void table_blank(struct table *table)
 {
-    struct output *out = begin_cell(table);
-
-    if (out)
-        output_text(out, table->style == TABLE_JSON ? "null" : "-");
+    if (is_shown(table, table->column))
+        output_text(begin_cell(table), table->style == TABLE_JSON ? "null" : "-");
     end_cell(table);
 }
 

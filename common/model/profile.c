@@ -226,10 +226,19 @@ static uint32_t event_node(struct profile *profile, uint32_t index, const struct
         return tree_child(&measure->tree, root,
                           names_intern(&profile->trace.labels, span_of("[no stack]")));
 
+    array_extend(&profile->stack_nodes, profile->trace.part.stacks.count);
+
+    const struct last_node last = profile->stack_nodes.items[event->stack];
+
+    if (last.measure_plus_one == index + 1 && last.root == root)
+        return last.node;
+    if (last.measure_plus_one == 0)
+        return find_stack_node(profile, index, root, event->stack);
+
+    /* Threads take turns at this stack, so remembering only the last would not do. */
     uint32_t node = map_get(&measure->leaves, pair_key(root, event->stack));
 
     if (node == NONE) {
-        array_extend(&profile->stack_nodes, profile->trace.part.stacks.count);
         node = find_stack_node(profile, index, root, event->stack);
         map_put(&measure->leaves, pair_key(root, event->stack), node);
     }

@@ -26,7 +26,7 @@ struct measure {
     struct span name;  /* "calls", or the event's; both end in a NUL */
     struct span unit;  /* of self: "ns", "cycles", "events" */
     struct tree tree;  /* its labels are the trace's */
-    struct map leaves; /* by thread's node and stack */
+    struct map leaves; /* by thread's node and stack, where threads share one */
 };
 
 /* How the stacks of events are labelled. */

@@ -2,8 +2,7 @@
 
 enum {
     WORD = 8,
-    CALLER_BYTES_MAX = 24 << 20,
-    CALLER_OVERHEAD = 64, /* what the tables take for each chain */
+    CALLERS_MAX = 500000,
 };
 
 static uint64_t word_at(const struct chains *chains, struct span chain, size_t index)
@@ -88,22 +87,29 @@ static uint32_t resolve_callers(struct chains *chains, const struct process *pro
     return stack_table_extend(&chains->table, NONE, chains->frames.items + first, count - first);
 }
 
+/*
+ * Most chains have been seen before, but for their leaves. They are known again by their hash
+ * alone, since comparing them costs more than all else: it is seeded, so with CALLERS_MAX of them
+ * the odds that a new chain is taken for a known one are 1 in 2^45.
+ */
 static uint32_t stack_of_callers(struct chains *chains, const struct process *process,
                                  uint32_t mode, struct span callers)
 {
     if (callers.length == 0)
         return NONE;
-    output_clear(&chains->key);
-    output_little_endian(&chains->key, process->version * (MISC_MODE_MASK + 1) + mode, WORD);
-    output_span(&chains->key, callers);
 
-    const uint32_t place = names_intern(&chains->callers, output_contents(&chains->key));
+    const uint64_t version = mode + (MISC_MODE_MASK + 1) * process->version;
+    const uint64_t key =
+        hash_bytes(callers) + hash_mix(hash_mix(version) + chains->map->kernel_version);
+    const uint32_t known = map_get(&chains->callers, key);
 
-    if (place == chains->caller_stacks.count) {
-        array_push(&chains->caller_stacks, resolve_callers(chains, process, mode, callers));
-        chains->caller_bytes += chains->key.used + CALLER_OVERHEAD;
-    }
-    return chains->caller_stacks.items[place];
+    if (known != NONE)
+        return known - 1;
+
+    const uint32_t stack = resolve_callers(chains, process, mode, callers);
+
+    map_put(&chains->callers, key, stack + 1);
+    return stack;
 }
 
 uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, bool has_ip)
@@ -113,12 +119,8 @@ uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, b
     uint32_t mode = sample->mode;
     uint64_t leaf = sample->ip;
 
-    if (stack_table_trim(&chains->table) || chains->caller_bytes > CALLER_BYTES_MAX ||
-        chains->kernel_version != chains->map->kernel_version) {
-        names_free(&chains->callers);
-        chains->caller_stacks.count = chains->caller_bytes = 0;
-        chains->kernel_version = chains->map->kernel_version;
-    }
+    if (stack_table_trim(&chains->table) || chains->callers.count >= CALLERS_MAX)
+        map_free(&chains->callers);
     for (; rest.length > 0 && word_at(chains, rest, 0) >= CONTEXT_FIRST;
          rest = span_after(rest, WORD))
         mode = mode_after(word_at(chains, rest, 0));
@@ -140,9 +142,7 @@ uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, b
 void chains_free(struct chains *chains)
 {
     stack_table_free(&chains->table);
-    names_free(&chains->callers);
-    array_free(&chains->caller_stacks);
-    output_free(&chains->key);
+    map_free(&chains->callers);
     output_free(&chains->joined);
     array_free(&chains->frames);
     free_deferred(&chains->deferred[0]);

@@ -19,12 +19,7 @@ struct chains {
     struct memory_map *map;
     bool big_endian;
     struct stack_table table;
-    /* The stacks of the chains seen lately, without their leaves, which vary the most. */
-    struct names callers;
-    ARRAY(uint32_t) caller_stacks;
-    size_t caller_bytes;
-    uint64_t kernel_version;
-    struct output key;
+    struct map callers; /* stacks plus one, by the hash of a chain without its leaf */
     struct output joined;
     ARRAY(uint32_t) frames;
     struct deferred_chains deferred[2]; /* the newer, and the older */

@@ -51,31 +51,34 @@ uint32_t perf_event_of_trailer(const struct perf_events *events, struct span rec
     return index == NONE ? 0 : index;
 }
 
-static uint64_t take_if(struct cursor *cursor, uint64_t present, uint64_t otherwise)
+static ALWAYS_INLINE uint64_t take_if(struct cursor *cursor, uint64_t present, uint64_t otherwise)
 {
     return present ? cursor_u64(cursor) : otherwise;
 }
 
-static void take_thread_and_time(struct cursor *cursor, uint64_t fields, struct perf_sample *sample)
+static ALWAYS_INLINE void take_thread_and_time(struct cursor *cursor, uint64_t fields,
+                                               struct perf_sample *sample)
 {
     sample->pid = fields & HAS_TID ? cursor_u32(cursor) : NONE;
     sample->tid = fields & HAS_TID ? cursor_u32(cursor) : NONE;
     sample->time = take_if(cursor, fields & HAS_TIME, 0);
 }
 
-static void take_ids_and_cpu(struct cursor *cursor, uint64_t fields, struct perf_sample *sample)
+static ALWAYS_INLINE void take_ids_and_cpu(struct cursor *cursor, uint64_t fields,
+                                           struct perf_sample *sample)
 {
     cursor_skip(cursor, (fields & HAS_ID ? WORD : 0) + (fields & HAS_STREAM_ID ? WORD : 0));
     sample->cpu = fields & HAS_CPU ? cursor_u32(cursor) : NONE;
     cursor_skip(cursor, fields & HAS_CPU ? sizeof(uint32_t) : 0);
 }
 
-static struct span take_words(struct cursor *cursor, uint64_t count, size_t words_each)
+static ALWAYS_INLINE struct span take_words(struct cursor *cursor, uint64_t count,
+                                            size_t words_each)
 {
     return cursor_bytes(cursor, count <= UINT32_MAX ? count * words_each * WORD : UINT64_MAX);
 }
 
-static struct span take_counters(struct cursor *cursor, uint64_t format)
+static ALWAYS_INLINE struct span take_counters(struct cursor *cursor, uint64_t format)
 {
     const size_t times = perf_words(format, READ_TIME_ENABLED | READ_TIME_RUNNING);
     const size_t each = 1 + perf_words(format, READ_ID | READ_LOST);
@@ -89,7 +92,8 @@ static struct span take_counters(struct cursor *cursor, uint64_t format)
     return take_words(cursor, count, each);
 }
 
-static struct cursor open_record(struct span record, bool big_endian, struct perf_sample *sample)
+static ALWAYS_INLINE struct cursor open_record(struct span record, bool big_endian,
+                                               struct perf_sample *sample)
 {
     struct cursor cursor = cursor_over(record, big_endian);
 
