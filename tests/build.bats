@@ -74,7 +74,7 @@ would_compile() {
     # shellcheck disable=SC2154 # bats sets it
     same "$stderr" ''
     contains "$output" '$ ubt-read trace.bin | ubt-symbolize -m System.map'
-    contains "$output" '<- dram_train_lane'
+    contains "$output" 'function <- caller'
     contains "$output" 'median'
     grep -q '^boot;board_init_f;dram_init;dram_train_lane;udelay [0-9]*$' build/demo/boot.folded
     grep -q dram_train_lane build/demo/boot.svg

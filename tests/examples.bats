@@ -1,13 +1,15 @@
 #!/usr/bin/env bats
-# The examples in the README and the manual, run as they stand on the demo's trace.
+# The examples in the README and the manual, run as they stand on a small boot.
 load common
 
 # The files that examples may name.
 make_inputs() {
     mkdir inputs
     cd inputs || return
-    "$UBT_BUILD/demo/boot" trace.bin
-    nm -n "$UBT_BUILD/demo/boot" >System.map
+    capture '0 +board_init_f 5 +serial_putc 90 -serial_putc +udelay 2100 -udelay 2400 -board_init_f' \
+        '+board_init_r +initr_dm 2500 +malloc 2520 -malloc +device_probe +udelay 9000 -udelay' \
+        '9400 -device_probe 9500 -initr_dm +initr_net +phy_reset +udelay 39000 -udelay -phy_reset' \
+        '40000 -initr_net +run_main_loop 41000 +serial_putc 41090 -serial_putc'
     echo 'exclude-func ^serial_' >trace.cfg
     named >boot.ubt
     cp boot.ubt old.ubt
@@ -43,7 +45,7 @@ extract() {
 }
 
 @test "the examples on a boot work" {
-    need nm trace-cmd
+    need trace-cmd
     make_inputs
     extract
     mapfile -t scripts < <(grep -LE 'perf\.data|\./app' ./*.sh)
@@ -51,7 +53,6 @@ extract() {
 }
 
 @test "the examples on a Linux program work" {
-    need nm
     make_inputs
     add_linux_inputs
     extract

@@ -38,9 +38,9 @@ void perf_session_release(struct perf_session *session, uint64_t time);
 void perf_session_finish(struct perf_session *session);
 
 /* For session.c: a released record takes effect. */
-void perf_apply_sample(struct perf_session *session, uint32_t event,
+void perf_apply_sample(struct perf_session *session, uint32_t index,
                        const struct perf_sample *sample);
-void perf_apply_side_band(struct perf_session *session, struct span record,
+void perf_apply_side_band(struct perf_session *session, struct span bytes,
                           const struct perf_sample *trailer);
 
 #endif
