@@ -22,7 +22,8 @@ summarise() {
     sed 1d "$CORPUS/perf/EXPECTED.tsv" | grep -v PerfFormatLost | cut -f 1-7 | tr '\t' ' ' >expected
     while read -r file _; do
         echo "$file $(ubt-read -q "$CORPUS/perf/$file" | ubt-dump -q | summarise)"
-    done <expected | gives "$(cat expected)"
+    done <expected >actual
+    gives "$(cat expected)" <actual
 }
 
 @test "a group that is read by its leader gives each member its own weight" {
