@@ -217,3 +217,22 @@ finds() {
     ubt-symbolize -m System.map whole.ubt | ubt-dump |
         awk -F '\t' '{ printf "%d %s%s\n", $1 / 1000, $6 == "enter" ? "+" : "-", $7 }' | cmp - calls.txt
 }
+
+@test "property: an old release's depth limit is learnt, recursion at the limit or not" {
+    for seed in $(seq 20); do
+        # Logs as the old hook does, and as it should have: no call below the limit, no exit at it.
+        random_calls "$seed" 1200 | awk -v limit=$((seed % 4 + 2)) '
+            { name = substr($2, 2) }
+            $2 ~ /^\+/ && ++depth <= limit {
+                stack[depth] = name
+                print $1, $2 "<" stack[depth - 1] "_" >"logged"
+                print $1, $2 (depth == limit ? " -" name : "") >"meant"
+            }
+            $2 ~ /^-/ && depth-- < limit {
+                print $1, $2 "<" stack[depth] "_" >"logged"
+                print >"meant"
+            }'
+        capture 'header=8 mark' "$(cat logged)"
+        named | ubt-fold -f calls | gives "$(mkstream meant | ubt-fold -f calls)"
+    done
+}

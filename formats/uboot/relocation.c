@@ -3,6 +3,7 @@
 enum {
     /* Relocation keeps at least this alignment, which tells it from a chance likeness. */
     ALIGNMENT = 16,
+    IMAGE_SIZE_MIN = 1 << 15,
     IMAGE_SIZE_MAX = 1 << 28,
 };
 
@@ -11,7 +12,7 @@ static bool is_in_moved_image(uint32_t offset, uint32_t distance)
 {
     const uint64_t size = min_u64(min_u64(distance, (uint32_t)(0 - distance)), IMAGE_SIZE_MAX);
 
-    return (uint32_t)(offset - distance) < size;
+    return size >= IMAGE_SIZE_MIN && (uint32_t)(offset - distance) < size;
 }
 
 /* 0 unless the two records are the telling pair. */
