@@ -84,6 +84,8 @@ static enum step next_record(struct walk *walk)
         struct cursor body = cursor_over(span_after(walk->record, PERF_HEADER_SIZE), big_endian);
 
         walk->payload = cursor_sized(&body, walk->type == PERF_AUXTRACE ? 8 : 4);
+        if (walk->payload > walk->end - walk->offset - size)
+            return STEP_NONSENSE;
     }
     input_skip(in, size);
     return STEP_RECORD;
