@@ -49,7 +49,7 @@ static void apply_mapping(struct side_band *record)
         cursor_skip(body, 2 * sizeof(uint32_t));
     }
     mapping.path = take_text(record);
-    if (!body->overrun && mode < MISC_OTHER)
+    if (mode < MISC_OTHER)
         memory_map_add(&record->session->map, &mapping);
 }
 
@@ -64,7 +64,7 @@ static void apply_kernel_symbol(struct side_band *record)
     const uint16_t flags = cursor_u16(body);
 
     mapping.symbol = take_text(record);
-    if (!body->overrun && !(flags & KSYMBOL_UNREGISTER))
+    if (!(flags & KSYMBOL_UNREGISTER))
         memory_map_add(&record->session->map, &mapping);
 }
 
@@ -73,8 +73,6 @@ static void apply_comm(struct side_band *record)
     const uint32_t pid = cursor_u32(&record->body);
     const uint32_t tid = cursor_u32(&record->body);
 
-    if (record->body.overrun)
-        return;
     threads_describe(&record->session->threads, pid, tid, record->trailer->cpu, take_text(record));
     if (record->misc & MISC_COMM_EXEC)
         memory_map_fork(&record->session->map, pid, NONE);
@@ -89,8 +87,6 @@ static void apply_fork(struct side_band *record)
     const uint32_t tid = cursor_u32(&record->body);
     const uint32_t parent_tid = cursor_u32(&record->body);
 
-    if (record->body.overrun)
-        return;
     threads_create(&session->threads, pid, tid, threads_comm(&session->threads, parent_tid, NONE));
     if (pid != parent_pid && pid == tid)
         memory_map_fork(&session->map, pid, record->misc & MISC_FORK_EXEC ? NONE : parent_pid);
@@ -113,7 +109,7 @@ static void apply_switch(struct side_band *record)
 
     for (size_t i = 2; cpu_wide && i < COUNT_OF(values); i++)
         values[i].number = (uint64_t)(int32_t)cursor_u32(&record->body);
-    if (record->body.overrun || trailer->time == 0)
+    if (trailer->time == 0)
         return;
     if (*type == 0)
         *type = 1 + writer_event_type(session->writer,
@@ -169,8 +165,4 @@ void perf_apply_side_band(struct perf_session *session, struct span bytes,
         apply_loss(&record);
     else
         findings_add(&session->writer->findings, &THROTTLES, 1, NULL);
-    if (record.body.overrun)
-        findings_add(&session->writer->findings, &FINDING_GARBLED_RECORDS, 1,
-                     "first at time %" PRIu64 " ns: too short for its type, %" PRIu32,
-                     trailer->time, record.type);
 }

@@ -39,6 +39,18 @@ static bool is_of_use(uint32_t type)
     return type < 32 && (types >> type & 1);
 }
 
+/* Whether a record that is no sample has room, before its trailer, for its fields of fixed size. */
+static bool has_fixed_fields(uint32_t type, const struct perf_sample *trailer)
+{
+    static const uint8_t sizes[] = {
+        [PERF_MMAP] = 32,           [PERF_LOST] = 16,    [PERF_COMM] = 8,
+        [PERF_FORK] = 16,           [PERF_MMAP2] = 64,   [PERF_LOST_SAMPLES] = 8,
+        [PERF_SWITCH_CPU_WIDE] = 8, [PERF_KSYMBOL] = 16,
+    };
+
+    return type >= COUNT_OF(sizes) || trailer->size - PERF_HEADER_SIZE >= sizes[type];
+}
+
 /* Returns the record's event, or NONE if the record makes no sense. */
 static uint32_t parse(const struct perf_session *session, struct span record,
                       struct perf_sample *sample)
@@ -140,7 +152,7 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
     /* perf gives some records that it makes up a time of all ones, which means none. */
     if (index != NONE && type != PERF_SAMPLE && sample.time > TIME_MAX)
         sample.time = 0;
-    if (index == NONE || sample.time > TIME_MAX ||
+    if (index == NONE || sample.time > TIME_MAX || !has_fixed_fields(type, &sample) ||
         (type == PERF_CALLCHAIN_DEFERRED && !take_deferred_chain(session, record, &sample))) {
         findings_add(&session->writer->findings, &FINDING_GARBLED_RECORDS, 1,
                      "first at offset %" PRIu64 ": its fields do not fit it, or its event", offset);
