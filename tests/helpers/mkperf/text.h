@@ -100,14 +100,18 @@ static inline int index_in(const char *list, const char *value)
     return -1;
 }
 
-/* The value of the first `key`, which is "1" if it stands alone; NULL if there is none. */
+/* The value of the first `key`, which is "1" if it stands alone; NULL if it is absent or empty. */
 static inline const char *value_in(const char *line, const char *key)
 {
     const size_t length = length_of(key);
 
-    for (const char *at = strchr(line, ' '); at; at = strchr(at + 1, ' '))
-        if (strncmp(at + 1, key, length) == 0 && strchr("= \n", at[length + 1]))
-            return at[length + 1] == '=' ? at + length + 2 : "1";
+    for (const char *at = strchr(line, ' '); at; at = strchr(at + 1, ' ')) {
+        if (strncmp(at + 1, key, length) != 0 || !strchr("= ", at[length + 1]))
+            continue;
+        if (at[length + 1] != '=')
+            return "1";
+        return length_of(at + length + 2) > 0 ? at + length + 2 : NULL;
+    }
     return NULL;
 }
 
