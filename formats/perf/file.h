@@ -2,7 +2,7 @@
 #ifndef UBT_PERF_FILE_H
 #define UBT_PERF_FILE_H
 
-#include "common/io/input.h"
+#include "formats/perf/packed.h"
 #include "formats/perf/session.h"
 
 struct perf_file {
@@ -10,8 +10,8 @@ struct perf_file {
     struct writer *writer;
     struct perf_session *session;
     bool big_endian;
-    struct output packed; /* the compressed records so far, in a scratch file; else zeroed */
-    bool cut;             /* the records have stopped short, and that is a finding */
+    struct packed packed;
+    bool cut; /* the records have stopped short, and that is a finding */
 };
 
 extern const struct finding_kind DAMAGED_DESCRIPTIONS;

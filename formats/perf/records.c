@@ -1,12 +1,6 @@
 /* Walks the records of a file, and decides when those that are held can be released. */
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "common/base/cursor.h"
-#include "common/io/child.h"
-#include "common/io/descriptor.h"
 #include "common/io/lines.h"
-#include "common/io/unpack.h"
 #include "formats/perf/file.h"
 
 enum {
@@ -152,16 +146,6 @@ static void take_update(struct perf_file *file, struct cursor *body)
         perf_events_set_name(events, index, span_until_nul(cursor_bytes(body, body->left)));
 }
 
-static void keep_packed(struct walk *walk, struct cursor *body)
-{
-    struct perf_file *file = walk->file;
-    const uint64_t size = walk->type == PERF_COMPRESSED2 ? cursor_u64(body) : body->left;
-
-    if (!file->packed.name)
-        file->packed = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
-    output_span(&file->packed, cursor_bytes(body, size));
-}
-
 /* The records that perf itself adds. */
 static void take_own_record(struct walk *walk)
 {
@@ -169,12 +153,14 @@ static void take_own_record(struct walk *walk)
     const struct span bytes = span_after(walk->record, PERF_HEADER_SIZE);
     struct cursor body = cursor_over(bytes, file->big_endian);
 
-    if (walk->type == PERF_FINISHED_ROUND && !file->packed.name) {
+    if (walk->type == PERF_FINISHED_ROUND && !packed_has_pieces(&file->packed)) {
         walk->has_rounds = true;
         perf_session_end_round(file->session);
     } else if ((walk->type == PERF_COMPRESSED || walk->type == PERF_COMPRESSED2) &&
                !walk->unpacked) {
-        keep_packed(walk, &body);
+        packed_add(
+            &file->packed,
+            cursor_bytes(&body, walk->type == PERF_COMPRESSED2 ? cursor_u64(&body) : body.left));
     } else if (walk->type == PERF_ATTR) {
         take_attr(file, bytes);
     } else if (walk->type == PERF_EVENT_TYPE) {
@@ -212,7 +198,7 @@ static void walk_records(struct walk walk)
             step = STEP_CUT;
             break;
         }
-        if (!walk.has_rounds && (walk.unpacked || !file->packed.name))
+        if (!walk.has_rounds && (walk.unpacked || !packed_has_pieces(&file->packed)))
             release_without_rounds(&walk);
     }
     if (step != STEP_END && !file->cut)
@@ -224,55 +210,19 @@ static void walk_records(struct walk walk)
     array_free(&walk.horizons);
 }
 
-/* Whether zstd takes the first `size` bytes of the scratch file without complaint. */
-static bool unpacks_whole(const struct perf_file *file, uint64_t size)
-{
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    const int fd = file->packed.fd;
-    const bool whole = nowhere >= 0 && ftruncate(fd, (off_t)size) == 0 &&
-                       lseek(fd, 0, SEEK_SET) == 0 &&
-                       child_wait(unpacker_start("zstd", file->name, fd, nowhere)) == 0;
-
-    if (nowhere >= 0)
-        close(nowhere);
-    return whole;
-}
-
-/*
- * The compressed records are pieces of one zstd frame, which perf leaves open; an empty last block
- * closes it. If zstd then objects, either the data is damaged or the frame was closed already.
- */
-static void walk_packed_records(struct perf_file *file)
-{
-    static const uint8_t last_block[] = {1, 0, 0};
-    const uint64_t size = output_offset(&file->packed);
-    int ends[2];
-
-    output_span(&file->packed, span_of_bytes(last_block, sizeof last_block));
-    output_flush(&file->packed);
-    lseek(file->packed.fd, 0, SEEK_SET);
-    descriptor_make_pipe(ends);
-
-    const pid_t unpacker = unpacker_start("zstd", file->name, file->packed.fd, ends[1]);
-    struct input *in = input_from_descriptor(ends[0], file->name);
-
-    close(ends[1]);
-    walk_records((struct walk){file, in, UINT64_MAX, .unpacked = true});
-
-    const uint64_t offset = input_offset(in);
-
-    input_close(in);
-    if (child_wait(unpacker) != 0 && !file->cut && !unpacks_whole(file, size))
-        findings_add(&file->writer->findings, &UNREADABLE_RECORDS, 1,
-                     "at offset %" PRIu64 " of the unpacked records, where zstd gave up", offset);
-}
-
 void perf_read_records(struct perf_file *file, struct input *in, uint64_t end)
 {
     walk_records((struct walk){file, in, .end = end});
-    if (file->packed.name) {
-        walk_packed_records(file);
-        close(file->packed.fd);
-        output_free(&file->packed);
-    }
+    if (!packed_has_pieces(&file->packed))
+        return;
+
+    struct input *unpacked = packed_open(&file->packed, file->name);
+
+    walk_records((struct walk){file, unpacked, UINT64_MAX, .unpacked = true});
+
+    const uint64_t offset = input_offset(unpacked);
+
+    if (!packed_close(&file->packed, unpacked) && !file->cut)
+        findings_add(&file->writer->findings, &UNREADABLE_RECORDS, 1,
+                     "at offset %" PRIu64 " of the unpacked records, where zstd gave up", offset);
 }
