@@ -6,6 +6,7 @@
 #include "formats/console/console.h"
 #include "formats/listing/listing.h"
 #include "formats/perf/perf.h"
+#include "formats/scxtop/scxtop.h"
 #include "formats/uboot/uboot.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
 
 static const char SYMBOL_LISTING[] = "a symbol map";
 static const char ELF_FILE[] = "an ELF file";
+static const char UNKNOWN_BINARY[] = "binary data of no known kind";
 
 struct copy {
     struct trace trace;
@@ -52,6 +54,8 @@ const struct reader *const READERS[] = {
     &STREAM_READER,
     &PERF_READER,
     &UBOOT_READER,
+    &SCXTOP_READER,
+    &SCXTOP_SIZED_READER,
     &CONSOLE_READER,
     NULL,
 };
@@ -83,7 +87,7 @@ const char *describe_content(struct input *in)
         return ELF_FILE;
     if (listing_recognise(start))
         return SYMBOL_LISTING;
-    return looks_like_text(start) ? "text" : "binary data of no known kind";
+    return looks_like_text(start) ? "text" : UNKNOWN_BINARY;
 }
 
 static _Noreturn void refuse(const struct input *in, const char *content)
@@ -97,8 +101,10 @@ static _Noreturn void refuse(const struct input *in, const char *content)
     for (const struct reader *const *reader = READERS; *reader; reader++)
         if ((*reader)->recognise)
             output_format(&expected, "%s%s", expected.used ? ", " : "", (*reader)->description);
-    fail("%s: found %s at offset 0; expected one of: %.*s", in->name, content, (int)expected.used,
-         output_contents(&expected).data);
+    fail("%s: found %s at offset 0; expected one of: %.*s%s", in->name, content, (int)expected.used,
+         output_contents(&expected).data,
+         content == UNKNOWN_BINARY ? "; scxtop's raw records need -f scxtop or -f scxtop-sized"
+                                   : "");
 }
 
 static void read_unrecognised(struct input *in, struct writer *writer,

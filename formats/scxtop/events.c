@@ -1,0 +1,193 @@
+#include "formats/scxtop/events.h"
+
+static const enum field_kind FIELD_KINDS[] = {
+    [SCXTOP_BOOL] = FIELD_UNSIGNED,
+    [SCXTOP_INT] = FIELD_SIGNED,
+    [SCXTOP_U32] = FIELD_UNSIGNED,
+    [SCXTOP_U64] = FIELD_UNSIGNED,
+    [SCXTOP_HEX] = FIELD_HEX,
+    [SCXTOP_COMM] = FIELD_TEXT,
+    [SCXTOP_KERNEL_ADDRESS] = FIELD_FRAME,
+    [SCXTOP_RUNNABLE] = FIELD_UNSIGNED,
+};
+
+struct task {
+    uint32_t tid, pid;
+    struct span comm;
+};
+
+struct scxtop_events scxtop_events_start(struct writer *writer, struct scxtop_layout layout)
+{
+    struct scxtop_events events = {.writer = writer,
+                                   .layout = layout,
+                                   .threads.writer = writer,
+                                   .stacks.writer = writer,
+                                   .kernel = NONE};
+
+    for (size_t i = 0; i < COUNT_OF(events.types); i++)
+        events.types[i] = NONE;
+    return events;
+}
+
+static uint32_t define_type(struct scxtop_events *events, uint32_t number)
+{
+    struct field fields[SCXTOP_MEMBERS_MAX];
+    struct event_type type = {.name = span_of(SCXTOP_TYPES[number].name), .fields = fields};
+
+    if (number == SCXTOP_PERF_SAMPLE) {
+        type.class = EVENT_SAMPLE;
+        type.unit = span_of("events");
+    }
+    for (const struct scxtop_member *member = SCXTOP_TYPES[number].members; member->name; member++)
+        if (scxtop_offset(events->layout, member) > 0)
+            fields[type.field_count++] =
+                (struct field){span_of(member->name), FIELD_KINDS[member->kind]};
+    return writer_event_type(events->writer, &type);
+}
+
+static uint32_t frame_at(struct scxtop_events *events, uint64_t address, bool is_kernel,
+                         bool is_return)
+{
+    struct map *frames = &events->frames[is_kernel][is_return];
+    uint32_t frame = map_get(frames, address);
+
+    if (frame != NONE)
+        return frame;
+    if (is_kernel && events->kernel == NONE)
+        events->kernel =
+            writer_module(events->writer, &(struct module){.kind = MODULE_KERNEL,
+                                                           .path = span_of("[kernel.kallsyms]")});
+    frame = writer_frame(events->writer, is_return ? FRAME_RETURN : FRAME_INSTRUCTION,
+                         is_kernel ? events->kernel : NONE, address);
+    map_put(frames, address, frame);
+    return frame;
+}
+
+/* The addresses are leaf first, and the leaf is where that side was interrupted. */
+static uint32_t extend_stack(struct scxtop_events *events, uint32_t parent,
+                             const uint8_t *addresses, size_t depth, bool is_kernel)
+{
+    uint32_t frames[SCXTOP_STACK_MAX];
+
+    if (depth == 0)
+        return parent;
+    for (size_t i = 0; i < depth; i++) {
+        const uint64_t address =
+            load_u64(addresses + i * sizeof address, events->layout.big_endian);
+
+        frames[depth - 1 - i] = frame_at(events, address, is_kernel, i > 0);
+    }
+    return stack_table_extend(&events->stacks, parent, frames, depth);
+}
+
+static uint32_t stack_of_sample(struct scxtop_events *events, const uint8_t *record)
+{
+    const bool big_endian = events->layout.big_endian;
+    const size_t kernel_depth = load_u32(record + SCXTOP_AT_KERNEL_DEPTH, big_endian);
+    const size_t user_depth = load_u32(record + SCXTOP_AT_USER_DEPTH, big_endian);
+    const uint8_t *kernel = record + SCXTOP_AT_KERNEL_STACK;
+    const uint8_t *instruction = record + SCXTOP_AT_INSTRUCTION;
+    const bool is_kernel = record[SCXTOP_AT_IS_KERNEL] != 0;
+
+    stack_table_trim(&events->stacks);
+
+    uint32_t stack =
+        extend_stack(events, NONE, kernel + kernel_depth * sizeof(uint64_t), user_depth, false);
+
+    if (kernel_depth > 0)
+        stack = extend_stack(events, stack, kernel, kernel_depth, true);
+    else if ((is_kernel || user_depth == 0) && load_u64(instruction, big_endian) != 0)
+        stack = extend_stack(events, stack, instruction, 1, is_kernel);
+    return stack;
+}
+
+static struct value value_at(struct scxtop_events *events, enum scxtop_member_kind kind,
+                             const uint8_t *record, size_t offset)
+{
+    const bool big_endian = events->layout.big_endian;
+    const uint8_t *at = record + offset;
+    const uint64_t sign = UINT64_C(1) << 31;
+
+    switch (kind) {
+    case SCXTOP_BOOL:
+        return (struct value){.number = *at != 0};
+    case SCXTOP_INT:
+        return (struct value){.number = (load_u32(at, big_endian) ^ sign) - sign};
+    case SCXTOP_U32:
+        return (struct value){.number = load_u32(at, big_endian)};
+    case SCXTOP_COMM:
+        return value_of_span(span_until_nul(span_of_bytes(at, SCXTOP_COMM_SIZE)));
+    case SCXTOP_KERNEL_ADDRESS:
+        return (struct value){.number = frame_at(events, load_u64(at, big_endian), true, false)};
+    case SCXTOP_RUNNABLE:
+        /* A task that is preempted on its way to sleep stays on the run queue. */
+        return (struct value){.number = record[SCXTOP_AT_PREEMPT] || load_u64(at, big_endian) == 0};
+    default:
+        return (struct value){.number = load_u64(at, big_endian)};
+    }
+}
+
+static void note_task(struct task *task, const struct scxtop_member *member, struct value value)
+{
+    if (member->kind == SCXTOP_COMM)
+        task->comm = value_span(value);
+    else if (!member->is_process)
+        task->tid = (uint32_t)value.number;
+    else if (value.number != 0)
+        task->pid = (uint32_t)value.number;
+}
+
+/* The idle task has the same name in every format. */
+static void describe_task(struct scxtop_events *events, const struct task *task, bool is_new)
+{
+    if (task->tid == NONE || task->tid == 0)
+        return;
+    if (is_new)
+        threads_create(&events->threads, task->pid, task->tid, task->comm);
+    else
+        threads_describe(&events->threads, task->pid, task->tid, NONE, task->comm);
+}
+
+void scxtop_events_write(struct scxtop_events *events, uint32_t type, uint64_t time,
+                         const uint8_t *record)
+{
+    struct value values[SCXTOP_MEMBERS_MAX];
+    struct value *value = values;
+    struct task tasks[SCXTOP_TASK_COUNT] = {
+        [SCXTOP_RUNNING] = {NONE, .pid = NONE}, [SCXTOP_OTHER] = {NONE, .pid = NONE}};
+    struct event event = {
+        .time = time, .weight = 1, .thread = NONE, .cpu = NONE, .stack = NONE, .values = values};
+
+    if (events->types[type] == NONE)
+        events->types[type] = define_type(events, type);
+    event.type = events->types[type];
+    if (!SCXTOP_TYPES[type].lacks_cpu)
+        event.cpu = load_u32(record + SCXTOP_AT_CPU, events->layout.big_endian);
+    for (const struct scxtop_member *member = SCXTOP_TYPES[type].members; member->name; member++) {
+        const size_t offset = scxtop_offset(events->layout, member);
+
+        if (offset == 0)
+            continue;
+        *value = value_at(events, member->kind, record, offset);
+        if (member->task != SCXTOP_NO_TASK)
+            note_task(&tasks[member->task], member, *value);
+        value++;
+    }
+    describe_task(events, &tasks[SCXTOP_RUNNING], false);
+    describe_task(events, &tasks[SCXTOP_OTHER], type == SCXTOP_FORK);
+    if (tasks[SCXTOP_RUNNING].tid != NONE)
+        event.thread = threads_id(&events->threads, NONE, tasks[SCXTOP_RUNNING].tid, event.cpu);
+    if (type == SCXTOP_PERF_SAMPLE)
+        event.stack = stack_of_sample(events, record);
+    writer_event(events->writer, &event);
+}
+
+void scxtop_events_free(struct scxtop_events *events)
+{
+    threads_free(&events->threads);
+    stack_table_free(&events->stacks);
+    for (size_t i = 0; i < COUNT_OF(events->frames); i++) {
+        map_free(&events->frames[i][false]);
+        map_free(&events->frames[i][true]);
+    }
+}

@@ -1,0 +1,194 @@
+#include "formats/scxtop/framing.h"
+
+#include "common/base/diag.h"
+#include "formats/reader.h"
+
+enum {
+    CPU_LIMIT = 65536,
+    /* How many records it takes to judge a layout. */
+    WITNESSES = 4,
+};
+
+static enum scxtop_flaw flaw_of(const struct scxtop_header *header)
+{
+    if (header->size < SCXTOP_HEADER_SIZE || header->size > SCXTOP_RECORD_SIZE)
+        return SCXTOP_BAD_SIZE;
+    if (header->type >= SCXTOP_TYPE_COUNT)
+        return SCXTOP_BAD_TYPE;
+    if (header->size < SCXTOP_TYPES[header->type].size)
+        return SCXTOP_BAD_SIZE;
+    /* Zeroed memory would otherwise pass for the first type. */
+    if (header->time > TIME_MAX || (header->time == 0 && header->type == 0))
+        return SCXTOP_BAD_TIME;
+    if (header->cpu >= CPU_LIMIT && !SCXTOP_TYPES[header->type].lacks_cpu)
+        return SCXTOP_BAD_CPU;
+    return SCXTOP_SOUND;
+}
+
+bool scxtop_peek_header(struct input *in, struct scxtop_layout layout, size_t ahead,
+                        struct scxtop_header *header)
+{
+    if (input_fill(in, ahead + SCXTOP_HEADER_SIZE) < ahead + SCXTOP_HEADER_SIZE)
+        return false;
+
+    const uint8_t *at = input_data(in) + ahead;
+    const bool big_endian = layout.big_endian;
+
+    header->type = load_u32(at + SCXTOP_AT_TYPE, big_endian);
+    header->size = layout.sized ? load_u32(at + SCXTOP_AT_SIZE, big_endian) : SCXTOP_RECORD_SIZE;
+    header->time = load_u64(at + SCXTOP_AT_TIME, big_endian);
+    header->cpu = load_u32(at + SCXTOP_AT_CPU, big_endian);
+    header->flaw = flaw_of(header);
+    if (header->type < SCXTOP_TYPE_COUNT && SCXTOP_TYPES[header->type].lacks_cpu)
+        header->cpu = NONE;
+    return true;
+}
+
+static bool ends_after(struct input *in, size_t count)
+{
+    return input_fill(in, count + 1) == count;
+}
+
+static uint32_t padded(uint32_t size)
+{
+    return (size + 7) / 8 * 8;
+}
+
+/* The size of a sound record that is just as long as its type needs, which chance seldom gives. */
+static uint32_t snug_size(struct input *in, struct scxtop_layout layout, size_t ahead)
+{
+    struct scxtop_header header;
+
+    layout.sized = true;
+    if (!scxtop_peek_header(in, layout, ahead, &header) || header.flaw != SCXTOP_SOUND)
+        return 0;
+    return header.size <= padded(SCXTOP_TYPES[header.type].size) ? header.size : 0;
+}
+
+/* A sample tells nothing, as it is the same in both layouts. */
+static bool starts_sized_row(struct input *in, struct scxtop_layout layout)
+{
+    size_t ahead = 0;
+
+    for (int i = 0; i < WITNESSES && ahead < SCXTOP_RECORD_SIZE; i++) {
+        const uint32_t size = snug_size(in, layout, ahead);
+
+        if (size == 0)
+            return ahead > 0 && ends_after(in, ahead);
+        if (size == SCXTOP_RECORD_SIZE)
+            return ahead > 0;
+        ahead += size;
+    }
+    return true;
+}
+
+void scxtop_refuse_sized(struct input *in, struct scxtop_layout layout)
+{
+    if (starts_sized_row(in, layout))
+        fail("%s: found records with sizes at offset %" PRIu64
+             ", as scxtop sends them from 1.1.1 on; use -f scxtop-sized",
+             in->name, input_offset(in));
+}
+
+bool scxtop_swallows_next(struct input *in, struct scxtop_layout layout,
+                          const struct scxtop_header *header)
+{
+    const uint32_t needed = SCXTOP_TYPES[header->type].size;
+
+    if (header->size <= padded(needed) || header->size == SCXTOP_RECORD_SIZE)
+        return false;
+    return snug_size(in, layout, needed) > 0 || snug_size(in, layout, padded(needed)) > 0;
+}
+
+/* A record's members may look like a header, but hardly like one that leads to another. */
+static bool starts_record(struct input *in, struct scxtop_layout layout, size_t ahead)
+{
+    const uint32_t size = snug_size(in, layout, ahead);
+    struct scxtop_header next;
+
+    return size > 0 &&
+           (!scxtop_peek_header(in, layout, ahead + size, &next) || next.flaw != SCXTOP_BAD_SIZE);
+}
+
+void scxtop_find_next(struct input *in, struct scxtop_layout layout)
+{
+    do
+        input_skip(in, 1);
+    while (input_fill(in, 1) > 0 && !starts_record(in, layout, 0));
+}
+
+struct evidence {
+    struct scxtop_layout layout;
+    unsigned sound, flawed;
+    bool starts_flawed;
+};
+
+static struct evidence try_layout(struct input *in, struct scxtop_layout layout)
+{
+    struct evidence evidence = {.layout = layout};
+    struct scxtop_header header;
+
+    for (size_t ahead = 0; evidence.sound + evidence.flawed < 2 * WITNESSES &&
+                           ahead < (size_t)WITNESSES * SCXTOP_RECORD_SIZE &&
+                           scxtop_peek_header(in, layout, ahead, &header);) {
+        if (header.flaw == SCXTOP_SOUND)
+            evidence.sound++;
+        else
+            evidence.flawed++;
+        if (ahead == 0)
+            evidence.starts_flawed = header.flaw != SCXTOP_SOUND;
+        if (header.flaw != SCXTOP_BAD_SIZE) {
+            ahead += header.size;
+            continue;
+        }
+        for (const size_t end = ahead + SCXTOP_RECORD_SIZE; ++ahead < end;)
+            if (starts_record(in, layout, ahead))
+                break;
+    }
+    return evidence;
+}
+
+static struct evidence try_byte_orders(struct input *in, bool sized)
+{
+    const struct evidence little = try_layout(in, (struct scxtop_layout){sized, false});
+    const struct evidence big = try_layout(in, (struct scxtop_layout){sized, true});
+
+    return big.sound > little.sound && big.flawed <= little.flawed ? big : little;
+}
+
+static bool is_other_content(struct input *in, struct evidence evidence)
+{
+    if (evidence.sound == 0 || (evidence.starts_flawed && evidence.sound < evidence.flawed))
+        return true;
+    if (evidence.sound > 1 && evidence.flawed == 0)
+        return false;
+    return reader_for(in) || span_starts_with(input_peek(in, SCXTOP_HEADER_SIZE), "\177ELF");
+}
+
+static bool is_fixed_layout(struct input *in)
+{
+    const struct evidence fixed = try_byte_orders(in, false);
+
+    return fixed.flawed == 0 && input_fill(in, SCXTOP_RECORD_SIZE) >= SCXTOP_RECORD_SIZE &&
+           !is_other_content(in, fixed) && !starts_sized_row(in, fixed.layout);
+}
+
+struct scxtop_layout scxtop_identify(struct input *in, bool sized)
+{
+    const struct evidence evidence = try_byte_orders(in, sized);
+
+    if (!sized)
+        scxtop_refuse_sized(in, evidence.layout);
+    if (sized && evidence.flawed > 0 && evidence.flawed >= evidence.sound && is_fixed_layout(in))
+        fail("%s: found records of %d bytes without sizes at offset 0, as scxtop 1.1.0 sends "
+             "them; use -f scxtop",
+             in->name, SCXTOP_RECORD_SIZE);
+    if (is_other_content(in, evidence))
+        fail("%s: found %s at offset 0; expected scxtop's raw records; %s", in->name,
+             describe_content(in),
+             reader_for(in) ? "leave out -f"
+             : sized        ? "those of scxtop 1.1.0 need -f scxtop, and other traces no -f"
+                            : "those of scxtop 1.1.1 and later need -f scxtop-sized, and other "
+                              "traces no -f");
+    return evidence.layout;
+}

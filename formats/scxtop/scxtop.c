@@ -1,0 +1,243 @@
+#include "formats/scxtop/scxtop.h"
+
+#include "formats/scxtop/framing.h"
+#include "formats/scxtop/window.h"
+
+#define MINUTE_NS UINT64_C(60000000000)
+#define DAY_NS (MINUTE_NS * 60 * 24)
+
+enum {
+    /* How many later records are asked whether the clock has really leapt. */
+    VOTERS = 3
+};
+
+static const char DROPPED[] = "they were dropped, so counts are too low";
+
+static const struct finding_kind UNKNOWN_TYPES = {
+    "unknown_types", SEVERITY_DAMAGE, "records of an unknown type",
+    "they were dropped; they are garbled, or from a scxtop later than 1.1.2"};
+static const struct finding_kind BAD_SIZES = {
+    "bad_sizes", SEVERITY_DAMAGE, "records with an impossible size",
+    "all up to the next sound record was dropped; scxtop 1.1.0 has no sizes and needs -f scxtop"};
+static const struct finding_kind BAD_TIMES = {"bad_times", SEVERITY_DAMAGE,
+                                              "records with an impossible time", DROPPED};
+static const struct finding_kind BAD_CPUS = {"bad_cpus", SEVERITY_DAMAGE,
+                                             "records with an impossible CPU", DROPPED};
+static const struct finding_kind BAD_STACKS = {"bad_stacks", SEVERITY_DAMAGE,
+                                               "stacks of more than 127 frames",
+                                               "their samples were kept without them"};
+static const struct finding_kind UNENDED_COMMS = {"unended_comms", SEVERITY_NOTICE,
+                                                  "task names without their NUL",
+                                                  "all 16 bytes were taken as the name"};
+
+struct reading {
+    struct input *in;
+    struct findings *findings;
+    struct scxtop_layout layout;
+    struct scxtop_window window;
+    bool has_time;
+    uint64_t time; /* of the last record that was kept */
+    bool dropping; /* the last record was not */
+};
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* After a true leap of the clock, the records that follow do not come back from it. */
+static bool has_stray_time(struct reading *reading, const struct scxtop_header *header)
+{
+    const uint64_t leap = distance(header->time, reading->time);
+    const bool forward = header->time > reading->time;
+    unsigned asked = 0;
+    unsigned against = 0;
+    struct scxtop_header next;
+
+    if (leap <= MINUTE_NS)
+        return false;
+    if (reading->has_time && reading->dropping && leap > DAY_NS)
+        return true;
+    for (size_t ahead = header->size;
+         asked < VOTERS && scxtop_peek_header(reading->in, reading->layout, ahead, &next) &&
+         next.flaw == SCXTOP_SOUND;
+         ahead += next.size) {
+        asked++;
+        against +=
+            distance(next.time, header->time) > MINUTE_NS && (next.time < header->time) == forward;
+    }
+    return asked > 0 ? 2 * against > asked : reading->has_time && leap > DAY_NS;
+}
+
+static bool has_impossible_softirq(const struct reading *reading,
+                                   const struct scxtop_header *header)
+{
+    if (header->type != SCXTOP_SOFTIRQ)
+        return false;
+
+    const uint8_t *record = input_data(reading->in);
+    const uint64_t entry = load_u64(record + SCXTOP_AT_ENTRY_TIME, reading->layout.big_endian);
+    const uint64_t exit = load_u64(record + SCXTOP_AT_EXIT_TIME, reading->layout.big_endian);
+
+    return entry > exit || exit > TIME_MAX || distance(entry, header->time) > MINUTE_NS ||
+           distance(exit, header->time) > MINUTE_NS;
+}
+
+/* Tells later stages not to measure across a record, if it may have been a switch or a wake-up. */
+static void note_loss(struct reading *reading, const struct scxtop_header *header)
+{
+    const bool type_holds = header->flaw != SCXTOP_BAD_SIZE && header->flaw != SCXTOP_BAD_TYPE;
+    const bool time_holds = distance(header->time, reading->time) <= MINUTE_NS;
+
+    if (!type_holds || scxtop_is_scheduling(header->type))
+        scxtop_window_add_loss(&reading->window, time_holds ? header->time : reading->time);
+}
+
+static void drop(struct reading *reading, const struct scxtop_header *header)
+{
+    const struct {
+        const struct finding_kind *kind;
+        const char *member;
+        uint64_t value;
+    } flaws[] = {
+        [SCXTOP_BAD_SIZE] = {&BAD_SIZES, "size", header->size},
+        [SCXTOP_BAD_TYPE] = {&UNKNOWN_TYPES, "type", header->type},
+        [SCXTOP_BAD_TIME] = {&BAD_TIMES, "time", header->time},
+        [SCXTOP_BAD_CPU] = {&BAD_CPUS, "CPU", header->cpu},
+    };
+
+    findings_add(reading->findings, flaws[header->flaw].kind, 1,
+                 "first at offset %" PRIu64 ", %s %" PRIu64, input_offset(reading->in),
+                 flaws[header->flaw].member, flaws[header->flaw].value);
+    note_loss(reading, header);
+    reading->dropping = true;
+    if (header->flaw == SCXTOP_BAD_SIZE)
+        scxtop_find_next(reading->in, reading->layout);
+    else
+        input_skip(reading->in, header->size);
+}
+
+static void check_comms(struct reading *reading, const struct scxtop_type *type)
+{
+    for (const struct scxtop_member *member = type->members; member->name; member++) {
+        const size_t offset = scxtop_offset(reading->layout, member);
+
+        if (member->kind == SCXTOP_COMM &&
+            !memchr(input_data(reading->in) + offset, 0, SCXTOP_COMM_SIZE))
+            findings_add(reading->findings, &UNENDED_COMMS, 1, "first at offset %" PRIu64,
+                         input_offset(reading->in) + offset);
+    }
+}
+
+/* The bytes of one of a sample's stacks. An impossible depth is made 0. */
+static size_t check_stack(struct reading *reading, size_t depth_offset)
+{
+    uint8_t *at = input_data(reading->in) + depth_offset;
+    const uint32_t depth = load_u32(at, reading->layout.big_endian);
+
+    if (depth <= SCXTOP_STACK_MAX)
+        return depth * sizeof(uint64_t);
+    findings_add(reading->findings, &BAD_STACKS, 1, "first at offset %" PRIu64 ", size %" PRIu32,
+                 input_offset(reading->in) + depth_offset, depth);
+    memset(at, 0, sizeof depth);
+    return 0;
+}
+
+/* Most of a sample is unused frames, which need not wait in the window. Returns its new size. */
+static size_t pack_sample(struct reading *reading)
+{
+    uint8_t *record = input_data(reading->in);
+    const size_t kernel_end = SCXTOP_AT_KERNEL_STACK + check_stack(reading, SCXTOP_AT_KERNEL_DEPTH);
+    const size_t user_size = check_stack(reading, SCXTOP_AT_USER_DEPTH);
+
+    memmove(record + kernel_end, record + SCXTOP_AT_USER_STACK, user_size);
+    return kernel_end + user_size;
+}
+
+static void keep(struct reading *reading, const struct scxtop_header *header)
+{
+    const struct scxtop_type *type = &SCXTOP_TYPES[header->type];
+    const uint8_t *bytes = input_data(reading->in);
+    const struct span record = span_of_bytes(
+        bytes, header->type == SCXTOP_PERF_SAMPLE ? pack_sample(reading) : type->size);
+    const bool big_endian = reading->layout.big_endian;
+    uint64_t time = header->time;
+
+    check_comms(reading, type);
+    if (header->type == SCXTOP_SOFTIRQ) {
+        scxtop_window_add(&reading->window, SCXTOP_SOFTIRQ_ENTRY,
+                          load_u64(bytes + SCXTOP_AT_ENTRY_TIME, big_endian), record);
+        time = load_u64(bytes + SCXTOP_AT_EXIT_TIME, big_endian);
+    }
+    scxtop_window_add(&reading->window, header->type, time, record);
+    reading->time = header->time;
+    reading->has_time = true;
+    reading->dropping = false;
+    input_skip(reading->in, header->size);
+}
+
+/* False at the end of the input, and before a record that is cut. */
+static bool read_record(struct reading *reading)
+{
+    struct input *in = reading->in;
+    struct scxtop_header header;
+
+    if (!scxtop_peek_header(in, reading->layout, 0, &header))
+        return false;
+    if (!reading->layout.sized)
+        scxtop_refuse_sized(in, reading->layout);
+    if (header.flaw == SCXTOP_SOUND && scxtop_swallows_next(in, reading->layout, &header))
+        header.flaw = SCXTOP_BAD_SIZE;
+    if (header.flaw != SCXTOP_BAD_SIZE && input_fill(in, header.size) < header.size) {
+        note_loss(reading, &header);
+        return false;
+    }
+    if (header.flaw == SCXTOP_SOUND &&
+        (has_stray_time(reading, &header) || has_impossible_softirq(reading, &header)))
+        header.flaw = SCXTOP_BAD_TIME;
+    if (header.flaw == SCXTOP_SOUND)
+        keep(reading, &header);
+    else
+        drop(reading, &header);
+    return true;
+}
+
+static void read_records(struct input *in, struct writer *writer, bool sized)
+{
+    const struct scxtop_layout layout = scxtop_identify(in, sized);
+    struct scxtop_events events = scxtop_events_start(writer, layout);
+    struct reading reading = {in, &writer->findings, layout, .window.events = &events};
+
+    writer_fact(writer, "source", "scxtop records");
+    writer_fact(writer, "format", "%s", sized ? SCXTOP_SIZED_READER.name : SCXTOP_READER.name);
+    writer_fact(writer, "layout", "%s records, %s-endian", sized ? "sized" : "2096-byte",
+                layout.big_endian ? "big" : "little");
+    while (read_record(&reading))
+        continue;
+
+    const size_t left = input_fill(in, 1);
+
+    if (left > 0)
+        findings_add(reading.findings, &FINDING_CUT_FILE, 1,
+                     "%zu bytes into the record at offset %" PRIu64, left, input_offset(in));
+    if (left > 0 && left < SCXTOP_HEADER_SIZE)
+        scxtop_window_add_loss(&reading.window, reading.time);
+    scxtop_window_finish(&reading.window);
+    scxtop_events_free(&events);
+}
+
+static void read_fixed(struct input *in, struct writer *writer, const struct read_options *options)
+{
+    (void)options;
+    read_records(in, writer, false);
+}
+
+static void read_sized(struct input *in, struct writer *writer, const struct read_options *options)
+{
+    (void)options;
+    read_records(in, writer, true);
+}
+
+const struct reader SCXTOP_READER = {"scxtop", "scxtop's raw records", NULL, read_fixed};
+const struct reader SCXTOP_SIZED_READER = {"scxtop-sized", "scxtop's raw records with sizes", NULL,
+                                           read_sized};

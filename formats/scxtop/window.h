@@ -1,0 +1,25 @@
+/* Holds scxtop's records back until those of other ring buffers have had time to arrive. */
+#ifndef UBT_SCXTOP_WINDOW_H
+#define UBT_SCXTOP_WINDOW_H
+
+#include "common/model/reorder.h"
+#include "formats/scxtop/events.h"
+
+/* Set `events` in a zeroed struct. */
+struct scxtop_window {
+    struct scxtop_events *events;
+    struct reorder queue;
+    uint64_t recent[4]; /* the times of the last few records */
+    size_t next_recent;
+    uint64_t block_time; /* when the last block was ended */
+};
+
+/* Copies a record, as scxtop_events_write() takes it, and writes those that are due. */
+void scxtop_window_add(struct scxtop_window *window, uint32_t type, uint64_t time,
+                       struct span record);
+/* Marks the place of a dropped record. */
+void scxtop_window_add_loss(struct scxtop_window *window, uint64_t time);
+/* Writes the rest, and releases the window. */
+void scxtop_window_finish(struct scxtop_window *window);
+
+#endif
