@@ -1,4 +1,5 @@
-# make, make demo, make test, make lint, make bench, make install, make uninstall, make clean
+# make, make demo, make test, make test-guest, make lint, make bench, make install, make uninstall,
+# make clean
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -29,7 +30,7 @@ LIBRARY := $(BUILD)/libubt.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 
-.PHONY: all helpers demo test bench install uninstall clean FORCE
+.PHONY: all helpers demo test test-guest bench install uninstall clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -101,6 +102,14 @@ demo: all $(BUILD)/demo/boot
 # TESTS=tests/fold.bats runs one suite.
 test: all helpers $(BUILD)/demo/boot
 	@sh tests/run.sh $(BUILD) $(TESTS)
+
+# What may not be done to this kernel is done to one in QEMU, by static tools. TESTS works here too.
+UBT_GUEST ?= $(BUILD)/guest-system
+test-guest:
+	@sh tests/guest/get-system.sh $(UBT_GUEST)
+	@$(MAKE) BUILD=$(BUILD)/guest LDFLAGS=-static all helpers
+	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 \
+		sh tests/run.sh $(BUILD)/guest $(or $(TESTS),$(sort $(wildcard tests/guest/*.bats)))
 
 # BENCH=uboot runs one benchmark.
 bench: all helpers

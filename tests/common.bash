@@ -4,7 +4,7 @@
 
 bats_require_minimum_version 1.5.0
 
-ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 UBT_BUILD=${UBT_BUILD:-$ROOT/build}
 CORPUS=${UBT_CORPUS:-$ROOT/../shared/corpus}
 PATH=$UBT_BUILD/bin:$UBT_BUILD/tests/helpers:$PATH
