@@ -26,8 +26,8 @@ finding() {
         'span     31.00 us, in 1 thread on 1 CPU' \
         'traced   21.00 us inside calls' \
         'calls    5, to 3 functions, at most 2 deep' \
-        'normal   exits without an entry: 1; these functions were entered before the' \
-        '         trace began, so stacks lack them as parents' \
+        'normal   exits without an entry: 1; their entries came before the trace began,' \
+        '         or were lost, so stacks lack them as parents' \
         'normal   calls still open at the end: 2; they count up to the last timestamp' \
         'verdict  sound'
 }

@@ -336,7 +336,7 @@ on_every_cut() {
     each reader check
 }
 
-@test "-o keeps a file's mode, writes through links and to a FIFO, and may name the input" {
+@test "-o keeps a file's mode, and writes through links and to a FIFO" {
     check() {
         rm -rf links target pipe
         "${command[@]}" "$input" >expected
@@ -355,9 +355,6 @@ on_every_cut() {
         matches expected <pipe
         wait $!
         [ -p pipe ]
-        cp "$input" both
-        "${command[@]}" both -o both
-        matches expected <both
         no_draft_is_left
     }
     each reader check
@@ -391,4 +388,15 @@ on_every_cut() {
         ends 130 0 feed "$input" '20 INT' "${command[@]}" -
     }
     each consumer check
+}
+
+@test "-o replaces no capture or map that is being read, but a filter may rewrite its stream" {
+    capture '0 +a 5 +b 9 -b 12 -a'
+    named >boot.ubt
+    refuses 'is an input' ubt-read trace.bin -o ./trace.bin
+    refuses 'is an input' ubt-symbolize -m System.map -o System.map boot.ubt
+    refuses 'is an input' ubt-fold boot.ubt -o boot.ubt
+    named | cmp - boot.ubt
+    ubt-filter -D 1 boot.ubt -o boot.ubt
+    ubt-fold boot.ubt | gives 'a 12'
 }

@@ -176,3 +176,17 @@ rows() {
     boot arm64-early >new.ubt
     rows 1,2 | grep '^initf_dm ' | gives 'initf_dm appeared'
 }
+
+@test "a run that starts further out gets a warning that says how to line it up" {
+    stream '0 +x 5 -x +y 9 -y' >old.ubt
+    stream '0 +main +run +x 5 -x +y 9 -y -run -main' >new.ubt
+    contains "$(ubt-diff old.ubt new.ubt 2>&1 >/dev/null)" "ubt-filter -H '^(run|main)\$'"
+    ubt-filter -H '^(run|main)$' new.ubt | ubt-diff old.ubt - 2>&1 >/dev/null | gives
+}
+
+@test "a budget that a damaged trace keeps gets a warning" {
+    capture '0 +a 5 +b 900 -b -a'
+    named >old.ubt
+    head -c 60 trace.bin | named -q - >cut.ubt
+    contains "$(ubt-diff --budget 1us old.ubt cut.ubt 2>&1 >/dev/null)" 'cut.ubt: the budget is applied to a damaged'
+}

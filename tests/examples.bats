@@ -63,12 +63,12 @@ extract() {
 @test "the tour's Makefile draws, keeps a budget, and leaves nothing after a failure" {
     need make
     sed -n '/^%\.ubt:/,/^\.Ed/p' "$ROOT/man/ubt.7" | sed '$d' >Makefile
-    capture '0 +boot 100000 -boot'
+    capture '0 +run_main_loop 100000 -run_main_loop'
     named >old.ubt
     make -s trace.svg budget >report
     grep -q '>trace<' trace.svg
     rm -f trace.ubt
-    capture '0 +boot 150001 -boot'
+    capture '0 +run_main_loop 150001 -run_main_loop'
     run -2 make -s budget
     contains "$output" 'budget'
     echo 'not a trace' >broken.bin

@@ -104,3 +104,17 @@ rows() {
                 END { print rows, "rows" }' - report | gives '8 rows'
     done
 }
+
+@test "-D 2 gives the direct callers, and a file is not taken for the pattern" {
+    stream "$BOOT" >in.ubt
+    rows -f callers wait -D 2 in.ubt | sed 1d | cut -d ' ' -f 1-3 | gives '1 wait 100000' '2 probe 80000' '2 main 20000'
+    refuses 'needs a pattern before any file' ubt-report -f callers in.ubt
+}
+
+@test "a shell pattern gets a warning, and a damaged trace a mention" {
+    stream "$BOOT" >in.ubt
+    contains "$(ubt-report -f callers 'wai*' in.ubt 2>&1 >/dev/null)" 'not a shell pattern'
+    ubt-report -f callers 'wai.*' in.ubt 2>&1 >/dev/null | gives
+    capture '9 +a 3 -a'
+    named -q trace.bin | ubt-report | sed -n 1p | gives '0 ns in 1 call; the trace is damaged, and ubt-check says how'
+}

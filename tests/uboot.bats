@@ -50,7 +50,7 @@ finds() {
 @test "a clock that steps back counts no time, and is damage" {
     capture '5000 +a 5010 +b 3 -b 8 -a'
     named 2>err | ubt-fold | gives 'a 15'
-    contains "$(cat err)" 'stepped back: 1 (first at offset 56, from 5010 to 3 us)'
+    contains "$(cat err)" 'stepped back: 1 (first at offset 56, from 5010 to 3 us, 10us into the trace)'
     run -2 ubt-read --strict -o out.ubt trace.bin
 }
 

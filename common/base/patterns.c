@@ -10,6 +10,16 @@ struct pattern {
     bool matched;
 };
 
+/* Unanchored, a last "x*" matches nothing more than its absence does; a first "*" repeats nothing.
+ */
+static bool looks_like_glob(const char *expression)
+{
+    const size_t length = strlen(expression);
+
+    return expression[0] == '*' || (length >= 2 && expression[length - 1] == '*' &&
+                                    !strchr(".])\\", expression[length - 2]));
+}
+
 void patterns_add(struct patterns *patterns, const char *expression, enum pattern_syntax syntax,
                   const char *origin)
 {
@@ -25,9 +35,14 @@ void patterns_add(struct patterns *patterns, const char *expression, enum patter
         char reason[128];
 
         regerror(error, &pattern->compiled, reason, sizeof reason);
-        fail("%s is not a POSIX %s regular expression: %s", pattern->description,
-             syntax == PATTERN_EXTENDED ? "extended" : "basic", reason);
+        fail("%s is not a POSIX %s regular expression: %s%s", pattern->description,
+             syntax == PATTERN_EXTENDED ? "extended" : "basic", reason,
+             looks_like_glob(expression) ? "; the shell's * is .* here" : "");
     }
+    if (syntax == PATTERN_EXTENDED && looks_like_glob(expression))
+        diag_warn("%s is taken as a regular expression, not a shell pattern; "
+                  "for names that start with mem, write ^mem",
+                  pattern->description);
 }
 
 uint32_t patterns_last_match(struct patterns *patterns, const char *text)

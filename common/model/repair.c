@@ -8,7 +8,7 @@ static const struct finding_kind LOST_EXITS = {
     "time, which goes to its caller"};
 static const struct finding_kind ORPHAN_EXITS = {
     "orphan_exits", SEVERITY_NOTE, "exits without an entry",
-    "these functions were entered before the trace began, so stacks lack them as parents"};
+    "their entries came before the trace began, or were lost, so stacks lack them as parents"};
 static const struct finding_kind OPEN_AT_END = {"open_at_end", SEVERITY_NOTE,
                                                 "calls still open at the end",
                                                 "they count up to the last timestamp"};
@@ -181,10 +181,13 @@ uint64_t repair_clock(struct repair *repair, struct counter_clock *clock, uint32
 
     if (fell)
         findings_add(&repair->writer->findings, stepped ? &CLOCK_STEPS : &CLOCK_WRAPS, 1,
-                     "first at offset %" PRIu64 ", from %" PRIu32 " to %" PRIu32 " us", offset,
-                     clock->reading, reading);
+                     "first at offset %" PRIu64 ", from %" PRIu32 " to %" PRIu32 " us, %" PRIu64
+                     "us into the trace",
+                     offset, clock->reading, reading, (clock->time - clock->first_time) / 1000);
     if (!stepped)
         clock->time = min_u64(clock->time + (uint64_t)forward * 1000, TIME_MAX / 2);
+    if (!clock->started)
+        clock->first_time = clock->time;
     clock->reading = reading;
     clock->started = true;
     return clock->time;

@@ -40,6 +40,7 @@ struct counter_clock {
     uint32_t mask;
     uint32_t reading;
     uint64_t time;
+    uint64_t first_time;
     bool started;
 };
 

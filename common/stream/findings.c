@@ -62,6 +62,14 @@ uint64_t findings_count(const struct findings *findings, const char *key)
     return index == NONE ? 0 : findings->list.items[index].count;
 }
 
+const struct finding *findings_damage(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->list.count; i++)
+        if (findings->list.items[i].severity == SEVERITY_DAMAGE)
+            return &findings->list.items[i];
+    return NULL;
+}
+
 void findings_clear(struct findings *findings)
 {
     array_free(&findings->list);

@@ -35,6 +35,8 @@ void findings_add(struct findings *findings, const struct finding_kind *kind, ui
 void findings_merge(struct findings *findings, const struct finding *finding);
 /* 0 if there is no such finding. */
 uint64_t findings_count(const struct findings *findings, const char *key);
+/* The first finding that is damage, or NULL. */
+const struct finding *findings_damage(const struct findings *findings);
 /* Releases everything but the subject. */
 void findings_clear(struct findings *findings);
 

@@ -25,8 +25,13 @@ static _Noreturn void refuse_other_file(struct input *in)
     if (input_offset(in) > 0)
         fail("%s: offset %" PRIu64 ": what follows the end of the stream is not another stream",
              in->name, input_offset(in));
-    fail("%s: found %s, not a ubt stream; put ubt-read in front: ubt-read FILE | %s", in->name,
-         looks_like_text(input_peek(in, 64)) ? "text" : "other binary data", diag_program());
+    if (looks_like_text(input_peek(in, 64)))
+        fail("%s: found text, not a ubt stream; for a console log, put ubt-read in front; "
+             "what another tool printed cannot be read back",
+             in->name);
+    fail("%s: found other binary data, not a ubt stream; if it is a trace, put ubt-read in front, "
+         "and ubt-symbolize for names",
+         in->name);
 }
 
 bool stream_recognise(struct input *in)

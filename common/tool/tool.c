@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/io/descriptor.h"
@@ -123,6 +124,51 @@ static const char *apply_shared_options(struct tool *tool, const struct option_s
     return path;
 }
 
+bool tool_path_is_stream(const char *path)
+{
+    struct stat status;
+
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        access(path, R_OK) != 0)
+        return false;
+
+    struct input *in = input_open(path);
+    const bool is_stream = stream_recognise(in);
+
+    input_close(in);
+    return is_stream;
+}
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+           status.st_ino == other->st_ino;
+}
+
+/* A capture may be the only one there is. A filter may rewrite a stream in place, as sort -o does.
+ */
+static void refuse_to_replace_input(const struct tool *tool, const char *path)
+{
+    const struct command_line *line = &tool->line;
+    struct stat result;
+    bool is_input = false;
+
+    if (stat(path, &result) != 0 || !S_ISREG(result.st_mode))
+        return;
+    for (size_t i = 0; i < line->operands.count && !tool->spec->runs_command; i++)
+        is_input |= is_same_file(line->operands.items[i], &result);
+    for (size_t i = 0; i < line->options.count; i++) {
+        const struct given_option *option = &line->options.items[i];
+
+        if (!is_shared(option->spec) && span_is(span_of(option->spec->value), "FILE"))
+            is_input |= is_same_file(option->value, &result);
+    }
+    if (is_input && !(tool->spec->product == PRODUCT_STREAM && tool_path_is_stream(path)))
+        fail("%s: is an input, which -o would replace; name another file", path);
+}
+
 struct tool *tool_start(const struct tool_spec *spec, int argc, char *const argv[])
 {
     const struct option_spec *const all_tables[] = {spec->options, SHARED_OPTIONS, NULL};
@@ -144,10 +190,13 @@ struct tool *tool_start(const struct tool_spec *spec, int argc, char *const argv
     result_is_elsewhere = !result_is_standard(path);
     if (tool->line.error)
         tool_refuse_usage("%s", tool->line.error);
+    if (result_is_elsewhere)
+        refuse_to_replace_input(tool, path);
     tool->result = result_open(path);
     tool->out = &tool->result;
     if (spec->product != PRODUCT_TEXT && isatty(tool->out->fd))
-        tool_refuse_usage("binary output is not for a terminal; use a pipe, or -o FILE");
+        tool_refuse_usage("binary output is not for a terminal; use a pipe, or -o FILE, as in: %s",
+                          spec->example);
     if (spec->product == PRODUCT_STREAM)
         tool->writer = writer_open(tool->out);
     return tool;

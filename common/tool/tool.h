@@ -63,6 +63,8 @@ const char *tool_take_operand(struct tool *tool);
 /* The operands as files; none means standard input. */
 size_t tool_input_count(const struct tool *tool);
 const char *tool_input_path(const struct tool *tool, size_t index);
+/* Whether a path names a regular file that starts as a stream does. */
+bool tool_path_is_stream(const char *path);
 /* Opens a trace, unpacked if it is compressed. The caller closes it. */
 struct input *tool_open_input(struct tool *tool, const char *path);
 

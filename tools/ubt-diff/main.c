@@ -2,6 +2,7 @@
 #include "common/tool/profile_options.h"
 #include "formats/folded/write.h"
 #include "tools/ubt-diff/budget.h"
+#include "tools/ubt-diff/caveats.h"
 #include "tools/ubt-diff/print.h"
 
 enum {
@@ -30,7 +31,7 @@ static const struct tool_spec SPEC = {
     .name = "ubt-diff",
     .operands = "OLD NEW",
     .summary = "Compare two streams by function or by call path, the largest change first.",
-    .example = "ubt-diff --budget 2% old.ubt new.ubt",
+    .example = "ubt-diff --strict --budget 2% old.ubt new.ubt",
     .options = OPTIONS,
 };
 
@@ -108,6 +109,9 @@ int main(int argc, char *argv[])
         print_table(tool, &comparison, &request.view);
     /* The verdict comes last in a log. */
     output_flush(tool->out);
+    warn_of_other_roots(&comparison);
+    if (request.budget.text)
+        warn_of_damage(&comparison);
 
     const enum status status = budget_judge(&request.budget, &comparison);
 

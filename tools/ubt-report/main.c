@@ -24,8 +24,10 @@ static const char *const SORT_KEYS[] = {"self",   "total", "calls", "name",   "m
 static const struct option_spec OPTIONS[] = {
     {'f', "format", "VIEW", "flat (default), tree, or callers RE"},
     {OPTION_HISTOGRAM, "histogram", "RE", "show the spread of the matching functions' durations"},
-    {OPTION_SORT, "sort", "KEY", "self, total, calls, name, mean, min, median, p99, max or listed"},
+    {OPTION_SORT, "sort", "KEY",
+     "self (default; in a tree, total), calls, name, mean, min, median, p99, max, listed"},
     {OPTION_MIN_SHARE, "min-share", "PERCENT", "in a tree, fold away smaller branches (default 1)"},
+    {'D', "depth", "N", "in a tree, show only N levels; 2 gives the direct callers"},
     TABLE_OPTIONS,
     PROFILE_OPTIONS,
     {0},
@@ -66,6 +68,8 @@ static enum view_kind take_options(struct report *report)
             patterns_add(&report->pattern, option->value, PATTERN_EXTENDED, "--histogram");
         else if (key == OPTION_SORT)
             report->sort = (enum sort_key)option_choice(option, SORT_KEYS);
+        else if (key == 'D')
+            report->depth = (uint32_t)option_number(option, 1, NONE);
         else if (key == OPTION_MIN_SHARE)
             report->min_share = option_share(option);
         else if (!table_take_option(&report->table, option))
@@ -77,6 +81,8 @@ static enum view_kind take_options(struct report *report)
         tool_refuse_usage("--histogram is a view of its own, of calls; leave out -f and --event");
     if (view != VIEW_FLAT && report->sort >= SORT_MEAN)
         tool_refuse_usage("a tree is sorted by self, total, calls or name");
+    if (view == VIEW_FLAT && report->depth > 0)
+        tool_refuse_usage("-D is for -f tree and -f callers; to cut the calls, use ubt-filter -D");
     if (view != VIEW_FLAT && !sorted)
         report->sort = SORT_TOTAL;
     if (!has_share && report->table.style == TABLE_TEXT)
@@ -90,8 +96,9 @@ static void take_callee(struct report *report)
 {
     const char *expression = tool_take_operand(report->tool);
 
-    if (!expression)
-        tool_refuse_usage("-f callers needs a pattern, as in: ubt-report -f callers udelay");
+    if (!expression || tool_path_is_stream(expression))
+        tool_refuse_usage(
+            "-f callers needs a pattern before any file: ubt-report -f callers udelay boot.ubt");
     patterns_add(&report->pattern, expression, PATTERN_EXTENDED, "callers");
 }
 

@@ -28,6 +28,7 @@ struct report {
     struct table_options table;
     enum sort_key sort;
     uint64_t min_share; /* in parts per million; smaller branches are folded away */
+    uint32_t depth;     /* how many levels of a tree to show; 0: all */
     struct patterns pattern;
     bool filtered; /* so function lists no longer match the calls */
     const struct measure *measure;

@@ -120,7 +120,7 @@ static void print_view(struct report *report, const struct tree *tree, bool inve
         const struct pending row = view.stack.items[--view.stack.count];
 
         put_row(&view, &table, &row);
-        if (row.folded == 0)
+        if (row.folded == 0 && row.depth != report->depth)
             push_children(&view, row.node, row.depth + 1);
     }
     table_end(&table);
