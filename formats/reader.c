@@ -4,6 +4,7 @@
 #include "common/io/lines.h"
 #include "common/stream/reader.h"
 #include "formats/console/console.h"
+#include "formats/ftrace/read.h"
 #include "formats/listing/listing.h"
 #include "formats/perf/perf.h"
 #include "formats/scxtop/scxtop.h"
@@ -53,6 +54,7 @@ static const struct reader STREAM_READER = {"ubt", "a ubt stream", stream_recogn
 const struct reader *const READERS[] = {
     &STREAM_READER,
     &PERF_READER,
+    &FTRACE_READER,
     &UBOOT_READER,
     &SCXTOP_READER,
     &SCXTOP_SIZED_READER,

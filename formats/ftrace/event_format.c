@@ -26,6 +26,7 @@ struct step {
     uint32_t size;
     uint8_t operation;
     bool is_text;
+    bool is_symbol;
 };
 
 struct event_format {
@@ -166,6 +167,18 @@ static void add_prev_runnable(struct event_format *format, struct span print)
     }
 }
 
+static void mark_symbols(struct event_format *format, struct span print)
+{
+    struct names symbols = {0};
+
+    print_format_symbol_fields(print, &symbols);
+    for (size_t i = 0; i < format->fields.count; i++)
+        format->steps.items[i].is_symbol =
+            format->fields.items[i].kind == FIELD_HEX &&
+            names_find(&symbols, format->fields.items[i].name) != NONE;
+    names_free(&symbols);
+}
+
 static void parse(struct event_format *format)
 {
     const struct span print = format_text_line(format->text, "print fmt:");
@@ -178,6 +191,7 @@ static void parse(struct event_format *format)
         if (!span_starts_with(field.name, "common_"))
             add_field(format, &field, &hex_fields);
     names_free(&hex_fields);
+    mark_symbols(format, print);
     if (span_is(format->name, "sched:sched_switch"))
         add_prev_runnable(format, print);
     format->type = (struct event_type){.class = EVENT_PLAIN,
@@ -204,6 +218,11 @@ const struct event_format *event_formats_find(struct event_formats *formats, uin
 const struct event_type *event_format_type(const struct event_format *format)
 {
     return &format->type;
+}
+
+bool event_format_is_symbol(const struct event_format *format, size_t place)
+{
+    return format->steps.items[place].is_symbol;
 }
 
 /* The step's own bytes must be in `raw`. False if those that they point to are not. */

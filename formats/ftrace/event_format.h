@@ -22,6 +22,8 @@ const struct event_format *event_formats_find(struct event_formats *formats, uin
 
 /* A plain event named "sched:sched_switch", with every field but the common_ ones. */
 const struct event_type *event_format_type(const struct event_format *format);
+/* Whether the field at `place` is an address that the kernel prints as a symbol. */
+bool event_format_is_symbol(const struct event_format *format, size_t place);
 /*
  * Fills one value for each field of the type; text and bytes point into `raw`. False if `raw` is
  * too short for some field, which is then 0 or empty.

@@ -170,7 +170,20 @@ static struct span plain_field(struct span argument)
     return argument.length == 0 ? name : span_of(NULL);
 }
 
-void print_format_hex_fields(struct span print, struct names *fields)
+static bool is_hex(struct span conversion)
+{
+    return is_one_of(conversion.data[0], "xXp");
+}
+
+/* Before Linux 5.5 there are also %pf and %pF. */
+static bool is_symbol(struct span conversion)
+{
+    return conversion.length > 1 && conversion.data[0] == 'p' &&
+           is_one_of(conversion.data[1], "sSfFB");
+}
+
+static void add_printed_fields(struct span print, bool (*wanted)(struct span conversion),
+                               struct names *fields)
 {
     struct span pattern = take_argument(&print);
 
@@ -187,9 +200,19 @@ void print_format_hex_fields(struct span print, struct names *fields)
 
         const struct span name = plain_field(take_argument(&print));
 
-        if (name.length > 0 && pattern.length > 0 && is_one_of(pattern.data[0], "xXp"))
+        if (name.length > 0 && pattern.length > 0 && wanted(pattern))
             names_intern(fields, name);
     }
+}
+
+void print_format_hex_fields(struct span print, struct names *fields)
+{
+    add_printed_fields(print, is_hex, fields);
+}
+
+void print_format_symbol_fields(struct span print, struct names *fields)
+{
+    add_printed_fields(print, is_symbol, fields);
 }
 
 /* The value so far inside one pair of parentheses, and what joins the next operand to it. */

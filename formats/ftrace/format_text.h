@@ -30,6 +30,8 @@ bool format_text_take_field(struct span *text, struct declaration *field);
 
 /* Adds the names of the fields that it prints as they are, with %x or %p. */
 void print_format_hex_fields(struct span print, struct names *fields);
+/* The same, for those that it prints as a symbol, with %ps or %pS. */
+void print_format_symbol_fields(struct span print, struct names *fields);
 /* The bits of sched_switch's prev_state that are all clear for a task that can still run. */
 uint64_t print_format_sleep_mask(struct span print);
 

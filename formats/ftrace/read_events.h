@@ -1,0 +1,18 @@
+/* Writes the events of one instance to a part of the stream. */
+#ifndef UBT_FTRACE_READ_EVENTS_H
+#define UBT_FTRACE_READ_EVENTS_H
+
+#include "formats/ftrace/read_frames.h"
+#include "formats/ftrace/read_pages.h"
+
+struct dat_events;
+
+struct dat_events *dat_events_new(struct dat_frames *frames);
+/* Writes the walk's event, and moves the walk past it and past the stacks recorded for it. */
+void dat_events_take(struct dat_events *events, struct page_walk *walk);
+/* Says that events are missing, if the walk has passed a gap. */
+void dat_events_note_gap(struct dat_events *events, struct page_walk *walk);
+/* Ends the open calls, and releases `events`. */
+void dat_events_finish(struct dat_events *events);
+
+#endif

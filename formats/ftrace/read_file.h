@@ -1,0 +1,76 @@
+/* What a trace.dat says of itself, whichever its version: all but the pages. */
+#ifndef UBT_FTRACE_READ_FILE_H
+#define UBT_FTRACE_READ_FILE_H
+
+#include "common/io/input.h"
+#include "common/io/output.h"
+#include "common/stream/findings.h"
+#include "formats/ftrace/metadata.h"
+
+struct dat_extent {
+    uint64_t offset;
+    uint64_t size;
+};
+
+struct dat_cpu {
+    uint32_t number;
+    struct dat_extent data;
+    bool cut; /* more was recorded than `data` holds */
+};
+
+/* One of the kernel's sets of ring buffers. */
+struct dat_instance {
+    struct span name;  /* empty for the top one */
+    struct span clock; /* empty if unknown */
+    uint32_t page_size;
+    bool compressed;
+    ARRAY(struct dat_cpu) cpus;
+};
+
+/* nanoseconds = (reading * multiplier >> shift) + offset */
+struct dat_timing {
+    uint32_t multiplier; /* 0 if readings are taken as they are */
+    uint32_t shift;
+    uint64_t offset; /* two's complement */
+};
+
+struct dat_file {
+    struct input *in; /* seekable */
+    struct findings *findings;
+    unsigned version;
+    bool big_endian;
+    bool compressed;
+    uint32_t page_size;
+    struct dat_page_layout layout;
+    struct dat_timing timing;
+    struct event_formats *formats;
+    struct dat_extent kallsyms; /* in version 7, only the offset of its section */
+    struct span cmdlines;
+    struct span clock;
+    struct span uname;
+    ARRAY(struct dat_instance) instances;
+    struct pool texts;
+};
+
+extern const struct finding_kind DAT_LOST_EVENTS;
+
+/* These fill in the file from what follows its page size, at `offset`. They fail if they cannot. */
+void dat_read_version_6(struct dat_file *file, uint64_t offset);
+void dat_read_version_7(struct dat_file *file, uint64_t offset);
+/* The text of /proc/kallsyms, which is kept in `bytes`; empty if there is none. */
+struct span dat_load_kallsyms_7(const struct dat_file *file, struct output *bytes);
+
+/* Replaces `bytes` with as much of the extent as the file has. */
+struct cursor dat_load(const struct dat_file *file, struct dat_extent extent, struct output *bytes);
+/* Takes note of the options that mean the same in both versions, and ignores the others. */
+void dat_take_option(struct dat_file *file, uint32_t id, struct span body);
+/* The name in brackets, from the text of tracefs's trace_clock. */
+struct span dat_chosen_clock(struct dat_file *file, struct span text);
+/* Fails unless pages of this size can have the file's layout. */
+void dat_check_page_size(struct dat_file *file, uint32_t page_size);
+
+_Noreturn void dat_refuse_header(const struct dat_file *file, const char *part, uint64_t offset);
+_Noreturn void dat_refuse_latency(const struct dat_file *file);
+void dat_file_free(struct dat_file *file);
+
+#endif

@@ -1,0 +1,80 @@
+#include "formats/ftrace/read_types.h"
+
+#include "common/stream/trace.h"
+
+struct wanted_field {
+    const char *name;
+    bool is_bytes;
+};
+
+/* A type that lacks one of its role's fields is an ordinary event. */
+static const struct role_row {
+    const char *name;
+    enum dat_role role;
+    struct wanted_field fields[ROLE_FIELDS_MAX];
+} ROLES[] = {
+    {"sched:sched_switch",
+     ROLE_SWITCH,
+     {{"prev_pid", false}, {"prev_comm", true}, {"next_pid", false}, {"next_comm", true}}},
+    {"task:task_rename", ROLE_RENAME, {{"pid", false}, {"newcomm", true}}},
+    {"ftrace:function", ROLE_FUNCTION, {{"ip", false}, {"parent_ip", false}}},
+    {"ftrace:funcgraph_entry", ROLE_ENTRY, {{"func", false}, {"depth", false}}},
+    {"ftrace:fgraph_retaddr_entry", ROLE_ENTRY, {{"func", false}, {"depth", false}}},
+    {"ftrace:funcgraph_exit", ROLE_EXIT, {{"func", false}}},
+    {"ftrace:kernel_stack", ROLE_KERNEL_STACK, {{"caller", true}, {"size", false}}},
+    {"ftrace:user_stack", ROLE_USER_STACK, {{"caller", true}}},
+};
+
+static bool fits(const struct role_row *row, const struct event_type *type, uint32_t *places)
+{
+    if (!span_is(type->name, row->name))
+        return false;
+    for (size_t i = 0; i < ROLE_FIELDS_MAX && row->fields[i].name; i++) {
+        places[i] = event_type_field(type, row->fields[i].name);
+        if (places[i] == NONE ||
+            (type->fields[places[i]].kind >= FIELD_TEXT) != row->fields[i].is_bytes)
+            return false;
+    }
+    return true;
+}
+
+struct dat_type *dat_type_new(const struct event_format *format)
+{
+    struct dat_type *type = allocate(1, sizeof *type);
+
+    *type =
+        (struct dat_type){.role = format ? ROLE_EVENT : ROLE_UNKNOWN, .format = format, .id = NONE};
+    if (!format)
+        return type;
+
+    const struct event_type *declared = event_format_type(format);
+
+    for (size_t i = 0; i < COUNT_OF(ROLES) && type->role == ROLE_EVENT; i++)
+        if (fits(&ROLES[i], declared, type->places))
+            type->role = ROLES[i].role;
+    for (uint32_t place = 0; place < declared->field_count; place++) {
+        array_push(&type->fields, declared->fields[place]);
+        if (event_format_is_symbol(format, place)) {
+            array_last(&type->fields)->kind = FIELD_FRAME;
+            array_push(&type->frame_places, place);
+        }
+    }
+    return type;
+}
+
+void dat_type_define(struct dat_type *type, struct writer *writer)
+{
+    struct event_type declared = *event_format_type(type->format);
+
+    declared.fields = type->fields.items;
+    type->id = writer_event_type(writer, &declared);
+}
+
+void dat_type_free(struct dat_type *type)
+{
+    if (!type)
+        return;
+    array_free(&type->fields);
+    array_free(&type->frame_places);
+    free(type);
+}

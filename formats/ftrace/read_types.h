@@ -1,0 +1,40 @@
+/* What to do with each type of event in a trace.dat, worked out once from its format. */
+#ifndef UBT_FTRACE_READ_TYPES_H
+#define UBT_FTRACE_READ_TYPES_H
+
+#include "common/stream/writer.h"
+#include "formats/ftrace/event_format.h"
+
+enum dat_role {
+    ROLE_UNKNOWN, /* the file has no format for it */
+    ROLE_EVENT,
+    ROLE_RENAME,
+    ROLE_SWITCH,
+    ROLE_FUNCTION,
+    /* Those above may have stacks recorded after them, in the order of the last two. */
+    ROLE_ENTRY,
+    ROLE_EXIT,
+    ROLE_KERNEL_STACK,
+    ROLE_USER_STACK,
+};
+
+enum {
+    ROLE_FIELDS_MAX = 4
+};
+
+struct dat_type {
+    enum dat_role role;
+    uint32_t places[ROLE_FIELDS_MAX]; /* of the fields that the role uses; see read_types.c */
+    const struct event_format *format;
+    ARRAY(struct field) fields;
+    ARRAY(uint32_t) frame_places; /* of the fields that become frames */
+    uint32_t id;                  /* in the stream; NONE until it is defined */
+};
+
+/* `format` may be NULL. */
+struct dat_type *dat_type_new(const struct event_format *format);
+void dat_type_define(struct dat_type *type, struct writer *writer);
+/* Accepts NULL. */
+void dat_type_free(struct dat_type *type);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * The compressed parts of version 7, through the zstd program. A chunk is a zstd frame after its
+ * two sizes; a section is one chunk, and a CPU's data is a count and then that many.
+ */
+#ifndef UBT_FTRACE_READ_UNPACK_H
+#define UBT_FTRACE_READ_UNPACK_H
+
+#include "formats/ftrace/read_file.h"
+
+struct dat_chunk {
+    struct dat_extent frame;
+    uint32_t unpacked_size;
+};
+
+struct dat_chunks {
+    const struct dat_file *file;
+    uint64_t at;
+    uint32_t left; /* not 0 at the end, if the file is cut */
+};
+
+struct dat_chunks dat_chunks_open(const struct dat_file *file, uint64_t offset);
+bool dat_chunks_next(struct dat_chunks *chunks, struct dat_chunk *chunk);
+
+/* Replaces `bytes` with the contents of the chunk at `offset`. False if it is damaged. */
+bool dat_unpack_section(const struct dat_file *file, uint64_t offset, struct output *bytes);
+/*
+ * Unpacks all CPUs to a scratch file, which the caller closes, and gives them their extents in
+ * that. A page that makes no sense stands for chunks that are damaged.
+ */
+struct input *dat_unpack_instance(const struct dat_file *file, struct dat_instance *instance);
+
+#endif
