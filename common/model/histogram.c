@@ -25,6 +25,20 @@ void histogram_widen(struct histogram *histogram, uint64_t value)
     histogram->size = size;
 }
 
+void histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+    if (!other->buckets)
+        return;
+    histogram_widen(histogram, other->least);
+    histogram_widen(histogram, other->greatest);
+    for (uint32_t i = 0; i < other->size; i++) {
+        struct histogram_bucket *bucket = &histogram->buckets[other->first + i - histogram->first];
+
+        bucket->count += other->buckets[i].count;
+        bucket->sum += other->buckets[i].sum;
+    }
+}
+
 uint64_t histogram_count(const struct histogram *histogram)
 {
     uint64_t count = 0;

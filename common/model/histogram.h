@@ -60,6 +60,8 @@ static inline void histogram_add(struct histogram *histogram, uint64_t value)
     bucket->sum += value;
 }
 
+/* Adds the values of `other`. */
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
 uint64_t histogram_count(const struct histogram *histogram);
 uint64_t histogram_sum(const struct histogram *histogram);
 /* The least value that `percent` of them do not exceed; 0 if there are none. */

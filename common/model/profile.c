@@ -49,6 +49,7 @@ static void add_fixed_measures(struct profile *profile)
 static void forget_stacks(struct profile *profile)
 {
     profile->stack_nodes.count = 0;
+    map_free(&profile->measures.items[CALLS_INDEX].leaves);
     for (size_t i = 0; i < profile->type_measures.count; i++)
         if (profile->type_measures.items[i] != NONE)
             map_free(&profile->measures.items[profile->type_measures.items[i]].leaves);
@@ -243,6 +244,11 @@ static uint32_t event_node(struct profile *profile, uint32_t index, const struct
         map_put(&measure->leaves, pair_key(root, event->stack), node);
     }
     return node;
+}
+
+uint32_t profile_stack_node(struct profile *profile, const struct event *event)
+{
+    return event_node(profile, CALLS_INDEX, event);
 }
 
 void profile_event(void *context, const struct event *event)

@@ -72,6 +72,11 @@ void profile_begin_part(void *context);
 void profile_record(void *context, const struct record *record);
 void profile_calls(void *context, struct call_run *run);
 void profile_event(void *context, const struct event *event);
+/*
+ * For a sink that times stacks itself, and so passes on no calls: the node of an event's thread and
+ * stack in the tree of calls, which is the first measure's.
+ */
+uint32_t profile_stack_node(struct profile *profile, const struct event *event);
 
 enum measure_wish {
     WISH_ANY,
