@@ -89,3 +89,8 @@ refuses() {
 total() {
     awk '{ sum += $NF } END { printf "%.0f\n", sum }'
 }
+
+# schedule 'switch 0 ...' ...: a stream from lines in the language of helpers/schedule-stream.awk.
+schedule() {
+    printf '%s\n' "$@" | awk -f "$ROOT/tests/helpers/schedule-stream.awk" | mkstream
+}

@@ -15,6 +15,7 @@ TABLE='
     boot.ubt  text     0                ubt-replay
     boot.ubt  text     1                ubt-check
     boot.ubt  text     0                ubt-report
+    sched.ubt text     0                ubt-sched
     boot.ubt  text     0                ubt-flame
     boot.ubt  binary   0                ubt-ftrace
     boot.ubt  text     0                ubt-chrome
@@ -36,6 +37,9 @@ setup_file() {
     head -c 12 raw.ubt >header.ubt
     { cat header.ubt && printf '\1\1\0\0\0'; } | tee empty-raw.ubt >empty-boot.ubt
     stream '0 +a 5 -a' >small.ubt
+    schedule 'switch 0 0 1 a R 2 b' 'switch 5 0 2 b S 1 a' >sched.ubt
+    cat sched.ubt damaged-boot.ubt >damaged-sched.ubt
+    cp empty-boot.ubt empty-sched.ubt
 }
 
 # each GROUP CHECK: runs the check for every row of the group, with its columns in variables.

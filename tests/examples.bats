@@ -14,6 +14,8 @@ make_inputs() {
     named >boot.ubt
     cp boot.ubt old.ubt
     ubt-filter -N '^phy_reset$' boot.ubt >new.ubt
+    schedule 'switch 1000 0 0 swapper R 7 cc' 'wakeup 900000 0 7 8 sh' \
+        'switch 5000000 0 7 cc R 8 sh' 'switch 6000000 0 8 sh S 7 cc' >sched.data
     cd ..
 }
 

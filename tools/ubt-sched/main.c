@@ -1,0 +1,83 @@
+/* ubt-sched: who waited for a CPU, and how long. */
+#include "common/tool/profile_options.h"
+#include "formats/folded/write.h"
+#include "tools/ubt-sched/sched.h"
+
+enum {
+    OPTION_SORT = OPTION_LONG_ONLY,
+    OPTION_UNIT,
+};
+
+typedef void view_shower(struct sched *sched);
+
+static const char *const VIEW_NAMES[] = {"tasks", "cpus",   "worst",  "histogram",
+                                         "dsq",   "layers", "offcpu", NULL};
+static view_shower *const VIEWS[] = {show_tasks,  show_cpus,   show_worst,  show_histogram,
+                                     show_queues, show_layers, show_off_cpu};
+static const char *const SORT_KEYS[] = {"wait",       "max", "p99",      "median",
+                                        "waits",      "run", "switches", "preemptions",
+                                        "migrations", "tid", "name",     NULL};
+static const char *const UNITS[] = {"us", "ns", NULL};
+
+static const struct option_spec OPTIONS[] = {
+    {'f', "format", "VIEW", "tasks (default), cpus, worst, histogram, dsq, layers or offcpu"},
+    {OPTION_SORT, "sort", "KEY",
+     "tasks: wait, max, p99, median, waits, run, switches, preemptions, migrations, tid or name"},
+    TABLE_OPTIONS,
+    {OPTION_UNIT, "unit", "UNIT", "offcpu: us (default) or ns"},
+    {OPTION_NO_THREAD, "no-thread", NULL, "offcpu: leave out the thread's name as the root"},
+    {OPTION_WITH_PID, "pid", NULL, "offcpu: add the pid to the thread's name"},
+    {OPTION_WITH_TID, "tid", NULL, "offcpu: add the pid and the tid"},
+    {OPTION_MARK_KERNEL, "kernel", NULL, "offcpu: mark kernel frames with _[k]"},
+    {0},
+};
+
+static const struct tool_spec SPEC = {
+    .name = "ubt-sched",
+    .summary = "Show who ran, who waited for a CPU, and for how long.",
+    .example = "ubt-read perf.data | ubt-sched -f worst",
+    .options = OPTIONS,
+};
+
+static view_shower *take_options(struct sched *sched)
+{
+    view_shower *show = show_tasks;
+    const char *for_stacks = NULL;
+    const char *for_tables = NULL;
+    bool sorted = false;
+
+    for (const struct given_option *option; (option = tool_next_option(sched->tool));) {
+        if (option->spec->key == 'f') {
+            show = VIEWS[option_choice(option, VIEW_NAMES)];
+            sched->tool->failure_text = show == show_off_cpu ? FOLDED_FAILURE_LINE "\n" : NULL;
+        } else if (option->spec->key == OPTION_SORT) {
+            sched->sort = (enum sort_key)option_choice(option, SORT_KEYS);
+            sorted = true;
+        } else if (table_take_option(&sched->table, option)) {
+            for_tables = option->spec->name;
+        } else {
+            if (!profile_take_option(&sched->profile.options, option))
+                sched->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+            for_stacks = option->spec->name;
+        }
+    }
+    if (sorted && show != show_tasks)
+        tool_refuse_usage("--sort is only for -f tasks");
+    if (for_stacks && show != show_off_cpu)
+        tool_refuse_usage("--%s is only for -f offcpu", for_stacks);
+    if (for_tables && show == show_off_cpu)
+        tool_refuse_usage("-f offcpu prints folded stacks, not a table; leave out --%s",
+                          for_tables);
+    if (sched->table.rows > 0 && show == show_histogram)
+        tool_refuse_usage("a histogram is printed whole; leave out -n");
+    return show;
+}
+
+int main(int argc, char *argv[])
+{
+    struct sched sched = {.tool = tool_start(&SPEC, argc, argv), .unit = 1000};
+
+    take_options (&sched)(&sched);
+    profile_free(&sched.profile);
+    return tool_finish(sched.tool, STATUS_DONE);
+}

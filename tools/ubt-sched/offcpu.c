@@ -1,0 +1,84 @@
+/* The offcpu view: the stacks at which tasks left their CPU, weighted by the time until they ran.
+ */
+#include "common/base/units.h"
+#include "formats/folded/write.h"
+#include "tools/ubt-sched/sched.h"
+#include "tools/ubt-sched/tally.h"
+
+struct off_cpu_view {
+    struct sched *sched;
+    ARRAY(uint32_t) nodes; /* by task: where it last left */
+    bool has_stacks;
+    uint64_t rounded_away;
+};
+
+static struct tree *tree_of(const struct off_cpu_view *view)
+{
+    return &view->sched->profile.measures.items[0].tree;
+}
+
+static void begin_part(void *context)
+{
+    profile_begin_part(&((struct off_cpu_view *)context)->sched->profile);
+}
+
+static void take_record(void *context, const struct record *record)
+{
+    profile_record(&((struct off_cpu_view *)context)->sched->profile, record);
+}
+
+/* The stack is looked up now, since its id may be void by the time the task is back. */
+static void take_leave(void *context, uint32_t task, const struct event *event)
+{
+    struct off_cpu_view *view = context;
+    struct profile *profile = &view->sched->profile;
+
+    /* Without call chains perf still gives one frame, the tracepoint's own. */
+    if (event->stack != NONE && profile->trace.part.stacks.items[event->stack].parent != NONE)
+        view->has_stacks = true;
+    array_extend(&view->nodes, (size_t)task + 1);
+    view->nodes.items[task] = profile_stack_node(profile, event);
+}
+
+static void take_absence(void *context, const struct schedule_interval *absence)
+{
+    const struct off_cpu_view *view = context;
+    struct tree_node *node = &tree_of(view)->nodes.items[view->nodes.items[absence->task]];
+
+    node->self = add_saturating(node->self, absence->end - absence->start);
+}
+
+static void put_time(void *context, uint32_t node, struct output *numbers)
+{
+    struct off_cpu_view *view = context;
+    const uint64_t time = tree_of(view)->nodes.items[node].self;
+    const uint64_t rounded = scale_u64(time, 1, view->sched->unit);
+
+    if (rounded > 0)
+        output_decimal(numbers, rounded);
+    else
+        view->rounded_away += time;
+}
+
+void show_off_cpu(struct sched *sched)
+{
+    static const struct view handlers = {
+        {.leave = take_leave, .off_cpu = take_absence}, take_record, .begin_part = begin_part};
+    struct off_cpu_view view = {.sched = sched};
+
+    sched_read(sched, &handlers, &view);
+    if (view.has_stacks) {
+        struct tree *tree = tree_of(&view);
+
+        tool_suggest_symbolize(&sched->profile.trace);
+        tree_finish(tree);
+        folded_write(sched->tool->out, tree, &sched->profile.trace.labels, put_time, &view);
+        if (view.rounded_away > tree_total(tree) / 100)
+            diag_warn("rounding to microseconds lost %s of the time; use --unit ns",
+                      format_share(view.rounded_away, tree_total(tree)).text);
+    } else if (sched->schedule.has_switches) {
+        diag_warn("the switches have no stacks; record them with 'perf sched record -g' or "
+                  "'perf record -a -g -e sched:sched_switch'");
+    }
+    array_free(&view.nodes);
+}

@@ -1,0 +1,55 @@
+/* What the views of ubt-sched share. Each reads the input and prints its result. */
+#ifndef UBT_SCHED_SCHED_H
+#define UBT_SCHED_SCHED_H
+
+#include "common/model/profile.h"
+#include "common/model/schedule.h"
+#include "common/tool/table_options.h"
+
+enum sort_key {
+    SORT_WAIT,
+    SORT_MAX,
+    SORT_P99,
+    SORT_MEDIAN,
+    SORT_WAITS,
+    SORT_RUN,
+    SORT_SWITCHES,
+    SORT_PREEMPTIONS,
+    SORT_MIGRATIONS,
+    SORT_TID,
+    SORT_NAME,
+};
+
+struct sched {
+    struct tool *tool;
+    struct table_options table;
+    enum sort_key sort;
+    uint64_t unit;          /* of folded stacks, in nanoseconds */
+    struct profile profile; /* has the trace; only the view of stacks uses the rest */
+    struct schedule schedule;
+    const struct view *view;
+};
+
+/* The context of all these is the view's own. Any may be NULL. */
+struct view {
+    struct schedule_handlers intervals;
+    void (*record)(void *context, const struct record *record);
+    void (*begin_part)(void *context);
+    void (*end_part)(void *context);
+};
+
+/* Reads every input through the schedule, and warns of what was left out or is not there. */
+void sched_read(struct sched *sched, const struct view *view, void *context);
+/* A cell for an id that may be NONE, and for a label that may be. */
+void put_id(struct table *table, uint32_t id);
+void put_label(struct table *table, const struct trace *trace, uint32_t label);
+
+void show_tasks(struct sched *sched);
+void show_cpus(struct sched *sched);
+void show_worst(struct sched *sched);
+void show_histogram(struct sched *sched);
+void show_queues(struct sched *sched);
+void show_layers(struct sched *sched);
+void show_off_cpu(struct sched *sched);
+
+#endif

@@ -1,0 +1,245 @@
+/* The worst view: the longest waits, and what was behind each. */
+#include "common/base/units.h"
+#include "tools/ubt-sched/history.h"
+#include "tools/ubt-sched/sched.h"
+
+enum {
+    DEFAULT_ROWS = 20,
+    SHOWN_TO_PEOPLE = 3, /* of the tasks that ran */
+};
+
+struct long_wait {
+    uint64_t length;
+    uint64_t serial;
+    uint64_t time, elapsed; /* of its start */
+    uint32_t tid, comm, cpu;
+    uint32_t waker_tid, waker_comm;
+    enum wait_cause cause;
+    struct occupants ran;
+};
+
+/* Grows to twice the rows that are wanted, and is then cut back to them. */
+struct shortlist {
+    ARRAY(struct long_wait) waits;
+    uint64_t least; /* a shorter wait cannot be among them */
+};
+
+struct worst_view {
+    const struct schedule *schedule;
+    uint64_t rows;
+    struct history history;
+    struct shortlist certain;
+    struct shortlist wakings; /* of the current part; they count only if it has no sched_wakeup */
+    struct output text;
+};
+
+static int compare_waits(const void *left, const void *right)
+{
+    const struct long_wait *a = left;
+    const struct long_wait *b = right;
+
+    return a->length != b->length ? compare_u64(b->length, a->length)
+                                  : compare_u64(a->serial, b->serial);
+}
+
+static void cut_back(struct shortlist *list, uint64_t rows)
+{
+    array_sort(&list->waits, compare_waits);
+    if (list->waits.count > rows) {
+        list->waits.count = (size_t)rows;
+        list->least = array_last(&list->waits)->length + 1;
+    }
+}
+
+static void shortlist_add(struct shortlist *list, const struct long_wait *wait, uint64_t rows)
+{
+    array_push(&list->waits, *wait);
+    if (list->waits.count / 2 >= rows)
+        cut_back(list, rows);
+}
+
+static void take_run(void *context, const struct schedule_interval *run)
+{
+    history_add(&((struct worst_view *)context)->history, run);
+}
+
+/* By the name that its switches give it, if any has, which is what the other columns show. */
+static void name_waker(const struct schedule *schedule, uint32_t waker, struct long_wait *wait)
+{
+    const struct thread *thread = &schedule->trace->part.threads.items[waker];
+    const uint32_t task = map_get(&schedule->by_tid, thread->tid);
+
+    wait->waker_tid = thread->tid;
+    wait->waker_comm = task == NONE ? NONE : schedule->tasks.items[task].comm;
+    if (wait->waker_comm == NONE)
+        wait->waker_comm = thread->comm;
+}
+
+static void take_wait(void *context, const struct schedule_interval *interval)
+{
+    struct worst_view *view = context;
+    const struct schedule *schedule = view->schedule;
+    const struct schedule_task *task = &schedule->tasks.items[interval->task];
+    struct shortlist *list = task->cause == WAIT_WAKING ? &view->wakings : &view->certain;
+
+    if (interval->end - interval->start < list->least)
+        return;
+
+    struct long_wait wait = {
+        .length = interval->end - interval->start,
+        .serial = schedule->now.serial,
+        .time = interval->start,
+        .elapsed = trace_elapsed(schedule->trace, interval->start),
+        .tid = task->tid,
+        .comm = task->comm,
+        .cpu = interval->cpu == NONE ? NONE : schedule->cpus.items[interval->cpu].number,
+        .waker_tid = NONE,
+        .waker_comm = NONE,
+        .cause = (enum wait_cause)task->cause,
+        .ran = history_during(&view->history, schedule, interval),
+    };
+
+    if (task->waker != NONE)
+        name_waker(schedule, task->waker, &wait);
+    shortlist_add(list, &wait, view->rows);
+}
+
+static void end_part(void *context)
+{
+    struct worst_view *view = context;
+
+    for (size_t i = 0; i < view->wakings.waits.count && !view->schedule->has_wakeups; i++)
+        shortlist_add(&view->certain, &view->wakings.waits.items[i], view->rows);
+    array_free(&view->wakings.waits);
+    view->wakings.least = 0;
+    history_free(&view->history);
+}
+
+static void put_task_name(struct table *table, const struct trace *trace, uint32_t tid,
+                          uint32_t comm)
+{
+    if (tid == 0)
+        table_text(table, span_of("idle"));
+    else
+        put_label(table, trace, comm);
+}
+
+/* "hog[159]", or "idle". */
+static void describe_task(struct worst_view *view, uint32_t tid, uint32_t comm)
+{
+    if (tid == 0) {
+        output_text(&view->text, "idle");
+        return;
+    }
+    if (comm != NONE)
+        output_span(&view->text, trace_label(view->schedule->trace, comm));
+    output_format(&view->text, "[%" PRIu32 "]", tid);
+}
+
+static void put_text(struct table *table, struct output *text)
+{
+    if (text->used > 0)
+        table_text(table, output_contents(text));
+    else
+        table_blank(table);
+    output_clear(text);
+}
+
+static void put_cause(struct worst_view *view, struct table *table, const struct long_wait *wait)
+{
+    const char *cause = wait->cause == WAIT_PREEMPTED ? "preempted"
+                        : wait->cause == WAIT_NEW     ? "forked"
+                                                      : "woken";
+
+    output_text(&view->text, cause);
+    if (table->style == TABLE_TEXT && wait->waker_tid != NONE) {
+        output_text(&view->text, " by ");
+        describe_task(view, wait->waker_tid, wait->waker_comm);
+    }
+    put_text(table, &view->text);
+    put_id(table, wait->waker_tid);
+    put_task_name(table, view->schedule->trace, wait->waker_tid, wait->waker_comm);
+}
+
+static void put_occupants(struct worst_view *view, struct table *table,
+                          const struct long_wait *wait)
+{
+    const bool for_people = table->style == TABLE_TEXT;
+    const struct occupant first =
+        wait->ran.count > 0 ? wait->ran.list[0] : (struct occupant){0, NONE, NONE};
+    uint64_t rest = wait->length;
+
+    put_id(table, first.tid);
+    put_task_name(table, view->schedule->trace, first.tid, first.comm);
+    table_number(table, first.time);
+    for (size_t i = 0; i < wait->ran.count && (!for_people || i < SHOWN_TO_PEOPLE); i++) {
+        const struct occupant *ran = &wait->ran.list[i];
+
+        output_text(&view->text, i == 0 ? "" : for_people ? ", " : ",");
+        if (for_people) {
+            describe_task(view, ran->tid, ran->comm);
+            output_format(&view->text, " %s", format_duration(ran->time).text);
+        } else {
+            output_format(&view->text, "%" PRIu32 ":%" PRIu64, ran->tid, ran->time);
+        }
+        rest -= ran->time;
+    }
+    if (for_people && rest > 0 && wait->ran.count > 0)
+        output_format(&view->text, ", other %s", format_duration(rest).text);
+    put_text(table, &view->text);
+}
+
+/* Whole, since it is for finding the place in another tool. */
+static void put_moment(struct table *table, struct output *text, uint64_t time)
+{
+    table_number(table, time);
+    output_format(text, "%" PRIu64 ".%06" PRIu64 "s", time / 1000000000, time / 1000 % 1000000);
+    put_text(table, text);
+}
+
+static const struct column COLUMNS[] = {
+    {"wait_ns", "waited", COLUMN_DURATION},
+    {"tid", "tid", COLUMN_ID},
+    {"comm", "task", COLUMN_TEXT},
+    {"time_ns", NULL, COLUMN_DURATION},
+    {NULL, "time", COLUMN_ID},
+    {"elapsed_ns", NULL, COLUMN_DURATION},
+    {NULL, "from start", COLUMN_ID},
+    {"cpu", "cpu", COLUMN_ID},
+    {"cause", "cause", COLUMN_TEXT},
+    {"waker_tid", NULL, COLUMN_ID},
+    {"waker_comm", NULL, COLUMN_TEXT},
+    {"ran_tid", NULL, COLUMN_ID},
+    {"ran_comm", NULL, COLUMN_TEXT},
+    {"ran_ns", NULL, COLUMN_DURATION},
+    {"meanwhile", "meanwhile", COLUMN_TEXT},
+};
+
+void show_worst(struct sched *sched)
+{
+    static const struct view handlers = {{.run = take_run, .wait = take_wait},
+                                         .end_part = end_part};
+    struct worst_view view = {&sched->schedule,
+                              .rows = sched->table.rows > 0 ? sched->table.rows : DEFAULT_ROWS};
+
+    sched_read(sched, &handlers, &view);
+    cut_back(&view.certain, view.rows);
+
+    struct table table = tool_table(sched->tool, &sched->table, COLUMNS, COUNT_OF(COLUMNS));
+
+    for (size_t i = 0; i < view.certain.waits.count; i++) {
+        const struct long_wait *wait = &view.certain.waits.items[i];
+
+        table_number(&table, wait->length);
+        table_number(&table, wait->tid);
+        put_label(&table, &sched->profile.trace, wait->comm);
+        put_moment(&table, &view.text, wait->time);
+        put_moment(&table, &view.text, wait->elapsed);
+        put_id(&table, wait->cpu);
+        put_cause(&view, &table, wait);
+        put_occupants(&view, &table, wait);
+    }
+    table_end(&table);
+    array_free(&view.certain.waits);
+    output_free(&view.text);
+}
