@@ -20,11 +20,15 @@ static _Noreturn void refuse_cut(const struct reading *reading)
          reading->in->name, reading->offset);
 }
 
-static _Noreturn void refuse_other_file(struct input *in)
+static _Noreturn void refuse_other_file(const struct reading *reading)
 {
+    struct input *in = reading->in;
+
     if (input_offset(in) > 0)
         fail("%s: offset %" PRIu64 ": what follows the end of the stream is not another stream",
              in->name, input_offset(in));
+    if (reading->handlers->other_file)
+        reading->handlers->other_file(in);
     if (looks_like_text(input_peek(in, 64)))
         fail("%s: found text, not a ubt stream; for a console log, put ubt-read in front; "
              "what another tool printed cannot be read back",
@@ -46,7 +50,7 @@ static void read_header(struct reading *reading)
 
     reading->offset = input_offset(in);
     if (memcmp(header.data, STREAM_MAGIC, (size_t)min_u64(header.length, STREAM_MAGIC_SIZE)) != 0)
-        refuse_other_file(in);
+        refuse_other_file(reading);
     if (header.length < STREAM_HEADER_SIZE)
         refuse_cut(reading);
 

@@ -37,6 +37,8 @@ struct stream_handlers {
     void (*call_bytes)(void *context, struct call_bytes *bytes);
     void (*event)(void *context, const struct event *event);
     void (*end_part)(void *context);
+    /* Sees an input that is no stream, and may fail with a better message than the reader's. */
+    void (*other_file)(struct input *in);
     bool wants_orphans;
     bool skips_blocks; /* blocks are not decoded, and so not validated */
 };
