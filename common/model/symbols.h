@@ -20,6 +20,7 @@ struct symbol {
     uint64_t size; /* 0 if unknown */
     struct span name;
     enum symbol_binding binding;
+    uint32_t owner; /* in a kernel's table, which of its modules it is in, from 1 */
 };
 
 struct symbols {

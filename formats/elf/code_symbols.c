@@ -24,15 +24,10 @@ static bool names_an_address(const struct elf *elf, const struct elf_symbol *ent
     return (section->flags & ELF_FLAG_LOADED) && (entry->value != 0 || section->address == 0);
 }
 
-static void add_entry(const struct elf *elf, const struct elf_symbol *entry,
-                      struct symbols *symbols)
+static struct symbol symbol_of(const struct elf *elf, const struct elf_symbol *entry)
 {
-    struct symbol symbol = {entry->value, entry->size, entry->name, BINDING_GLOBAL};
+    struct symbol symbol = {.address = entry->value, .size = entry->size, .name = entry->name};
 
-    if (!(elf->sections.items[entry->section].flags & ELF_FLAG_EXECUTABLE)) {
-        symbols_add_other(symbols, entry->value);
-        return;
-    }
     /* The lowest bit of an Arm function's value says that it is Thumb code. */
     if (elf->machine == ELF_MACHINE_ARM &&
         (entry->type == ELF_SYMBOL_FUNCTION || entry->type == ELF_SYMBOL_INDIRECT_FUNCTION))
@@ -41,10 +36,10 @@ static void add_entry(const struct elf *elf, const struct elf_symbol *entry,
         symbol.binding = BINDING_LOCAL;
     else if (entry->binding == ELF_BINDING_WEAK)
         symbol.binding = BINDING_WEAK;
-    symbols_add(symbols, symbol);
+    return symbol;
 }
 
-bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols)
+bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context)
 {
     const uint32_t section = elf_find_section(
         elf, elf_is_stripped(elf) ? ELF_SECTION_DYNAMIC_SYMBOLS : ELF_SECTION_SYMBOLS);
@@ -66,7 +61,22 @@ bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols)
                                     "the symbols' names add up to over %d times the file's size",
                                     NAME_BYTES_PER_FILE_BYTE);
         if (names_an_address(elf, &entry))
-            add_entry(elf, &entry, symbols);
+            visit(context, i, &elf->sections.items[entry.section], symbol_of(elf, &entry));
     }
     return true;
+}
+
+static void add_symbol(void *symbols, size_t index, const struct elf_section *section,
+                       struct symbol symbol)
+{
+    (void)index;
+    if (section->flags & ELF_FLAG_EXECUTABLE)
+        symbols_add(symbols, symbol);
+    else
+        symbols_add_other(symbols, symbol.address);
+}
+
+bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols)
+{
+    return elf_visit_symbols(elf, add_symbol, symbols);
 }

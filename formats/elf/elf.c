@@ -5,14 +5,7 @@ enum {
     BYTE_ORDER_OFFSET = 5,
     IDENTITY_SIZE = 16,
     LARGEST_HEADER_SIZE = 64,
-};
-
-/* Where the file's header says that the section headers are. */
-struct section_table {
-    uint64_t offset;
-    uint64_t count;
-    uint64_t entry_size;
-    uint64_t entry_size_offset;
+    INDEX_IN_SECTION_0 = 0xffff,
 };
 
 bool elf_recognise(struct span start)
@@ -36,8 +29,7 @@ bool elf_note_problem(struct elf *elf, uint64_t offset, const char *format, ...)
     return false;
 }
 
-static bool load(struct elf *elf, uint64_t offset, uint64_t size, const char *what,
-                 struct span *bytes)
+bool elf_load(struct elf *elf, uint64_t offset, uint64_t size, const char *what, struct span *bytes)
 {
     const uint64_t file_size = elf->in->size;
 
@@ -77,7 +69,14 @@ static bool read_identity(struct elf *elf, struct span header)
     return true;
 }
 
-static bool read_header(struct elf *elf, struct section_table *table)
+static void read_table_shape(struct cursor *cursor, size_t header_size, struct elf_table *table)
+{
+    table->entry_size_offset = header_size - cursor->left;
+    table->entry_size = cursor_u16(cursor);
+    table->count = cursor_u16(cursor);
+}
+
+static bool read_header(struct elf *elf, struct elf_table *table)
 {
     uint8_t bytes[LARGEST_HEADER_SIZE];
     const struct span header = span_of_bytes(bytes, input_read_at(elf->in, 0, bytes, sizeof bytes));
@@ -89,12 +88,13 @@ static bool read_header(struct elf *elf, struct section_table *table)
 
     elf->type = cursor_u16(&cursor);
     elf->machine = cursor_u16(&cursor);
-    cursor_skip(&cursor, 4 + 2 * elf->word_size); /* version, entry, program headers' offset */
+    cursor_skip(&cursor, 4 + elf->word_size); /* version, entry */
+    elf->segment_table.offset = cursor_sized(&cursor, elf->word_size);
     table->offset = cursor_sized(&cursor, elf->word_size);
-    cursor_skip(&cursor, 4 + 3 * 2); /* flags, own size, program headers' size and count */
-    table->entry_size_offset = header.length - cursor.left;
-    table->entry_size = cursor_u16(&cursor);
-    table->count = cursor_u16(&cursor);
+    cursor_skip(&cursor, 4 + 2); /* flags, own size */
+    read_table_shape(&cursor, header.length, &elf->segment_table);
+    read_table_shape(&cursor, header.length, table);
+    elf->names_section = cursor_u16(&cursor);
     if (cursor.overrun)
         return elf_note_problem(elf, header.length, "the file ends inside its header");
     return true;
@@ -118,7 +118,7 @@ static struct elf_section parse_section(const struct elf *elf, struct span bytes
     return section;
 }
 
-static bool read_sections(struct elf *elf, struct section_table table)
+static bool read_sections(struct elf *elf, struct elf_table table)
 {
     static const char what[] = "the section headers";
     const size_t least_size = 16 + 6 * elf->word_size;
@@ -130,22 +130,24 @@ static bool read_sections(struct elf *elf, struct section_table table)
                                 table.entry_size, least_size);
     /* A count too large for the file's header is kept as the size of section 0. */
     if (table.count == 0) {
-        if (!load(elf, table.offset, table.entry_size, what, &bytes))
+        if (!elf_load(elf, table.offset, table.entry_size, what, &bytes))
             return false;
         table.count = parse_section(elf, bytes, table.offset).size;
     }
     if (table.count >= NONE)
         return elf_note_problem(elf, table.offset, "a count of %" PRIu64 " sections", table.count);
-    if (!load(elf, table.offset, table.count * table.entry_size, what, &bytes))
+    if (!elf_load(elf, table.offset, table.count * table.entry_size, what, &bytes))
         return false;
     for (size_t at = 0; at < bytes.length; at += (size_t)table.entry_size)
         array_push(&elf->sections, parse_section(elf, span_after(bytes, at), table.offset + at));
+    if (elf->names_section == INDEX_IN_SECTION_0 && elf->sections.count > 0)
+        elf->names_section = elf->sections.items[0].link;
     return true;
 }
 
 bool elf_open(struct elf *elf, const struct input *in)
 {
-    struct section_table table = {0};
+    struct elf_table table = {0};
 
     *elf = (struct elf){.in = in};
     return read_header(elf, &table) && (table.offset == 0 || read_sections(elf, table));
@@ -169,6 +171,24 @@ uint32_t elf_find_section(const struct elf *elf, enum elf_section_type type)
     return NONE;
 }
 
+uint32_t elf_find_named_section(struct elf *elf, const char *name)
+{
+    const struct span wanted = {name, strlen(name) + 1};
+    struct span names;
+
+    if (elf->names_section >= elf->sections.count ||
+        !elf_load_section(elf, elf->names_section, "the sections' names", &names))
+        return NONE;
+    for (uint32_t i = 0; i < elf->sections.count; i++) {
+        struct cursor cursor = cursor_over(names, false);
+
+        cursor_skip(&cursor, elf->sections.items[i].name);
+        if (span_equal(cursor_bytes(&cursor, wanted.length), wanted))
+            return i;
+    }
+    return NONE;
+}
+
 bool elf_load_section(struct elf *elf, uint32_t index, const char *what, struct span *contents)
 {
     struct elf_section *section = &elf->sections.items[index];
@@ -176,7 +196,7 @@ bool elf_load_section(struct elf *elf, uint32_t index, const char *what, struct 
     *contents = section->contents;
     if (contents->data || section->type == ELF_SECTION_NO_BITS)
         return true;
-    if (!load(elf, section->offset, section->size, what, contents))
+    if (!elf_load(elf, section->offset, section->size, what, contents))
         return false;
     section->contents = *contents;
     return true;

@@ -11,15 +11,26 @@
 #include "common/io/input.h"
 
 enum {
+    ELF_TYPE_RELOCATABLE = 1,
+};
+
+enum elf_machine {
+    ELF_MACHINE_386 = 3,
     ELF_MACHINE_ARM = 40,
+    ELF_MACHINE_X86_64 = 62,
+    ELF_MACHINE_AARCH64 = 183,
+    ELF_MACHINE_RISCV = 243,
 };
 
 enum elf_section_type {
     ELF_SECTION_SYMBOLS = 2,
     ELF_SECTION_STRINGS = 3,
+    ELF_SECTION_RELOCATIONS_WITH_ADDENDS = 4,
+    ELF_SECTION_NOTES = 7,
     ELF_SECTION_NO_BITS = 8,
     ELF_SECTION_DYNAMIC_SYMBOLS = 11,
     ELF_SECTION_SYMBOL_INDEXES = 18,
+    ELF_SECTION_SYMBOL_VERSIONS = 0x6fffffff,
 };
 
 enum elf_section_flag {
@@ -41,12 +52,22 @@ struct elf_section {
     struct span contents; /* once loaded */
 };
 
+/* Where the file's header says that a table of headers is. */
+struct elf_table {
+    uint64_t offset;
+    uint64_t count;
+    uint64_t entry_size;
+    uint64_t entry_size_offset;
+};
+
 struct elf {
     const struct input *in;
     size_t word_size; /* 4 or 8 */
     bool big_endian;
     uint16_t type;
     uint16_t machine;
+    struct elf_table segment_table; /* not checked */
+    uint32_t names_section;         /* likewise */
     ARRAY(struct elf_section) sections;
     ARRAY(void *) loaded;
     char *problem; /* the first met, as "offset 64: ...", or NULL */
@@ -61,6 +82,11 @@ void elf_close(struct elf *elf);
 
 /* The index of the first section of this type, or NONE. */
 uint32_t elf_find_section(const struct elf *elf, enum elf_section_type type);
+/* The index of the first section of this name, or NONE. */
+uint32_t elf_find_named_section(struct elf *elf, const char *name);
+/* Any bytes of the file, on the terms of elf_load_section(). */
+bool elf_load(struct elf *elf, uint64_t offset, uint64_t size, const char *what,
+              struct span *bytes);
 /* The bytes of a section that exists. They stay until elf_close(). `what` names it in a problem. */
 bool elf_load_section(struct elf *elf, uint32_t index, const char *what, struct span *contents);
 

@@ -12,8 +12,10 @@ static const struct finding_kind CUT_MAP = {
 
 void firmware_load(struct firmware *firmware)
 {
-    if (firmware->path)
-        firmware->file = symbol_file_load(firmware->path, &firmware->symbols);
+    if (!firmware->path || firmware->is_loaded)
+        return;
+    firmware->file = symbol_file_load(firmware->path, &firmware->symbols);
+    firmware->is_loaded = true;
 }
 
 void firmware_name_frame(struct firmware *firmware, const struct trace_part *part, uint32_t id,
@@ -26,6 +28,7 @@ void firmware_name_frame(struct firmware *firmware, const struct trace_part *par
         return;
     if (!firmware->path)
         fail("a U-Boot trace needs the symbols of its build; add -m System.map");
+    firmware_load(firmware);
 
     const uint64_t base =
         firmware->has_base ? firmware->base : image_base(&firmware->symbols, image);
@@ -38,12 +41,15 @@ void firmware_name_frame(struct firmware *firmware, const struct trace_part *par
     writer_name(writer, id, &name);
 }
 
-static void pass_all_symbols(const struct symbols *symbols, const struct trace_part *part,
+static void pass_all_symbols(struct firmware *firmware, const struct trace_part *part,
                              struct writer *writer)
 {
+    const struct symbols *symbols = &firmware->symbols;
+
     for (uint32_t module = 0; module < part->modules.count; module++) {
         if (part->modules.items[module].kind != MODULE_IMAGE)
             continue;
+        firmware_load(firmware);
         for (size_t i = 0; i < symbols->list.count; i++)
             writer_symbol(writer, module, symbols->list.items[i].address,
                           symbols->list.items[i].name);
@@ -72,7 +78,8 @@ void firmware_end_part(struct firmware *firmware, const struct trace_part *part,
         fail("%s: %" PRIu64 " of the %" PRIu64
              " traced functions have no symbol in this %s, or --force",
              firmware->path, unnamed, fit.functions, explain_misses(&firmware->file));
-    writer->findings.subject = firmware->path;
+    writer->findings.subject =
+        fit.functions > 0 || firmware->used_name_in_doubt ? firmware->path : NULL;
     if (firmware->used_name_in_doubt ||
         (firmware->file.listing.end == LISTING_CUT && fit.functions > 0))
         findings_add(&writer->findings, &CUT_MAP, 1, "line %" PRIu64,
@@ -83,7 +90,7 @@ void firmware_end_part(struct firmware *firmware, const struct trace_part *part,
                      "of %" PRIu64 ", %" PRIu64 " of them outside the image, first at 0x%" PRIx64,
                      fit.functions, fit.outside, fit.first_unnamed);
     if (firmware->passes_all)
-        pass_all_symbols(&firmware->symbols, part, writer);
+        pass_all_symbols(firmware, part, writer);
 }
 
 void firmware_free(struct firmware *firmware)

@@ -13,6 +13,7 @@ struct firmware {
     bool has_base;
     bool passes_all;
     bool forced;
+    bool is_loaded;
     struct symbols symbols;
     struct symbol_file_report file;
     /* Of the current part. */
@@ -20,6 +21,7 @@ struct firmware {
     bool used_name_in_doubt;
 };
 
+/* Reads the map, if one was given and it is not yet read. */
 void firmware_load(struct firmware *firmware);
 void firmware_name_frame(struct firmware *firmware, const struct trace_part *part, uint32_t id,
                          struct writer *writer);

@@ -1,19 +1,29 @@
 /* ubt-symbolize: gives frames their names. Blocks pass through undecoded. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "common/tool/tool.h"
 #include "formats/elf/elf.h"
 #include "formats/reader.h"
 #include "tools/ubt-symbolize/firmware.h"
+#include "tools/ubt-symbolize/native.h"
 
 enum {
     OPTION_BASE = OPTION_LONG_ONLY,
     OPTION_ALL,
     OPTION_FORCE,
+    OPTION_SYMFS,
+    OPTION_NO_DEMANGLE,
 };
 
 static const struct option_spec OPTIONS[] = {
     {'m', "map", "FILE", "name a U-Boot trace from System.map, u-boot.sym or nm's output"},
-    {'e', "elf", "FILE", "name it from the ELF file, such as u-boot"},
-    {OPTION_BASE, "base", "ADDR", "count its offsets from this address in the map"},
+    {'e', "elf", "FILE", "use this ELF file: u-boot, a program or a library (repeatable)"},
+    {'k', "kallsyms", "FILE", "name the kernel from its kallsyms, System.map or vmlinux"},
+    {OPTION_SYMFS, "symfs", "DIR", "look for the recorded machine's files under DIR"},
+    {OPTION_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names as the linker has them"},
+    {OPTION_BASE, "base", "ADDR", "count a U-Boot trace's offsets from this address in the map"},
     {OPTION_ALL, "all", NULL, "also pass on the symbols that the trace never uses"},
     {OPTION_FORCE, "force", NULL, "use a map that seems to be another build's"},
     {0},
@@ -31,6 +41,7 @@ struct symbolizer {
     struct writer *writer;
     struct trace trace;
     struct firmware firmware;
+    struct native native;
     size_t frames_done;
 };
 
@@ -53,7 +64,10 @@ static void name_new_frames(struct symbolizer *symbolizer)
 
         if (frame->module != NONE && part->modules.items[frame->module].kind == MODULE_IMAGE)
             firmware_name_frame(&symbolizer->firmware, part, id, symbolizer->writer);
+        else if (!frame->named)
+            native_name_frame(&symbolizer->native, &symbolizer->trace, id, symbolizer->writer);
     }
+    native_end_batch(&symbolizer->native, symbolizer->writer);
 }
 
 static void pass_record(void *context, const struct record *record)
@@ -72,6 +86,7 @@ static void end_part(void *context)
 
     name_new_frames(symbolizer);
     firmware_end_part(&symbolizer->firmware, &symbolizer->trace.part, symbolizer->writer);
+    native_end_part(&symbolizer->native, &symbolizer->trace, symbolizer->writer);
 }
 
 /* The stream's own reader knows no outside format, and could only say "text" or "binary". */
@@ -84,69 +99,91 @@ static void refuse_misplaced(struct input *in)
             in->name, elf_recognise(input_peek(in, 4)) ? "an ELF file" : "a symbol map", in->name);
     if (reader_for(in))
         fail("%s: found %s, not a ubt stream; put ubt-read in front: "
-             "ubt-read FILE | ubt-symbolize -m System.map",
+             "ubt-read FILE | ubt-symbolize (for U-Boot, with -m System.map)",
              in->name, describe_content(in));
 }
 
-static void read_streams(struct tool *tool, struct symbolizer *symbolizer)
+static void take_option(struct symbolizer *symbolizer, const struct given_option *option)
 {
-    static const struct stream_handlers handlers = {.begin_part = begin_part,
-                                                    .record = pass_record,
-                                                    .end_part = end_part,
-                                                    .skips_blocks = true};
-    const char *name = NULL;
+    struct firmware *firmware = &symbolizer->firmware;
+    struct native *native = &symbolizer->native;
 
-    for (size_t i = 0; i < tool_input_count(tool); i++) {
-        struct input *in = tool_open_input(tool, tool_input_path(tool, i));
-
-        name = in->name;
-        if (input_fill(in, 1) > 0 && !stream_recognise(in))
-            refuse_misplaced(in);
-        stream_read(in, &symbolizer->trace, &handlers, symbolizer);
-        input_close(in);
+    switch (option->spec->key) {
+    case 'm':
+        firmware->path = option->value;
+        break;
+    case 'e':
+        array_push(&native->search.given_paths, option->value);
+        break;
+    case 'k':
+        native->kernels.given_path = option->value;
+        break;
+    case OPTION_SYMFS:
+        native->search.root = option->value;
+        break;
+    case OPTION_NO_DEMANGLE:
+        native->keeps_mangled = true;
+        break;
+    case OPTION_BASE:
+        firmware->has_base = true;
+        firmware->base = option_address(option);
+        break;
+    case OPTION_ALL:
+        firmware->passes_all = true;
+        break;
+    default:
+        firmware->forced = native->kernels.forced = true;
     }
-    tool_judge_input(tool, &symbolizer->trace, name);
 }
 
-static void load_symbols(const struct tool *tool, struct firmware *firmware)
+/* A mistake should show at once, though the file may be needed late or never. */
+static void check_path(const struct tool *tool, const char *path)
 {
-    for (size_t i = 0; firmware->path && i < tool_input_count(tool); i++)
-        if (strcmp(firmware->path, "-") == 0 && strcmp(tool_input_path(tool, i), "-") == 0)
+    const bool is_standard = path && strcmp(path, "-") == 0;
+
+    for (size_t i = 0; is_standard && i < tool_input_count(tool); i++)
+        if (strcmp(tool_input_path(tool, i), "-") == 0)
             tool_refuse_usage("the symbols and the stream cannot both come from standard input");
+    if (path && !is_standard && access(path, R_OK) != 0)
+        fail("%s: cannot open: %s", path, strerror(errno));
+}
+
+static void load_symbols(const struct tool *tool, struct symbolizer *symbolizer)
+{
+    struct firmware *firmware = &symbolizer->firmware;
+    struct search *search = &symbolizer->native.search;
+    struct stat status;
+
+    check_path(tool, firmware->path);
+    check_path(tool, symbolizer->native.kernels.given_path);
+    for (size_t i = 0; i < search->given_paths.count; i++)
+        check_path(tool, search->given_paths.items[i]);
+    if (search->root && (stat(search->root, &status) != 0 || !S_ISDIR(status.st_mode)))
+        fail("%s: is not a directory; give --symfs a copy of the recorded machine's files",
+             search->root);
     firmware_load(firmware);
+    kernels_load_given(&symbolizer->native.kernels, &search->files);
+    /* Only the stream shows whether that is firmware, so it is read when a frame needs it. */
+    if (!firmware->path && search->given_paths.count > 0)
+        firmware->path = *array_last(&search->given_paths);
 }
 
 int main(int argc, char *argv[])
 {
+    static const struct stream_handlers handlers = {.begin_part = begin_part,
+                                                    .record = pass_record,
+                                                    .end_part = end_part,
+                                                    .other_file = refuse_misplaced,
+                                                    .skips_blocks = true};
     struct tool *tool = tool_start(&SPEC, argc, argv);
     struct symbolizer symbolizer = {.writer = tool->writer};
-    struct firmware *firmware = &symbolizer.firmware;
-    const char *elf_path = NULL;
 
-    for (const struct given_option *option; (option = tool_next_option(tool));) {
-        switch (option->spec->key) {
-        case 'm':
-            firmware->path = option->value;
-            break;
-        case 'e':
-            elf_path = option->value;
-            break;
-        case OPTION_BASE:
-            firmware->has_base = true;
-            firmware->base = option_address(option);
-            break;
-        case OPTION_ALL:
-            firmware->passes_all = true;
-            break;
-        default:
-            firmware->forced = true;
-        }
-    }
-    if (!firmware->path)
-        firmware->path = elf_path;
-    load_symbols(tool, firmware);
-    read_streams(tool, &symbolizer);
-    firmware_free(firmware);
+    for (const struct given_option *option; (option = tool_next_option(tool));)
+        take_option(&symbolizer, option);
+    load_symbols(tool, &symbolizer);
+    tool_read(tool, &symbolizer.trace, &handlers, &symbolizer);
+    firmware_free(&symbolizer.firmware);
+    native_free(&symbolizer.native);
     trace_free(&symbolizer.trace);
     return tool_finish(tool, STATUS_DONE);
 }

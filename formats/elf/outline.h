@@ -1,0 +1,53 @@
+/* What tells an ELF file from others, and where its code is loaded: all but its symbols. */
+#ifndef UBT_ELF_OUTLINE_H
+#define UBT_ELF_OUTLINE_H
+
+#include "formats/elf/elf.h"
+
+enum {
+    /* A recording has room for no more. */
+    BUILD_ID_SIZE = 20
+};
+
+/* Cut, or padded with zeros, as in a recording. */
+struct build_id {
+    uint8_t bytes[BUILD_ID_SIZE];
+    size_t length; /* 0 if there is none */
+};
+
+struct elf_segment {
+    uint64_t offset;
+    uint64_t address;
+    uint64_t size;
+};
+
+struct elf_outline {
+    uint16_t machine;
+    bool is_relocatable;
+    bool is_stripped;
+    bool lacks_code; /* it is a separate debug file */
+    struct build_id build_id;
+    char *debug_link; /* the name of its debug file, or NULL */
+    uint32_t debug_checksum;
+    ARRAY(struct elf_segment) segments; /* by offset */
+};
+
+struct build_id build_id_of(struct span bytes);
+/* Finds it in a sequence of ELF notes. */
+struct build_id build_id_in_notes(struct span notes, bool big_endian);
+/* False if either is absent. */
+bool build_id_equal(const struct build_id *a, const struct build_id *b);
+
+/* Damage is reported as in elf.h. Free the outline whatever the result. */
+bool elf_read_outline(struct elf *elf, struct elf_outline *outline);
+void elf_outline_free(struct elf_outline *outline);
+/* Turns an offset in the file into an address as the symbols count; false if it is not loaded. */
+bool elf_address_of(const struct elf_outline *outline, uint64_t offset, uint64_t *address);
+/* The checksum that a link to this file would have. */
+uint32_t elf_debug_checksum(const struct input *in);
+
+/* The first machine of the family that runs on what uname(1) calls `name`; 0 if it is unknown. */
+uint16_t elf_family_named(struct span name);
+uint16_t elf_family_of(uint16_t machine);
+
+#endif

@@ -1,0 +1,152 @@
+#include "tools/ubt-symbolize/demangle.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "common/io/child.h"
+#include "common/io/descriptor.h"
+
+enum {
+    LONGEST_QUESTION = 32000, /* c++filt splits a word of 32 KiB */
+    /* A mangled name refers back to its own parts, so a short one can unfold without end. */
+    LONGEST_ANSWER = 1 << 20,
+    PATIENCE_MS = 10000,
+    READ_SIZE = 1 << 16,
+};
+
+static bool is_symbol_character(char c)
+{
+    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' ||
+           c == '.';
+}
+
+/* The part that is mangled, which may have @plt after it; empty if there is none. */
+static struct span mangled_part(struct span name)
+{
+    size_t length = 0;
+
+    if (!span_starts_with(name, "_Z") && !span_starts_with(name, "_R"))
+        return (struct span){0};
+    while (length < name.length && is_symbol_character(name.data[length]))
+        length++;
+    if (length > LONGEST_QUESTION || (length < name.length && name.data[length] != '@'))
+        return (struct span){0};
+    name.length = length;
+    /* Added by link-time optimisation, and too much for c++filt. */
+    name.length = span_find(name, ".llvm.");
+    return name;
+}
+
+uint32_t demangler_ask(struct demangler *demangler, struct span name)
+{
+    const struct span part = mangled_part(name);
+    const size_t known = names_count(&demangler->mangled);
+    const uint32_t id = part.length > 0 ? names_intern(&demangler->mangled, name) : NONE;
+
+    if (id == known && !demangler->trouble) {
+        output_span(&demangler->questions, part);
+        output_char(&demangler->questions, '\n');
+    }
+    return id;
+}
+
+static void stop(struct demangler *demangler, const char *trouble)
+{
+    child_stop(demangler->child);
+    close(demangler->to_child[0]);
+    close(demangler->to_child[1]);
+    close(demangler->from_child);
+    demangler->child = 0;
+    demangler->trouble = trouble;
+}
+
+/* Both ends of the pipe to the child stay open here, so that its death raises no SIGPIPE. */
+static void start(struct demangler *demangler)
+{
+    static const char *const arguments[] = {"c++filt", "--no-params", "--no-verbose", NULL};
+    int ends[2];
+
+    descriptor_make_pipe(demangler->to_child);
+    descriptor_make_pipe(ends);
+    fcntl(demangler->to_child[1], F_SETFL, O_NONBLOCK);
+    demangler->from_child = ends[0];
+    demangler->child = child_run(arguments, demangler->to_child[0], ends[1]);
+    close(ends[1]);
+    if (demangler->child < 0)
+        stop(demangler, "cannot be run");
+}
+
+static void keep_answer(struct demangler *demangler)
+{
+    const struct span name = names_text(&demangler->mangled, (uint32_t)demangler->plain.count);
+
+    output_span(&demangler->answer, span_after(name, span_find(name, "@")));
+    array_push(&demangler->plain,
+               pool_copy(&demangler->texts, output_contents(&demangler->answer)));
+    output_clear(&demangler->answer);
+}
+
+static bool is_waiting(const struct demangler *demangler)
+{
+    return !demangler->trouble && demangler->plain.count < names_count(&demangler->mangled);
+}
+
+static void receive(struct demangler *demangler)
+{
+    char bytes[READ_SIZE];
+    const ssize_t got = descriptor_read(demangler->from_child, bytes, sizeof bytes);
+    struct span text = {bytes, got > 0 ? (size_t)got : 0};
+
+    while (text.length > 0 && is_waiting(demangler)) {
+        const size_t length = text.length;
+        const struct span line = span_take_until(&text, '\n');
+
+        output_span(&demangler->answer, line);
+        if (line.length < length)
+            keep_answer(demangler);
+    }
+    if (got <= 0)
+        stop(demangler, "ended early");
+    else if (demangler->answer.used > LONGEST_ANSWER)
+        stop(demangler, "gave a name of over 1 MiB");
+}
+
+void demangler_wait(struct demangler *demangler)
+{
+    struct span unsent = output_contents(&demangler->questions);
+
+    if (is_waiting(demangler) && demangler->child == 0)
+        start(demangler);
+    while (is_waiting(demangler)) {
+        struct pollfd ends[] = {{demangler->from_child, POLLIN, 0},
+                                {demangler->to_child[1], POLLOUT, 0}};
+        const int ready = poll(ends, unsent.length > 0 ? 2 : 1, PATIENCE_MS);
+        const ssize_t sent = ends[1].revents ? write(ends[1].fd, unsent.data, unsent.length) : 0;
+
+        if (sent > 0)
+            unsent = span_after(unsent, (size_t)sent);
+        if (ready == 0 || (ready < 0 && errno != EINTR))
+            stop(demangler, "does not answer");
+        else if (ends[0].revents)
+            receive(demangler);
+    }
+    output_clear(&demangler->questions);
+}
+
+struct span demangler_answer(const struct demangler *demangler, uint32_t id)
+{
+    return id < demangler->plain.count ? demangler->plain.items[id] : (struct span){0};
+}
+
+void demangler_free(struct demangler *demangler)
+{
+    if (demangler->child > 0)
+        stop(demangler, NULL);
+    names_free(&demangler->mangled);
+    array_free(&demangler->plain);
+    pool_free(&demangler->texts);
+    output_free(&demangler->questions);
+    output_free(&demangler->answer);
+}

@@ -1,0 +1,243 @@
+#include "tools/ubt-symbolize/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/io/descriptor.h"
+
+/* Merely opening a device can set it going, so this comes before any open(). */
+static bool is_regular(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static int open_regular(const char *path, struct stat *status)
+{
+    if (!is_regular(path, status))
+        return -1;
+
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+    if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+struct input *open_regular_file(const char *path)
+{
+    struct stat status;
+    const int fd = open_regular(path, &status);
+
+    return fd < 0 ? NULL : input_from_descriptor(fd, path);
+}
+
+static uint32_t identify(struct files *files, const struct stat *status)
+{
+    const uint64_t key[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+    const uint32_t identity = names_intern(&files->identities, span_of_bytes(key, sizeof key));
+
+    array_extend(&files->known, (size_t)identity + 1);
+    return identity;
+}
+
+/* The kernel's own files claim to be empty, and reading some of them takes what they hold. */
+static uint32_t identify_path(struct files *files, const char *path)
+{
+    struct stat status;
+
+    return is_regular(path, &status) && status.st_size > 0 ? identify(files, &status) : NONE;
+}
+
+/* NULL unless it is still the file that it was, and is ELF. */
+static struct input *open_elf(struct files *files, const char *path, uint32_t identity)
+{
+    struct stat status;
+    const int fd = open_regular(path, &status);
+    char magic[4];
+
+    if (fd < 0)
+        return NULL;
+    if (identify(files, &status) == identity &&
+        descriptor_read_at(fd, magic, sizeof magic, 0) == (ssize_t)sizeof magic &&
+        elf_recognise(span_of_bytes(magic, sizeof magic)))
+        return input_from_descriptor(fd, path);
+    close(fd);
+    return NULL;
+}
+
+static void run_job(struct binary *binary, const struct input *in,
+                    void (*job)(struct elf *elf, void *context), void *context)
+{
+    struct elf elf;
+
+    if (elf_open(&elf, in))
+        job(&elf, context);
+    if (elf.problem && !binary->problem)
+        binary->problem = copy_span(span_of(elf.problem));
+    elf_close(&elf);
+}
+
+void binary_read(struct files *files, struct binary *binary,
+                 void (*job)(struct elf *elf, void *context), void *context)
+{
+    struct input *in =
+        binary->kept ? binary->kept : open_elf(files, binary->path, binary->identity);
+
+    if (in)
+        run_job(binary, in, job, context);
+    if (!binary->kept)
+        input_close(in);
+}
+
+static void read_outline(struct elf *elf, void *outline)
+{
+    elf_read_outline(elf, outline);
+}
+
+static struct binary *add_binary(struct files *files, const struct input *in)
+{
+    struct binary *binary = allocate(1, sizeof *binary);
+
+    binary->path = copy_span(span_of(in->name));
+    run_job(binary, in, read_outline, &binary->outline);
+    binary->is_readable = !binary->problem;
+    array_push(&files->binaries, binary);
+    return binary;
+}
+
+struct binary *files_binary(struct files *files, const char *path)
+{
+    const uint32_t identity = identify_path(files, path);
+
+    if (identity == NONE || files->known.items[identity].binary)
+        return identity == NONE ? NULL : files->known.items[identity].binary;
+
+    struct input *in = open_elf(files, path, identity);
+
+    if (!in)
+        return NULL;
+
+    struct binary *binary = add_binary(files, in);
+
+    binary->identity = identity;
+    files->known.items[identity].binary = binary;
+    input_close(in);
+    return binary;
+}
+
+struct binary *files_adopt(struct files *files, struct input *in)
+{
+    struct binary *binary = add_binary(files, in);
+
+    binary->kept = in;
+    return binary;
+}
+
+static void read_functions(struct elf *elf, void *functions)
+{
+    elf_read_functions(elf, functions);
+}
+
+const struct elf_functions *binary_functions(struct files *files, struct binary *binary)
+{
+    if (!binary->has_functions)
+        binary_read(files, binary, read_functions, &binary->functions);
+    binary->has_functions = true;
+    return &binary->functions;
+}
+
+struct stub_job {
+    const struct elf_functions *functions;
+    struct symbols *stubs;
+};
+
+static void read_stubs(struct elf *elf, void *context)
+{
+    const struct stub_job *job = context;
+
+    elf_read_stubs(elf, job->functions, job->stubs);
+}
+
+const struct symbols *binary_stubs(struct files *files, struct binary *binary,
+                                   const struct elf_functions *functions)
+{
+    if (!binary->has_stubs)
+        binary_read(files, binary, read_stubs, &(struct stub_job){functions, &binary->stubs});
+    binary->has_stubs = true;
+    return &binary->stubs;
+}
+
+static void read_checksum(struct elf *elf, void *checksum)
+{
+    *(uint32_t *)checksum = elf_debug_checksum(elf->in);
+}
+
+uint32_t binary_checksum(struct files *files, struct binary *binary)
+{
+    if (!binary->has_checksum)
+        binary_read(files, binary, read_checksum, &binary->checksum);
+    binary->has_checksum = true;
+    return binary->checksum;
+}
+
+struct jit_file *files_jit_map(struct files *files, const char *path)
+{
+    const uint32_t identity = identify_path(files, path);
+
+    if (identity == NONE)
+        return NULL;
+
+    struct known_file *known = &files->known.items[identity];
+
+    if (!known->jit) {
+        known->jit = allocate(1, sizeof *known->jit);
+        known->jit->path = copy_span(span_of(path));
+    }
+    return known->jit;
+}
+
+void jit_file_update(struct jit_file *file, uint64_t batch)
+{
+    struct stat status;
+
+    if (file->updated_in_batch == batch)
+        return;
+    file->updated_in_batch = batch;
+    if (!is_regular(file->path, &status) || (uint64_t)status.st_size == file->map.size)
+        return;
+
+    struct input *in = open_regular_file(file->path);
+
+    if (in && in->seekable)
+        jit_map_update(&file->map, in);
+    input_close(in);
+}
+
+void files_free(struct files *files)
+{
+    for (size_t i = 0; i < files->binaries.count; i++) {
+        struct binary *binary = files->binaries.items[i];
+
+        input_close(binary->kept);
+        elf_outline_free(&binary->outline);
+        elf_functions_free(&binary->functions);
+        symbols_free(&binary->stubs);
+        free(binary->path);
+        free(binary->problem);
+        free(binary);
+    }
+    for (size_t i = 0; i < files->known.count; i++) {
+        struct jit_file *jit = files->known.items[i].jit;
+
+        if (jit) {
+            jit_map_free(&jit->map);
+            free(jit->path);
+            free(jit);
+        }
+    }
+    array_free(&files->binaries);
+    array_free(&files->known);
+    names_free(&files->identities);
+}

@@ -1,0 +1,68 @@
+/*
+ * The files that a recording leads to. Its paths are untrusted, so only regular files are opened.
+ * Each is read once, however many paths lead to it, and is not kept open. A zeroed struct has none.
+ */
+#ifndef UBT_SYMBOLIZE_FILES_H
+#define UBT_SYMBOLIZE_FILES_H
+
+#include "common/stream/findings.h"
+#include "formats/elf/outline.h"
+#include "formats/elf/stubs.h"
+#include "formats/jit/jit_map.h"
+
+/* An ELF file. */
+struct binary {
+    char *path;
+    struct input *kept; /* if it cannot be opened again */
+    uint32_t identity;
+    struct elf_outline outline;
+    bool is_readable; /* its outline is */
+    char *problem;    /* the first damage met, or NULL */
+    uint64_t reported_in_part;
+    bool has_functions, has_stubs, has_checksum;
+    struct elf_functions functions;
+    struct symbols stubs;
+    uint32_t checksum;
+};
+
+struct jit_file {
+    char *path;
+    struct jit_map map;
+    uint64_t updated_in_batch;
+};
+
+struct known_file {
+    struct binary *binary; /* either may be NULL */
+    struct jit_file *jit;
+};
+
+struct files {
+    struct names identities; /* a device and an inode */
+    ARRAY(struct known_file) known;
+    ARRAY(struct binary *) binaries;
+};
+
+/* NULL unless `path`, which must outlive the input, is a regular file that can be read. */
+struct input *open_regular_file(const char *path);
+
+/* NULL if no ELF file is there. */
+struct binary *files_binary(struct files *files, const char *path);
+/* Takes over a seekable input. */
+struct binary *files_adopt(struct files *files, struct input *in);
+/* NULL if no file is there. */
+struct jit_file *files_jit_map(struct files *files, const char *path);
+void files_free(struct files *files);
+
+/* These read the file when first called. */
+const struct elf_functions *binary_functions(struct files *files, struct binary *binary);
+const struct symbols *binary_stubs(struct files *files, struct binary *binary,
+                                   const struct elf_functions *functions);
+uint32_t binary_checksum(struct files *files, struct binary *binary);
+/* Opens the file for a job, and keeps any damage that the job meets. */
+void binary_read(struct files *files, struct binary *binary,
+                 void (*job)(struct elf *elf, void *context), void *context);
+
+/* Reads what was added to the map, once in each batch of frames; they count from 1. */
+void jit_file_update(struct jit_file *file, uint64_t batch);
+
+#endif

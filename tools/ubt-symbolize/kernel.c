@@ -1,0 +1,256 @@
+#include "tools/ubt-symbolize/kernel.h"
+
+#include "common/base/diag.h"
+#include "common/io/lines.h"
+#include "common/io/unpack.h"
+#include "formats/elf/code_symbols.h"
+
+enum {
+    SNIFF_SIZE = 1024
+};
+
+static const char RUNNING_SYMBOLS[] = "/proc/kallsyms";
+
+/* Whether it is met for the first time. If so, `*table` is left NULL, for the caller to fill. */
+static bool find_table(struct kernels *kernels, const char *path, struct kallsyms ***table)
+{
+    const uint32_t id = names_intern(&kernels->paths, span_of(path));
+    const bool is_new = id == kernels->tables.count;
+
+    if (is_new)
+        array_push(&kernels->tables, NULL);
+    *table = &kernels->tables.items[id];
+    return is_new;
+}
+
+static struct kallsyms *read_listing(struct input *in)
+{
+    struct kallsyms *table = allocate(1, sizeof *table);
+    const bool is_running = strcmp(in->name, RUNNING_SYMBOLS) == 0;
+
+    if (looks_like_text(input_peek(in, SNIFF_SIZE)))
+        kallsyms_read(table, in);
+
+    struct input *modules = is_running ? open_regular_file("/proc/modules") : NULL;
+
+    if (modules)
+        kallsyms_read_modules(table, modules);
+    input_close(modules);
+    kallsyms_finish(table);
+    return table;
+}
+
+/* NULL if there is no such file. */
+static struct kallsyms *table_of_listing(struct kernels *kernels, const char *path)
+{
+    struct kallsyms **table;
+    struct input *in = find_table(kernels, path, &table) ? open_regular_file(path) : NULL;
+
+    if (in)
+        *table = read_listing(in);
+    input_close(in);
+    return *table;
+}
+
+static void add_elf_symbol(void *table, size_t index, const struct elf_section *section,
+                           struct symbol symbol)
+{
+    (void)index;
+    kallsyms_add(table, symbol, section->flags & ELF_FLAG_EXECUTABLE);
+}
+
+static void read_elf(struct elf *elf, void *table)
+{
+    elf_visit_symbols(elf, add_elf_symbol, table);
+}
+
+static struct kallsyms *table_of_binary(struct kernels *kernels, struct files *files,
+                                        struct binary *binary)
+{
+    struct kallsyms **table;
+
+    find_table(kernels, binary->path, &table);
+    if (!*table) {
+        *table = allocate(1, sizeof **table);
+        binary_read(files, binary, read_elf, *table);
+        kallsyms_finish(*table);
+    }
+    return *table;
+}
+
+void kernels_load_given(struct kernels *kernels, struct files *files)
+{
+    if (!kernels->given_path)
+        return;
+
+    struct input *in = input_open(kernels->given_path);
+    const char *name = in->name;
+    struct kallsyms **table;
+
+    input_unpack(in);
+    if (elf_recognise(input_peek(in, SNIFF_SIZE))) {
+        input_make_seekable(in);
+        kernels->given_binary = files_adopt(files, in);
+        kernels->given = table_of_binary(kernels, files, kernels->given_binary);
+        if (kernels->given_binary->problem)
+            fail("%s: %s; the ELF file is cut or damaged, so copy it again or use System.map", name,
+                 kernels->given_binary->problem);
+    } else {
+        find_table(kernels, name, &table);
+        kernels->given = *table = read_listing(in);
+        input_close(in);
+    }
+    if (kernels->given->is_hidden)
+        fail("%s: every address is 0, because kernel.kptr_restrict hid them; copy /proc/kallsyms "
+             "as root",
+             name);
+    if (kernels->given->symbols.list.count == 0)
+        fail("%s: found no code symbols; expected a copy of /proc/kallsyms, a System.map, or a "
+             "vmlinux that is not stripped",
+             name);
+}
+
+static const struct build_id *running_id(struct kernels *kernels)
+{
+    if (!kernels->has_running_id)
+        kernels->running_id = host_kernel_build_id(NULL);
+    kernels->has_running_id = true;
+    return &kernels->running_id;
+}
+
+bool kernel_is_running(struct kernels *kernels, const struct module *kernel, struct origin origin)
+{
+    const struct build_id id = build_id_of(kernel->build_id);
+
+    if (id.length > 0 && running_id(kernels)->length > 0)
+        return build_id_equal(&id, running_id(kernels));
+    return origin.same_release && origin.other_family == 0;
+}
+
+static bool use_table(struct kernel_view *view, const struct kallsyms *table,
+                      const struct module *kernel)
+{
+    if (!table || table->symbols.list.count == 0)
+        return false;
+
+    const uint64_t anchor = kallsyms_anchor(table, kernel->anchor);
+
+    view->table = table;
+    view->shift = anchor != 0 && kernel->base != 0 ? anchor - kernel->base : 0;
+    view->owner = view->shift == 0 ? NONE : 0;
+    return true;
+}
+
+/* Many builds share a release, so without build-ids the kernel must also be where it was. */
+static bool use_running(struct kernels *kernels, struct kernel_view *view,
+                        const struct module *kernel, struct origin origin)
+{
+    if (!kernel_is_running(kernels, kernel, origin))
+        return false;
+
+    const struct kallsyms *table = table_of_listing(kernels, RUNNING_SYMBOLS);
+    const bool is_proven =
+        build_id_of(kernel->build_id).length > 0 && running_id(kernels)->length > 0;
+
+    view->is_hidden = table && table->is_hidden;
+    view->is_running =
+        table &&
+        (is_proven || (kernel->base != 0 ? kallsyms_anchor(table, kernel->anchor) == kernel->base
+                                         : origin.same_host));
+    return view->is_running && use_table(view, table, kernel);
+}
+
+/* Frees `path`, which may be NULL. */
+static bool use_listing(struct kernels *kernels, struct kernel_view *view,
+                        const struct module *kernel, char *path)
+{
+    const bool used = path && use_table(view, table_of_listing(kernels, path), kernel);
+
+    view->is_running = false;
+    free(path);
+    return used;
+}
+
+static struct kernel_view view_given(const struct kernels *kernels, const struct module *kernel)
+{
+    const struct build_id id = build_id_of(kernel->build_id);
+    struct binary *binary = kernels->given_binary;
+    struct kernel_view view = {0};
+
+    if (binary && !kernels->forced && id.length > 0 && binary->outline.build_id.length > 0 &&
+        !build_id_equal(&id, &binary->outline.build_id))
+        view.other_build = binary;
+    else
+        use_table(&view, kernels->given, kernel);
+    return view;
+}
+
+struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
+                               const struct module *kernel, struct origin origin)
+{
+    const struct wanted wanted = {span_of("vmlinux"), build_id_of(kernel->build_id), origin, true,
+                                  false};
+    struct kernel_view view = {0};
+
+    if (kernels->given)
+        return view_given(kernels, kernel);
+    if (use_listing(kernels, &view, kernel,
+                    search->root ? format_string("%s%s", search->root, RUNNING_SYMBOLS) : NULL) ||
+        use_running(kernels, &view, kernel, origin) ||
+        use_listing(kernels, &view, kernel, search_cached_kallsyms(&wanted.build_id)))
+        return view;
+
+    const struct found found = search_binary(search, &wanted);
+
+    view.other_build = found.other_build;
+    view.damaged = found.damaged;
+    if (found.symbols) {
+        use_table(&view, table_of_binary(kernels, &search->files, found.symbols), kernel);
+        if (found.symbols->problem)
+            view.damaged = found.symbols;
+    }
+    return view;
+}
+
+static bool is_other_build(const char *name, const struct module *module)
+{
+    const struct build_id recorded = build_id_of(module->build_id);
+    const struct build_id loaded = recorded.length > 0 ? host_kernel_build_id(name) : recorded;
+
+    return loaded.length > 0 && !build_id_equal(&recorded, &loaded);
+}
+
+struct kernel_view kernel_find_module(const struct kernel_view *kernel, const struct module *module)
+{
+    char *name = kallsyms_module_name(module->path);
+    const uint32_t id = kernel->table ? names_find(&kernel->table->modules, span_of(name)) : NONE;
+    struct kernel_view view = {.is_hidden = kernel->is_hidden};
+
+    if (id != NONE && !(kernel->is_running && is_other_build(name, module))) {
+        view.table = kernel->table;
+        view.owner = id + 1;
+        /* A copy that has the kernel where it was is of the same boot, and needs no guess. */
+        if (module->base != 0 && (kernel->is_running || kernel->shift != 0))
+            view.shift = kernel->table->module_bases.items[id] - module->base;
+    }
+    free(name);
+    return view;
+}
+
+const struct symbol *kernel_symbol_at(const struct kernel_view *view, uint64_t address)
+{
+    const struct symbol *symbol = kallsyms_find(view->table, address);
+
+    return symbol && (view->owner == NONE || symbol->owner == view->owner) ? symbol : NULL;
+}
+
+void kernels_free(struct kernels *kernels)
+{
+    for (size_t i = 0; i < kernels->tables.count; i++) {
+        if (kernels->tables.items[i])
+            kallsyms_free(kernels->tables.items[i]);
+        free(kernels->tables.items[i]);
+    }
+    array_free(&kernels->tables);
+    names_free(&kernels->paths);
+}

@@ -1,0 +1,42 @@
+/* Finds the symbols of a recording's kernel, and how far its code was from where they put it. */
+#ifndef UBT_SYMBOLIZE_KERNEL_H
+#define UBT_SYMBOLIZE_KERNEL_H
+
+#include "formats/listing/kallsyms.h"
+#include "tools/ubt-symbolize/search.h"
+
+struct kernels {
+    const char *given_path; /* -k, or NULL */
+    struct kallsyms *given;
+    struct binary *given_binary; /* if that is a vmlinux */
+    bool forced;
+    struct names paths;
+    ARRAY(struct kallsyms *) tables; /* by path; NULL if it cannot be read */
+    struct build_id running_id;
+    bool has_running_id;
+};
+
+struct kernel_view {
+    const struct kallsyms *table; /* NULL if there is none */
+    uint64_t shift;               /* added to an address in the recording, gives the table's */
+    uint32_t owner;               /* of the symbols that count; NONE if any does */
+    bool is_running;
+    bool is_hidden; /* by kptr_restrict */
+    struct binary *other_build;
+    struct binary *damaged;
+};
+
+/* Reads the file that the user gave, if any. Fails if it is of no use. */
+void kernels_load_given(struct kernels *kernels, struct files *files);
+/* `kernel` is the recording's module of kind MODULE_KERNEL, or a zeroed one if it has none. */
+bool kernel_is_running(struct kernels *kernels, const struct module *kernel, struct origin origin);
+struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
+                               const struct module *kernel, struct origin origin);
+/* The view of one of that kernel's modules. */
+struct kernel_view kernel_find_module(const struct kernel_view *kernel,
+                                      const struct module *module);
+/* `address` is the table's. */
+const struct symbol *kernel_symbol_at(const struct kernel_view *view, uint64_t address);
+void kernels_free(struct kernels *kernels);
+
+#endif

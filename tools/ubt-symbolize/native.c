@@ -1,0 +1,170 @@
+#include "tools/ubt-symbolize/native.h"
+
+#include "tools/ubt-symbolize/shortfall.h"
+
+/* A frame on its way to a name. */
+struct lookup {
+    uint64_t address; /* as the symbols count */
+    uint64_t back;    /* a call may be a function's last instruction, so look before its return */
+    const struct symbol *symbol;
+};
+
+static struct origin origin_of(struct native *native, const struct trace *trace)
+{
+    if (!native->part.has_origin)
+        native->part.origin = host_compare(trace);
+    native->part.has_origin = true;
+    return native->part.origin;
+}
+
+/* The module that is the kernel itself, or NONE. */
+static uint32_t find_kernel(struct native_part *part, const struct trace *trace)
+{
+    while (part->kernel < trace->part.modules.count &&
+           trace->part.modules.items[part->kernel].kind != MODULE_KERNEL)
+        part->kernel++;
+    return part->kernel < trace->part.modules.count ? (uint32_t)part->kernel : NONE;
+}
+
+static const struct module *kernel_of(struct native *native, const struct trace *trace)
+{
+    static const struct module unknown;
+    const uint32_t id = find_kernel(&native->part, trace);
+
+    return id == NONE ? &unknown : &trace->part.modules.items[id];
+}
+
+static void seek_source(struct native *native, const struct trace *trace,
+                        const struct module *module, struct source *source)
+{
+    struct wanted wanted = {module->path, build_id_of(module->build_id), origin_of(native, trace),
+                            module->kind == MODULE_KERNEL_MODULE, false};
+
+    source->is_sought = true;
+    if (module->kind == MODULE_KERNEL) {
+        source->kernel = kernel_find(&native->kernels, &native->search, module, wanted.origin);
+    } else if (module->kind == MODULE_KERNEL_MODULE) {
+        const struct kernel_view kernel =
+            kernel_find(&native->kernels, &native->search, kernel_of(native, trace), wanted.origin);
+
+        source->kernel = kernel_find_module(&kernel, module);
+        if (!source->kernel.table && module->base != 0)
+            source->found = search_binary(&native->search, &wanted);
+    } else if (module->kind == MODULE_FILE) {
+        wanted.is_running_kernel =
+            span_is(module->path, "[vdso]") &&
+            kernel_is_running(&native->kernels, kernel_of(native, trace), wanted.origin);
+        source->found = search_binary(&native->search, &wanted);
+    }
+}
+
+static void look_in_binary(struct files *files, const struct found *found, struct lookup *lookup)
+{
+    const struct elf_outline *outline = &found->program->outline;
+    /* The lowest bit of an Arm address says that it is Thumb code. */
+    const uint64_t thumb = outline->machine == ELF_MACHINE_ARM ? lookup->address & 1 : 0;
+    uint64_t address = lookup->address - thumb - lookup->back;
+
+    if (!outline->is_relocatable && !elf_address_of(outline, address, &address))
+        return;
+
+    const struct elf_functions *functions = binary_functions(files, found->symbols);
+
+    lookup->address = address + lookup->back;
+    lookup->symbol = elf_function_at(functions, address);
+    if (!lookup->symbol)
+        lookup->symbol = elf_stub_at(binary_stubs(files, found->program, functions), address);
+}
+
+/* The program may still be running, and its map growing or yet to come. */
+static void look_in_jit_map(struct native *native, const struct module *module,
+                            struct source *source, struct lookup *lookup)
+{
+    const uint64_t batch = native->batches + 1;
+
+    if (!source->jit && source->sought_in_batch != batch)
+        source->jit = search_jit_map(&native->search, module->path);
+    source->sought_in_batch = batch;
+    if (!source->jit)
+        return;
+    jit_file_update(source->jit, batch);
+    lookup->symbol = jit_map_find(&source->jit->map, lookup->address - lookup->back);
+}
+
+static void look_up(struct native *native, const struct trace *trace, uint32_t id,
+                    struct lookup *lookup)
+{
+    const struct module *module = &trace->part.modules.items[id];
+
+    array_extend(&native->part.sources, (size_t)id + 1);
+
+    struct source *source = &native->part.sources.items[id];
+
+    if (!source->is_sought)
+        seek_source(native, trace, module, source);
+    if (source->kernel.table) {
+        lookup->address += source->kernel.shift;
+        lookup->symbol = kernel_symbol_at(&source->kernel, lookup->address - lookup->back);
+    } else if (source->found.program) {
+        if (module->kind == MODULE_KERNEL_MODULE)
+            lookup->address -= module->base;
+        look_in_binary(&native->search.files, &source->found, lookup);
+    } else if (module->kind == MODULE_ANONYMOUS) {
+        look_in_jit_map(native, module, source, lookup);
+    }
+    source->unnamed += !lookup->symbol;
+}
+
+void native_name_frame(struct native *native, const struct trace *trace, uint32_t id,
+                       struct writer *writer)
+{
+    const struct frame *frame = &trace->part.frames.items[id];
+    struct lookup lookup = {frame->address, frame->kind == FRAME_RETURN, NULL};
+    struct frame_name name = {.address = frame->address};
+
+    if (frame->module != NONE)
+        look_up(native, trace, frame->module, &lookup);
+    if (lookup.symbol)
+        name = (struct frame_name){lookup.address, lookup.address - lookup.symbol->address,
+                                   lookup.symbol->name};
+
+    const uint32_t question =
+        native->keeps_mangled ? NONE : demangler_ask(&native->demangler, name.text);
+
+    if (question == NONE)
+        writer_name(writer, id, &name);
+    else
+        array_push(&native->waiting, (struct waiting_name){id, question, name});
+}
+
+void native_end_batch(struct native *native, struct writer *writer)
+{
+    demangler_wait(&native->demangler);
+    for (size_t i = 0; i < native->waiting.count; i++) {
+        struct waiting_name *waiting = &native->waiting.items[i];
+        const struct span plain = demangler_answer(&native->demangler, waiting->question);
+
+        if (plain.length > 0)
+            waiting->name.text = plain;
+        else
+            native->part.left_mangled++;
+        writer_name(writer, waiting->frame, &waiting->name);
+    }
+    native->waiting.count = 0;
+    native->batches++;
+}
+
+void native_end_part(struct native *native, const struct trace *trace, struct writer *writer)
+{
+    report_shortfall(native, trace, &writer->findings);
+    array_free(&native->part.sources);
+    native->part = (struct native_part){0};
+}
+
+void native_free(struct native *native)
+{
+    array_free(&native->waiting);
+    demangler_free(&native->demangler);
+    kernels_free(&native->kernels);
+    search_free(&native->search);
+}

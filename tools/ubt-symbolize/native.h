@@ -1,0 +1,53 @@
+/* Names the frames of programs, libraries, the kernel and JIT code. */
+#ifndef UBT_SYMBOLIZE_NATIVE_H
+#define UBT_SYMBOLIZE_NATIVE_H
+
+#include "common/stream/writer.h"
+#include "tools/ubt-symbolize/demangle.h"
+#include "tools/ubt-symbolize/kernel.h"
+
+/* Where the names of one module come from. */
+struct source {
+    bool is_sought;
+    struct found found;
+    struct kernel_view kernel;
+    struct jit_file *jit;
+    uint64_t sought_in_batch; /* a JIT map that was missing */
+    uint64_t unnamed;         /* frames */
+};
+
+struct waiting_name {
+    uint32_t frame;
+    uint32_t question;
+    struct frame_name name;
+};
+
+/* Starts afresh in each part. */
+struct native_part {
+    ARRAY(struct source) sources; /* by module */
+    struct origin origin;
+    bool has_origin;
+    size_t kernel; /* the index of its module, or how many are known not to be it */
+    uint64_t left_mangled;
+};
+
+/* A zeroed struct, once its options are set, is ready for use. */
+struct native {
+    struct search search;
+    struct kernels kernels;
+    bool keeps_mangled;
+    struct demangler demangler;
+    ARRAY(struct waiting_name) waiting; /* for the demangler */
+    uint64_t batches;                   /* that are done */
+    struct native_part part;
+};
+
+/* Writes a name, perhaps an empty one, now or in native_end_batch(). */
+void native_name_frame(struct native *native, const struct trace *trace, uint32_t id,
+                       struct writer *writer);
+void native_end_batch(struct native *native, struct writer *writer);
+/* Adds findings for what has no name. */
+void native_end_part(struct native *native, const struct trace *trace, struct writer *writer);
+void native_free(struct native *native);
+
+#endif

@@ -1,0 +1,307 @@
+#include "tools/ubt-symbolize/search.h"
+
+#include "common/base/diag.h"
+#include "common/io/output.h"
+#include "common/io/unpack.h"
+
+static const char DEBUG_DIRECTORY[] = "/usr/lib/debug";
+static const char DELETED[] = " (deleted)";
+
+struct quest {
+    struct search *search;
+    const struct wanted *wanted;
+    struct build_id id; /* the recording's, or else that of the program once it is found */
+    struct found found;
+};
+
+static void open_given(struct search *search)
+{
+    while (search->given.count < search->given_paths.count) {
+        const char *path = search->given_paths.items[search->given.count];
+        struct binary *binary = strcmp(path, "-") == 0 ? NULL : files_binary(&search->files, path);
+
+        if (!binary) {
+            struct input *in = input_open(path);
+
+            input_unpack(in);
+            if (!elf_recognise(input_peek(in, 4)))
+                fail("%s: is not an ELF file; give -e a program or a library, and -k a kernel's "
+                     "System.map or kallsyms",
+                     in->name);
+            input_make_seekable(in);
+            binary = files_adopt(&search->files, in);
+        }
+        array_push(&search->given, binary);
+    }
+}
+
+/* Frees `path`. */
+static struct binary *binary_at(struct quest *quest, char *path)
+{
+    struct binary *binary = files_binary(&quest->search->files, path);
+
+    free(path);
+    return binary;
+}
+
+static bool is_usable(struct quest *quest, struct binary *binary)
+{
+    if (binary && !binary->is_readable && !quest->found.damaged)
+        quest->found.damaged = binary;
+    return binary && binary->is_readable;
+}
+
+/* A file that is known to be of the right build. */
+static void take(struct quest *quest, struct binary *binary)
+{
+    struct found *found = &quest->found;
+
+    if (!found->program || (found->program->outline.lacks_code && !binary->outline.lacks_code))
+        found->program = binary;
+    if (!found->symbols && !binary->outline.is_stripped)
+        found->symbols = binary;
+    if (quest->id.length == 0)
+        quest->id = binary->outline.build_id;
+}
+
+static bool is_done(const struct quest *quest)
+{
+    return quest->found.symbols && !quest->found.program->outline.lacks_code;
+}
+
+static void offer_by_id(struct quest *quest, struct binary *binary)
+{
+    if (is_usable(quest, binary) && build_id_equal(&quest->id, &binary->outline.build_id))
+        take(quest, binary);
+}
+
+/* A file that has the module's name, which is enough if the recording has no build-id. */
+static void offer_by_name(struct quest *quest, struct binary *binary)
+{
+    if (!is_usable(quest, binary))
+        return;
+    if (quest->id.length == 0 ? !quest->found.program
+                              : build_id_equal(&quest->id, &binary->outline.build_id))
+        take(quest, binary);
+    else if (!quest->found.other_build)
+        quest->found.other_build = binary;
+}
+
+static void try_given_by_id(struct quest *quest)
+{
+    for (size_t i = 0; i < quest->search->given.count; i++)
+        if (quest->search->given.items[i]->is_readable)
+            offer_by_id(quest, quest->search->given.items[i]);
+}
+
+static void try_given_by_name(struct quest *quest, struct span name)
+{
+    const struct search *search = quest->search;
+
+    for (size_t i = 0; i < search->given.count; i++)
+        if (!search->given.items[i]->is_readable ||
+            span_equal(span_basename(span_of(search->given_paths.items[i])), name))
+            offer_by_name(quest, search->given.items[i]);
+}
+
+static void try_local(struct quest *quest, const char *path, bool was_deleted)
+{
+    const struct wanted *wanted = quest->wanted;
+    const bool name_counts = !was_deleted && !wanted->is_of_kernel && !quest->search->root;
+
+    if (is_done(quest) || (quest->id.length == 0 && !name_counts))
+        return;
+
+    struct binary *binary = files_binary(&quest->search->files, path);
+    const bool had_program = quest->found.program != NULL;
+
+    if (binary && binary->is_readable && wanted->origin.other_family != 0 &&
+        elf_family_of(binary->outline.machine) != wanted->origin.other_family &&
+        wanted->build_id.length == 0)
+        return;
+    if (name_counts)
+        offer_by_name(quest, binary);
+    else
+        offer_by_id(quest, binary);
+    quest->found.is_unverified = !had_program && quest->found.program &&
+                                 wanted->build_id.length == 0 && wanted->origin.is_elsewhere;
+}
+
+static void try_vdso(struct quest *quest)
+{
+    struct search *search = quest->search;
+    struct input *in = search->has_sought_vdso ? NULL : host_open_vdso();
+
+    search->has_sought_vdso = true;
+    if (in)
+        search->vdso = files_adopt(&search->files, in);
+    if (quest->id.length == 0 && quest->wanted->is_running_kernel)
+        offer_by_name(quest, search->vdso);
+    else
+        offer_by_id(quest, search->vdso);
+}
+
+/* As in ".build-id/ab/cdef", for the first `length` bytes. */
+static char *id_path(const struct build_id *id, size_t length)
+{
+    struct output text = {0};
+
+    output_text(&text, ".build-id/");
+    for (size_t i = 0; i < length; i++)
+        output_format(&text, "%02x%s", id->bytes[i], i == 0 ? "/" : "");
+
+    char *path = copy_span(output_contents(&text));
+
+    output_free(&text);
+    return path;
+}
+
+/* The directory of perf's copies, or NULL. */
+static char *cache_directory(void)
+{
+    const char *chosen = getenv("PERF_BUILDID_DIR");
+    const char *home = getenv("HOME");
+
+    if (chosen && chosen[0])
+        return copy_span(span_of(chosen));
+    return home && home[0] ? format_string("%s/.debug", home) : NULL;
+}
+
+static void try_id_directories(struct quest *quest, size_t length)
+{
+    static const char *const cached[] = {"/elf", "/debug", "/vdso", ""};
+    const char *root = quest->search->root;
+    char *name = id_path(&quest->id, length);
+    char *caches[] = {root ? format_string("%s/.debug", root) : NULL, cache_directory()};
+
+    if (root && !quest->found.symbols)
+        offer_by_id(quest,
+                    binary_at(quest, format_string("%s%s/%s.debug", root, DEBUG_DIRECTORY, name)));
+    if (!quest->found.symbols)
+        offer_by_id(quest, binary_at(quest, format_string("%s/%s.debug", DEBUG_DIRECTORY, name)));
+    for (size_t i = 0; i < COUNT_OF(caches); i++) {
+        for (size_t j = 0; caches[i] && j < COUNT_OF(cached) && !is_done(quest); j++)
+            offer_by_id(quest,
+                        binary_at(quest, format_string("%s/%s%s", caches[i], name, cached[j])));
+        free(caches[i]);
+    }
+    free(name);
+}
+
+/* A recording may have padded one of the shorter kinds. */
+static void try_build_id(struct quest *quest)
+{
+    static const uint8_t padding[BUILD_ID_SIZE];
+    static const size_t lengths[] = {16, 8};
+
+    if (quest->id.length == 0 || is_done(quest))
+        return;
+    try_id_directories(quest, quest->id.length);
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        if (lengths[i] < quest->id.length &&
+            memcmp(quest->id.bytes + lengths[i], padding, BUILD_ID_SIZE - lengths[i]) == 0)
+            try_id_directories(quest, lengths[i]);
+}
+
+static void offer_by_link(struct quest *quest, struct binary *binary)
+{
+    struct found *found = &quest->found;
+
+    if (!found->symbols && is_usable(quest, binary) && !binary->outline.is_stripped &&
+        binary_checksum(&quest->search->files, binary) == found->program->outline.debug_checksum)
+        found->symbols = binary;
+}
+
+static void try_link_near(struct quest *quest, const char *root, const char *path)
+{
+    const char *link = quest->found.program->outline.debug_link;
+    const struct span whole = span_of(path);
+    char *folder = copy_span((struct span){path, whole.length - span_basename(whole).length});
+
+    offer_by_link(quest, binary_at(quest, format_string("%s%s%s", root, folder, link)));
+    offer_by_link(quest, binary_at(quest, format_string("%s%s.debug/%s", root, folder, link)));
+    offer_by_link(
+        quest, binary_at(quest, format_string("%s%s/%s%s", root, DEBUG_DIRECTORY, folder, link)));
+    free(folder);
+}
+
+static void try_debug_link(struct quest *quest, const char *path)
+{
+    const struct search *search = quest->search;
+    const struct binary *program = quest->found.program;
+
+    if (!program || quest->found.symbols || !program->outline.debug_link)
+        return;
+    for (size_t i = 0; i < search->given.count; i++)
+        if (span_is(span_basename(span_of(search->given_paths.items[i])),
+                    program->outline.debug_link))
+            offer_by_link(quest, search->given.items[i]);
+    try_link_near(quest, "", program->path);
+    if (path[0] == '/')
+        try_link_near(quest, search->root ? search->root : "", path);
+}
+
+struct found search_binary(struct search *search, const struct wanted *wanted)
+{
+    struct quest quest = {search, wanted, wanted->build_id, {0}};
+    const bool was_deleted = span_ends_with(wanted->path, DELETED);
+    char *path = copy_span((struct span){
+        wanted->path.data, wanted->path.length - (was_deleted ? strlen(DELETED) : 0)});
+    const struct span name = span_basename(span_of(path));
+
+    open_given(search);
+    try_given_by_id(&quest);
+    try_given_by_name(&quest, name);
+    if (search->root && !is_done(&quest))
+        offer_by_name(&quest, binary_at(&quest, format_string("%s/%s", search->root, path)));
+    if (search->root && !quest.found.program)
+        offer_by_name(&quest, binary_at(&quest, format_string("%s/%s", search->root, name.data)));
+    if (path[0] == '/')
+        try_local(&quest, path, was_deleted);
+    else if (strcmp(path, "[vdso]") == 0)
+        try_vdso(&quest);
+    try_given_by_id(&quest);
+    try_build_id(&quest);
+    try_debug_link(&quest, path);
+    if (!quest.found.symbols)
+        quest.found.symbols = quest.found.program;
+    if (quest.found.program)
+        quest.found.other_build = NULL;
+    free(path);
+    return quest.found;
+}
+
+struct jit_file *search_jit_map(struct search *search, struct span path)
+{
+    char *local = copy_span(path);
+    struct jit_file *file = NULL;
+
+    if (jit_map_is_named(span_of(local))) {
+        char *rooted = search->root ? format_string("%s/%s", search->root, local) : NULL;
+
+        file = rooted ? files_jit_map(&search->files, rooted) : NULL;
+        if (!file)
+            file = files_jit_map(&search->files, local);
+        free(rooted);
+    }
+    free(local);
+    return file;
+}
+
+char *search_cached_kallsyms(const struct build_id *id)
+{
+    char *cache = cache_directory();
+    char *name = id_path(id, id->length);
+    char *path = cache && id->length > 0 ? format_string("%s/%s/kallsyms", cache, name) : NULL;
+
+    free(cache);
+    free(name);
+    return path;
+}
+
+void search_free(struct search *search)
+{
+    array_free(&search->given_paths);
+    array_free(&search->given);
+    files_free(&search->files);
+}

@@ -1,0 +1,41 @@
+/* Where the file that a module was loaded from is now, and where its symbols are. */
+#ifndef UBT_SYMBOLIZE_SEARCH_H
+#define UBT_SYMBOLIZE_SEARCH_H
+
+#include "tools/ubt-symbolize/files.h"
+#include "tools/ubt-symbolize/host.h"
+
+struct search {
+    const char *root;                /* --symfs, or NULL */
+    ARRAY(const char *) given_paths; /* -e */
+    ARRAY(struct binary *) given;    /* once one is needed */
+    struct files files;
+    struct binary *vdso;
+    bool has_sought_vdso;
+};
+
+struct wanted {
+    struct span path;
+    struct build_id build_id;
+    struct origin origin;
+    bool is_of_kernel;      /* so a file here counts only if its build-id shows it right */
+    bool is_running_kernel; /* so the vdso here is the recording's */
+};
+
+/* Any may be NULL. */
+struct found {
+    struct binary *program;
+    struct binary *symbols;     /* the program, or its debug file */
+    struct binary *other_build; /* was in the place of the program */
+    struct binary *damaged;     /* was in the place of either */
+    bool is_unverified;         /* this machine's file, for a recording made elsewhere */
+};
+
+struct found search_binary(struct search *search, const struct wanted *wanted);
+/* NULL if there is no map. */
+struct jit_file *search_jit_map(struct search *search, struct span path);
+/* Where perf keeps the copy of kallsyms for a kernel, or NULL. The caller frees it. */
+char *search_cached_kallsyms(const struct build_id *id);
+void search_free(struct search *search);
+
+#endif

@@ -1,0 +1,162 @@
+#include "tools/ubt-symbolize/shortfall.h"
+
+#include "common/base/heap.h"
+#include "common/base/units.h"
+
+enum {
+    FILES_LISTED = 3
+};
+
+static const struct finding_kind UNNAMED_FRAMES = {
+    "unnamed_frames", SEVERITY_NOTICE, "frames without a name",
+    "they are shown as their file; install its debug symbols, or give it with -e or --symfs, and "
+    "the kernel's with -k"};
+
+static const struct finding_kind OTHER_BUILDS = {
+    "other_builds", SEVERITY_DAMAGE, "files whose build-id is not the recorded one",
+    "their frames have no names; give the build that ran with -e or --symfs, or record again"};
+
+static const struct finding_kind DAMAGED_BINARIES = {
+    "damaged_binaries", SEVERITY_DAMAGE, "damaged ELF files",
+    "names from them are missing; copy or install them again"};
+
+static const struct finding_kind HIDDEN_KERNEL = {
+    "hidden_kernel_frames", SEVERITY_NOTICE, "kernel frames without a name",
+    "every address in /proc/kallsyms is 0, because of kernel.kptr_restrict; run as root, or give "
+    "-k a copy made by root"};
+
+static const struct finding_kind UNVERIFIED_FILES = {
+    "unverified_files", SEVERITY_NOTICE, "local files used for another machine's recording",
+    "it has no build-ids to check them by, so names may be wrong; give that machine's files with "
+    "--symfs"};
+
+static const struct finding_kind MANGLED_FRAMES = {"mangled_frames", SEVERITY_NOTICE,
+                                                   "frames whose C++ or Rust name is left mangled",
+                                                   "install GNU binutils, or use --no-demangle"};
+
+struct gap {
+    const char *reason;
+    uint64_t frames;
+};
+
+struct tally {
+    struct findings *findings;
+    uint64_t part;
+    struct names paths;
+    ARRAY(struct gap) gaps; /* by path, which several modules may share */
+    uint64_t frames;
+};
+
+static bool is_first_report(const struct tally *tally, struct binary *binary)
+{
+    const bool is_first = binary->reported_in_part != tally->part;
+
+    binary->reported_in_part = tally->part;
+    return is_first;
+}
+
+/* These return whether there is such trouble. `binary` may be NULL. */
+
+static bool report_damage(struct tally *tally, struct binary *binary)
+{
+    if (binary && binary->problem && is_first_report(tally, binary))
+        findings_add(tally->findings, &DAMAGED_BINARIES, 1, "%s: %s", binary->path,
+                     binary->problem);
+    return binary && binary->problem;
+}
+
+static bool report_other_build(struct tally *tally, struct binary *binary)
+{
+    if (binary && is_first_report(tally, binary))
+        findings_add(tally->findings, &OTHER_BUILDS, 1, "%s", binary->path);
+    return binary != NULL;
+}
+
+/* NULL if the user could do nothing about it, as for an address between functions. */
+static const char *reason_for_gap(const struct module *module, const struct source *source)
+{
+    if (source->kernel.table || source->jit)
+        return NULL;
+    if (source->found.symbols)
+        return source->found.symbols->outline.is_stripped && !span_is(module->path, "[vdso]")
+                   ? "stripped"
+                   : NULL;
+    switch (module->kind) {
+    case MODULE_KERNEL:
+        return "not known to be the running kernel";
+    case MODULE_KERNEL_MODULE:
+        return "no symbols";
+    case MODULE_FILE:
+    case MODULE_ANONYMOUS:
+        return "not found";
+    default:
+        return NULL;
+    }
+}
+
+static void tally_module(struct tally *tally, const struct module *module,
+                         const struct source *source)
+{
+    const struct found *found = &source->found;
+    const char *reason = reason_for_gap(module, source);
+    bool is_explained = report_other_build(tally, found->other_build);
+
+    is_explained |= report_other_build(tally, source->kernel.other_build);
+    is_explained |= report_damage(tally, source->kernel.damaged);
+    is_explained |= report_damage(tally, found->program);
+    is_explained |= report_damage(tally, found->symbols);
+    if (reason && source->unnamed > 0)
+        is_explained |= report_damage(tally, found->damaged);
+    if (found->is_unverified && is_first_report(tally, found->program))
+        findings_add(tally->findings, &UNVERIFIED_FILES, 1, "%s", found->program->path);
+    if (is_explained || !reason || source->unnamed == 0)
+        return;
+    if (source->kernel.is_hidden) {
+        findings_add(tally->findings, &HIDDEN_KERNEL, source->unnamed, NULL);
+        return;
+    }
+
+    const uint32_t id = names_intern(&tally->paths, module->path);
+
+    array_extend(&tally->gaps, (size_t)id + 1);
+    tally->gaps.items[id].reason = reason;
+    tally->gaps.items[id].frames += source->unnamed;
+    tally->frames += source->unnamed;
+}
+
+static void report_gaps(const struct tally *tally)
+{
+    struct heap largest = {0};
+    struct output text = {0};
+
+    for (size_t i = 0; i < tally->gaps.count; i++)
+        heap_push(&largest, UINT64_MAX - tally->gaps.items[i].frames, i);
+    for (size_t i = 0; i < FILES_LISTED && !heap_is_empty(&largest); i++, heap_pop(&largest)) {
+        const uint32_t id = (uint32_t)heap_top(&largest).value;
+
+        output_format(&text, "%s%s in %.*s: %s", i > 0 ? ", " : "",
+                      format_count(tally->gaps.items[id].frames).text,
+                      SPAN_ARGS(names_text(&tally->paths, id)), tally->gaps.items[id].reason);
+    }
+    if (!heap_is_empty(&largest))
+        output_format(&text, ", the rest in %s more", format_count(largest.entries.count).text);
+    output_char(&text, '\0');
+    findings_add(tally->findings, &UNNAMED_FRAMES, tally->frames, "%s",
+                 output_contents(&text).data);
+    output_free(&text);
+    heap_free(&largest);
+}
+
+void report_shortfall(const struct native *native, const struct trace *trace,
+                      struct findings *findings)
+{
+    struct tally tally = {.findings = findings, .part = trace->part_count};
+
+    for (size_t i = 0; i < native->part.sources.count; i++)
+        tally_module(&tally, &trace->part.modules.items[i], &native->part.sources.items[i]);
+    report_gaps(&tally);
+    findings_add(findings, &MANGLED_FRAMES, native->part.left_mangled, "c++filt %s",
+                 native->demangler.trouble ? native->demangler.trouble : "gave nothing");
+    names_free(&tally.paths);
+    array_free(&tally.gaps);
+}
