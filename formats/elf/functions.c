@@ -79,8 +79,8 @@ const struct symbol *elf_function_at(const struct elf_functions *functions, uint
     if (!label || address - label->address >= label->size)
         return NULL;
     /* A label ends at the next function, or with the one that it is in. */
-    if (before &&
-        (before->address >= label->address || label->address - before->address < before->size))
+    if ((before && before->address >= label->address) ||
+        coverage_find(&functions->coverage, label->address) != NONE)
         return NULL;
     return label;
 }
