@@ -177,7 +177,7 @@ uint32_t elf_find_named_section(struct elf *elf, const char *name)
     struct span names;
 
     if (elf->names_section >= elf->sections.count ||
-        !elf_load_section(elf, elf->names_section, "the sections' names", &names))
+        !elf_load_section(elf, elf->names_section, "the sections' names", &names) || !names.data)
         return NONE;
     for (uint32_t i = 0; i < elf->sections.count; i++) {
         struct cursor cursor = cursor_over(names, false);

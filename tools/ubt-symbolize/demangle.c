@@ -33,10 +33,7 @@ static struct span mangled_part(struct span name)
         length++;
     if (length > LONGEST_QUESTION || (length < name.length && name.data[length] != '@'))
         return (struct span){0};
-    name.length = length;
-    /* Added by link-time optimisation, and too much for c++filt. */
-    name.length = span_find(name, ".llvm.");
-    return name;
+    return (struct span){name.data, length};
 }
 
 uint32_t demangler_ask(struct demangler *demangler, struct span name)
