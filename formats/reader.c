@@ -8,6 +8,7 @@
 #include "formats/listing/listing.h"
 #include "formats/perf/perf.h"
 #include "formats/scxtop/scxtop.h"
+#include "formats/perfetto/perfetto.h"
 #include "formats/uboot/uboot.h"
 
 enum {
@@ -58,6 +59,7 @@ const struct reader *const READERS[] = {
     &UBOOT_READER,
     &SCXTOP_READER,
     &SCXTOP_SIZED_READER,
+    &PERFETTO_READER,
     &CONSOLE_READER,
     NULL,
 };

@@ -1,0 +1,356 @@
+#include "formats/perfetto/packets.h"
+
+#include "common/base/diag.h"
+#include "formats/perfetto/clocks.h"
+#include "formats/perfetto/compressed.h"
+#include "formats/perfetto/proto.h"
+
+enum {
+    SCAN_REACH = 64 << 10,
+    FRAMES_PER_PROCESS = 1024,
+    FLAG_STATE_CLEARED = 1,
+    DEFAULTS_TRACK_EVENT = 11,
+    DEFAULTS_CLOCK_ID = 58,
+    DEFAULTS_TRACK = 11,
+    TREE_PROCESS = 1,
+    TREE_THREAD = 2,
+    TASK_ID = 1,
+    THREAD_NAME = 2,
+    THREAD_PROCESS = 3,
+    PROCESS_ARGUMENT = 3,
+};
+
+static const struct finding_kind UNREADABLE_TAILS = {
+    "unreadable_tails", SEVERITY_DAMAGE, "places where the packets stop making sense",
+    "all before was kept, and all after is missing"};
+static const struct finding_kind DROPPED_PACKETS = {
+    "dropped_packets", SEVERITY_DAMAGE, "places where Perfetto dropped packets",
+    "its buffer was full, so counts are too low; raise size_kb in the trace's buffers"};
+static const struct finding_kind DAMAGED_COMPRESSION = {
+    "damaged_compressed_packets", SEVERITY_DAMAGE, "compressed packets that cannot be unpacked",
+    "what they held is missing"};
+static const struct finding_kind UNTIMED_VALUES = {
+    "untimed_counter_values", SEVERITY_DAMAGE,
+    "counter values without a time, or on a clock that no snapshot ties to boot time",
+    "they were dropped, so counters have gaps"};
+
+/* The packets of one writer, which share state. */
+struct sequence {
+    uint32_t clock;
+    uint64_t track;
+    uint64_t generation;
+    bool begun;
+    bool has_bundles;
+};
+
+struct scan {
+    struct perfetto_trace *trace;
+    struct window window;
+    struct clocks clocks;
+    ARRAY(struct sequence) sequences;
+    struct map sequence_places;
+    uint64_t generations;
+    ARRAY(struct extent) frames; /* zstd's, waiting to be unpacked together */
+};
+
+struct packet {
+    uint64_t address;
+    bool cut; /* by the end of the file */
+    struct stored_field data;
+    struct stored_field defaults;
+    uint32_t sequence;
+    uint32_t clock;
+    uint64_t time;
+    bool timed, clears_state, follows_drop;
+};
+
+/* For what may have held bundles. */
+static void report_gap(struct scan *scan, const struct finding_kind *kind, const char *what,
+                       uint64_t address)
+{
+    store_report(&scan->trace->store, kind, what, address);
+    scan->trace->bundles.gaps++;
+}
+
+static void note_field(struct packet *packet, const struct stored_field *field)
+{
+    if (field->wire == PROTOBUF_COUNTED) {
+        if (field->number == PACKET_DEFAULTS)
+            packet->defaults = *field;
+        else if (field->number != PACKET_INTERNED_DATA)
+            packet->data = *field;
+    } else if (field->number == PACKET_TIMESTAMP) {
+        packet->time = field->value;
+        packet->timed = true;
+    } else if (field->number == PACKET_SEQUENCE_ID) {
+        packet->sequence = (uint32_t)field->value;
+    } else if (field->number == PACKET_CLOCK_ID) {
+        packet->clock = (uint32_t)field->value;
+    } else if (field->number == PACKET_SEQUENCE_FLAGS || field->number == PACKET_STATE_CLEARED) {
+        packet->clears_state |= (field->value & FLAG_STATE_CLEARED) != 0;
+    } else if (field->number == PACKET_PREVIOUS_DROPPED) {
+        packet->follows_drop = field->value != 0;
+    }
+}
+
+/* Of a packet that is cut, only a bundle is of use: it may be a CPU's whole recording. */
+static void read_packet(struct scan *scan, struct extent message, struct packet *packet)
+{
+    struct stored_field field;
+    enum field_step step;
+
+    while ((step = window_next(&scan->window, &message, &field)) == FIELD_STEP_WHOLE)
+        note_field(packet, &field);
+    if (step == FIELD_STEP_END)
+        return;
+    if (!packet->cut) {
+        report_gap(scan, &FINDING_GARBLED_RECORDS, "in a packet", message.at);
+        *packet = (struct packet){0};
+    } else if (field.number == PACKET_FTRACE_EVENTS) {
+        packet->data = field;
+    }
+}
+
+/* Takes the next packet off `packets`. False at their end, which damage may bring forward. */
+static bool next_packet(struct scan *scan, struct extent *packets, struct packet *packet)
+{
+    const bool in_file = packets->at < scan->trace->store.in->size;
+    struct stored_field field;
+
+    *packet = (struct packet){.address = packets->at};
+
+    const enum field_step step = window_next(&scan->window, packets, &field);
+    const bool is_packet = field.number == TRACE_PACKET && field.wire == PROTOBUF_COUNTED;
+
+    if (step == FIELD_STEP_END)
+        return false;
+    if (packet->address == 0 && !is_packet)
+        fail("%s: found no Perfetto packet at offset 0; leave out -f to have the format recognised",
+             scan->trace->store.in->name);
+    if (step == FIELD_STEP_CUT && in_file && (is_packet || field.number == 0)) {
+        store_report(&scan->trace->store, &FINDING_CUT_FILE, "in the packet", packet->address);
+        packet->cut = true;
+        packets->at = packets->end;
+    } else if (step != FIELD_STEP_WHOLE || !is_packet) {
+        report_gap(scan, &UNREADABLE_TAILS, "one", packet->address);
+        return false;
+    }
+    read_packet(scan, field.body, packet);
+    return true;
+}
+
+static bool take_defaults(struct scan *scan, struct sequence *sequence, struct extent message)
+{
+    struct protobuf_field fields[DEFAULTS_CLOCK_ID + 1], of_events[DEFAULTS_TRACK + 1];
+    struct span bytes;
+
+    if (!window_message(&scan->window, message, &bytes) ||
+        !protobuf_gather(bytes, fields, COUNT_OF(fields)) ||
+        !protobuf_gather(fields[DEFAULTS_TRACK_EVENT].bytes, of_events, COUNT_OF(of_events)))
+        return false;
+    sequence->clock = (uint32_t)fields[DEFAULTS_CLOCK_ID].value;
+    sequence->track = of_events[DEFAULTS_TRACK].value;
+    return true;
+}
+
+static const struct sequence *follow_sequence(struct scan *scan, const struct packet *packet)
+{
+    uint32_t place = map_get(&scan->sequence_places, packet->sequence);
+
+    if (place == NONE) {
+        place = (uint32_t)scan->sequences.count;
+        array_extend(&scan->sequences, (size_t)place + 1);
+        map_put(&scan->sequence_places, packet->sequence, place);
+    }
+
+    struct sequence *sequence = &scan->sequences.items[place];
+
+    sequence->has_bundles |= packet->data.number == PACKET_FTRACE_EVENTS;
+    /* The first packet of every sequence has the flag. */
+    if (packet->follows_drop && sequence->begun) {
+        store_report(&scan->trace->store, &DROPPED_PACKETS, "one", packet->address);
+        scan->trace->bundles.gaps += sequence->has_bundles;
+    }
+    sequence->begun = true;
+    if (packet->clears_state) {
+        sequence->clock = 0;
+        sequence->track = 0;
+        sequence->generation = ++scan->generations;
+    }
+    if (packet->defaults.number && !take_defaults(scan, sequence, packet->defaults.body))
+        store_report(&scan->trace->store, &FINDING_GARBLED_RECORDS, "a packet", packet->address);
+    return sequence;
+}
+
+/* A process has no name but its command line, which will do until an event gives its comm. */
+static struct span command_of(struct span process)
+{
+    struct cursor cursor = cursor_over(process, false);
+    struct protobuf_field field;
+
+    while (protobuf_next(&cursor, &field))
+        if (field.number == PROCESS_ARGUMENT)
+            return span_starts_with(field.bytes, "/") ? span_basename(field.bytes) : field.bytes;
+    return (struct span){0};
+}
+
+static bool take_process_tree(struct scan *scan, struct extent tree)
+{
+    struct protobuf_field fields[THREAD_PROCESS + 1];
+    struct stored_field task;
+    struct span bytes;
+
+    while (window_next(&scan->window, &tree, &task) == FIELD_STEP_WHOLE) {
+        if (task.number != TREE_PROCESS && task.number != TREE_THREAD)
+            continue;
+        if (!window_message(&scan->window, task.body, &bytes) ||
+            !protobuf_gather(bytes, fields, COUNT_OF(fields)))
+            return false;
+
+        const uint32_t tid = perfetto_task_id(fields[TASK_ID].value);
+
+        if (task.number == TREE_PROCESS)
+            ftrace_events_introduce(&scan->trace->events, tid, tid, command_of(bytes));
+        else
+            ftrace_events_introduce(&scan->trace->events,
+                                    perfetto_task_id(fields[THREAD_PROCESS].value), tid,
+                                    fields[THREAD_NAME].bytes);
+    }
+    return extent_size(tree) == 0;
+}
+
+static bool take_track_event(struct scan *scan, const struct packet *packet,
+                             const struct sequence *sequence, struct span bytes)
+{
+    const struct track_event_setting setting = {packet->timed, packet->time, sequence->track,
+                                                sequence->generation};
+    const enum track_event_result result =
+        counters_add_event(&scan->trace->counters, bytes, &setting);
+
+    if (result == TRACK_EVENT_OTHER)
+        skipped_count(&scan->trace->skipped, SKIPPED_PACKET, PACKET_TRACK_EVENT);
+    else if (result == TRACK_EVENT_UNTIMED)
+        store_report(&scan->trace->store, &UNTIMED_VALUES, "one", packet->address);
+    return result != TRACK_EVENT_MALFORMED;
+}
+
+/* False if the data is malformed. */
+static bool take_data(struct scan *scan, const struct packet *packet,
+                      const struct sequence *sequence)
+{
+    struct perfetto_trace *trace = scan->trace;
+    const struct extent body = packet->data.body;
+    struct span bytes;
+
+    switch (packet->data.number) {
+    case PACKET_FTRACE_EVENTS:
+        bundles_add(&trace->bundles, &scan->window, body, extent_size(body) < packet->data.value);
+        return true;
+    case PACKET_PROCESS_TREE:
+        return take_process_tree(scan, body);
+    case PACKET_FTRACE_STATS:
+        return window_message(&scan->window, body, &bytes) &&
+               bundles_add_stats(&trace->bundles, bytes);
+    case PACKET_CLOCK_SNAPSHOT:
+        return window_message(&scan->window, body, &bytes) &&
+               clocks_add_snapshot(&scan->clocks, packet->sequence, bytes);
+    case PACKET_TRACK_DESCRIPTOR:
+        return window_message(&scan->window, body, &bytes) &&
+               counters_describe(&trace->counters, bytes);
+    case PACKET_TRACK_EVENT:
+        return window_message(&scan->window, body, &bytes) &&
+               take_track_event(scan, packet, sequence, bytes);
+    /* These are about the recording, and not part of what was recorded. */
+    case 0:
+    case PACKET_TRACE_CONFIG:
+    case PACKET_TRACE_STATS:
+    case PACKET_SYNCHRONIZATION_MARKER:
+    case PACKET_SYSTEM_INFO:
+    case PACKET_SERVICE_EVENT:
+    case PACKET_EXTENSION_DESCRIPTOR:
+    case PACKET_TRACE_UUID:
+    case PACKET_PROVENANCE:
+        return true;
+    default:
+        skipped_count(&trace->skipped, SKIPPED_PACKET, packet->data.number);
+        return true;
+    }
+}
+
+static void take_packet(struct scan *scan, struct packet *packet)
+{
+    const struct sequence *sequence = follow_sequence(scan, packet);
+    const uint32_t clock = packet->clock ? packet->clock : sequence->clock;
+
+    packet->timed =
+        packet->timed && clocks_convert(&scan->clocks, packet->sequence, clock, &packet->time);
+    if (!take_data(scan, packet, sequence))
+        store_report(&scan->trace->store, &FINDING_GARBLED_RECORDS, "a packet", packet->address);
+}
+
+/* No producer compresses twice, and a file that did could go on for ever. */
+static void take_unpacked(struct scan *scan, struct extent packets, uint64_t origin)
+{
+    struct packet packet;
+
+    while (next_packet(scan, &packets, &packet)) {
+        if (packet.data.number == PACKET_ZLIB || packet.data.number == PACKET_ZSTD)
+            report_gap(scan, &DAMAGED_COMPRESSION, "one inside another,", origin);
+        else
+            take_packet(scan, &packet);
+    }
+}
+
+static void take_compressed(struct scan *scan, enum packet_field method, struct extent packed)
+{
+    struct extent unpacked;
+
+    if (method == PACKET_ZLIB ? perfetto_unpack_zlib(&scan->window, packed, &unpacked)
+                              : perfetto_unpack_zstd(&scan->window, &packed, 1, &unpacked))
+        take_unpacked(scan, unpacked, packed.at);
+    else
+        report_gap(scan, &DAMAGED_COMPRESSION, "one", packed.at);
+}
+
+/* If they fail together, they are tried one by one, so that only the damaged ones are lost. */
+static void take_frames(struct scan *scan)
+{
+    const struct extent *frames = scan->frames.items;
+    const size_t count = scan->frames.count;
+    struct extent unpacked;
+
+    if (count > 1 && perfetto_unpack_zstd(&scan->window, frames, count, &unpacked))
+        take_unpacked(scan, unpacked, frames[0].at);
+    else
+        for (size_t i = 0; i < count; i++)
+            take_compressed(scan, PACKET_ZSTD, frames[i]);
+    scan->frames.count = 0;
+}
+
+void perfetto_scan_packets(struct perfetto_trace *trace)
+{
+    struct scan scan = {
+        .trace = trace,
+        .window = {.store = &trace->store, .reach = SCAN_REACH, .limit = UINT64_MAX}};
+    struct extent packets = {0, trace->store.in->size};
+    struct packet packet;
+
+    while (next_packet(&scan, &packets, &packet)) {
+        if (packet.data.number != PACKET_ZSTD || scan.frames.count == FRAMES_PER_PROCESS)
+            take_frames(&scan);
+        if (packet.data.number == PACKET_ZSTD)
+            array_push(&scan.frames, packet.data.body);
+        else if (packet.data.number == PACKET_ZLIB)
+            take_compressed(&scan, PACKET_ZLIB, packet.data.body);
+        else
+            take_packet(&scan, &packet);
+        trace->has_zlib |= packet.data.number == PACKET_ZLIB;
+        trace->has_zstd |= packet.data.number == PACKET_ZSTD;
+    }
+    take_frames(&scan);
+    window_free(&scan.window);
+    clocks_free(&scan.clocks);
+    array_free(&scan.sequences);
+    map_free(&scan.sequence_places);
+    array_free(&scan.frames);
+}

@@ -1,0 +1,12 @@
+/* Perfetto's protobuf traces, which are also what `scxtop trace` saves. */
+#ifndef UBT_PERFETTO_PERFETTO_H
+#define UBT_PERFETTO_PERFETTO_H
+
+#include "formats/reader.h"
+
+extern const struct reader PERFETTO_READER;
+
+/* There is no magic number, so this looks for well-formed packets. */
+bool perfetto_recognise(struct input *in);
+
+#endif

@@ -1,0 +1,27 @@
+/* Counts what a trace holds and the reader does not decode. A zeroed struct has counted nothing. */
+#ifndef UBT_PERFETTO_SKIPPED_H
+#define UBT_PERFETTO_SKIPPED_H
+
+#include "common/stream/findings.h"
+
+enum skipped_class {
+    SKIPPED_EVENT,  /* by its field in FtraceEvent */
+    SKIPPED_PACKET, /* by its field in TracePacket */
+};
+
+struct skipped_kind {
+    enum skipped_class class;
+    uint32_t number;
+    uint64_t count;
+};
+
+struct skipped {
+    ARRAY(struct skipped_kind) kinds;
+    struct map places;
+};
+
+void skipped_count(struct skipped *skipped, enum skipped_class class, uint32_t number);
+/* Adds one notice for all and a note for each kind, and releases the counts. */
+void skipped_finish(struct skipped *skipped, struct findings *findings);
+
+#endif

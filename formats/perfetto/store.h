@@ -1,0 +1,88 @@
+/*
+ * The bytes of a trace, read a little at a time from any number of places at once, since one
+ * message may be larger than memory. An address is an offset in the file or, from the file's size
+ * on, in a scratch file that takes what is unpacked or sorted.
+ */
+#ifndef UBT_PERFETTO_STORE_H
+#define UBT_PERFETTO_STORE_H
+
+#include "common/io/input.h"
+#include "common/io/output.h"
+#include "common/stream/findings.h"
+#include "formats/protobuf/read.h"
+
+enum {
+    MESSAGE_MAX = 4 << 20 /* of one that is taken into memory whole */
+};
+
+/* Set `in`, which must be seekable, and `findings` in a zeroed struct. */
+struct store {
+    struct input *in;
+    struct findings *findings;
+    struct output scratch; /* has no name until it is needed */
+};
+
+/* What is left of a message. */
+struct extent {
+    uint64_t at;
+    uint64_t end;
+};
+
+/* A buffer on the store. Set the first three in a zeroed struct. */
+struct window {
+    struct store *store;
+    size_t reach;   /* how much to read ahead */
+    uint64_t limit; /* but not past this address */
+    uint64_t base;
+    ARRAY(uint8_t) bytes;
+};
+
+struct stored_field {
+    uint32_t number;
+    enum protobuf_wire wire;
+    uint64_t value;
+    struct extent body; /* of a counted field; empty for any other */
+};
+
+enum field_step {
+    FIELD_STEP_WHOLE,
+    FIELD_STEP_END,
+    FIELD_STEP_CUT, /* it runs past the end; `body` is what there is of it */
+    FIELD_STEP_MALFORMED,
+};
+
+static inline uint64_t extent_size(struct extent extent)
+{
+    return extent.end - extent.at;
+}
+
+/* The address that the next byte appended will have. */
+uint64_t store_end(const struct store *store);
+void store_append(struct store *store, struct span bytes);
+/* Counts a finding: `what` ("an event") was found at `address`. */
+void store_report(struct store *store, const struct finding_kind *kind, const char *what,
+                  uint64_t address);
+void store_free(struct store *store);
+
+struct span window_refill(struct window *window, uint64_t address, size_t size);
+
+/* Bytes that are known to be there. They are good until the window is next used. */
+static inline struct span window_view(struct window *window, uint64_t address, size_t size)
+{
+    const uint64_t offset = address - window->base;
+
+    if (offset < window->bytes.count && size <= window->bytes.count - offset)
+        return span_of_bytes(window->bytes.items + offset, size);
+    return window_refill(window, address, size);
+}
+
+/* Takes a whole field off `message`; after any other step, `message` is as it was. */
+enum field_step window_next(struct window *window, struct extent *message,
+                            struct stored_field *field);
+/* False if it is larger than MESSAGE_MAX. */
+bool window_message(struct window *window, struct extent message, struct span *bytes);
+/* Takes a number off a packed column. False at its end, or if the number is malformed. */
+bool window_varint(struct window *window, struct extent *column, uint64_t *value);
+void window_free(struct window *window);
+
+#endif
