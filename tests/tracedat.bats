@@ -199,6 +199,35 @@ offset_of() {
     done
 }
 
+@test "no wait is made up while a CPU's events are missing" {
+    # Task 7 could have run on CPU 1 between 20 and 900.
+    printf '%s\n' 'wakeup 10 1 9 8 b' 'wakeup 20 0 0 7 a' 'switch 900 0 0 swapper R 7 a' \
+        'switch 950 0 7 a S 0 swapper' 'lost 1 5' 'work 1000 1 9 f last' \
+        'wakeup 1100 0 0 7 a' 'switch 1130 0 0 swapper R 7 a' 'switch 1200 0 7 a S 0 swapper' >lines
+    waited() {
+        ubt-read -q trace.dat | ubt-sched -q --tsv |
+            awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } $1 == 7 { print $at["run_ns"], $at["wait_ns"] }'
+    }
+    sed /^lost/d lines | mkdat >trace.dat
+    waited | gives '120 910'
+    for layout in 6 7; do
+        mkdat $layout <lines >trace.dat
+        waited | gives '120 30'
+        truncate -s $(($(offset_of last) / 4096 * 4096)) trace.dat
+        waited | gives '120 0'
+    done
+}
+
+@test "a record may hang over the end of its page, as in the files that proftool writes" {
+    awk 'BEGIN { for (i = 1; i <= 169; i++) print "enter", i, 0, 5, "f", i }' | mkdat >trace.dat
+    dump >expected
+    head -c 4096 /dev/zero >>trace.dat
+    # The last of 169 records of 24 bytes grows to 52, which makes 4084 in all.
+    poke $((4096 + 16 + 168 * 24)) '\x2c'
+    poke $((4096 + 8)) '\xf4\x0f'
+    ubt-read --strict trace.dat | ubt-dump | tr '\t' ' ' | cmp - expected
+}
+
 @test "unknown and short events are dropped and counted" {
     dat 6 'raw 1 0 1 999' 'raw 2 0 1 6' 'wakeup 3 0 1 2 a' 'raw 4 0 1 999'
     same "$(finding unknown_events) $(finding short_tracepoints)" '2 1'

@@ -94,6 +94,9 @@ static struct merge begin_merge(const struct dat_file *file, const struct dat_in
     const uint64_t pages = max_u64(share / instance->page_size, 1);
     struct merge merge = {allocate(count, sizeof *merge.walks), .count = count};
 
+    if (count > DAT_CPU_COUNT_MAX)
+        fail("%s: has data for %zu CPUs, and the limit is %d; the file is damaged", file->in->name,
+             count, DAT_CPU_COUNT_MAX);
     for (size_t i = 0; i < count; i++) {
         struct dat_cpu cpu = instance->cpus.items[i];
         const uint64_t left = source->size - min_u64(cpu.data.offset, source->size);
@@ -129,18 +132,18 @@ static void run_merge(struct merge *merge, struct dat_frames *frames)
     struct dat_events *events = dat_events_new(frames);
 
     for (size_t i = 0; i < merge->count; i++)
-        if (merge->walks[i].event.length == 0)
-            dat_events_note_gap(events, &merge->walks[i]);
+        if (merge->walks[i].after_gap)
+            dat_events_begin_gap(events, &merge->walks[i]);
     for (uint32_t done = 1; !heap_is_empty(&merge->order); done++) {
         struct page_walk *walk = &merge->walks[heap_top(&merge->order).value];
 
         dat_events_take(events, walk);
-        if (LIKELY(walk->event.length > 0)) {
+        if (UNLIKELY(walk->after_gap))
+            dat_events_begin_gap(events, walk);
+        if (LIKELY(walk->event.length > 0))
             heap_rekey_top(&merge->order, walk->time);
-        } else {
-            dat_events_note_gap(events, walk);
+        else
             heap_pop(&merge->order);
-        }
         if (UNLIKELY(done % EVENTS_PER_PROGRESS == 0))
             show_progress(merge, frames->file->in);
     }

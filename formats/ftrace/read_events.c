@@ -33,6 +33,7 @@ struct dat_events {
     ARRAY(struct value) values;
     struct callers kernel; /* of the event at hand */
     struct callers user;
+    ARRAY(uint32_t) gaps; /* the CPUs that are in one */
 };
 
 static void name_saved_tasks(struct dat_events *events)
@@ -203,13 +204,46 @@ static void write_event(struct dat_events *events, struct dat_type *type, struct
     writer_event(events->writer, &event);
 }
 
+/*
+ * A loss speaks only of the past, and a task may run unseen for as long as a gap lasts. So it is
+ * repeated before each switch, where a wait could end.
+ */
+static void repeat_loss(struct dat_events *events)
+{
+    if (UNLIKELY(events->gaps.count > 0))
+        writer_loss(events->writer, *array_last(&events->gaps));
+}
+
+void dat_events_begin_gap(struct dat_events *events, const struct page_walk *walk)
+{
+    array_push(&events->gaps, walk->cpu.number);
+    events->graph.gaps++;
+    if (walk->event.length == 0)
+        repeat_loss(events);
+}
+
+static void end_gap(struct dat_events *events, struct page_walk *walk)
+{
+    size_t place = events->gaps.count - 1;
+
+    while (events->gaps.items[place] != walk->cpu.number)
+        place--;
+    events->gaps.items[place] = *array_last(&events->gaps);
+    events->gaps.count--;
+    writer_loss(events->writer, walk->cpu.number);
+    events->graph.gaps++;
+    walk->after_gap = false;
+}
+
 static void write_decoded(struct dat_events *events, struct dat_type *type, uint32_t tid,
                           struct moment moment)
 {
     if (type->role == ROLE_SWITCH || type->role == ROLE_RENAME)
         name_task(events, type, 0);
-    if (type->role == ROLE_SWITCH)
+    if (type->role == ROLE_SWITCH) {
         name_task(events, type, 2);
+        repeat_loss(events);
+    }
     moment.thread = threads_id(&events->threads, NONE, tid, moment.cpu);
     if (type->role == ROLE_ENTRY)
         graph_enter(&events->graph, moment, role_value(events, type, 0).number,
@@ -220,21 +254,13 @@ static void write_decoded(struct dat_events *events, struct dat_type *type, uint
         write_event(events, type, moment);
 }
 
-void dat_events_note_gap(struct dat_events *events, struct page_walk *walk)
-{
-    if (LIKELY(!walk->after_gap))
-        return;
-    writer_loss(events->writer, walk->cpu.number);
-    events->graph.gaps++;
-    walk->after_gap = false;
-}
-
 void dat_events_take(struct dat_events *events, struct page_walk *walk)
 {
     struct dat_type *type = type_of(events, walk->event);
     const struct moment moment = {.time = walk->time, .cpu = walk->cpu.number};
 
-    dat_events_note_gap(events, walk);
+    if (UNLIKELY(walk->after_gap))
+        end_gap(events, walk);
     events->kernel.frames.count = events->user.frames.count = 0;
     walk->kept = walk->event;
     page_walk_next(walk);
@@ -261,6 +287,7 @@ void dat_events_finish(struct dat_events *events)
         dat_type_free(events->types.items[i]);
     array_free(&events->types);
     array_free(&events->values);
+    array_free(&events->gaps);
     array_free(&events->kernel.frames);
     array_free(&events->user.frames);
     free(events);

@@ -10,8 +10,8 @@ struct dat_events;
 struct dat_events *dat_events_new(struct dat_frames *frames);
 /* Writes the walk's event, and moves the walk past it and past the stacks recorded for it. */
 void dat_events_take(struct dat_events *events, struct page_walk *walk);
-/* Says that events are missing, if the walk has passed a gap. */
-void dat_events_note_gap(struct dat_events *events, struct page_walk *walk);
+/* To be told, as soon as it is known, of a walk whose `after_gap` is set. */
+void dat_events_begin_gap(struct dat_events *events, const struct page_walk *walk);
 /* Ends the open calls, and releases `events`. */
 void dat_events_finish(struct dat_events *events);
 

@@ -56,6 +56,7 @@ static void take_scale(struct dat_file *file, struct cursor body)
 void dat_take_option(struct dat_file *file, uint32_t id, struct span body)
 {
     const struct span text = span_until_nul(body);
+    struct cursor numbers = cursor_over(body, file->big_endian);
 
     switch (id) {
     case DAT_OPTION_DATE:
@@ -65,10 +66,13 @@ void dat_take_option(struct dat_file *file, uint32_t id, struct span body)
         file->timing.offset += number_in(span_trim(text));
         break;
     case DAT_OPTION_TSC2NSEC:
-        take_scale(file, cursor_over(body, file->big_endian));
+        take_scale(file, numbers);
         break;
     case DAT_OPTION_TRACECLOCK:
         file->clock = dat_chosen_clock(file, text);
+        break;
+    case DAT_OPTION_CPUCOUNT:
+        file->cpu_count = cursor_u32(&numbers);
         break;
     case DAT_OPTION_UNAME:
         file->uname = pool_copy(&file->texts, text);

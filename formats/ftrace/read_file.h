@@ -7,6 +7,10 @@
 #include "common/stream/findings.h"
 #include "formats/ftrace/metadata.h"
 
+enum {
+    DAT_CPU_COUNT_MAX = 8192 /* the most that Linux can be built for */
+};
+
 struct dat_extent {
     uint64_t offset;
     uint64_t size;
@@ -40,6 +44,7 @@ struct dat_file {
     unsigned version;
     bool big_endian;
     bool compressed;
+    uint32_t cpu_count; /* the machine's, from an option; 0 if unknown */
     uint32_t page_size;
     struct dat_page_layout layout;
     struct dat_timing timing;

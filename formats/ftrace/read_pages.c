@@ -6,6 +6,11 @@
 #define MISSED_EVENTS (UINT32_C(1) << 31)
 #define MISSED_COUNT_STORED (UINT32_C(1) << 30) /* as a long, after the records */
 
+enum {
+    /* proftool lets a record hang over the end of its page, and leaves the next page empty. */
+    OVERHANG_MAX = 16
+};
+
 static const struct finding_kind UNCOUNTED_LOSSES = {
     "uncounted_losses", SEVERITY_DAMAGE, "places where an unknown number of events were lost",
     "the buffer was full, so counts are too low; record with a larger one (trace-cmd record -b)"};
@@ -42,25 +47,28 @@ static bool load_pages(struct page_walk *walk)
         walk->kept = output_contents(&walk->kept_copy);
     }
 
-    uint8_t *buffer = output_reserve(&walk->buffer, wanted);
+    const size_t size = wanted + OVERHANG_MAX;
 
-    walk->pages = span_of_bytes(buffer, input_read_at(walk->source, data->offset, buffer, wanted));
+    output_clear(&walk->buffer);
+    walk->buffer.used =
+        input_read_at(walk->source, data->offset, output_reserve(&walk->buffer, size), size);
+    walk->pages = span_of_bytes(walk->buffer.buffer, (size_t)min_u64(walk->buffer.used, wanted));
     data->offset += wanted;
     data->size -= wanted;
     return walk->pages.length > 0;
 }
 
-static void begin_page(struct page_walk *walk, struct span page)
+static void begin_page(struct page_walk *walk, const uint8_t *bytes)
 {
     const struct dat_page_layout *layout = &walk->file->layout;
     const bool big_endian = walk->file->big_endian;
-    const uint8_t *bytes = (const uint8_t *)page.data;
     const uint32_t commit =
         (uint32_t)load_sized(bytes + layout->commit_offset, layout->commit_size, big_endian);
     const uint32_t used = commit & ~(MISSED_EVENTS | MISSED_COUNT_STORED);
-    struct cursor rest = cursor_over(span_after(page, layout->data_offset), big_endian);
+    const size_t start = (size_t)(bytes - walk->buffer.buffer) + layout->data_offset;
+    struct cursor rest = cursor_over(span_after(output_contents(&walk->buffer), start), big_endian);
 
-    if (used > walk->page_size - layout->data_offset) {
+    if (used > walk->page_size - layout->data_offset + OVERHANG_MAX) {
         note_gap(walk, &GARBLED_PAGES, 1);
         return;
     }
@@ -88,7 +96,7 @@ static bool next_page(struct page_walk *walk)
 
     walk->pages = span_after(walk->pages, page.length);
     if (page.length >= walk->file->layout.data_offset)
-        begin_page(walk, page);
+        begin_page(walk, (const uint8_t *)page.data);
     return true;
 }
 

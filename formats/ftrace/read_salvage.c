@@ -3,10 +3,6 @@
 #include "formats/ftrace/read_unpack.h"
 #include "formats/ftrace/ring_buffer.h"
 
-enum {
-    CPU_COUNT_MAX = 8192
-};
-
 static const struct finding_kind RENUMBERED_CPUS = {
     "renumbered_cpus", SEVERITY_DAMAGE, "CPUs whose numbers are missing from the file",
     "they are numbered from 0 in its order, which is wrong if an earlier one recorded nothing"};
@@ -60,7 +56,7 @@ void dat_salvage_instance(struct dat_file *file, struct dat_extent section, bool
 
     dat_check_page_size(file, file->page_size);
     for (uint64_t at = skip_padding(file, section.offset);
-         at < end && instance.cpus.count < CPU_COUNT_MAX;) {
+         at < end && instance.cpus.count + 1 < DAT_CPU_COUNT_MAX;) {
         const uint64_t next = compressed ? end_of_chunks(file, at, end)
                                          : end_of_pages(file, at, end, instance.page_size);
         const struct dat_cpu cpu = {.number = (uint32_t)instance.cpus.count,
@@ -72,5 +68,9 @@ void dat_salvage_instance(struct dat_file *file, struct dat_extent section, bool
     if (!is_whole && instance.cpus.count > 0)
         array_last(&instance.cpus)->cut = true;
     findings_add(file->findings, &RENUMBERED_CPUS, instance.cpus.count, NULL);
+    /* This stands for the CPUs that may have followed. */
+    if (!is_whole && instance.cpus.count != file->cpu_count)
+        array_push(&instance.cpus,
+                   (struct dat_cpu){.number = (uint32_t)instance.cpus.count, .cut = true});
     array_push(&file->instances, instance);
 }
