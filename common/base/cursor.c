@@ -2,6 +2,12 @@
 
 uint64_t cursor_long_varint(struct cursor *cursor)
 {
+    /* Most are steps in time and ids, of two bytes. */
+    if (cursor->left >= 2 && cursor->at[0] >= 0x80 && cursor->at[1] < 0x80) {
+        cursor_skip(cursor, 2);
+        return (cursor->at[-2] & 0x7fU) | (uint64_t)cursor->at[-1] << 7;
+    }
+
     uint8_t padded[VARINT_MAX] = {0};
     const uint8_t *start = cursor->at;
     uint64_t value;
