@@ -174,3 +174,40 @@ events() {
     speedscope long.json
     decoded_stacks long.json.speedscope | cmp - <(folded_stacks long.ubt)
 }
+
+@test "switches are a track for each CPU in both viewers, and instants only on request" {
+    need jq
+    need_speedscope
+    schedule 'switch 0 3 0 i R 1 a' 'switch 5 0 0 i R 3 c' 'wakeup 7 3 1 2 b' 'switch 10 3 1 a R 2 b' \
+        'switch 10 3 2 b S 1 a' 'switch 20 0 3 c S 0 i' 'switch 30 3 1 a S 0 i' 'switch 40 3 0 i R 2 b' \
+        part 'switch 900 3 0 i R 1 a' 'switch 902 3 1 a S 0 i' >sched.ubt
+    ubt-chrome --strict sched.ubt -o sched.json
+    devtools sched.json
+    awk -F '\t' '$1 == "sched" { print $2, $3, $4, $5 }' sched.json.devtools | sort | gives \
+        'CPUs (part 2)/CPU 3 a 40 2' 'CPUs/CPU 0 c 5 15' 'CPUs/CPU 3 a 0 10' 'CPUs/CPU 3 a 10 20' \
+        'CPUs/CPU 3 b 10 0'
+    speedscope sched.json
+    cut -f 3,5 sched.json.speedscope | tr '\t' ' ' | sort | gives 'a {"tid":1} 10' 'a {"tid":1} 2' \
+        'a {"tid":1} 20' 'b {"tid":2} 0' 'c {"tid":3} 15'
+    events I .name <sched.json | gives sched:sched_wakeup
+    ubt-chrome --switches sched.ubt | events I .name | grep -c switch | gives 9
+}
+
+@test "a run that meets a wrong switch is not drawn, and is damage" {
+    need jq
+    schedule 'switch 0 0 0 i R 1 a' 'switch 5 0 2 b S 3 c' 'switch 9 0 3 c S 0 i' >gap.ubt
+    ubt-chrome gap.ubt 2>err | events X .name | gives c
+    contains "$(cat err)" 'not the one that was running: 1'
+    refuses '--strict refuses' ubt-chrome -q --strict gap.ubt
+}
+
+@test "the CPU tracks of a real recording are as busy in DevTools as ubt-sched says" {
+    need_devtools
+    need_corpus
+    ubt-read "$CORPUS/sched/sched-offline-cpu-wakeup.perf.data" | ubt-filter --event switch >real.ubt
+    ubt-chrome -q --strict real.ubt -o real.json
+    devtools real.json
+    awk -F '\t' '{ busy[$2] += $5 } END { for (cpu in busy) printf "%s %.0f\n", cpu, busy[cpu] }' \
+        real.json.devtools | sort |
+        gives "$(ubt-sched -f cpus --tsv real.ubt | awk 'NR > 1 { print "CPUs/CPU " $1, $2 }')"
+}

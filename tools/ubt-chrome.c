@@ -2,7 +2,10 @@
 #include "common/tool/tool.h"
 #include "formats/chrome/write.h"
 
-static const struct option_spec OPTIONS[] = {{0}};
+static const struct option_spec OPTIONS[] = {
+    {OPTION_LONG_ONLY, "switches", NULL, "also draw each context switch as an event of its thread"},
+    {0},
+};
 
 static const struct tool_spec SPEC = {
     .name = "ubt-chrome",
@@ -16,7 +19,12 @@ int main(int argc, char *argv[])
 {
     struct tool *tool = tool_start(&SPEC, argc, argv);
     struct trace trace = {0};
-    struct chrome_writer *writer = chrome_writer_new(tool->out, &trace);
+    bool shows_switches = false;
+
+    while (tool_next_option(tool))
+        shows_switches = true;
+
+    struct chrome_writer *writer = chrome_writer_new(tool->out, &trace, shows_switches);
 
     tool_read(tool, &trace, &CHROME_HANDLERS, writer);
     tool_suggest_symbolize(&trace);

@@ -106,3 +106,9 @@ void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value valu
         output_value(file->out, file->trace, kind, value, ESCAPE_JSON);
     output_text(file->out, quote);
 }
+
+void chrome_put_number(struct chrome_file *file, const char *key, uint64_t number)
+{
+    chrome_begin_argument(file, "", span_of(key));
+    chrome_put_value(file, FIELD_UNSIGNED, (struct value){.number = number});
+}

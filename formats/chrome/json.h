@@ -55,6 +55,8 @@ void chrome_end_file(struct chrome_file *file);
 void chrome_put_string(struct chrome_file *file, struct span text);
 /* A number where JSON and a double can both hold it, and otherwise a string. */
 void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value value);
+/* A whole argument. */
+void chrome_put_number(struct chrome_file *file, const char *key, uint64_t number);
 /* Whether it is an integer or a finite real. */
 bool chrome_is_number(uint32_t kind, struct value value);
 

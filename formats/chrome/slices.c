@@ -92,6 +92,16 @@ void slices_exit(struct slices *slices, uint64_t time, enum call_repair repair)
     array_push(&slices->ended, slice);
 }
 
+void slices_begin_lone(struct slices *slices, uint64_t start, uint64_t end, struct span name)
+{
+    struct slice slice = {.start = slices_next_time(slices, start)};
+
+    slice.end = slices_next_time(slices, end);
+    chrome_begin_event(slices->file,
+                       &(struct chrome_head){CHROME_SLICE, slices->category, name, slices->place,
+                                             slice.start, duration_of(&slice)});
+}
+
 void slices_finish(struct slices *slices)
 {
     write_ended(slices);

@@ -11,6 +11,11 @@ static const struct thread *thread_of(const struct tracks *tracks, uint32_t thre
     return thread == NONE ? &unknown : &tracks->file->trace->part.threads.items[thread];
 }
 
+uint32_t tracks_spare(struct tracks *tracks)
+{
+    return FIRST_SPARE + tracks->spares++;
+}
+
 static bool can_keep(const struct tracks *tracks, uint32_t id)
 {
     return id > 0 && id < FIRST_SPARE && tracks->file->trace->part_count == 1;
@@ -21,7 +26,7 @@ uint32_t tracks_process(struct tracks *tracks, uint32_t thread)
     const uint32_t pid = thread_of(tracks, thread)->pid;
 
     if (map_get(&tracks->by_pid, pid) == NONE) {
-        const uint32_t id = can_keep(tracks, pid) ? pid : FIRST_SPARE + tracks->spares++;
+        const uint32_t id = can_keep(tracks, pid) ? pid : tracks_spare(tracks);
 
         map_put(&tracks->by_pid, pid, (uint32_t)tracks->groups.count);
         array_push(&tracks->groups, (struct track_group){pid, id, thread});
@@ -38,7 +43,7 @@ uint32_t tracks_process(struct tracks *tracks, uint32_t thread)
 static uint32_t take_tid(struct tracks *tracks, uint32_t tid)
 {
     if (!can_keep(tracks, tid) || map_get(&tracks->taken_tids, tid) != NONE)
-        return FIRST_SPARE + tracks->spares++;
+        return tracks_spare(tracks);
     map_put(&tracks->taken_tids, tid, 0);
     return tid;
 }
@@ -64,6 +69,12 @@ struct track *tracks_find(struct tracks *tracks, uint32_t thread, uint32_t cpu, 
     return array_last(&tracks->list);
 }
 
+void tracks_add_part(struct output *name, const struct trace *trace)
+{
+    if (trace->part_count > 1)
+        output_format(name, " (part %" PRIu64 ")", trace->part_count);
+}
+
 static void describe_process(struct output *name, const struct tracks *tracks,
                              const struct track_group *group)
 {
@@ -78,8 +89,7 @@ static void describe_process(struct output *name, const struct tracks *tracks,
         output_span(name, comm == NONE ? span_of("process") : trace_label(trace, comm));
     if (group->pid != NONE && group->pid != 0 && group->id != group->pid)
         output_format(name, " %" PRIu32, group->pid);
-    if (trace->part_count > 1)
-        output_format(name, " (part %" PRIu64 ")", trace->part_count);
+    tracks_add_part(name, trace);
 }
 
 static void describe_track(struct output *name, const struct tracks *tracks,
@@ -104,8 +114,7 @@ static void describe_track(struct output *name, const struct tracks *tracks,
     }
 }
 
-/* Empties `name`. */
-static void put_name(struct chrome_file *file, const char *what, struct chrome_place place,
+void tracks_put_name(struct chrome_file *file, const char *what, struct chrome_place place,
                      struct output *name)
 {
     chrome_begin_event(
@@ -126,13 +135,13 @@ void tracks_end_part(struct tracks *tracks)
         sampler_finish(&track->sampler, &track->slices);
         slices_finish(&track->slices);
         describe_track(&name, tracks, track);
-        put_name(tracks->file, "thread_name", track->slices.place, &name);
+        tracks_put_name(tracks->file, "thread_name", track->slices.place, &name);
     }
     for (size_t i = 0; i < tracks->groups.count; i++) {
         const struct track_group *group = &tracks->groups.items[i];
 
         describe_process(&name, tracks, group);
-        put_name(tracks->file, "process_name", (struct chrome_place){group->id, 0}, &name);
+        tracks_put_name(tracks->file, "process_name", (struct chrome_place){group->id, 0}, &name);
     }
     output_free(&name);
     array_free(&tracks->list);

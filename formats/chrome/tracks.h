@@ -42,4 +42,12 @@ uint32_t tracks_process(struct tracks *tracks, uint32_t thread);
 /* Finishes the part's tracks, writes their names, which are final by now, and releases them. */
 void tracks_end_part(struct tracks *tracks);
 
+/* For other kinds of track: an id that no process or track has. */
+uint32_t tracks_spare(struct tracks *tracks);
+/* Adds to a process's name which part it is of, from the second on. */
+void tracks_add_part(struct output *name, const struct trace *trace);
+/* `what` is thread_name or process_name. Empties `name`. */
+void tracks_put_name(struct chrome_file *file, const char *what, struct chrome_place place,
+                     struct output *name);
+
 #endif

@@ -1,11 +1,15 @@
 #include "formats/chrome/write.h"
 
+#include "common/base/diag.h"
 #include "common/model/values.h"
-#include "formats/chrome/tracks.h"
+#include "formats/chrome/cpus.h"
 
 struct chrome_writer {
     struct chrome_file file;
     struct tracks tracks;
+    struct schedule schedule;
+    struct cpu_tracks cpus;
+    bool shows_switches;
     struct frame_list frames; /* of the event at hand */
     struct output name;
     uint32_t no_stack; /* a label */
@@ -27,12 +31,6 @@ static void write_calls(void *context, struct call_run *run)
     }
 }
 
-static void put_number(struct chrome_file *file, const char *key, uint64_t number)
-{
-    chrome_begin_argument(file, "", span_of(key));
-    chrome_put_value(file, FIELD_UNSIGNED, (struct value){.number = number});
-}
-
 /* A field must not pass for one of the arguments that every event may have. */
 static const char *prefix_of_field(struct span name)
 {
@@ -48,7 +46,7 @@ static void put_fields(struct chrome_file *file, const struct event_type *type,
                        const struct event *event)
 {
     if (event->cpu != NONE)
-        put_number(file, "cpu", event->cpu);
+        chrome_put_number(file, "cpu", event->cpu);
     for (size_t i = 0; i < type->field_count; i++) {
         chrome_begin_argument(file, prefix_of_field(type->fields[i].name), type->fields[i].name);
         chrome_put_value(file, type->fields[i].kind, event->values[i]);
@@ -95,7 +93,7 @@ static void write_sample(struct chrome_writer *writer, const struct event_type *
     chrome_begin_event(&writer->file, &(struct chrome_head){
                                           CHROME_INSTANT, "sample", type->name, track->slices.place,
                                           .time = slices_next_time(&track->slices, time)});
-    put_number(&writer->file, "weight", event->weight);
+    chrome_put_number(&writer->file, "weight", event->weight);
     put_fields(&writer->file, type, event);
     chrome_end_event(&writer->file);
 }
@@ -106,7 +104,10 @@ static void write_counter(struct chrome_writer *writer, const struct event_type 
                           const struct event *event, uint64_t time)
 {
     struct chrome_file *file = &writer->file;
-    const struct chrome_place place = {tracks_process(&writer->tracks, event->thread), 0};
+    const bool of_cpu = event->thread == NONE && event->cpu != NONE;
+    const struct chrome_place place = {of_cpu ? cpu_tracks_process(&writer->cpus)
+                                              : tracks_process(&writer->tracks, event->thread),
+                                       0};
 
     output_clear(&writer->name);
     output_span(&writer->name, type->name);
@@ -127,6 +128,10 @@ static void write_event(void *context, const struct event *event)
     const struct event_type *type = &trace->part.types.items[event->type];
     const uint64_t time = trace_elapsed(trace, event->time);
 
+    schedule_event(&writer->schedule, event);
+    if (schedule_is_switch(&writer->schedule, event) && event->cpu != NONE &&
+        !writer->shows_switches)
+        return;
     stack_frames(trace, event->stack, &writer->frames);
     if (type->class == EVENT_SAMPLE)
         write_sample(writer, type, event, time);
@@ -137,32 +142,53 @@ static void write_event(void *context, const struct event *event)
         write_instant(writer, type, event, time);
 }
 
+static void begin_part(void *context)
+{
+    schedule_begin_part(&((struct chrome_writer *)context)->schedule);
+}
+
+static void take_record(void *context, const struct record *record)
+{
+    schedule_record(&((struct chrome_writer *)context)->schedule, record);
+}
+
 static void end_part(void *context)
 {
     struct chrome_writer *writer = context;
 
+    schedule_end_part(&writer->schedule);
+    cpu_tracks_end_part(&writer->cpus);
     tracks_end_part(&writer->tracks);
 }
 
 const struct stream_handlers CHROME_HANDLERS = {
+    .begin_part = begin_part,
+    .record = take_record,
     .calls = write_calls,
     .event = write_event,
     .end_part = end_part,
 };
 
-struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace)
+struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace,
+                                        bool shows_switches)
 {
     struct chrome_writer *writer = allocate(1, sizeof *writer);
 
     writer->file = (struct chrome_file){.out = out, .trace = trace};
     writer->tracks.file = &writer->file;
+    writer->schedule = (struct schedule){trace, &CPU_TRACK_HANDLERS, .context = &writer->cpus};
+    writer->cpus = (struct cpu_tracks){&writer->tracks, .schedule = &writer->schedule};
+    writer->shows_switches = shows_switches;
     writer->no_stack = names_intern(&trace->labels, span_of("[no stack]"));
     return writer;
 }
 
 void chrome_writer_finish(struct chrome_writer *writer)
 {
+    schedule_announce(&writer->schedule);
+    diag_enforce_strict();
     chrome_end_file(&writer->file);
+    schedule_free(&writer->schedule);
     array_free(&writer->frames.ids);
     output_free(&writer->name);
     free(writer);

@@ -13,9 +13,12 @@ struct chrome_writer;
 /* Their context is the writer. */
 extern const struct stream_handlers CHROME_HANDLERS;
 
-/* `trace` is the one that the stream is read into. */
-struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace);
-/* Completes the file, which is not valid JSON until then, and releases the writer. */
+/* `trace` is the one that the stream is read into. Switches make the CPUs' tracks; with
+ * `shows_switches` they are also drawn as other events are. */
+struct chrome_writer *chrome_writer_new(struct output *out, struct trace *trace,
+                                        bool shows_switches);
+/* Warns of runs that were left out, completes the file, which is not valid JSON until then, and
+ * releases the writer. */
 void chrome_writer_finish(struct chrome_writer *writer);
 
 #endif
