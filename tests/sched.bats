@@ -300,3 +300,10 @@ example() {
             FNR > 1 { print pid[$3] == $2 && (switches[$3] - $6) ^ 2 <= 4 && (preempted[$3] - $8) ^ 2 <= 1 }' \
             - "$real.workload.tsv" | uniq -c | tr -d ' ' | gives 91
 }
+
+@test "the longest wait after a wake-up in a real trace.dat is the one that trace-cmd finds" {
+    need_corpus
+    ubt-read "$CORPUS/sched/sched-tracecmd.v6.dat" | columns cause,wait_ns,time_ns --strict -f worst |
+        awk '$1 != "preempted" && !seen++ { printf "%.3f %.6f\n", $2 / 1e3, ($2 + $3) / 1e9 }' |
+        gives "$(awk '/^Maximum/ { print $3, $NF }' "$CORPUS/sched/sched-tracecmd.wakeup-summary.txt")"
+}

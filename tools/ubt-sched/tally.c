@@ -24,6 +24,10 @@ void tally_add(struct tally *tally, uint64_t value)
 
 void tally_absorb(struct tally *tally, struct tally *other)
 {
+    if (!tally->histogram && !tally->values.items) {
+        *tally = *other;
+        *other = (struct tally){0};
+    }
     if (other->histogram) {
         if (!tally->histogram)
             become_histogram(tally);
