@@ -5,11 +5,11 @@
 #ifndef UBT_SCHED_TALLY_H
 #define UBT_SCHED_TALLY_H
 
-#include "common/base/array.h"
 #include "common/model/histogram.h"
 
 struct tally {
-    ARRAY(uint64_t) values;
+    uint8_t *varints;
+    uint16_t count, size, capacity;
     struct histogram *histogram; /* has them all instead, once there are too many */
 };
 
