@@ -30,7 +30,7 @@ LIBRARY := $(BUILD)/libubt.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 
-.PHONY: all helpers demo test test-guest bench install uninstall clean FORCE
+.PHONY: all helpers fuzz demo test test-guest bench install uninstall clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -111,6 +111,16 @@ test-guest:
 	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 \
 		sh tests/run.sh $(BUILD)/guest $(or $(TESTS),$(sort $(wildcard tests/guest/*.bats)))
 
+# FUZZ=perf fuzzes one parser.
+FUZZ_SECONDS ?= 300
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+fuzz: all helpers
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
+	@ASAN_OPTIONS=detect_leaks=0 sh tests/fuzz/run.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
+
+$(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(LIBRARY)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=realloc,--wrap=free -o $@ $^ $(LDLIBS)
+
 # BENCH=uboot runs one benchmark.
 bench: all helpers
 	@PROFTOOL="$(PROFTOOL)" bash tests/bench/run.sh $(BUILD) $(BENCH)
@@ -128,4 +138,5 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/lint.mk
--include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(TOOL_SOURCES) $(HELPER_SOURCES)))
+-include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(TOOL_SOURCES) $(HELPER_SOURCES) \
+	$(wildcard tests/fuzz/*.c)))
