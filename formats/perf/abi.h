@@ -15,6 +15,7 @@ enum perf_record {
     PERF_MMAP = 1,
     PERF_LOST = 2,
     PERF_COMM = 3,
+    PERF_EXIT = 4,
     PERF_THROTTLE = 5,
     PERF_FORK = 7,
     PERF_SAMPLE = 9,

@@ -6,7 +6,7 @@ enum {
     KSYMBOL_UNREGISTER = 1
 };
 
-static const struct finding_kind LOST_RECORDS = {
+const struct finding_kind FINDING_LOST_RECORDS = {
     "lost_records", SEVERITY_DAMAGE, "records lost while recording",
     "the buffer was full, so counts are too low; record at a lower rate, or with a larger buffer"};
 static const struct finding_kind LOST_SAMPLES = {
@@ -134,7 +134,7 @@ static void apply_loss(struct side_band *record)
 
     if (count == 0 || (!of_records && (record->misc & MISC_LOST_BY_FILTER)))
         return;
-    findings_add(&writer->findings, of_records ? &LOST_RECORDS : &LOST_SAMPLES, count,
+    findings_add(&writer->findings, of_records ? &FINDING_LOST_RECORDS : &LOST_SAMPLES, count,
                  record->trailer->time > 0 ? "first before time %" PRIu64 " ns" : NULL,
                  record->trailer->time);
     if (record->trailer->time > 0)
@@ -163,6 +163,6 @@ void perf_apply_side_band(struct perf_session *session, struct span bytes,
         apply_switch(&record);
     else if (record.type == PERF_LOST || record.type == PERF_LOST_SAMPLES)
         apply_loss(&record);
-    else
+    else if (record.type == PERF_THROTTLE)
         findings_add(&session->writer->findings, &THROTTLES, 1, NULL);
 }

@@ -140,6 +140,9 @@ static uint32_t define_frame(struct memory_map *map, struct mapped_module *mappe
     const bool known = mapped != &map->unknown;
 
     if (known && mapped->id == NONE) {
+        if (mapped->module.build_id.length == 0 && map->seek_build_id)
+            map->seek_build_id(map, &mapped->module);
+
         const uint32_t listed = names_find(&map->build_id_paths, mapped->module.path);
 
         if (mapped->module.build_id.length == 0 && listed != NONE)

@@ -33,6 +33,8 @@ struct memory_map {
     struct mapped_module unknown;
     struct names build_id_paths;
     ARRAY(struct span) build_ids; /* by path */
+    /* May be set: is asked for a build-id that is lacking, when its module is first used. */
+    void (*seek_build_id)(struct memory_map *map, const struct module *module);
 };
 
 struct new_mapping {

@@ -77,6 +77,13 @@ uint64_t perf_session_time_of(const struct perf_session *session, struct span re
     return sample.time;
 }
 
+static bool is_intercepted(const struct perf_session *session, uint32_t event, struct span record,
+                           const struct perf_sample *sample)
+{
+    return session->intercept &&
+           session->intercept(session->intercept_context, event, record, sample);
+}
+
 /* False if the item has to wait. */
 static bool apply(struct perf_session *session, const struct reorder_item *item, bool may_wait)
 {
@@ -86,7 +93,8 @@ static bool apply(struct perf_session *session, const struct reorder_item *item,
 
     if (type_of(session, record) != PERF_SAMPLE) {
         perf_parse_trailer(event, record, session->events.big_endian, &sample);
-        perf_apply_side_band(session, record, &sample);
+        if (!is_intercepted(session, item->tag, record, &sample))
+            perf_apply_side_band(session, record, &sample);
         return true;
     }
     perf_parse_sample(event, record, session->events.big_endian, &sample);
@@ -96,7 +104,8 @@ static bool apply(struct perf_session *session, const struct reorder_item *item,
         findings_add(&session->writer->findings, &MISSING_USER_STACKS, 1, NULL);
     }
     sample.time = item->time;
-    perf_apply_sample(session, item->tag, &sample);
+    if (!is_intercepted(session, item->tag, record, &sample))
+        perf_apply_sample(session, item->tag, &sample);
     return true;
 }
 
@@ -144,7 +153,7 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
     const uint32_t type = type_of(session, record);
     struct perf_sample sample;
 
-    if (!is_of_use(type))
+    if (!is_of_use(type) && !(type == PERF_EXIT && session->intercept))
         return;
 
     const uint32_t index = parse(session, record, &sample);

@@ -23,7 +23,13 @@ struct perf_session {
     ARRAY(uint64_t) counters; /* their last readings */
     struct names counter_keys;
     uint32_t switch_types[2]; /* plus one: of a task, and of a CPU */
+    /* May be set: sees each record as it is released, exits too, and takes it by returning true. */
+    bool (*intercept)(void *context, uint32_t event, struct span record,
+                      const struct perf_sample *sample);
+    void *intercept_context;
 };
+
+extern const struct finding_kind FINDING_LOST_RECORDS;
 
 struct perf_session *perf_session_new(struct writer *writer, bool big_endian);
 /* Takes a whole record; types of no use are ignored. `offset` is for findings. */
