@@ -7,6 +7,7 @@ load common
 #   input     product  status if empty  command
 TABLE='
     trace.bin stream   0                ubt-read
+    -         stream   0                ubt-record
     raw.ubt   stream   0                ubt-symbolize -m System.map
     boot.ubt  stream   0                ubt-filter --depth 1
     boot.ubt  text     0                ubt-fold

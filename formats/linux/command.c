@@ -16,7 +16,8 @@
 
 enum {
     FAMILY_MAX = 4096,
-    GRACE_STEPS = 100,
+    INTERRUPT_GRACE_MS = 500,
+    TERMINATE_GRACE_MS = 2000,
     GRACE_STEP_MS = 20,
 };
 
@@ -210,24 +211,27 @@ void command_kill(void)
         continue;
 }
 
-static bool ends_within_grace(void)
+static bool ends_within(int milliseconds)
 {
     struct pollfd alarm = {.fd = command.alarm[0], .events = POLLIN};
 
-    for (int step = 0; step < GRACE_STEPS && !command_has_ended(); step++)
+    for (; milliseconds > 0 && !command_has_ended(); milliseconds -= GRACE_STEP_MS)
         poll(&alarm, 1, GRACE_STEP_MS);
     return command_has_ended();
 }
 
 int command_finish(bool interrupted)
 {
-    if (running_pid > 0 && !command_has_ended()) {
+    /* A Ctrl-C from the terminal has reached it too, and it may be tidying up. */
+    if (running_pid > 0 && !ends_within(interrupted ? INTERRUPT_GRACE_MS : 0)) {
         signal_family(running_pid, SIGTERM);
-        if (!ends_within_grace())
+        if (!ends_within(TERMINATE_GRACE_MS))
             command_kill();
         diag_info("%s was still running, and has been ended", command.name);
         return 0;
     }
+    if (interrupted)
+        return 0;
     if (!WIFSIGNALED(command.status)) {
         if (WEXITSTATUS(command.status) != 0)
             diag_warn("%s exited with status %d", command.name, WEXITSTATUS(command.status));
@@ -236,8 +240,6 @@ int command_finish(bool interrupted)
 
     const int number = WTERMSIG(command.status);
 
-    if (interrupted && number == SIGINT)
-        return 0;
     diag_warn("%s was ended by signal %d (%s)", command.name, number, strsignal(number));
     return 128 + number;
 }

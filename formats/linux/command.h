@@ -23,7 +23,7 @@ bool command_has_ended(void);
 /*
  * Ends it, and its descendants, if it still runs: by SIGTERM, and after two seconds by SIGKILL.
  * Returns its exit status, or 128 plus the signal that ended it, and warns unless that is 0. It is
- * 0 if there is no command, if it had to be ended, or if it died of the Ctrl-C that we got too.
+ * 0 if there is no command, if it had to be ended, or after a Ctrl-C.
  */
 int command_finish(bool interrupted);
 /* Kills it, and its descendants, if it still runs. Safe in a signal handler. */

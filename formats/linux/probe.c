@@ -202,6 +202,13 @@ char *probe_locate(struct probe *probe)
     return problem;
 }
 
+bool probe_same_place(const struct probe *a, const struct probe *b)
+{
+    return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
+           (a->kind != PROBE_USER || strcmp(a->path, b->path) == 0) &&
+           (a->kind != PROBE_TRACEPOINT || strcmp(a->group, b->group) == 0);
+}
+
 void probe_free(struct probe *probe)
 {
     free(probe->text);

@@ -38,6 +38,8 @@ char *probe_parse(struct span text, struct probe *probe);
 bool probe_is_bare_prefix(struct span text, enum probe_kind *kind);
 /* Finds a uprobe's function in its file. Other kinds need nothing. */
 char *probe_locate(struct probe *probe);
+/* Whether two located probes are on one function or tracepoint, be it at entry or return. */
+bool probe_same_place(const struct probe *a, const struct probe *b);
 void probe_free(struct probe *probe);
 
 #endif

@@ -1,0 +1,280 @@
+#include "formats/linux/attachment.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/base/diag.h"
+#include "formats/linux/probe_events.h"
+
+enum {
+    /* What kernel.perf_event_mlock_kb allows any user by default. */
+    SAMPLING_RING_SIZE = 512 << 10,
+    /* Probes and tracepoints come in bursts. */
+    TRACING_RING_SIZE = 4 << 20,
+    TRACING_RINGS_TOTAL = 64 << 20,
+    LEAST_RING_SIZE = 64 << 10,
+    WAKE_MAX = 256 << 10,
+    LINUX_CLOCK_MONOTONIC = 1,
+};
+
+/* An old kernel refuses what it does not know, so the newest features are given up in turn. */
+static struct perf_attr choose_tracker(uint32_t cpu)
+{
+    static const uint64_t newest_first[] = {0, ATTR_BUILD_ID, ATTR_KERNEL_SYMBOLS, ATTR_USE_CLOCK,
+                                            ATTR_MMAP2};
+    struct perf_attr attr = sources_silent_attr();
+
+    attr.read_format = READ_LOST;
+    attr.clock = LINUX_CLOCK_MONOTONIC;
+    attr.flags |= ATTR_MMAP | ATTR_COMM | ATTR_TASK | ATTR_BUILD_ID | ATTR_KERNEL_SYMBOLS |
+                  ATTR_USE_CLOCK | ATTR_MMAP2;
+    for (size_t i = 0; i < COUNT_OF(newest_first) && perf_call_try(attr, 0, cpu) != 0; i++) {
+        attr.read_format = 0;
+        attr.flags &= ~newest_first[i];
+    }
+    return attr;
+}
+
+static size_t choose_ring_size(const struct attachment *attachment, const struct sources *sources)
+{
+    const size_t wanted = attachment->wish->ring_size;
+    size_t size = (size_t)sysconf(_SC_PAGESIZE);
+    bool traces = false;
+
+    if (wanted > 0) {
+        while (size < wanted)
+            size *= 2;
+        return size;
+    }
+    for (size_t i = 0; i < sources->list.count; i++)
+        traces |= !(sources->list.items[i].attr.flags & ATTR_FREQUENCY);
+    size = traces ? TRACING_RING_SIZE : SAMPLING_RING_SIZE;
+    while (size > SAMPLING_RING_SIZE && size > TRACING_RINGS_TOTAL / attachment->rings.count)
+        size /= 2;
+    return size;
+}
+
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static _Noreturn void refuse(const struct attachment *attachment, const struct source *source,
+                             pid_t task, int error)
+{
+    const bool is_denied = error == EACCES || error == EPERM;
+    const int level = source->attr.sample_type & HAS_RAW ? -1 : task == EVERY_TASK ? 0 : 2;
+
+    if (source->probe && is_denied)
+        fail("%s: no permission; probes take root or CAP_PERFMON (uprobes, CAP_SYS_ADMIN)",
+             source->probe->text);
+    if (source->probe && error != EMFILE)
+        probe_refuse(source->probe, error);
+    if (source->name)
+        fail("cannot record %s: %s", source->name, perf_call_explain(error, level));
+    if (task == EVERY_TASK)
+        fail("cannot record the whole system: %s", perf_call_explain(error, level));
+    fail("cannot record process %ld: %s", (long)attachment->wish->pid,
+         perf_call_explain(error, level));
+}
+
+/* Returns -1 if the thread has ended, or the CPU has gone offline, since it was listed. */
+static int open_event(struct attachment *attachment, const struct source *source, pid_t task,
+                      uint32_t cpu)
+{
+    const bool starts_at_exec = task != EVERY_TASK && attachment->wish->starts_at_exec;
+    struct perf_attr attr = source->attr;
+
+    attr.read_format = attachment->tracker.read_format;
+    attr.clock = attachment->tracker.clock;
+    attr.watermark = (uint32_t)min_u64(attachment->ring_size / 4, WAKE_MAX);
+    attr.flags |= ATTR_DISABLED | ATTR_SAMPLE_ID_ALL | ATTR_WATERMARK |
+                  (attachment->tracker.flags & ATTR_USE_CLOCK) |
+                  (starts_at_exec ? ATTR_ENABLE_ON_EXEC : 0) |
+                  (task == EVERY_TASK || source->skips_new_tasks ? 0 : ATTR_INHERIT);
+
+    const int fd = perf_call_open(&attr, task, cpu);
+
+    if (fd < 0 && errno == (task == EVERY_TASK ? ENODEV : ESRCH))
+        return -1;
+    if (fd < 0)
+        refuse(attachment, source, task, errno);
+    attachment->events[attachment->event_count] =
+        (struct opened_event){fd, source->name == NULL, starts_at_exec};
+    atomic_signal_fence(memory_order_seq_cst);
+    attachment->event_count++;
+    return fd;
+}
+
+static void share_ring(int fd, const struct ring *ring)
+{
+    if (!perf_call_share_ring(fd, ring->fd))
+        fail("cannot join the buffer of CPU %" PRIu32 ": %s", ring->cpu, strerror(errno));
+}
+
+/* Returns 0, or why a ring could not be mapped. */
+static int open_trackers(struct attachment *attachment)
+{
+    const struct source tracker = {.attr = attachment->tracker};
+    const size_t count = attachment->is_system_wide ? 1 : attachment->threads.ids.count;
+
+    for (size_t r = 0; r < attachment->rings.count; r++) {
+        struct ring *ring = &attachment->rings.items[r];
+
+        for (size_t i = 0; i < count; i++) {
+            const pid_t task =
+                attachment->is_system_wide ? EVERY_TASK : attachment->threads.ids.items[i];
+            const int fd = open_event(attachment, &tracker, task, ring->cpu);
+
+            if (fd < 0)
+                continue;
+            if (ring->page)
+                share_ring(fd, ring);
+            else if (!ring_map(ring, fd, attachment->ring_size))
+                return errno;
+            array_push(&attachment->wakers, (struct pollfd){.fd = fd, .events = POLLIN});
+        }
+    }
+    return 0;
+}
+
+static void unmap_rings(struct attachment *attachment)
+{
+    for (size_t i = 0; i < attachment->rings.count; i++)
+        ring_unmap(&attachment->rings.items[i]);
+}
+
+void attachment_open(struct attachment *attachment, const struct recording_wish *wish,
+                     const struct sources *sources, struct perf_session *session)
+{
+    struct cpus online = cpus_online();
+
+    attachment->wish = wish;
+    attachment->session = session;
+    for (size_t i = 0; i < sources->list.count; i++)
+        attachment->is_system_wide |= sources->list.items[i].is_system_wide;
+    if (wish->starts_at_exec)
+        array_push(&attachment->threads.ids, wish->pid);
+    else if (wish->pid != EVERY_TASK)
+        attachment->threads = running_threads(wish->pid);
+    for (size_t i = 0; i < online.numbers.count; i++)
+        array_push(&attachment->rings, (struct ring){.cpu = online.numbers.items[i]});
+    array_free(&online.numbers);
+    attachment->events = allocate((attachment->threads.ids.count + 1) * attachment->rings.count,
+                                  (sources->list.count + 1) * sizeof *attachment->events);
+    attachment->tracker = choose_tracker(wish->cpus.numbers.items[0]);
+    attachment->ring_size = choose_ring_size(attachment, sources);
+    allow_many_descriptors();
+    for (int error; (error = open_trackers(attachment)) != 0; attachment->ring_size /= 2) {
+        if (wish->ring_size > 0 || attachment->ring_size <= LEAST_RING_SIZE)
+            fail("cannot map %zu KiB of buffer for each CPU: %s; ask for less with --buffer, or "
+                 "raise kernel.perf_event_mlock_kb or ulimit -l",
+                 attachment->ring_size >> 10, strerror(error));
+        attachment_close(attachment);
+        unmap_rings(attachment);
+        attachment->wakers.count = 0;
+    }
+}
+
+static uint32_t describe(struct perf_events *events, const struct source *source)
+{
+    struct perf_attr attr = source->attr;
+
+    attr.flags |= ATTR_SAMPLE_ID_ALL;
+    /* However it is placed, a probe counts events, and has no format. */
+    if (source->probe) {
+        attr.source = SOURCE_TRACEPOINT;
+        attr.config = UINT64_MAX;
+    }
+    attr = perf_attr_encode(&attr);
+
+    const uint32_t index = perf_events_add(events, span_of_bytes(&attr, sizeof attr));
+
+    perf_events_set_name(events, index, span_of(source->name));
+    return index;
+}
+
+uint32_t attachment_add(struct attachment *attachment, const struct source *source)
+{
+    struct perf_events *events = &attachment->session->events;
+    const uint32_t index = describe(events, source);
+    const size_t count = source->is_system_wide ? 1 : attachment->threads.ids.count;
+
+    for (size_t r = 0; r < attachment->rings.count; r++) {
+        const struct ring *ring = &attachment->rings.items[r];
+
+        if (!ring->page || !cpus_has(&attachment->wish->cpus, ring->cpu))
+            continue;
+        for (size_t i = 0; i < count; i++) {
+            const pid_t task =
+                source->is_system_wide ? EVERY_TASK : attachment->threads.ids.items[i];
+            const int fd = open_event(attachment, source, task, ring->cpu);
+            uint64_t id = 0;
+
+            if (fd < 0)
+                continue;
+            share_ring(fd, ring);
+            if (!perf_call_id(fd, &id))
+                refuse(attachment, source, task, errno);
+            perf_events_add_id(events, index, id);
+        }
+    }
+    return index;
+}
+
+void attachment_start(struct attachment *attachment, bool trackers)
+{
+    for (int i = 0; i < attachment->event_count; i++) {
+        const struct opened_event *event = &attachment->events[i];
+
+        if (event->is_tracker == trackers && !event->starts_at_exec &&
+            !perf_call_enable(event->fd, true))
+            fail("cannot start recording: %s", strerror(errno));
+    }
+}
+
+void attachment_stop(struct attachment *attachment)
+{
+    for (int i = attachment->event_count; i > 0; i--)
+        perf_call_enable(attachment->events[i - 1].fd, false);
+}
+
+uint64_t attachment_losses(const struct attachment *attachment, bool *is_exact)
+{
+    uint64_t total = 0;
+
+    *is_exact = attachment->tracker.read_format == READ_LOST;
+    for (int i = 0; *is_exact && i < attachment->event_count; i++) {
+        uint64_t count_and_lost[2];
+
+        if (read(attachment->events[i].fd, count_and_lost, sizeof count_and_lost) ==
+            (ssize_t)sizeof count_and_lost)
+            total += count_and_lost[1];
+    }
+    for (size_t i = 0; !*is_exact && i < attachment->rings.count; i++)
+        total += attachment->rings.items[i].was_full;
+    return total;
+}
+
+void attachment_close(struct attachment *attachment)
+{
+    for (; attachment->event_count > 0; attachment->event_count--)
+        close(attachment->events[attachment->event_count - 1].fd);
+}
+
+void attachment_free(struct attachment *attachment)
+{
+    attachment_close(attachment);
+    unmap_rings(attachment);
+    free(attachment->events);
+    array_free(&attachment->rings);
+    array_free(&attachment->threads.ids);
+    array_free(&attachment->wakers);
+}

@@ -1,0 +1,65 @@
+#include "formats/linux/build_ids.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "formats/elf/outline.h"
+#include "formats/linux/kernel_file.h"
+
+static struct build_id read_from_file(const char *path)
+{
+    struct elf_outline outline = {0};
+    struct stat status;
+    struct elf elf;
+
+    if (path[0] != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return outline.build_id;
+
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (fd < 0)
+        return outline.build_id;
+
+    struct input *in = input_from_descriptor(fd, path);
+
+    if (in->seekable) {
+        if (elf_open(&elf, in))
+            elf_read_outline(&elf, &outline);
+        elf_close(&elf);
+    }
+
+    const struct build_id id = outline.build_id;
+
+    elf_outline_free(&outline);
+    input_close(in);
+    return id;
+}
+
+/* A module's path is "[name]". */
+static struct build_id read_from_kernel(const struct module *module)
+{
+    struct output notes = {0};
+    struct build_id id = {0};
+
+    if (module->kind == MODULE_KERNEL
+            ? kernel_file_read(&notes, "/sys/kernel/notes")
+            : kernel_file_read(&notes, "/sys/module/%.*s/notes/.note.gnu.build-id",
+                               (int)module->path.length - 2, module->path.data + 1))
+        id = build_id_in_notes(output_contents(&notes), host_is_big_endian());
+    output_free(&notes);
+    return id;
+}
+
+void build_ids_seek(struct memory_map *map, const struct module *module)
+{
+    if (module->kind == MODULE_ANONYMOUS)
+        return;
+
+    char *path = copy_span(module->path);
+    const struct build_id id =
+        module->kind == MODULE_FILE ? read_from_file(path) : read_from_kernel(module);
+
+    if (id.length > 0)
+        memory_map_set_build_id(map, module->path, span_of_bytes(id.bytes, id.length));
+    free(path);
+}

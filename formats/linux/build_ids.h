@@ -1,0 +1,10 @@
+/* The build-ids that the kernel does not put in its records: its own, and before Linux 5.12 all. */
+#ifndef UBT_LINUX_BUILD_IDS_H
+#define UBT_LINUX_BUILD_IDS_H
+
+#include "formats/perf/memory_map.h"
+
+/* For a memory_map's `seek_build_id`. What cannot be read has none. */
+void build_ids_seek(struct memory_map *map, const struct module *module);
+
+#endif

@@ -1,0 +1,121 @@
+#define _GNU_SOURCE /* syscall */
+#include "formats/linux/perf_call.h"
+
+#include <errno.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#endif
+
+#include "common/base/memory.h"
+#include "formats/linux/kernel_file.h"
+
+_Static_assert(sizeof(struct perf_attr) == 96, "the kernel's layout has no padding");
+
+/* The flags are C bit-fields, which a big-endian compiler lays out from the top. */
+struct perf_attr perf_attr_encode(const struct perf_attr *attr)
+{
+    struct perf_attr encoded = *attr;
+
+    encoded.size = sizeof encoded;
+    if (host_is_big_endian()) {
+        encoded.flags = 0;
+        for (unsigned bit = 0; bit < 64; bit++)
+            encoded.flags |= (attr->flags >> bit & 1) << (63 - bit);
+    }
+    return encoded;
+}
+
+#ifdef __linux__
+
+int perf_call_open(const struct perf_attr *attr, pid_t task, uint32_t cpu)
+{
+    const unsigned long close_on_exec = 8;
+    struct perf_attr encoded = perf_attr_encode(attr);
+
+    return (int)syscall(SYS_perf_event_open, &encoded, (long)task, (long)cpu, -1L, close_on_exec);
+}
+
+bool perf_call_enable(int fd, bool enabled)
+{
+    return ioctl(fd, enabled ? _IO('$', 0) : _IO('$', 1), 0) == 0;
+}
+
+bool perf_call_share_ring(int fd, int owner)
+{
+    return ioctl(fd, _IO('$', 5), owner) == 0;
+}
+
+/* Not by ioctl(), whose request is signed in one C library and unsigned in another. */
+bool perf_call_id(int fd, uint64_t *id)
+{
+    return syscall(SYS_ioctl, (long)fd, (unsigned long)_IOR('$', 7, uint64_t *), id) == 0;
+}
+
+#else
+
+int perf_call_open(const struct perf_attr *attr, pid_t task, uint32_t cpu)
+{
+    (void)attr, (void)task, (void)cpu;
+    errno = ENOSYS;
+    return -1;
+}
+
+bool perf_call_enable(int fd, bool enabled)
+{
+    (void)fd, (void)enabled;
+    errno = ENOSYS;
+    return false;
+}
+
+bool perf_call_share_ring(int fd, int owner)
+{
+    (void)owner;
+    return perf_call_enable(fd, false);
+}
+
+bool perf_call_id(int fd, uint64_t *id)
+{
+    *id = 0;
+    return perf_call_enable(fd, false);
+}
+
+#endif
+
+int perf_call_try(struct perf_attr attr, pid_t task, uint32_t cpu)
+{
+    attr.flags |= ATTR_DISABLED;
+
+    const int fd = perf_call_open(&attr, task, cpu);
+
+    if (fd < 0)
+        return errno;
+    close(fd);
+    return 0;
+}
+
+char *perf_call_explain(int error, int level)
+{
+    if (error == ENOSYS)
+        return format_string("this system has no perf_event_open; it takes Linux, built with "
+                             "CONFIG_PERF_EVENTS");
+    if (error == EMFILE)
+        return format_string("too many open files: it takes one for each event, thread and CPU; "
+                             "raise ulimit -n, or use --cpu or -a");
+    if (error != EACCES && error != EPERM)
+        return format_string("the kernel refuses it: %s", strerror(error));
+
+    char *setting = kernel_file_line("/proc/sys/kernel/perf_event_paranoid");
+    const bool is_the_cause = setting && strtol(setting, NULL, 10) > level && geteuid() != 0;
+    char *text = is_the_cause
+                     ? format_string("no permission; run as root or with CAP_PERFMON, or lower "
+                                     "kernel.perf_event_paranoid from %s to %d",
+                                     setting, level)
+                     : format_string("no permission; it takes CAP_PERFMON (for another user's "
+                                     "process, CAP_SYS_PTRACE), and a seccomp or security policy "
+                                     "that allows perf_event_open");
+
+    free(setting);
+    return text;
+}

@@ -1,0 +1,20 @@
+/* A live recording through perf_event_open(2), written as a stream. A process has one. */
+#ifndef UBT_LINUX_RECORDER_H
+#define UBT_LINUX_RECORDER_H
+
+#include "formats/linux/sources.h"
+
+/* Attaches and starts, or fails. The caller keeps both arguments. */
+void recorder_start(const struct recording_wish *wish, struct writer *writer);
+/* Waits until there is much to read, or the caller's descriptor is readable, or the time is up. */
+void recorder_wait(int fd, int milliseconds);
+/* Writes what has come, but for the latest, which may yet be overtaken. Does not flush. */
+void recorder_read(void);
+/* Stops counting, and writes nothing. */
+void recorder_stop(void);
+/* Detaches, and writes the rest, with the findings. */
+void recorder_finish(void);
+/* Takes out of the kernel what would outlive the process. Safe in a signal handler. */
+void recorder_abandon(void);
+
+#endif

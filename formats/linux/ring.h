@@ -1,0 +1,23 @@
+/* The buffer in which the kernel leaves one CPU's perf records. */
+#ifndef UBT_LINUX_RING_H
+#define UBT_LINUX_RING_H
+
+#include "formats/perf/session.h"
+
+struct ring {
+    uint32_t cpu;
+    int fd;        /* of the event that owns it; the caller's */
+    uint8_t *page; /* the control page, which the data follows; NULL until it is mapped */
+    size_t size;   /* of the data */
+    bool was_full; /* when it last held anything */
+    struct output joined;
+};
+
+/* `size` is a power of two, and at least a page. False, with errno set, if it cannot be had. */
+bool ring_map(struct ring *ring, int fd, size_t size);
+/* Gives the session every record that is there. */
+void ring_drain(struct ring *ring, struct perf_session *session);
+/* Leaves a ring that can be mapped again. */
+void ring_unmap(struct ring *ring);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * What /proc and /sys say of the running system. The kernel reports only changes, so a recording
+ * starts from this. What cannot be read, or has gone meanwhile, is left out.
+ */
+#ifndef UBT_LINUX_RUNNING_H
+#define UBT_LINUX_RUNNING_H
+
+#include <sys/types.h>
+
+#include "formats/perf/session.h"
+
+/* Release with array_free(&tasks.ids). */
+struct tasks {
+    ARRAY(pid_t) ids;
+};
+
+/* False once every thread has ended, whether or not the parent has waited for it. */
+bool running_has_process(pid_t pid);
+/* The process that a thread belongs to, or 0. */
+pid_t running_process_of(pid_t thread);
+struct tasks running_threads(pid_t pid);
+
+/* The names of its threads, and its code. False if its mappings may not be read. */
+bool running_describe_process(struct perf_session *session, pid_t pid);
+/* Returns for how many processes that was so. */
+uint64_t running_describe_all(struct perf_session *session);
+/* Where the kernel and its modules are. */
+void running_describe_kernel(struct memory_map *map);
+/* False if the kernel is known to lack the symbol. The address is 0 if it is hidden. */
+bool running_kernel_symbol(const char *name, uint64_t *address);
+
+#endif

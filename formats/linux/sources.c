@@ -1,0 +1,291 @@
+#include "formats/linux/sources.h"
+
+#include <errno.h>
+
+#include "common/base/diag.h"
+#include "formats/linux/kernel_file.h"
+#include "formats/linux/probe_events.h"
+#include "formats/linux/tracefs.h"
+
+enum {
+    /* Not a round number, so that it does not keep step with a timer. */
+    DEFAULT_FREQUENCY = 999,
+    HARDWARE_EVENTS = 6,
+    COMMON_FIELDS = HAS_IDENTIFIER | HAS_TID | HAS_TIME | HAS_CPU,
+    USER_ONLY = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HYPERVISOR | ATTR_EXCLUDE_KERNEL_CHAIN,
+};
+
+/* In the kernel's order: the hardware events, and then the software ones. */
+/* clang-format off */
+const char *const SAMPLED_EVENTS[] = {
+    "cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
+    "cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
+    "minor-faults", "major-faults", "alignment-faults", "emulation-faults", NULL};
+/* clang-format on */
+
+static const struct finding_kind KERNEL_LEFT_OUT = {
+    "kernel_left_out", SEVERITY_NOTICE, "events sampled in user code only",
+    "to see the kernel too, run as root or with CAP_PERFMON, or set kernel.perf_event_paranoid "
+    "to 1"};
+static const struct finding_kind SCHEDULER_LEFT_OUT = {
+    "scheduler_left_out", SEVERITY_NOTICE, "scheduler tracepoints left out",
+    "only the context switches of the recorded tasks are there, without wake-ups or migrations"};
+static const struct finding_kind NO_CYCLE_COUNTER = {
+    "no_cycle_counter", SEVERITY_NOTICE, "events replaced by cpu-clock",
+    "this machine has no cycle counter that can sample, so weights are nanoseconds"};
+
+struct planner {
+    const struct recording_wish *wish;
+    struct perf_session *session;
+    struct findings *findings;
+    uint32_t cpu; /* to try things on */
+    struct sources sources;
+};
+
+struct perf_attr sources_silent_attr(void)
+{
+    return (struct perf_attr){SOURCE_SOFTWARE, .config = CONFIG_DUMMY, .period = 1,
+                              .sample_type = COMMON_FIELDS, .flags = USER_ONLY};
+}
+
+static int try_with_kernel(const struct planner *planner, pid_t task)
+{
+    return perf_call_try((struct perf_attr){SOURCE_SOFTWARE, .config = CONFIG_DUMMY}, task,
+                         planner->cpu);
+}
+
+/* Takes over `name`. The source is good until the next is added. */
+static struct source *add_source(struct planner *planner, char *name, struct perf_attr attr)
+{
+    attr.sample_type |= COMMON_FIELDS | (planner->wish->call_chains ? HAS_CALLCHAIN : 0);
+
+    struct source source = {SOURCE_EVENTS, .attr = attr,
+                            .is_system_wide = planner->wish->pid == EVERY_TASK};
+
+    source.name = name;
+    array_push(&planner->sources.list, source);
+    return array_last(&planner->sources.list);
+}
+
+static bool has_source(const struct planner *planner, uint32_t kind, uint64_t config)
+{
+    for (size_t i = 0; i < planner->sources.list.count; i++)
+        if (planner->sources.list.items[i].attr.source == kind &&
+            planner->sources.list.items[i].attr.config == config)
+            return true;
+    return false;
+}
+
+static uint64_t choose_frequency(uint64_t wanted)
+{
+    char *line = kernel_file_line("/proc/sys/kernel/perf_event_max_sample_rate");
+    uint64_t most = 0;
+
+    if (!line || !span_to_decimal(span_of(line), &most))
+        most = UINT64_MAX;
+    free(line);
+    if (wanted > most)
+        fail("%" PRIu64 " samples a second is more than kernel.perf_event_max_sample_rate, which "
+             "is %" PRIu64 "; ask for fewer, or raise it",
+             wanted, most);
+    return wanted > 0 ? wanted : min_u64(DEFAULT_FREQUENCY, most);
+}
+
+static struct perf_attr sampling_attr(const struct planner *planner, size_t index)
+{
+    const bool in_hardware = index < HARDWARE_EVENTS;
+    struct perf_attr attr = {in_hardware ? SOURCE_HARDWARE : SOURCE_SOFTWARE,
+                             .config = in_hardware ? index : index - HARDWARE_EVENTS, .period = 1,
+                             .sample_type = HAS_IP,
+                             .flags = planner->sources.sees_kernel ? 0 : USER_ONLY};
+
+    if (in_hardware || attr.config <= CONFIG_TASK_CLOCK || planner->wish->frequency > 0) {
+        attr.period = choose_frequency(planner->wish->frequency);
+        attr.flags |= ATTR_FREQUENCY;
+        attr.sample_type |= HAS_PERIOD;
+    }
+    return attr;
+}
+
+/* On every CPU: where there are two kinds of core, a counter may exist on only one. */
+static bool is_countable(const struct planner *planner, struct perf_attr attr)
+{
+    for (size_t i = 0; i < planner->wish->cpus.numbers.count; i++)
+        if (perf_call_try(attr, 0, planner->wish->cpus.numbers.items[i]) != 0)
+            return false;
+    return true;
+}
+
+static void add_sampling(struct planner *planner, struct span name, bool was_asked_for)
+{
+    size_t index = 0;
+
+    while (SAMPLED_EVENTS[index] && !span_is(name, SAMPLED_EVENTS[index]))
+        index++;
+    if (!SAMPLED_EVENTS[index])
+        fail("%.*s: no such event", SPAN_ARGS(name));
+    if (index < HARDWARE_EVENTS && !is_countable(planner, sampling_attr(planner, index))) {
+        if (index != CONFIG_CYCLES)
+            fail("%.*s: this machine has no such counter that can sample; try cpu-clock",
+                 SPAN_ARGS(name));
+        findings_add(planner->findings, &NO_CYCLE_COUNTER, was_asked_for, NULL);
+        index = HARDWARE_EVENTS + CONFIG_CPU_CLOCK;
+    }
+
+    const struct perf_attr attr = sampling_attr(planner, index);
+    const bool sees_kernel = planner->sources.sees_kernel;
+
+    if (has_source(planner, attr.source, attr.config))
+        return;
+    add_source(planner, format_string("%s%s", SAMPLED_EVENTS[index], sees_kernel ? "" : ":u"),
+               attr);
+    findings_add(planner->findings, &KERNEL_LEFT_OUT, !sees_kernel, NULL);
+}
+
+/* Returns a problem, as in probe.h. */
+static char *add_tracepoint(struct planner *planner, const char *group, const char *name,
+                            bool is_system_wide)
+{
+    struct perf_attr attr = {SOURCE_TRACEPOINT, .period = 1, .sample_type = HAS_RAW};
+    struct event_formats **formats = &planner->session->events.formats;
+    char *problem = tracefs_event_id(group, name, &attr.config);
+    struct output format = {0};
+    const char *root = "";
+
+    if (problem || has_source(planner, attr.source, attr.config))
+        return problem;
+    free(tracefs_find(&root));
+    if (!*formats)
+        *formats = event_formats_new(host_is_big_endian());
+    if (kernel_file_read(&format, "%s/events/%s/%s/format", root, group, name))
+        event_formats_add(*formats, span_of(group), output_contents(&format));
+    output_free(&format);
+    add_source(planner, format_string("%s:%s", group, name), attr)->is_system_wide |=
+        is_system_wide;
+    return NULL;
+}
+
+/* A task is woken by others, so nothing less than the whole system shows its wake-ups. */
+static void add_scheduler(struct planner *planner)
+{
+    static const char *const names[] = {"sched_switch", "sched_wakeup", "sched_wakeup_new",
+                                        "sched_migrate_task"};
+    struct perf_attr trial = {SOURCE_TRACEPOINT, .period = 1, .sample_type = HAS_RAW};
+    int error = planner->sources.sees_kernel ? 0 : EACCES;
+    char *problem = error == 0 ? tracefs_event_id("sched", names[0], &trial.config) : NULL;
+
+    if (error == 0 && !problem)
+        error = perf_call_try(trial, EVERY_TASK, planner->cpu);
+    if (error != 0)
+        problem = perf_call_explain(error, -1);
+    if (problem) {
+        struct source *source =
+            add_source(planner, format_string("context switches"), sources_silent_attr());
+
+        source->role = SOURCE_SWITCHES;
+        source->attr.flags |= ATTR_CONTEXT_SWITCH;
+        findings_add(planner->findings, &SCHEDULER_LEFT_OUT, COUNT_OF(names), "%s", problem);
+    }
+    /* A kernel for one CPU has no migrations. */
+    for (size_t i = 0; !problem && i < COUNT_OF(names); i++)
+        free(add_tracepoint(planner, "sched", names[i], true));
+    free(problem);
+}
+
+static bool has_partner(const struct recording_wish *wish, const struct probe *probe)
+{
+    for (size_t i = 0; i < wish->probes.count; i++)
+        if (wish->probes.items[i].is_return != probe->is_return &&
+            probe_same_place(&wish->probes.items[i], probe))
+            return true;
+    return false;
+}
+
+/*
+ * Without tracefs, the kernel can still tie a probe to one descriptor. Inherited, such an event
+ * would make the traced program's fork() fail.
+ */
+static struct perf_attr descriptor_probe_attr(const struct probe *probe, const char *device)
+{
+    const bool in_kernel = probe->kind == PROBE_KERNEL;
+    char *line = kernel_file_line("/sys/bus/event_source/devices/%s/type", device);
+    uint64_t type = 0;
+
+    if (!line || !span_to_decimal(span_of(line), &type))
+        fail("%s: this kernel has no %ss; it takes CONFIG_%cPROBE_EVENTS, and before Linux 4.17 "
+             "a mounted tracefs",
+             probe->text, device, in_kernel ? 'K' : 'U');
+    free(line);
+    return (struct perf_attr){(uint32_t)type, .config = probe->is_return, .period = 1,
+                              .config1 = (uintptr_t)(in_kernel ? probe->name : probe->path),
+                              .config2 = probe->offset};
+}
+
+static void add_function_probe(struct planner *planner, const struct probe *probe)
+{
+    const char *device = probe->kind == PROBE_KERNEL ? "kprobe" : "uprobe";
+    char *obstacle = probe_events_obstacle(probe->kind);
+    const struct perf_attr attr =
+        obstacle ? descriptor_probe_attr(probe, device)
+                 : (struct perf_attr){SOURCE_TRACEPOINT, .config = probe_events_define(probe),
+                                      .period = 1};
+    struct source *source = add_source(
+        planner,
+        format_string("%c%sprobe:%s", device[0], probe->is_return ? "ret" : "", probe->name), attr);
+
+    source->probe = probe;
+    source->attr.sample_type |= HAS_IP;
+    if (has_partner(planner->wish, probe)) {
+        source->role = probe->is_return ? SOURCE_RETURN : SOURCE_ENTRY;
+        source->attr.sample_type &= ~(uint64_t)HAS_CALLCHAIN;
+    }
+    if (obstacle) {
+        source->skips_new_tasks = true;
+        free(planner->sources.probe_obstacle);
+        planner->sources.probe_obstacle = obstacle;
+    }
+}
+
+static void add_probe(struct planner *planner, const struct probe *probe)
+{
+    if (probe->kind != PROBE_TRACEPOINT) {
+        add_function_probe(planner, probe);
+        return;
+    }
+
+    const char *problem = add_tracepoint(planner, probe->group, probe->name, false);
+
+    if (problem)
+        fail("%s: %s", probe->text, problem);
+}
+
+struct sources sources_plan(const struct recording_wish *wish, struct perf_session *session)
+{
+    struct planner planner = {wish, session, &session->writer->findings,
+                              .cpu = wish->cpus.numbers.items[0]};
+    const bool is_system_wide = wish->pid == EVERY_TASK;
+    const int error =
+        perf_call_try(sources_silent_attr(), is_system_wide ? EVERY_TASK : 0, planner.cpu);
+
+    if (error != 0)
+        fail("cannot record%s: %s", is_system_wide ? " the whole system" : "",
+             perf_call_explain(error, is_system_wide ? 0 : 2));
+    planner.sources.sees_kernel = try_with_kernel(&planner, 0) == 0;
+    if (wish->scheduler)
+        add_scheduler(&planner);
+    for (size_t i = 0; i < wish->probes.count; i++)
+        add_probe(&planner, &wish->probes.items[i]);
+    for (size_t i = 0; i < wish->events.count; i++)
+        add_sampling(&planner, wish->events.items[i], true);
+    if (wish->events.count == 0 && (planner.sources.list.count == 0 || wish->frequency > 0))
+        add_sampling(&planner, span_of("cycles"), false);
+    return planner.sources;
+}
+
+void sources_free(struct sources *sources)
+{
+    for (size_t i = 0; i < sources->list.count; i++)
+        free(sources->list.items[i].name);
+    array_free(&sources->list);
+    free(sources->probe_obstacle);
+}

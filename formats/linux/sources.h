@@ -1,0 +1,57 @@
+/*
+ * Turns what the user wants recorded into the perf events that this kernel, and this user, can
+ * have. What has to be left out becomes a finding; what cannot be done without is a failure.
+ */
+#ifndef UBT_LINUX_SOURCES_H
+#define UBT_LINUX_SOURCES_H
+
+#include "formats/linux/cpus.h"
+#include "formats/linux/perf_call.h"
+#include "formats/linux/probe.h"
+#include "formats/perf/session.h"
+
+struct recording_wish {
+    pid_t pid; /* the process to follow, with those that it starts; or EVERY_TASK */
+    bool starts_at_exec;
+    struct cpus cpus; /* all online, and at least one */
+    ARRAY(struct span) events;
+    uint64_t frequency; /* 0 for the default */
+    bool call_chains;
+    bool scheduler;
+    ARRAY(struct probe) probes; /* located, and each once */
+    size_t ring_size;           /* 0 for the default */
+};
+
+enum source_role {
+    /* These three have no events of their own in the stream. */
+    SOURCE_SWITCHES,
+    SOURCE_ENTRY,
+    SOURCE_RETURN,
+    SOURCE_EVENTS,
+};
+
+struct source {
+    enum source_role role;
+    char *name;
+    struct perf_attr attr; /* what to count, and how; the recorder adds when and where */
+    bool is_system_wide;
+    const struct probe *probe; /* or NULL */
+    bool skips_new_tasks;
+};
+
+struct sources {
+    ARRAY(struct source) list;
+    bool sees_kernel;
+    char *probe_obstacle; /* why some skip new tasks, or NULL */
+};
+
+/* The events that can be sampled, for a message or a check. */
+extern const char *const SAMPLED_EVENTS[];
+
+/* Defines the probes, and gives the session the formats of the tracepoints. */
+struct sources sources_plan(const struct recording_wish *wish, struct perf_session *session);
+/* An event that counts nothing, and that whoever may record at all may open. */
+struct perf_attr sources_silent_attr(void);
+void sources_free(struct sources *sources);
+
+#endif

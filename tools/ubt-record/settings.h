@@ -1,0 +1,19 @@
+/* ubt-record's command line. All that can be checked without privilege is checked here. */
+#ifndef UBT_RECORD_SETTINGS_H
+#define UBT_RECORD_SETTINGS_H
+
+#include "common/tool/tool.h"
+#include "formats/linux/sources.h"
+
+struct settings {
+    struct recording_wish wish; /* its pid is 0 if the command is what to follow */
+    uint64_t duration;          /* 0 for no limit */
+    uint64_t stall_limit;
+};
+
+extern const struct option_spec RECORD_OPTIONS[];
+
+void settings_read(struct settings *settings, struct tool *tool);
+void settings_free(struct settings *settings);
+
+#endif
