@@ -84,6 +84,12 @@ static bool is_intercepted(const struct perf_session *session, uint32_t event, s
            session->intercept(session->intercept_context, event, record, sample);
 }
 
+static bool tells_of_scheduling(const struct perf_session *session, uint32_t type, uint32_t index)
+{
+    return type == PERF_SAMPLE ? session->events.list.items[index].source == SOURCE_TRACEPOINT
+                               : type == PERF_SWITCH || type == PERF_SWITCH_CPU_WIDE;
+}
+
 /* False if the item has to wait. */
 static bool apply(struct perf_session *session, const struct reorder_item *item, bool may_wait)
 {
@@ -91,6 +97,8 @@ static bool apply(struct perf_session *session, const struct reorder_item *item,
     const struct span record = span_of_bytes(item->bytes, item->size);
     struct perf_sample sample;
 
+    if (tells_of_scheduling(session, type_of(session, record), item->tag))
+        gaps_mark(&session->gaps, item->time, session->writer);
     if (type_of(session, record) != PERF_SAMPLE) {
         perf_parse_trailer(event, record, session->events.big_endian, &sample);
         if (!is_intercepted(session, item->tag, record, &sample))
@@ -174,6 +182,10 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
         if (!(session->events.list.items[index].sample_type & HAS_TIME))
             sample.time = session->newest;
     }
+    if (type == PERF_LOST)
+        gaps_add(&session->gaps, sample.cpu, sample.time);
+    else if (tells_of_scheduling(session, type, index))
+        gaps_note_record(&session->gaps, sample.cpu, sample.time);
     reorder_push(&session->queue, sample.time, index, record);
     session->newest = max_u64(session->newest, sample.time);
     if (session->queue.held > HELD_MAX)
@@ -187,6 +199,7 @@ void perf_session_finish(struct perf_session *session)
     memory_map_free(&session->map);
     threads_free(&session->threads);
     chains_free(&session->chains);
+    gaps_free(&session->gaps);
     reorder_free(&session->queue);
     array_free(&session->values);
     array_free(&session->counters);

@@ -8,6 +8,7 @@
 #include "common/model/reorder.h"
 #include "common/model/threads.h"
 #include "formats/perf/chains.h"
+#include "formats/perf/gaps.h"
 
 struct perf_session {
     struct writer *writer;
@@ -15,6 +16,7 @@ struct perf_session {
     struct memory_map map;
     struct threads threads;
     struct chains chains;
+    struct gaps gaps;
     struct reorder queue;
     uint64_t newest;      /* the latest time taken */
     uint64_t round_limit; /* what that was when the last round ended */

@@ -9,6 +9,21 @@ enum {
     PATIENCE_SECONDS = 60
 };
 
+/* A terminal holds little, so what is written to it is read and dropped until the command ends. */
+static void drain(int master, int terminal)
+{
+    char bytes[4096];
+
+    if (fork() != 0)
+        return;
+    for (int fd = 0; fd <= terminal; fd++)
+        if (fd != master)
+            close(fd);
+    while (read(master, bytes, sizeof bytes) > 0)
+        continue;
+    _exit(0);
+}
+
 int main(int argc, char *argv[])
 {
     if (argc < 3) {
@@ -23,6 +38,8 @@ int main(int argc, char *argv[])
     const int terminal = path ? open(path, O_RDWR | O_NOCTTY) : -1;
     const int end = strcmp(argv[1], "input") == 0 ? STDIN_FILENO : STDOUT_FILENO;
 
+    if (terminal >= 0)
+        drain(master, terminal);
     alarm(PATIENCE_SECONDS);
     if (terminal >= 0 && dup2(terminal, end) >= 0)
         execvp(argv[2], argv + 2);
