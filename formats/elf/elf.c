@@ -171,6 +171,24 @@ uint32_t elf_find_section(const struct elf *elf, enum elf_section_type type)
     return NONE;
 }
 
+bool elf_section_name(struct elf *elf, uint32_t index, struct span *name)
+{
+    const struct elf_section *section = &elf->sections.items[index];
+    struct span names = {0};
+
+    if (elf->names_section < elf->sections.count &&
+        !elf_load_section(elf, elf->names_section, "the sections' names", &names))
+        return false;
+
+    struct cursor cursor = cursor_over(names, false);
+
+    cursor_skip(&cursor, section->name);
+    *name = cursor_string(&cursor);
+    return !cursor.overrun ||
+           elf_note_problem(elf, section->header_offset,
+                            "the name of section %" PRIu32 " is not in the table of names", index);
+}
+
 uint32_t elf_find_named_section(struct elf *elf, const char *name)
 {
     const struct span wanted = {name, strlen(name) + 1};

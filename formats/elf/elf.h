@@ -20,6 +20,7 @@ enum elf_machine {
     ELF_MACHINE_X86_64 = 62,
     ELF_MACHINE_AARCH64 = 183,
     ELF_MACHINE_RISCV = 243,
+    ELF_MACHINE_BPF = 247,
 };
 
 enum elf_section_type {
@@ -28,6 +29,7 @@ enum elf_section_type {
     ELF_SECTION_RELOCATIONS_WITH_ADDENDS = 4,
     ELF_SECTION_NOTES = 7,
     ELF_SECTION_NO_BITS = 8,
+    ELF_SECTION_RELOCATIONS = 9,
     ELF_SECTION_DYNAMIC_SYMBOLS = 11,
     ELF_SECTION_SYMBOL_INDEXES = 18,
     ELF_SECTION_SYMBOL_VERSIONS = 0x6fffffff,
@@ -82,6 +84,8 @@ void elf_close(struct elf *elf);
 
 /* The index of the first section of this type, or NONE. */
 uint32_t elf_find_section(const struct elf *elf, enum elf_section_type type);
+/* The name of a section that exists. It stays until elf_close(). */
+bool elf_section_name(struct elf *elf, uint32_t index, struct span *name);
 /* The index of the first section of this name, or NONE. */
 uint32_t elf_find_named_section(struct elf *elf, const char *name);
 /* Any bytes of the file, on the terms of elf_load_section(). */
