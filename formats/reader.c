@@ -3,6 +3,7 @@
 #include "common/base/diag.h"
 #include "common/io/lines.h"
 #include "common/stream/reader.h"
+#include "formats/bpf/failure.h"
 #include "formats/console/console.h"
 #include "formats/ftrace/read.h"
 #include "formats/listing/listing.h"
@@ -127,6 +128,7 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
     writer->findings.subject = in->name;
     in->tolerates_unpacker = true;
     if (input_fill(in, 1) > 0) {
+        bpf_heed_failure(in, BPF_FAILURE_SIZE);
         if (!reader)
             reader = reader_for(in);
         if (reader)

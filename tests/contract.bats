@@ -8,6 +8,7 @@ load common
 TABLE='
     trace.bin stream   0                ubt-read
     -         stream   0                ubt-record
+    -         binary   0                ubt-bpf
     raw.ubt   stream   0                ubt-symbolize -m System.map
     boot.ubt  stream   0                ubt-filter --depth 1
     boot.ubt  text     0                ubt-fold

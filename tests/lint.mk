@@ -29,6 +29,16 @@ $(BUILD)/lint/%.passed: %.c .clang-tidy
 	@clang-tidy --quiet $< -- $(REQUIRED) -fno-caret-diagnostics
 	@touch $@
 
+# A BPF program has a target of its own, and entry points that nothing declares.
+BPF_FLAGS := -target bpf -O2 -ffreestanding -std=c11 -I.
+$(BUILD)/lint/%.bpf.passed: %.bpf.c .clang-tidy
+	@mkdir -p $(@D)
+	@echo "lint $<"
+	@clang $(BPF_FLAGS) $(WARNINGS) -Wno-missing-prototypes -Werror \
+		-MMD -MP -MT $@ -MF $(@:.passed=.d) -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
 lint-shell:
 	@shellcheck -x $(SHELL_FILES)
 

@@ -1,5 +1,6 @@
 #include "formats/scxtop/scxtop.h"
 
+#include "formats/bpf/failure.h"
 #include "formats/scxtop/framing.h"
 #include "formats/scxtop/window.h"
 
@@ -214,6 +215,7 @@ static void read_records(struct input *in, struct writer *writer, bool sized)
                 layout.big_endian ? "big" : "little");
     while (read_record(&reading))
         continue;
+    bpf_heed_failure(in, SCXTOP_RECORD_SIZE);
 
     const size_t left = input_fill(in, 1);
 

@@ -42,6 +42,6 @@ boot_guest() {
 # stderr. Fails unless it ended with that status, or 0.
 scenario() {
     cd "$BATS_FILE_TMPDIR/results/$1" || return
-    cat stderr >&2
+    tail -n 20 stderr >&2
     same "status $(cat status)" "status ${2:-0}"
 }

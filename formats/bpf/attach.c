@@ -1,0 +1,116 @@
+/* Probes. Kprobes and uprobes are made through their PMUs, which leave nothing in tracefs. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "common/base/diag.h"
+#include "formats/bpf/kernel.h"
+#include "formats/bpf/loader.h"
+#include "formats/linux/cpus.h"
+#include "formats/linux/kernel_file.h"
+#include "formats/linux/tracefs.h"
+
+enum {
+    TRACEPOINT_PMU = 2,
+    RETURN_PROBE = 1 << 0,
+};
+
+/* As in probe.h, a problem is text to free. */
+static char *describe_event(const struct probe *probe, struct bpf_event_request *request)
+{
+    const bool is_user = probe->kind == PROBE_USER;
+    uint64_t type = 0;
+
+    if (probe->kind == PROBE_TRACEPOINT) {
+        request->type = TRACEPOINT_PMU;
+        return tracefs_event_id(probe->group, probe->name, &request->config);
+    }
+
+    const char *pmu = is_user ? "uprobe" : "kprobe";
+    char *line = kernel_file_line("/sys/bus/event_source/devices/%s/type", pmu);
+    const bool found = line && span_to_decimal(span_of(line), &type);
+
+    free(line);
+    if (!found)
+        return format_string("this kernel has no %ss; they take CONFIG_%s_EVENTS, and /sys mounted",
+                             pmu, is_user ? "UPROBE" : "KPROBE");
+    request->type = (uint32_t)type;
+    request->config = probe->is_return ? RETURN_PROBE : 0;
+    request->place = is_user ? probe->path : probe->name;
+    request->offset = probe->offset;
+    return NULL;
+}
+
+static char *describe_refusal(const struct probe *probe, int error)
+{
+    if (error == EACCES || error == EPERM)
+        return format_string("no permission to open the probe; run as root, or with CAP_PERFMON%s",
+                             probe->kind == PROBE_USER ? " and CAP_SYS_ADMIN" : "");
+    if (probe->kind == PROBE_KERNEL && error == ENOENT)
+        return format_string("this kernel has no such function; /proc/kallsyms lists those it has");
+    if (probe->kind == PROBE_KERNEL && error == EADDRNOTAVAIL)
+        return format_string("this kernel has several functions of that name; choose another");
+    if (probe->kind == PROBE_KERNEL && error == EINVAL)
+        return format_string("this kernel has no function of that name that may be probed; "
+                             "available_filter_functions in tracefs lists those that may");
+    return format_string("cannot open the probe: %s", strerror(error));
+}
+
+static _Noreturn void refuse(const struct bpf_plan *plan, size_t index, const char *problem)
+{
+    const struct bpf_placement *placement = &plan->placements.items[index];
+
+    fail("%s: program %.*s, on %.*s: %s", plan->object->name,
+         SPAN_ARGS(bpf_program_name(plan, placement)), SPAN_ARGS(span_of(placement->probe.text)),
+         problem);
+}
+
+static int any_online_cpu(void)
+{
+    struct cpus cpus = cpus_online();
+    const int cpu = cpus.numbers.count > 0 ? (int)cpus.numbers.items[0] : 0;
+
+    array_free(&cpus.numbers);
+    return cpu;
+}
+
+/* A program runs on every CPU, and only a uprobe heeds the event's process; but one is required. */
+static int open_event(const struct bpf_plan *plan, size_t index, pid_t pid)
+{
+    const struct probe *probe = &plan->placements.items[index].probe;
+    struct bpf_event_request request = {.pid = probe->kind == PROBE_USER ? pid : 0};
+    const char *problem = describe_event(probe, &request);
+
+    if (problem)
+        refuse(plan, index, problem);
+    request.cpu = request.pid < 0 ? any_online_cpu() : -1;
+
+    const int fd = bpf_kernel_open_event(&request);
+
+    if (fd < 0)
+        refuse(plan, index, describe_refusal(probe, errno));
+    return fd;
+}
+
+void bpf_attach(struct bpf_loader *loader, pid_t pid)
+{
+    const struct bpf_plan *plan = loader->plan;
+
+    for (size_t i = 0; i < plan->placements.count; i++)
+        array_push(&loader->events, open_event(plan, i, pid));
+    for (size_t i = 0; i < plan->placements.count; i++) {
+        if (bpf_kernel_attach(loader->events.items[i], loader->programs.items[i]) == 0)
+            continue;
+        if (errno == EACCES)
+            refuse(plan, i, "it reads past the tracepoint's fields; see their format in tracefs");
+        refuse(plan, i, format_string("cannot attach: %s", strerror(errno)));
+    }
+}
+
+void bpf_detach(struct bpf_loader *loader)
+{
+    for (size_t i = 0; i < loader->rings.count; i++)
+        bpf_ring_end(&loader->rings.items[i]);
+    for (size_t i = 0; i < loader->events.count; i++)
+        close(loader->events.items[i]);
+    array_free(&loader->events);
+}

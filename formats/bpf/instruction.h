@@ -1,0 +1,43 @@
+/* The few parts of a BPF instruction that linking reads or changes, in either byte order. */
+#ifndef UBT_BPF_INSTRUCTION_H
+#define UBT_BPF_INSTRUCTION_H
+
+#include "common/base/bytes.h"
+
+enum bpf_opcode {
+    BPF_LOAD_WIDE = 0x18, /* takes the room of two instructions */
+    BPF_CALL = 0x85,
+};
+
+/* What the source register says of the operand. */
+enum bpf_source {
+    BPF_SOURCE_FUNCTION = 1, /* in a call: not a helper of the kernel's */
+    BPF_SOURCE_MAP = 1,
+    BPF_SOURCE_VARIABLE = 2,
+};
+
+static inline unsigned bpf_source(const uint8_t *instruction, bool big_endian)
+{
+    return big_endian ? instruction[1] & 0xfU : (unsigned)instruction[1] >> 4;
+}
+
+static inline void bpf_set_source(uint8_t *instruction, enum bpf_source source, bool big_endian)
+{
+    instruction[1] = (uint8_t)(big_endian ? (instruction[1] & 0xf0U) | source
+                                          : (instruction[1] & 0xfU) | (unsigned)source << 4);
+}
+
+/* With its sign extended, so that adding it can also subtract. */
+static inline uint64_t bpf_operand(const uint8_t *instruction, bool big_endian)
+{
+    const uint64_t sign = UINT64_C(1) << 31;
+
+    return (load_u32(instruction + 4, big_endian) ^ sign) - sign;
+}
+
+static inline void bpf_set_operand(uint8_t *instruction, uint32_t operand, bool big_endian)
+{
+    store_u32(instruction + 4, operand, big_endian);
+}
+
+#endif

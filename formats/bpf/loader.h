@@ -1,0 +1,30 @@
+/*
+ * Carries out a plan. All that it makes in the kernel is held by descriptors alone, so none of it
+ * outlives the process, however that ends. Whatever the kernel refuses calls fail().
+ */
+#ifndef UBT_BPF_LOADER_H
+#define UBT_BPF_LOADER_H
+
+#include "formats/bpf/plan.h"
+#include "formats/bpf/ring.h"
+
+struct bpf_loader {
+    const struct bpf_plan *plan;
+    ARRAY(int) maps;     /* descriptors: one for each of the object's maps */
+    ARRAY(int) programs; /* and one for each placement */
+    ARRAY(int) events;
+    ARRAY(struct bpf_ring) rings;
+};
+
+/* Makes the maps and loads the programs. Prints the verifier's log of one that is rejected. */
+struct bpf_loader bpf_load(const struct bpf_plan *plan);
+/*
+ * Opens every probe, and only then attaches the programs. Uprobes are hit by the threads of `pid`,
+ * or by every process if that is -1; kprobes and tracepoints always by every process.
+ */
+void bpf_attach(struct bpf_loader *loader, pid_t pid);
+/* Ends all the rings at one moment, and then detaches the programs, which takes a while. */
+void bpf_detach(struct bpf_loader *loader);
+void bpf_unload(struct bpf_loader *loader);
+
+#endif
