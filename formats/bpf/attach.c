@@ -7,22 +7,22 @@
 #include "formats/bpf/loader.h"
 #include "formats/linux/cpus.h"
 #include "formats/linux/kernel_file.h"
+#include "formats/linux/perf_call.h"
 #include "formats/linux/tracefs.h"
 
 enum {
-    TRACEPOINT_PMU = 2,
-    RETURN_PROBE = 1 << 0,
+    RETURN_PROBE = 1 << 0
 };
 
 /* As in probe.h, a problem is text to free. */
-static char *describe_event(const struct probe *probe, struct bpf_event_request *request)
+static char *describe_event(const struct probe *probe, struct perf_attr *event)
 {
     const bool is_user = probe->kind == PROBE_USER;
     uint64_t type = 0;
 
     if (probe->kind == PROBE_TRACEPOINT) {
-        request->type = TRACEPOINT_PMU;
-        return tracefs_event_id(probe->group, probe->name, &request->config);
+        event->source = SOURCE_TRACEPOINT;
+        return tracefs_event_id(probe->group, probe->name, &event->config);
     }
 
     const char *pmu = is_user ? "uprobe" : "kprobe";
@@ -33,10 +33,10 @@ static char *describe_event(const struct probe *probe, struct bpf_event_request 
     if (!found)
         return format_string("this kernel has no %ss; they take CONFIG_%s_EVENTS, and /sys mounted",
                              pmu, is_user ? "UPROBE" : "KPROBE");
-    request->type = (uint32_t)type;
-    request->config = probe->is_return ? RETURN_PROBE : 0;
-    request->place = is_user ? probe->path : probe->name;
-    request->offset = probe->offset;
+    event->source = (uint32_t)type;
+    event->config = probe->is_return ? RETURN_PROBE : 0;
+    event->config1 = (uintptr_t)(is_user ? probe->path : probe->name);
+    event->config2 = probe->offset;
     return NULL;
 }
 
@@ -64,10 +64,10 @@ static _Noreturn void refuse(const struct bpf_plan *plan, size_t index, const ch
          problem);
 }
 
-static int any_online_cpu(void)
+static uint32_t any_online_cpu(void)
 {
     struct cpus cpus = cpus_online();
-    const int cpu = cpus.numbers.count > 0 ? (int)cpus.numbers.items[0] : 0;
+    const uint32_t cpu = cpus.numbers.count > 0 ? cpus.numbers.items[0] : 0;
 
     array_free(&cpus.numbers);
     return cpu;
@@ -77,14 +77,14 @@ static int any_online_cpu(void)
 static int open_event(const struct bpf_plan *plan, size_t index, pid_t pid)
 {
     const struct probe *probe = &plan->placements.items[index].probe;
-    struct bpf_event_request request = {.pid = probe->kind == PROBE_USER ? pid : 0};
-    const char *problem = describe_event(probe, &request);
+    const pid_t task = probe->kind == PROBE_USER ? pid : 0;
+    struct perf_attr event = {0};
+    const char *problem = describe_event(probe, &event);
 
     if (problem)
         refuse(plan, index, problem);
-    request.cpu = request.pid < 0 ? any_online_cpu() : -1;
 
-    const int fd = bpf_kernel_open_event(&request);
+    const int fd = perf_call_open(&event, task, task == EVERY_TASK ? any_online_cpu() : NONE);
 
     if (fd < 0)
         refuse(plan, index, describe_refusal(probe, errno));

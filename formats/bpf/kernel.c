@@ -19,7 +19,6 @@ enum command {
 enum {
     NAME_SIZE = 16,
     MAP_READ_ONLY_TO_PROGRAMS = 1 << 7,
-    EVENT_CLOSE_ON_EXEC = 1 << 3,
 };
 
 struct map_attributes {
@@ -43,23 +42,11 @@ struct program_attributes {
     char name[NAME_SIZE];
 };
 
-struct event_attributes {
-    uint32_t type, size;
-    uint64_t config;
-    uint64_t unused[5];
-    uint64_t place, offset;
-};
-
 #if defined(__linux__) && defined(SYS_bpf)
 
 static int call_bpf(enum command command, const void *attributes, size_t size)
 {
     return (int)syscall(SYS_bpf, (long)command, attributes, size);
-}
-
-static int call_perf(const struct event_attributes *attributes, long pid, long cpu)
-{
-    return (int)syscall(SYS_perf_event_open, attributes, pid, cpu, -1L, (long)EVENT_CLOSE_ON_EXEC);
 }
 
 int bpf_kernel_attach(int event_fd, int program_fd)
@@ -86,7 +73,6 @@ static int unsupported(void)
 }
 
 #define call_bpf(command, attributes, size) ((void)(attributes), unsupported())
-#define call_perf(attributes, pid, cpu) ((void)(attributes), unsupported())
 
 int bpf_kernel_attach(int event_fd, int program_fd)
 {
@@ -173,17 +159,4 @@ int bpf_kernel_load_program(const struct bpf_program_request *request)
             break;
     }
     return fd;
-}
-
-int bpf_kernel_open_event(const struct bpf_event_request *request)
-{
-    const struct event_attributes attributes = {
-        .type = request->type,
-        .size = sizeof attributes,
-        .config = request->config,
-        .place = (uintptr_t)request->place,
-        .offset = request->offset,
-    };
-
-    return call_perf(&attributes, request->pid, request->cpu);
 }

@@ -6,8 +6,6 @@
 #ifndef UBT_BPF_KERNEL_H
 #define UBT_BPF_KERNEL_H
 
-#include <sys/types.h>
-
 #include "formats/bpf/object.h"
 
 enum bpf_program_type {
@@ -24,22 +22,11 @@ struct bpf_program_request {
     uint32_t log_size;
 };
 
-/* A perf event for a program to run on. */
-struct bpf_event_request {
-    uint32_t type;
-    uint64_t config;
-    const char *place; /* a kprobe's function, a uprobe's file, or NULL */
-    uint64_t offset;
-    pid_t pid;
-    int cpu;
-};
-
 /* Before Linux 5.11 maps and programs count as locked memory, of which little is allowed. */
 void bpf_kernel_allow_locked_memory(void);
 /* With its contents, and frozen if it is constant, so that the verifier can rely on them. */
 int bpf_kernel_create_map(const struct bpf_map *map);
 int bpf_kernel_load_program(const struct bpf_program_request *request);
-int bpf_kernel_open_event(const struct bpf_event_request *request);
 int bpf_kernel_attach(int event_fd, int program_fd);
 
 #endif

@@ -34,7 +34,8 @@ int perf_call_open(const struct perf_attr *attr, pid_t task, uint32_t cpu)
     const unsigned long close_on_exec = 8;
     struct perf_attr encoded = perf_attr_encode(attr);
 
-    return (int)syscall(SYS_perf_event_open, &encoded, (long)task, (long)cpu, -1L, close_on_exec);
+    return (int)syscall(SYS_perf_event_open, &encoded, (long)task, cpu == NONE ? -1L : (long)cpu,
+                        -1L, close_on_exec);
 }
 
 bool perf_call_enable(int fd, bool enabled)

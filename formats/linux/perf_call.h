@@ -57,7 +57,7 @@ struct perf_attr {
 /* As the kernel, and a perf.data, have it. */
 struct perf_attr perf_attr_encode(const struct perf_attr *attr);
 
-/* These return -1 or false, with errno set. The descriptor is closed on exec. */
+/* These return -1 or false, with errno set. `cpu` is NONE for any. Exec closes the descriptor. */
 int perf_call_open(const struct perf_attr *attr, pid_t task, uint32_t cpu);
 bool perf_call_enable(int fd, bool enabled);
 bool perf_call_share_ring(int fd, int owner);
