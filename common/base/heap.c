@@ -2,7 +2,7 @@
 
 static bool precedes(struct heap_entry a, struct heap_entry b)
 {
-    return a.key < b.key || (a.key == b.key && a.value < b.value);
+    return UNLIKELY(a.key == b.key) ? a.value < b.value : a.key < b.key;
 }
 
 void heap_push(struct heap *heap, uint64_t key, uint64_t value)
@@ -26,8 +26,8 @@ void heap_replace_top(struct heap *heap, struct heap_entry entry)
     size_t index = 0;
 
     for (size_t child = 1; child < count; child = index * 2 + 1) {
-        if (child + 1 < count && precedes(entries[child + 1], entries[child]))
-            child++;
+        if (child + 1 < count) /* a sum, since a branch on which is less cannot be predicted */
+            child += precedes(entries[child + 1], entries[child]);
         if (!precedes(entries[child], entry))
             break;
         entries[index] = entries[child];
