@@ -101,17 +101,24 @@ void writer_calls(struct writer *writer, const struct call_run *run)
 static void put_values(struct writer *writer, const struct event_shape *shape,
                        const struct value *values)
 {
-    struct output *block = &writer->block;
+    const size_t first = shape->first_field;
+    const size_t count = shape->field_count;
+    const uint8_t *kinds = writer->field_kinds.items;
+    uint8_t *at = output_reserve(&writer->block, count * VARINT_MAX);
 
-    for (size_t i = 0; i < shape->field_count; i++) {
-        const uint8_t kind = writer->field_kinds.items[shape->first_field + i];
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t kind = kinds[first + i];
+        const uint64_t number = values[i].number;
 
-        if (kind >= FIELD_TEXT)
-            output_counted(block, value_span(values[i]));
-        else
-            output_varint(block,
-                          kind == FIELD_SIGNED ? zigzag(values[i].number) : values[i].number);
+        at = store_varint(at, kind == FIELD_SIGNED ? zigzag(number) : number);
+        if (kind >= FIELD_TEXT && number > 0) {
+            output_advance(&writer->block, at);
+            at = output_reserve(&writer->block, (size_t)number + count * VARINT_MAX);
+            memcpy(at, values[i].data, (size_t)number);
+            at += number;
+        }
     }
+    output_advance(&writer->block, at);
 }
 
 void writer_event(struct writer *writer, const struct event *event)
