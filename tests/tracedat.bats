@@ -247,6 +247,56 @@ offset_of() {
     same "$(finding garbled_pages)" 1
 }
 
+# long_lines CPUS PAGES: an event on every page. From 256 pages on, a CPU has a zstd of its own.
+long_lines() {
+    awk -v cpus="$1" -v pages="$2" 'BEGIN {
+        for (i = 1; i <= cpus * pages; i++) printf "work %d %d 5 f text%d.\npad %d\n", i, i % cpus, i, i % cpus
+    }'
+}
+
+@test "long compressed recordings are read whole, with few descriptors for any number of CPUs" {
+    need zstd
+    { long_lines 2 301 && echo 'work 9000 2 5 f short'; } >lines
+    mkdat <lines | dump - >expected
+    for layout in zstd 'zstd big 32' 'zstd page=8192'; do
+        mkdat $layout <lines | dump - | cmp - expected
+    done
+    long_lines 60 257 | mkdat zstd >trace.dat
+    (ulimit -n 56 && ubt-read --strict trace.dat) | ubt-dump | cut -f 1 | cmp - <(seq $((60 * 257)))
+}
+
+@test "long compressed recordings are not unpacked to a file" {
+    need zstd
+    long_lines 2 300 | mkdat zstd >trace.dat
+    (ulimit -f 512 && ubt-read --strict trace.dat) | ubt-dump | wc -l | gives 600
+}
+
+@test "a zstd that is older than --no-asyncio will do" {
+    need zstd
+    mkdir old
+    printf '%s\n' '#!/bin/sh' "[ \"\$*\" = -dc ] && exec $(command -v zstd) -dc" >old/zstd
+    chmod +x old/zstd
+    long_lines 2 300 | mkdat zstd >trace.dat
+    (ulimit -f 512 && PATH=$PWD/old:$PATH ubt-read --strict trace.dat) | ubt-dump | wc -l | gives 600
+}
+
+@test "in a long recording too, a garbled chunk costs only its own events" {
+    need zstd
+    long_lines 1 300 | mkdat zstd >whole.dat
+    for first in 1 151 299; do
+        cp whole.dat trace.dat
+        frame=$(LC_ALL=C grep -aboP '\x28\xb5\x2f\xfd' trace.dat |
+            awk -F : -v text="$(offset_of "text$first\\.")" '$1 < text { last = $1 } END { print last }')
+        # The frame's magic number, and then a size of three pages or one instead of two.
+        for damage in '0 XX' '-3 \x30' '-3 \x10'; do
+            cp whole.dat trace.dat
+            poke $((frame + ${damage% *})) "${damage#* }"
+            dump | cut -d ' ' -f 1 | cmp - <(seq 300 | sed "$first,$((first + 1))d")
+            same "$(finding garbled_pages)" 1
+        done
+    done
+}
+
 @test "a cut file gives all that is intact" {
     need zstd
     awk 'BEGIN { for (i = 1; i <= 8; i++) printf "work %d %d 5 f text%d\npad %d\n", i, i % 2, i, i % 2 }' >lines

@@ -4,6 +4,7 @@
 #include "common/base/heap.h"
 #include "formats/ftrace/dat.h"
 #include "formats/ftrace/read_events.h"
+#include "formats/ftrace/read_stream.h"
 #include "formats/ftrace/read_unpack.h"
 
 enum {
@@ -93,21 +94,26 @@ static struct merge begin_merge(const struct dat_file *file, const struct dat_in
     const uint64_t share = min_u64(BUFFERS_SIZE / count, BUFFER_SIZE_MAX);
     const uint64_t pages = max_u64(share / instance->page_size, 1);
     struct merge merge = {allocate(count, sizeof *merge.walks), .count = count};
+    uint64_t stored = 0;
 
     if (count > DAT_CPU_COUNT_MAX)
         fail("%s: has data for %zu CPUs, and the limit is %d; the file is damaged", file->in->name,
              count, DAT_CPU_COUNT_MAX);
     for (size_t i = 0; i < count; i++) {
         struct dat_cpu cpu = instance->cpus.items[i];
-        const uint64_t left = source->size - min_u64(cpu.data.offset, source->size);
 
-        cpu.cut |= cpu.data.size > left;
-        cpu.data.size = min_u64(cpu.data.size, left);
-        merge.size += cpu.data.size;
-        if (merge.size > source->size) /* they overlap */
+        if (!cpu.stream) {
+            const uint64_t left = source->size - min_u64(cpu.data.offset, source->size);
+
+            cpu.cut |= cpu.data.size > left;
+            cpu.data.size = min_u64(cpu.data.size, left);
+            stored += cpu.data.size;
+        }
+        if (stored > source->size) /* they overlap */
             dat_refuse_header(file, "table of CPUs", cpu.data.offset);
+        merge.size += cpu.data.size;
         merge.walks[i] = (struct page_walk){.file = file,
-                                            .source = source,
+                                            .source = cpu.stream ? NULL : source,
                                             .cpu = cpu,
                                             .page_size = instance->page_size,
                                             .buffer_size = (size_t)pages * instance->page_size};
@@ -168,7 +174,13 @@ static void read_instance(struct dat_frames *frames, struct dat_instance *instan
 {
     const struct dat_file *file = frames->file;
     struct writer *writer = frames->writer;
-    struct input *unpacked = instance->compressed ? dat_unpack_instance(file, instance) : NULL;
+    struct input *unpacked = NULL;
+
+    if (instance->compressed) {
+        dat_streams_start(file, instance);
+        unpacked = dat_unpack_instance(file, instance);
+    }
+
     struct merge merge = begin_merge(file, instance, unpacked ? unpacked : file->in);
 
     if (!heap_is_empty(&merge.order)) {

@@ -8,7 +8,9 @@
 #include "formats/ftrace/metadata.h"
 
 enum {
-    DAT_CPU_COUNT_MAX = 8192 /* the most that Linux can be built for */
+    DAT_CPU_COUNT_MAX = 8192, /* the most that Linux can be built for */
+    /* proftool lets a record hang over the end of its page, and leaves the next page empty. */
+    DAT_OVERHANG_MAX = 16,
 };
 
 struct dat_extent {
@@ -20,6 +22,8 @@ struct dat_cpu {
     uint32_t number;
     struct dat_extent data;
     bool cut; /* more was recorded than `data` holds */
+    struct dat_stream
+        *stream; /* if not NULL, its pages come from this, and `data` is only a size */
 };
 
 /* One of the kernel's sets of ring buffers. */

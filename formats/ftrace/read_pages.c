@@ -1,15 +1,11 @@
 #include "formats/ftrace/read_pages.h"
 
+#include "formats/ftrace/read_stream.h"
 #include "formats/ftrace/ring_buffer.h"
 
 /* The flags in a page's count of bytes. */
 #define MISSED_EVENTS (UINT32_C(1) << 31)
 #define MISSED_COUNT_STORED (UINT32_C(1) << 30) /* as a long, after the records */
-
-enum {
-    /* proftool lets a record hang over the end of its page, and leaves the next page empty. */
-    OVERHANG_MAX = 16
-};
 
 static const struct finding_kind UNCOUNTED_LOSSES = {
     "uncounted_losses", SEVERITY_DAMAGE, "places where an unknown number of events were lost",
@@ -34,20 +30,37 @@ static void note_gap(struct page_walk *walk, const struct finding_kind *kind, ui
     walk->after_gap = true;
 }
 
+/* False if the stream breaks off; the rest of the pages are then in `source`. */
+static bool load_chunk(struct page_walk *walk)
+{
+    const size_t size = dat_stream_load(walk->cpu.stream, &walk->buffer);
+
+    if (size == 0) {
+        walk->source = dat_stream_salvage(walk->cpu.stream);
+        walk->cpu.data = (struct dat_extent){0, walk->source->size};
+        return false;
+    }
+    walk->pages = span_of_bytes(walk->buffer.buffer, size);
+    walk->cpu.data.size -= min_u64(size, walk->cpu.data.size);
+    return true;
+}
+
 static bool load_pages(struct page_walk *walk)
 {
     struct dat_extent *data = &walk->cpu.data;
-    const size_t wanted = (size_t)min_u64(data->size, walk->buffer_size);
 
-    if (wanted == 0)
+    if (data->size == 0)
         return false;
     if (walk->kept.length > 0 && walk->kept.data != output_contents(&walk->kept_copy).data) {
         output_clear(&walk->kept_copy);
         output_span(&walk->kept_copy, walk->kept);
         walk->kept = output_contents(&walk->kept_copy);
     }
+    if (!walk->source && load_chunk(walk))
+        return true;
 
-    const size_t size = wanted + OVERHANG_MAX;
+    const size_t wanted = (size_t)min_u64(data->size, walk->buffer_size);
+    const size_t size = wanted + DAT_OVERHANG_MAX;
 
     output_clear(&walk->buffer);
     walk->buffer.used =
@@ -68,7 +81,7 @@ static void begin_page(struct page_walk *walk, const uint8_t *bytes)
     const size_t start = (size_t)(bytes - walk->buffer.buffer) + layout->data_offset;
     struct cursor rest = cursor_over(span_after(output_contents(&walk->buffer), start), big_endian);
 
-    if (used > walk->page_size - layout->data_offset + OVERHANG_MAX) {
+    if (used > walk->page_size - layout->data_offset + DAT_OVERHANG_MAX) {
         note_gap(walk, &GARBLED_PAGES, 1);
         return;
     }
@@ -193,6 +206,7 @@ bool page_walk_next(struct page_walk *walk)
 
 void page_walk_free(struct page_walk *walk)
 {
+    dat_stream_close(walk->cpu.stream);
     output_free(&walk->buffer);
     output_free(&walk->kept_copy);
 }

@@ -7,6 +7,10 @@
 
 #include "formats/ftrace/read_file.h"
 
+enum {
+    DAT_CHUNK_SIZES_SIZE = 8
+};
+
 struct dat_chunk {
     struct dat_extent frame;
     uint32_t unpacked_size;
@@ -24,9 +28,11 @@ bool dat_chunks_next(struct dat_chunks *chunks, struct dat_chunk *chunk);
 /* Replaces `bytes` with the contents of the chunk at `offset`. False if it is damaged. */
 bool dat_unpack_section(const struct dat_file *file, uint64_t offset, struct output *bytes);
 /*
- * Unpacks all CPUs to a scratch file, which the caller closes, and gives them their extents in
- * that. A page that makes no sense stands for chunks that are damaged.
+ * Unpacks the CPUs without a stream to a scratch file, which the caller closes, and gives them
+ * their extents in that. A page that makes no sense stands for chunks that are damaged.
  */
 struct input *dat_unpack_instance(const struct dat_file *file, struct dat_instance *instance);
+/* The same for some chunks of one CPU, whose pages fill the scratch file. */
+struct input *dat_unpack_chunks(struct dat_chunks chunks, uint32_t page_size);
 
 #endif
