@@ -5,15 +5,17 @@
 #include "common/stream/reader.h"
 #include "formats/bpf/failure.h"
 #include "formats/console/console.h"
+#include "formats/elf/elf.h"
 #include "formats/ftrace/read.h"
 #include "formats/listing/listing.h"
 #include "formats/perf/perf.h"
-#include "formats/scxtop/scxtop.h"
 #include "formats/perfetto/perfetto.h"
+#include "formats/scxtop/scxtop.h"
 #include "formats/uboot/uboot.h"
 
 enum {
-    SNIFF_SIZE = 512
+    SNIFF_SIZE = 512,
+    FEW_BYTES = 32,
 };
 
 static const char SYMBOL_LISTING[] = "a symbol map";
@@ -88,7 +90,9 @@ const char *describe_content(struct input *in)
         return "nothing";
     if (zeros == start.length)
         return "zeros";
-    if (span_starts_with(start, "\177ELF"))
+    if (start.length < FEW_BYTES && !looks_like_text(start))
+        return "only a few bytes (a file cut inside its header?)";
+    if (elf_recognise(start))
         return ELF_FILE;
     if (listing_recognise(start))
         return SYMBOL_LISTING;

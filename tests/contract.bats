@@ -402,7 +402,20 @@ on_every_cut() {
     refuses 'is an input' ubt-read trace.bin -o ./trace.bin
     refuses 'is an input' ubt-symbolize -m System.map -o System.map boot.ubt
     refuses 'is an input' ubt-fold boot.ubt -o boot.ubt
+    # shellcheck disable=SC2094 # that is the mistake
+    refuses 'is an input' ubt-read -o trace.bin <trace.bin
     named | cmp - boot.ubt
     ubt-filter -D 1 boot.ubt -o boot.ubt
     ubt-fold boot.ubt | gives 'a 12'
+}
+
+@test "an empty file among good ones is named, and passes no gate" {
+    stream '0 +a 5 -a' >good.ubt
+    : >none.ubt
+    ubt-fold good.ubt none.ubt 2>err | gives 'a 5'
+    contains "$(cat err)" 'none.ubt: the trace is empty'
+    run -2 ubt-fold --strict none.ubt good.ubt
+    run -1 ubt-check good.ubt none.ubt
+    ubt-filter -q good.ubt none.ubt -o both.ubt
+    run -1 ubt-check both.ubt
 }

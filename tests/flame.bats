@@ -260,3 +260,8 @@ browse() {
     browse out.svg in-sight spills 'resize 700' spills edge |
         gives '#title, #frames rect, #details' 'many labels, 0 spill' 'many labels, 0 spill' 683
 }
+
+@test "a log in which a line happens to end in a number is not drawn" {
+    { echo '=> trace calls 44000000 100000' && seq -f 'row %g: ...' 50; } >console.log
+    refuses 'put ubt-read in front' ubt-flame console.log
+}

@@ -553,3 +553,8 @@ SWITCH_EVENT='event name=sched:sched_switch type=2 config=314 fields=tid,time,cp
             END { print size - cuts }' | gives 1
     done
 }
+
+@test "the sums of --off-cpu, which have no real time, are samples in nanoseconds" {
+    recording 'event name=offcpu-time type=1 config=10' 'sample time=0xffffffff00000000 period=5000'
+    ubt-read --strict perf.data | ubt-report -q --tsv | cut -f 2 | gives self_ns 5000
+}

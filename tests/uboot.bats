@@ -236,3 +236,16 @@ finds() {
         named | ubt-fold -f calls | gives "$(mkstream meant | ubt-fold -f calls)"
     done
 }
+
+@test "captures of different layouts can be joined, and an old one may have no calls" {
+    for layout in header=32 'big header=32' 'header=16 mark' 'big header=8 mark'; do
+        capture "$layout $CALLS"
+        cat trace.bin
+    done >joined.bin
+    ubt-read --strict joined.bin | ubt-fold -q -f calls | total | gives 8
+    capture 'header=16 calls'
+    head -c 64 /dev/zero >>trace.bin
+    contains "$(ubt-read trace.bin 2>&1 >/dev/null)" 'the trace is empty'
+    head -c 20 joined.bin >cut.bin
+    refuses 'cut inside its header' ubt-read cut.bin
+}

@@ -142,9 +142,9 @@ bool tool_path_is_stream(const char *path)
 static bool is_same_file(const char *path, const struct stat *other)
 {
     struct stat status;
+    const int error = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status);
 
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-           status.st_ino == other->st_ino;
+    return error == 0 && status.st_dev == other->st_dev && status.st_ino == other->st_ino;
 }
 
 /* A capture may be the only one there is. A filter may rewrite a stream in place, as sort -o does.
@@ -157,8 +157,8 @@ static void refuse_to_replace_input(const struct tool *tool, const char *path)
 
     if (stat(path, &result) != 0 || !S_ISREG(result.st_mode))
         return;
-    for (size_t i = 0; i < line->operands.count && !tool->spec->runs_command; i++)
-        is_input |= is_same_file(line->operands.items[i], &result);
+    for (size_t i = 0; i < tool_input_count(tool) && !tool->spec->runs_command; i++)
+        is_input |= is_same_file(tool_input_path(tool, i), &result);
     for (size_t i = 0; i < line->options.count; i++) {
         const struct given_option *option = &line->options.items[i];
 
@@ -251,18 +251,24 @@ struct input *tool_open_input(struct tool *tool, const char *path)
     return in;
 }
 
-void tool_judge_input(struct tool *tool, const struct trace *trace, const char *name)
+/* A filter says so when its part ends, so that the finding travels on. */
+static void note_empty(struct tool *tool, struct trace *trace, const char *name)
 {
-    if (trace_is_empty(trace) && findings_count(&trace->findings, FINDING_EMPTY.key) == 0) {
-        struct findings own = {0};
-        struct findings *findings = tool->writer ? &tool->writer->findings : &own;
+    struct findings own = {.subject = name};
+    struct findings *findings = tool->writer ? &tool->writer->findings : &own;
 
-        findings->subject = name;
-        findings_add(findings, &FINDING_EMPTY, 1, NULL);
-        if (!tool->writer)
-            finding_announce(&own.list.items[0], name);
-        findings_clear(&own);
-    }
+    findings->subject = name;
+    findings_add(findings, &FINDING_EMPTY, 1, NULL);
+    findings_add(&trace->findings, &FINDING_EMPTY, 1, NULL);
+    if (!tool->writer)
+        finding_announce(&own.list.items[0], name);
+    findings_clear(&own);
+}
+
+void tool_judge_input(struct tool *tool, struct trace *trace, const char *name)
+{
+    if (trace_is_empty(trace) && findings_count(&trace->findings, FINDING_EMPTY.key) == 0)
+        note_empty(tool, trace, name);
     diag_enforce_strict();
 }
 
@@ -275,6 +281,8 @@ void tool_read(struct tool *tool, struct trace *trace, const struct stream_handl
         struct input *in = tool_open_input(tool, tool_input_path(tool, i));
 
         name = in->name;
+        if (input_fill(in, 1) == 0)
+            note_empty(tool, trace, name);
         stream_read(in, trace, handlers, context);
         input_close(in);
     }

@@ -72,7 +72,7 @@ struct input *tool_open_input(struct tool *tool, const char *path);
 void tool_read(struct tool *tool, struct trace *trace, const struct stream_handlers *handlers,
                void *context);
 /* Once a trace is read: says if it is empty, unless an earlier stage has, and applies --strict. */
-void tool_judge_input(struct tool *tool, const struct trace *trace, const char *name);
+void tool_judge_input(struct tool *tool, struct trace *trace, const char *name);
 /* For a sink that shows names: says to add ubt-symbolize if the trace has none. */
 void tool_suggest_symbolize(const struct trace *trace);
 /* Whether the result goes to a terminal that has not asked for NO_COLOR. */

@@ -2,12 +2,8 @@
 #ifndef UBT_ELF_OUTLINE_H
 #define UBT_ELF_OUTLINE_H
 
+#include "common/stream/format.h"
 #include "formats/elf/elf.h"
-
-enum {
-    /* A recording has room for no more. */
-    BUILD_ID_SIZE = 20
-};
 
 /* Cut, or padded with zeros, as in a recording. */
 struct build_id {

@@ -6,6 +6,7 @@
 #include "formats/folded/write.h"
 
 enum {
+    SKIPPED_PER_STACK_MAX = 20,
     MOST_DECIMALS = 9,
     SNIFF_SIZE = 512,
     SHOWN_SIZE = 60, /* of a line, in a message */
@@ -165,10 +166,11 @@ void folded_read(struct folded *folded, struct input *in)
                          (int)min_u64(line.length, SHOWN_SIZE), line.data);
         }
     }
-    if (stacks == 0 && skipped > 0)
-        fail("%s: found text, but no line is a stack, a space and a count, as in 'main;work 12'; "
+    /* In a console log, a stray line or two ends in a number. */
+    if (skipped > stacks * SKIPPED_PER_STACK_MAX)
+        fail("%s: found text, but %s line is a stack, a space and a count, as in 'main;work 12'; "
              "for a trace, put ubt-read in front",
-             in->name);
+             in->name, stacks == 0 ? "no" : "hardly a");
     array_free(&trail.steps);
     output_free(&trail.text);
     lines_close(&lines);

@@ -5,7 +5,7 @@
 #ifndef UBT_PERF_ABI_H
 #define UBT_PERF_ABI_H
 
-#include "common/base/basics.h"
+#include "common/stream/format.h"
 
 enum {
     PERF_HEADER_SIZE = 8 /* of a record: u32 type, u16 misc, u16 size */
@@ -96,8 +96,10 @@ enum perf_source {
 
 enum {
     BRANCH_CALL_STACK = 1 << 11,
-    BUILD_ID_SIZE = 20,
 };
+
+/* `perf record --off-cpu` adds its sums at the end, as samples with times from this one on. */
+#define OFF_CPU_TIME (UINT64_MAX << 32)
 
 /* The last 4,095 values in a call chain are not addresses: they say whose addresses follow. */
 #define CONTEXT_FIRST (UINT64_MAX - 4094)

@@ -121,7 +121,8 @@ static struct span unit_of(const struct perf_event *event, struct span name)
 {
     if (event->source == SOURCE_TRACEPOINT)
         return span_of("events");
-    if (event->source == SOURCE_SOFTWARE && event->config < CLOCK_CONFIGS)
+    if (event->source == SOURCE_SOFTWARE &&
+        (event->config < CLOCK_CONFIGS || span_starts_with(name, "offcpu-time")))
         return span_of("ns");
     if (event->source == SOURCE_HARDWARE && (uint32_t)event->config < COUNT_OF(HARDWARE_NAMES))
         return span_of(HARDWARE_NAMES[(uint32_t)event->config]);

@@ -166,6 +166,8 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
 
     const uint32_t index = parse(session, record, &sample);
 
+    if (index != NONE && type == PERF_SAMPLE && sample.time >= OFF_CPU_TIME)
+        sample.time = session->newest;
     /* perf gives some records that it makes up a time of all ones, which means none. */
     if (index != NONE && type != PERF_SAMPLE && sample.time > TIME_MAX)
         sample.time = 0;

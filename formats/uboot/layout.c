@@ -89,6 +89,15 @@ static uint32_t score_old_calls(struct span records, const struct uboot_layout *
     return entered && sound >= 2 && odd <= sound / 16 ? sound : 0;
 }
 
+static bool is_blank_memory(struct span bytes)
+{
+    for (size_t i = 0; i < bytes.length; i++)
+        if (bytes.data[i] != bytes.data[0] ||
+            (bytes.data[0] != 0 && (uint8_t)bytes.data[0] != 0xff))
+            return false;
+    return true;
+}
+
 static uint32_t score_calls(struct input *in, size_t ahead, const struct uboot_layout *layout)
 {
     struct uboot_chunk chunk;
@@ -100,7 +109,7 @@ static uint32_t score_calls(struct input *in, size_t ahead, const struct uboot_l
         return SIGNATURE_SCORE;
     ahead += layout->header_size;
     if (chunk.count == 0)
-        return peek_ahead(in, ahead, 1).length == 0;
+        return is_blank_memory(peek_ahead(in, ahead, (size_t)CALLS_JUDGED * UBOOT_CALL_SIZE));
     return score_old_calls(
         peek_ahead(in, ahead, (size_t)min_u64(chunk.count, CALLS_JUDGED) * UBOOT_CALL_SIZE),
         layout);
@@ -151,10 +160,9 @@ static uint32_t score_chunk(struct input *in, const struct uboot_layout *layout,
                                       : score_list(in, layout, chunk->count);
 }
 
-const struct uboot_layout *uboot_detect_layout(struct input *in)
+static const struct uboot_layout *best_layout(struct input *in, uint32_t best_score)
 {
     const struct uboot_layout *best = NULL;
-    uint32_t best_score = 0;
 
     for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++) {
         struct uboot_chunk chunk;
@@ -166,6 +174,16 @@ const struct uboot_layout *uboot_detect_layout(struct input *in)
         }
     }
     return best;
+}
+
+const struct uboot_layout *uboot_detect_layout(struct input *in)
+{
+    return best_layout(in, 0);
+}
+
+const struct uboot_layout *uboot_detect_next_layout(struct input *in)
+{
+    return best_layout(in, SIGNATURE_SCORE / 2);
 }
 
 bool uboot_peek_chunk(struct input *in, const struct uboot_layout *layout,

@@ -120,32 +120,43 @@ static bool read_calls(struct file *file, const struct uboot_chunk *chunk)
     return got == chunk->count;
 }
 
-void uboot_read_with_gaps(struct input *in, struct writer *writer,
-                          const struct read_options *options, struct uboot_gaps gaps)
+/* Reads the chunks of one layout. Returns whether the last was whole. */
+static bool read_chunks(struct uboot_source source)
 {
-    const struct uboot_layout *layout = uboot_detect_layout(in);
-    struct file file = {.source = {in, writer, layout, options, gaps}};
+    struct input *in = source.in;
+    struct file file = {.source = source};
     struct uboot_chunk chunk;
     bool whole = true;
 
-    if (!layout)
-        fail("%s: found %s at offset 0, not the header that U-Boot's 'trace calls' or "
-             "'trace funclist' writes",
-             in->name, describe_content(in));
-    if (uboot_layout_is_old(layout) && !options->has_depth_limit)
+    if (uboot_layout_is_old(source.layout) && !source.options->has_depth_limit)
         input_make_seekable(in);
-    while (whole && uboot_peek_chunk(in, layout, &chunk)) {
-        input_skip(in, layout->header_size);
+    while (whole && uboot_peek_chunk(in, source.layout, &chunk)) {
+        input_skip(in, source.layout->header_size);
         whole =
             chunk.type == UBOOT_CALLS ? read_calls(&file, &chunk) : read_list(&file, chunk.count);
     }
-    if (whole && uboot_header_is_cut(in, layout))
-        findings_add(&writer->findings, &FINDING_CUT_FILE, 1, "in the header at offset %" PRIu64,
-                     input_offset(in));
+    if (whole && uboot_header_is_cut(in, source.layout))
+        findings_add(&source.writer->findings, &FINDING_CUT_FILE, 1,
+                     "in the header at offset %" PRIu64, input_offset(in));
     adopt_later_list(&file);
     end_recording(&file);
     array_free(&file.list.rows);
     array_free(&file.later.rows);
+    return whole;
+}
+
+void uboot_read_with_gaps(struct input *in, struct writer *writer,
+                          const struct read_options *options, struct uboot_gaps gaps)
+{
+    struct uboot_source source = {in, writer, uboot_detect_layout(in), options, gaps};
+
+    if (!source.layout)
+        fail("%s: found %s at offset 0, not the header that U-Boot's 'trace calls' or "
+             "'trace funclist' writes",
+             in->name, describe_content(in));
+    /* Captures of different boards may have been joined. */
+    while (read_chunks(source) && (source.layout = uboot_detect_next_layout(in)))
+        writer_next_part(writer);
 }
 
 static bool recognise(struct input *in)

@@ -7,6 +7,7 @@
 
 #include "common/base/diag.h"
 #include "common/model/profile.h"
+#include "formats/bpf/object.h"
 #include "formats/elf/code_symbols.h"
 #include "formats/folded/read.h"
 #include "formats/listing/listing.h"
@@ -53,6 +54,13 @@ static void parse_elf(struct input *in)
         symbols_finish(&symbols);
 }
 
+static void parse_bpf(struct input *in)
+{
+    struct bpf_object object = {0};
+
+    bpf_object_read(&object, in);
+}
+
 static void parse_folded(struct input *in)
 {
     struct folded folded = {0};
@@ -75,7 +83,7 @@ static const struct {
     void (*parse)(struct input *in);
 } PARSERS[] = {
     {"stream", parse_stream}, {"listing", parse_listing}, {"elf", parse_elf},
-    {"folded", parse_folded}, {"config", parse_config},
+    {"folded", parse_folded}, {"config", parse_config},   {"bpf", parse_bpf},
 };
 
 static void read_and_validate(struct input *in, const struct reader *reader)

@@ -10,11 +10,11 @@ work=$UBT_BUILD/fuzz
 seconds=$2
 shift 2
 [ $# -gt 0 ] || set -- stream uboot console perf ftrace perfetto scxtop scxtop-sized \
-    listing elf folded config
+    listing elf bpf folded config
 
 gather_seeds() {
     mkdir -p "$work/made" "$work/gathering"
-    for suite in dump fold uboot console perf tracedat perfetto scxtop symbol-files filter diff; do
+    for suite in dump fold uboot console perf tracedat perfetto scxtop symbol-files bpf filter; do
         UBT_CORPUS=/nowhere TMPDIR=$work/made bats --no-tempdir-cleanup "tests/$suite.bats" \
             >/dev/null 2>&1 </dev/null || true
     done
