@@ -30,7 +30,7 @@ LIBRARY := $(BUILD)/libubt.a
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 
-.PHONY: all helpers fuzz demo test test-guest bench install uninstall clean FORCE
+.PHONY: all helpers fuzz demo test test-scale test-guest bench install uninstall clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -102,6 +102,10 @@ demo: all $(BUILD)/demo/boot
 # TESTS=tests/fold.bats runs one suite.
 test: all helpers $(BUILD)/demo/boot
 	@sh tests/run.sh $(BUILD) $(TESTS)
+
+# Huge inputs, under caps on processor time and memory. TESTS works here too.
+test-scale: all helpers
+	@sh tests/run.sh $(BUILD) $(or $(TESTS),$(sort $(wildcard tests/scale/*.bats)))
 
 # What may not be done to this kernel is done to one in QEMU, by static tools. TESTS works here too.
 UBT_GUEST ?= $(BUILD)/guest-system
