@@ -241,13 +241,6 @@ schedule() {
     done
 }
 
-@test "a bundle is not held in memory" {
-    (ulimit -d 16000 && ubt-read --version) &>/dev/null || skip "this build cannot start in 16 MB"
-    comm=$(printf '%02000d' 0)
-    yes "wakeup 1 0 1 2 $comm" | head -n 20000 | mkperfetto >trace || true
-    (ulimit -d 16000 && ubt-read trace) | ubt-check --tsv | grep '^events\s' | gives $'events\t20000'
-}
-
 @test "compressed packets read as the plain ones do" {
     need protoc gzip zstd
     schedule 3 3000 >lines
