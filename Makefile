@@ -1,9 +1,9 @@
-# make, make demo, make test, make test-guest, make lint, make bench, make install, make uninstall,
-# make clean
+# The README lists the targets.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 CFLAGS ?= -O2 -g
 BUILD ?= build
 
@@ -19,18 +19,17 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBRARY_SOURCES := $(sort $(wildcard common/*/*.c formats/*.c formats/*/*.c))
 EMBEDDED := $(sort $(wildcard formats/*/*.js))
 TOOL_SOURCES := $(sort $(wildcard tools/*.c tools/*/*.c))
-HELPER_SOURCES := $(sort $(wildcard tests/helpers/*.c tests/unit/*.c))
 PROGRAMS := $(sort $(foreach source,$(TOOL_SOURCES),$(basename $(word 2,$(subst /, ,$(source))))))
 SCRIPTS := $(basename $(notdir $(wildcard tools/*.sh)))
 COMMANDS := $(PROGRAMS) $(SCRIPTS)
-HELPERS := $(HELPER_SOURCES:%.c=$(BUILD)/%)
 PAGES := $(sort $(wildcard man/*.[157]))
 LIBRARY := $(BUILD)/libubt.a
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+tool_objects = $(call objects,$(sort $(wildcard tools/$(1).c tools/$(1)/*.c)))
 installed_page = "$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))"
 
-.PHONY: all helpers fuzz demo test test-scale test-guest bench install uninstall clean FORCE
+.PHONY: all install uninstall dist clean FORCE
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -73,8 +72,7 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES)) $(EMBEDDED:%=$(BUILD)/obj/%.o) $(
 	@rm -f $@
 	@$(AR) rcs $@ $(filter %.o,$^)
 
-$(PROGRAMS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: \
-		$$(call objects,$$(sort $$(wildcard tools/$$*.c tools/$$*/*.c))) $(LIBRARY)
+$(PROGRAMS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $$(call tool_objects,$$*) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LDLIBS)
 
@@ -83,64 +81,31 @@ $(SCRIPTS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: tools/%.sh
 	cp $< $@
 	chmod 755 $@
 
-helpers: $(HELPERS)
-
-$(HELPERS): $(BUILD)/%: $(BUILD)/obj/%.o $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(LDLIBS)
-
-# Only the program is instrumented, and not its recorder. Its symbols are its map, so they stay.
-$(BUILD)/demo/boot: tests/demo/boot.c tests/demo/recorder.c tests/demo/recorder.h $(BUILD)/flags
-	@mkdir -p $(@D)
-	$(COMPILE) -c -o $(@D)/recorder.o tests/demo/recorder.c
-	$(COMPILE) -O0 -fno-lto -finstrument-functions -c -o $(@D)/boot.o tests/demo/boot.c
-	$(filter-out -s,$(LINK)) -o $@ $(@D)/boot.o $(@D)/recorder.o $(LDLIBS)
-
-demo: all $(BUILD)/demo/boot
-	@sh tests/demo/run.sh $(BUILD)
-
-# TESTS=tests/fold.bats runs one suite.
-test: all helpers $(BUILD)/demo/boot
-	@sh tests/run.sh $(BUILD) $(TESTS)
-
-# Huge inputs, under caps on processor time and memory. TESTS works here too.
-test-scale: all helpers
-	@sh tests/run.sh $(BUILD) $(or $(TESTS),$(sort $(wildcard tests/scale/*.bats)))
-
-# What may not be done to this kernel is done to one in QEMU, by static tools. TESTS works here too.
-UBT_GUEST ?= $(BUILD)/guest-system
-test-guest:
-	@sh tests/guest/get-system.sh $(UBT_GUEST)
-	@$(MAKE) BUILD=$(BUILD)/guest LDFLAGS=-static all helpers
-	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 \
-		sh tests/run.sh $(BUILD)/guest $(or $(TESTS),$(sort $(wildcard tests/guest/*.bats)))
-
-# FUZZ=perf fuzzes one parser.
-FUZZ_SECONDS ?= 300
-FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-fuzz: all helpers
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
-	@ASAN_OPTIONS=detect_leaks=0 sh tests/fuzz/run.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
-
-$(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(LIBRARY)
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=realloc,--wrap=free -o $@ $^ $(LDLIBS)
-
-# BENCH=uboot runs one benchmark.
-bench: all helpers
-	@PROFTOOL="$(PROFTOOL)" bash tests/bench/run.sh $(BUILD) $(BENCH)
-
 install: all
 	mkdir -p "$(DESTDIR)$(BINDIR)" $(foreach n,1 5 7,"$(DESTDIR)$(MANDIR)/man$(n)")
 	install -m 755 $(COMMANDS:%=$(BUILD)/bin/%) "$(DESTDIR)$(BINDIR)"
 	$(foreach n,1 5 7,install -m 644 $(filter %.$(n),$(PAGES)) "$(DESTDIR)$(MANDIR)/man$(n)" &&) true
+	mkdir -p "$(DESTDIR)$(COMPLETIONDIR)"
+	install -m 644 common/tool/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/ubt"
+	$(foreach command,$(COMMANDS),ln -sf ubt "$(DESTDIR)$(COMPLETIONDIR)/$(command)" &&) true
 
 uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(BINDIR)/%")
 	rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
+	rm -f $(foreach name,ubt $(COMMANDS),"$(DESTDIR)$(COMPLETIONDIR)/$(name)")
+
+# BUILD/ubt-VERSION.tar.gz. It needs GNU tar, and the same sources give the same bytes.
+RELEASE = ubt-$(shell sed -n 's/.*UBT_VERSION "\(.*\)"/\1/p' common/tool/version.h)
+RELEASED := Makefile README.md common formats man tests tools .ci .clang-format .clang-tidy
+SOURCE_DATE_EPOCH ?= $(shell date -u -d "$$(sed -n 's/^\.Dd //p' man/ubt.7)" +%s)
+dist:
+	@mkdir -p $(BUILD)
+	tar -c -I 'gzip -9n' -f $(BUILD)/$(RELEASE).tar.gz --transform 's,^,$(RELEASE)/,' \
+		--sort=name --mtime=@$(SOURCE_DATE_EPOCH) --owner=0 --group=0 --numeric-owner \
+		--mode=u+w,go=rX --exclude-backups $(RELEASED)
 
 clean:
 	rm -rf $(BUILD)
 
-include tests/lint.mk
--include $(patsubst %.o,%.d,$(call objects,$(LIBRARY_SOURCES) $(TOOL_SOURCES) $(HELPER_SOURCES) \
-	$(wildcard tests/fuzz/*.c)))
+include tests/test.mk tests/lint.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -6,7 +6,7 @@ load common
 small_project() {
     mkdir -p tools common/base formats tests man
     cp "$ROOT/Makefile" .
-    cp "$ROOT/tests/lint.mk" tests
+    cp "$ROOT"/tests/*.mk tests
     echo 'int answer(void);' >common/base/answer.h
     printf '#include "common/base/answer.h"\nint answer(void) { return ANSWER; }\n' \
         >common/base/answer.c
@@ -62,7 +62,7 @@ would_compile() {
     done
     stream '0 +a 5 -a' | bin/ubt-fold | gives 'a 5'
     make "${settings[@]}" uninstall
-    same "$(find . -type f)" ''
+    same "$(find . ! -type d)" ''
 }
 
 @test "the demo shows its commands and their results, without a warning" {

@@ -4,7 +4,7 @@
 CHECKED ?= common formats tools tests
 LINT_FILES := $(sort $(shell find $(CHECKED) -name '*.[ch]'))
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.passed,$(filter %.c,$(LINT_FILES)))
-SHELL_FILES := $(sort $(shell find tools tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')) \
+SHELL_FILES := $(sort $(shell find common tools tests -name '*.sh' -o -name '*.bash' -o -name '*.bats')) \
 	$(wildcard .ci/run)
 SCRIPT_FILES := $(sort $(shell find $(CHECKED) -name '*.js' -o -name '*.mjs'))
 UBT_NODE ?= build/node

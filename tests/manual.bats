@@ -1,25 +1,7 @@
 #!/usr/bin/env bats
 # The manual and the tools agree.
 load common
-
-tools() {
-    (cd "$ROOT/tools" && printf '%s\n' *) | sed 's/\..*//' | sort -u
-}
-
-options_in_help() {
-    "$1" --help | sed -nE 's/^  (-[[:alnum:]],|   ) (--[[:alnum:]-]+).*/\1 \2/p' |
-        tr -s ', ' '\n' | sed '/^$/d' | sort -u
-}
-
-# Those that head an item of a list, as in ".It Fl o , Fl \-output Ar file".
-options_in_page() {
-    grep -E '^\.It +Fl ' "$ROOT/man/$1" | grep -oE 'Fl +[^ ]+|, +\\-[^ ]+' |
-        sed -E 's/^(Fl|,) +/-/; s/\\//g' | sort -u
-}
-
-shared_options() {
-    options_in_help mkstream
-}
+load manual
 
 @test "every tool has a page, and every page of section 1 a tool" {
     same "$(cd "$ROOT/man" && printf '%s\n' *.1 | sed 's/\.1$//' | sort)" "$(tools)"

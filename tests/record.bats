@@ -197,7 +197,7 @@ start_pipeline() {
 @test "no signal leaves the command running" {
     need_recording
     for signal in TERM HUP KILL; do
-        ubt-record -q ./app mark "$signal" sleeps 30000 >app.ubt 3>&- &
+        env --default-signal=HUP ubt-record -q ./app mark "$signal" sleeps 30000 >app.ubt 3>&- &
         eventually test -s "$signal"
         kill -"$signal" $!
         eventually has_ended "$signal"

@@ -107,13 +107,13 @@ while [ $# -gt 0 ]; do
     shift
 done
 
-[ -n "$command" ] || misused 'expected a command, dump-ftrace or dump-flamegraph'
-[ -n "$trace" ] || misused 'name the trace with -t'
-[ -n "$output" ] || misused 'name the output with -o'
 case $format in
 '' | function | funcgraph | calls | timing) ;;
 *) misused "-f: expected function, funcgraph, calls or timing, not '$format'" ;;
 esac
+[ -n "$command" ] || misused 'expected a command, dump-ftrace or dump-flamegraph'
+[ -n "$trace" ] || misused 'name the trace with -t'
+[ -n "$output" ] || misused 'name the output with -o'
 case $level in
 '' | *[!0-9]*) misused "-v: expected a level from 0 to 4, not '$level'" ;;
 0) set -- -q ;;

@@ -1,5 +1,5 @@
 /*
- * mktrace: a U-Boot trace file from words on standard input, written without the product's code.
+ * mktrace: a U-Boot trace file from words on standard input, written without the reader's code.
  * usage: mktrace [MAP]      also writes the System.map that names it
  *
  *   10                  sets the time, in microseconds
@@ -21,14 +21,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/names.h"
+
 enum {
-    NAMES_MAX = 4096,
     WORD_SIZE = 256,
     SPACING = 0x40,
 };
 
-static char names[NAMES_MAX][WORD_SIZE] = {"_start"};
-static uint32_t name_count = 1;
+static struct names names;
 static unsigned long header_size = 32;
 static bool big_endian;
 static uint64_t base = 0x1000;
@@ -87,15 +87,7 @@ static void add_word(uint64_t word)
 
 static uint32_t offset_of(const char *name)
 {
-    uint32_t index = 0;
-
-    while (index < name_count && strcmp(names[index], name) != 0)
-        index++;
-    if (index == NAMES_MAX)
-        abort();
-    if (index == name_count)
-        snprintf(names[name_count++], WORD_SIZE, "%s", name);
-    return index * SPACING;
+    return names_intern(&names, span_of(name)) * SPACING;
 }
 
 /* Cuts the word at the separator, and returns what followed it, or NULL. */
@@ -157,6 +149,7 @@ int main(int argc, char *argv[])
 {
     char word[WORD_SIZE];
 
+    offset_of("_start");
     while (scanf("%255s", word) == 1)
         take_word(word);
     end_chunk();
@@ -164,10 +157,11 @@ int main(int argc, char *argv[])
 
     FILE *map = argc > 1 ? fopen(argv[1], "w") : NULL;
 
-    for (uint32_t i = 0; map && i < name_count; i++)
+    for (uint32_t i = 0; map && i < names_count(&names); i++)
         fprintf(map, "%08" PRIx64 " T %s\n",
-                base + (uint64_t)i * SPACING + (i > 0 && header_size == 32 ? 4 : 0), names[i]);
+                base + (uint64_t)i * SPACING + (i > 0 && header_size == 32 ? 4 : 0),
+                names_text(&names, i).data);
     if (map)
-        fprintf(map, "%08" PRIx64 " D data\n", base + (uint64_t)name_count * SPACING);
+        fprintf(map, "%08" PRIx64 " D data\n", base + (uint64_t)names_count(&names) * SPACING);
     return (argc > 1 && (!map || fclose(map) != 0)) || fflush(stdout) != 0;
 }

@@ -124,7 +124,7 @@ void demangler_wait(struct demangler *demangler)
 
         if (sent > 0)
             unsent = span_after(unsent, (size_t)sent);
-        if (ready == 0 || (ready < 0 && errno != EINTR))
+        if (ready == 0 || ((ready < 0 || sent < 0) && errno != EINTR && errno != EAGAIN))
             stop(demangler, "does not answer");
         else if (ends[0].revents)
             receive(demangler);

@@ -1,0 +1,76 @@
+/*
+ * Linked into a tool with --wrap, makes one of its calls fail. UBT_FAULT is a kind and a number:
+ *
+ *   memory N   the Nth allocation, and all after it
+ *   write N    the Nth write or rename alone
+ *   disk N     that one, and all after it
+ *
+ * A run that gets as far as the fault makes the directory `injected`.
+ */
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+ssize_t __real_write(int fd, const void *bytes, size_t size);
+int __real_rename(const char *from, const char *to);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+ssize_t __wrap_write(int fd, const void *bytes, size_t size);
+int __wrap_rename(const char *from, const char *to);
+
+/* Counts a call, if the fault is of this kind, and says whether it is to fail. */
+static bool strikes(const char *kind, bool lasts, int error)
+{
+    static long calls;
+    const char *fault = getenv("UBT_FAULT");
+
+    if (!fault || strncmp(fault, kind, strlen(kind)) != 0)
+        return false;
+
+    const long first = strtol(fault + strlen(kind), NULL, 10);
+
+    if (++calls < first || (calls > first && !lasts))
+        return false;
+    mkdir("injected", 0700);
+    errno = error;
+    return true;
+}
+
+static bool memory_fails(void)
+{
+    return strikes("memory", true, ENOMEM);
+}
+
+static bool disk_fails(void)
+{
+    return strikes("write", false, EIO) || strikes("disk", true, ENOSPC);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return memory_fails() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    return memory_fails() ? NULL : __real_realloc(memory, size);
+}
+
+/* A pipe has no such failures. The contract's suite tests one whose reader goes away. */
+ssize_t __wrap_write(int fd, const void *bytes, size_t size)
+{
+    struct stat status;
+    const bool is_pipe = fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+
+    return !is_pipe && disk_fails() ? -1 : __real_write(fd, bytes, size);
+}
+
+int __wrap_rename(const char *from, const char *to)
+{
+    return disk_fails() ? -1 : __real_rename(from, to);
+}

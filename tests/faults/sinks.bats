@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# Failed allocations and writes, in the tools that end a pipeline.
+load faults
+
+@test "every sink, on calls and on samples" {
+    for stream in calls.ubt samples.ubt; do
+        for tool in fold dump replay report flame chrome pprof check; do
+            survives "ubt-$tool" "$stream"
+        done
+        survives ubt-diff "$stream" "$stream"
+    done
+}
+
+@test "the other views of calls" {
+    survives ubt-ftrace calls.ubt
+    survives ubt-ftrace -f function calls.ubt
+    survives ubt-report -f tree --json calls.ubt
+    survives ubt-report -f callers f1 calls.ubt
+    survives ubt-report --histogram f1 calls.ubt
+    survives ubt-diff --folded --budget 1ms calls.ubt calls.ubt
+    survives ubt-check --tsv --max f1=1us calls.ubt
+    survives ubt-flame --reverse calls.folded
+}
+
+@test "the views of a schedule" {
+    for view in tasks cpus worst histogram dsq layers offcpu; do
+        survives ubt-sched -f "$view" sched.ubt
+    done
+    survives ubt-chrome sched.ubt
+}

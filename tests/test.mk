@@ -1,0 +1,67 @@
+# The demo, and every kind of test. Where there are suites, TESTS=tests/fold.bats runs only those.
+
+HELPERS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/helpers/*.c tests/unit/*.c)))
+suites = $(or $(TESTS),$(sort $(wildcard tests/$(1)/*.bats)))
+
+.PHONY: helpers demo test test-faults test-scale test-dist test-cross test-guest fuzz bench
+
+helpers: $(HELPERS)
+
+$(HELPERS): $(BUILD)/%: $(BUILD)/obj/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+# Only the program is instrumented, and not its recorder. Its symbols are its map, so they stay.
+$(BUILD)/demo/boot: tests/demo/boot.c tests/demo/recorder.c tests/demo/recorder.h $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $(@D)/recorder.o tests/demo/recorder.c
+	$(COMPILE) -O0 -fno-lto -finstrument-functions -c -o $(@D)/boot.o tests/demo/boot.c
+	$(filter-out -s,$(LINK)) -o $@ $(@D)/boot.o $(@D)/recorder.o $(LDLIBS)
+
+demo: all $(BUILD)/demo/boot
+	@sh tests/demo/run.sh $(BUILD)
+
+test: all helpers $(BUILD)/demo/boot
+	@sh tests/run.sh $(BUILD) $(TESTS)
+
+# The tools are linked again, with allocations and writes that fail on demand.
+FAULTY := $(PROGRAMS:%=$(BUILD)/faulty/%)
+test-faults: all helpers $(FAULTY)
+	@sh tests/run.sh $(BUILD) $(call suites,faults)
+
+$(FAULTY): $(BUILD)/faulty/%: $$(call tool_objects,$$*) $(BUILD)/obj/tests/faults/inject.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -Wl,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=rename -o $@ $^ $(LDLIBS)
+
+# Huge inputs, under caps on processor time and memory.
+test-scale: all helpers
+	@sh tests/run.sh $(BUILD) $(call suites,scale)
+
+# The tarball of make dist, as a packager would use it.
+test-dist: dist
+	@sh tests/run.sh $(BUILD) $(call suites,dist)
+
+# Other compilers, C libraries and processors. HOSTS=s390x picks among them.
+test-cross: all helpers
+	@MAKE='$(MAKE)' TESTS='$(TESTS)' sh tests/cross/run.sh $(BUILD) $(HOSTS)
+
+# What may not be done to this kernel is done to one in QEMU, by static tools.
+UBT_GUEST ?= $(BUILD)/guest-system
+test-guest:
+	@sh tests/guest/get-system.sh $(UBT_GUEST)
+	@$(MAKE) BUILD=$(BUILD)/guest LDFLAGS=-static all helpers
+	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 sh tests/run.sh $(BUILD)/guest $(call suites,guest)
+
+# FUZZ=perf fuzzes one parser.
+FUZZ_SECONDS ?= 300
+FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+fuzz: all helpers
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
+	@ASAN_OPTIONS=detect_leaks=0 sh tests/fuzz/run.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
+
+$(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(LIBRARY)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=realloc,--wrap=free -o $@ $^ $(LDLIBS)
+
+# BENCH=uboot runs one benchmark.
+bench: all helpers
+	@PROFTOOL="$(PROFTOOL)" bash tests/bench/run.sh $(BUILD) $(BENCH)
