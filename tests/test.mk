@@ -52,12 +52,13 @@ test-guest:
 	@$(MAKE) BUILD=$(BUILD)/guest LDFLAGS=-static all helpers
 	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 sh tests/run.sh $(BUILD)/guest $(call suites,guest)
 
-# FUZZ=perf fuzzes one parser.
+# FUZZ=perf fuzzes one parser. FUZZ_RUNS=N makes so many runs of each, from a fixed seed.
 FUZZ_SECONDS ?= 300
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 fuzz: all helpers
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' $(BUILD)/fuzz/fuzzer
-	@ASAN_OPTIONS=detect_leaks=0 sh tests/fuzz/run.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ)
+	@ASAN_OPTIONS=detect_leaks=0 sh tests/fuzz/run.sh $(BUILD) \
+		'$(if $(FUZZ_RUNS),-seed=1 -runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS))' $(FUZZ)
 
 $(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c)) $(LIBRARY)
 	$(LINK) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=realloc,--wrap=free -o $@ $^ $(LDLIBS)

@@ -1,18 +1,14 @@
 /*
- * The libFuzzer harness. UBT_FUZZ names the parser: a format of ubt-read, or a row of PARSERS.
+ * The libFuzzer harness. UBT_FUZZ names the parser: a format of ubt-read, or one in parsers.c.
  * A parser may refuse its input; what a reader writes without refusing must be a valid stream.
  */
 #include <setjmp.h>
 #include <stdio.h>
 
 #include "common/base/diag.h"
-#include "common/model/profile.h"
-#include "formats/bpf/object.h"
-#include "formats/elf/code_symbols.h"
-#include "formats/folded/read.h"
-#include "formats/listing/listing.h"
+#include "common/stream/reader.h"
 #include "formats/reader.h"
-#include "formats/uboot/config.h"
+#include "tests/fuzz/parsers.h"
 #include "tests/fuzz/reclaim.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -28,63 +24,6 @@ static void on_invalid_stream(void)
 {
     abort();
 }
-
-static void parse_stream(struct input *in)
-{
-    struct profile profile = {0};
-
-    stream_read(in, &profile.trace, &PROFILE_HANDLERS, &profile);
-    profile_choose(&profile, WISH_ANY);
-}
-
-static void parse_listing(struct input *in)
-{
-    struct symbols symbols = {0};
-
-    listing_read(in, &symbols);
-    symbols_finish(&symbols);
-}
-
-static void parse_elf(struct input *in)
-{
-    struct symbols symbols = {0};
-    struct elf elf;
-
-    if (elf_open(&elf, in) && elf_add_code_symbols(&elf, &symbols))
-        symbols_finish(&symbols);
-}
-
-static void parse_bpf(struct input *in)
-{
-    struct bpf_object object = {0};
-
-    bpf_object_read(&object, in);
-}
-
-static void parse_folded(struct input *in)
-{
-    struct folded folded = {0};
-
-    folded_read(&folded, in);
-    folded_finish(&folded, true);
-}
-
-static void parse_config(struct input *in)
-{
-    struct uboot_config config = {0};
-
-    uboot_config_read(&config, in);
-    uboot_config_excludes(&config, "board_init_r");
-    uboot_config_free(&config);
-}
-
-static const struct {
-    const char *name;
-    void (*parse)(struct input *in);
-} PARSERS[] = {
-    {"stream", parse_stream}, {"listing", parse_listing}, {"elf", parse_elf},
-    {"folded", parse_folded}, {"config", parse_config},   {"bpf", parse_bpf},
-};
 
 static void read_and_validate(struct input *in, const struct reader *reader)
 {
@@ -103,9 +42,9 @@ static void read_and_validate(struct input *in, const struct reader *reader)
 
 static void parse(const char *name, struct input *in)
 {
-    for (size_t i = 0; i < COUNT_OF(PARSERS); i++) {
-        if (strcmp(name, PARSERS[i].name) == 0) {
-            PARSERS[i].parse(in);
+    for (const struct fuzzed_parser *parser = FUZZED_PARSERS; parser->name; parser++) {
+        if (strcmp(name, parser->name) == 0) {
+            parser->parse(in);
             return;
         }
     }

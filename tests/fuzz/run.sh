@@ -1,41 +1,44 @@
 #!/bin/sh
-# usage: tests/fuzz/run.sh BUILD SECONDS [PARSER...]
-# Fuzzes each parser for that long. The seeds are the small files that the suites make, and what
-# earlier runs have found is kept in BUILD/fuzz/corpus.
+# usage: tests/fuzz/run.sh BUILD LIBFUZZER-OPTIONS [PARSER...]
+# Fuzzes each parser, JOBS at a time, and ends with a line of counts. The seeds are the small files
+# that the suites make, and what earlier runs have found is kept in BUILD/fuzz/corpus.
 set -eu
 
 UBT_BUILD=$(cd "$1" && pwd)
 export UBT_BUILD
 work=$UBT_BUILD/fuzz
-seconds=$2
+options=$2
 shift 2
 [ $# -gt 0 ] || set -- stream uboot console perf ftrace perfetto scxtop scxtop-sized \
-    listing elf bpf folded config
+    maps elf bpf folded config
+jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}
 
 gather_seeds() {
     mkdir -p "$work/made" "$work/gathering"
-    for suite in dump fold uboot console perf tracedat perfetto scxtop symbol-files bpf filter; do
-        UBT_CORPUS=/nowhere TMPDIR=$work/made bats --no-tempdir-cleanup "tests/$suite.bats" \
-            >/dev/null 2>&1 </dev/null || true
+    printf 'tests/%s.bats\n' bpf console dump filter fold perf perfetto scxtop stream symbol-files \
+        symbolize-native tracedat uboot |
+        UBT_CORPUS=/nowhere TMPDIR=$work/made xargs -P "$jobs" -n 1 bats --no-tempdir-cleanup \
+            >/dev/null 2>&1 || true
+    find "$work/made" tests/stored -type f \( -path '*/test/*' -o -name '*.ubt' \) -size +0 -size -64 \
+        -exec cksum {} + | while read -r sum size file; do
+        cp "$file" "$work/gathering/$sum-$size"
     done
-    find "$work/made" -type f -path '*/test/*' -size +0 -size -64 | while read -r file; do
-        cp "$file" "$work/gathering/$(cksum <"$file" | tr ' ' -)"
-    done
+    chmod -R u+rwX "$work/made"
     rm -rf "$work/made"
     mv "$work/gathering" "$work/seeds"
 }
 
 [ -d "$work/seeds" ] || gather_seeds
-status=0
-for parser; do
-    mkdir -p "$work/corpus/$parser"
-    if UBT_FUZZ=$parser "$work/fuzzer" -max_total_time="$seconds" -max_len=32768 -timeout=10 \
-        -detect_leaks=0 -close_fd_mask=2 -artifact_prefix="$work/$parser-" \
-        "$work/corpus/$parser" "$work/seeds" >"$work/$parser.log" 2>&1; then
-        echo "$parser: $(grep '^Done' "$work/$parser.log")"
+export work options
+# shellcheck disable=SC2016 # the inner shell expands these
+printf '%s\n' "$@" | xargs -P "$jobs" -n 1 sh -c '
+    mkdir -p "$work/corpus/$1"
+    if UBT_FUZZ=$1 "$work/fuzzer" $options -max_len=32768 -timeout=25 -detect_leaks=0 \
+        -close_fd_mask=2 -artifact_prefix="$work/$1-" "$work/corpus/$1" "$work/seeds" \
+        >"$work/$1.log" 2>&1; then
+        echo "ok $1: $(grep ^Done "$work/$1.log")"
     else
-        echo "$parser: FAILED; see $work/$parser.log"
-        status=1
-    fi
-done
-exit "$status"
+        echo "not ok $1: see $work/$1.log"
+    fi' sh | tee "$work/results"
+echo "$(grep -c '^ok' "$work/results") passed, $(grep -c '^not ok' "$work/results") failed"
+! grep -q '^not ok' "$work/results"

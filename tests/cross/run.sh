@@ -1,0 +1,77 @@
+#!/bin/sh
+# usage: tests/cross/run.sh BUILD [HOST...]
+# Builds the tools for each host, in BUILD/cross/HOST, and runs the suites on them.
+#
+# The tools of another processor run under qemu-user, and only in the suites that work on files.
+# Their helpers are this machine's, so that every test also carries a stream from host to host.
+set -eu
+
+native=$(cd "$1" && pwd)
+shift
+[ $# -gt 0 ] || set -- clang musl s390x arm
+MAKE=${MAKE:-make}
+export UBT_NATIVE="$native"
+
+# These need the kernel's own interfaces, or test the build and not the tools.
+NOT_EMULATED='bpf|build|completion|examples|perf-real|record'
+
+need() {
+    command -v "$1" >/dev/null && return
+    echo "make test-cross needs $1 (Debian: $2)" >&2
+    exit 2
+}
+
+# run_natively HOST MAKE-ARGUMENT...
+run_natively() {
+    build=$native/cross/$1
+    shift
+    $MAKE BUILD="$build" "$@" TESTS="${TESTS:-$(echo tests/*.bats tests/cross/*.bats)}" test
+}
+
+# Debian's musl-gcc sees none of the kernel's headers, which a distribution built on musl has.
+run_on_musl() {
+    need musl-gcc musl-tools
+    headers=$native/cross/musl/include
+    mkdir -p "$headers"
+    ln -sf /usr/include/linux /usr/include/asm-generic "/usr/include/$(gcc -print-multiarch)/asm" "$headers"
+    run_natively musl CC=musl-gcc CPPFLAGS="-isystem $headers" LDFLAGS=-static
+}
+
+# wrap EMULATOR PROGRAM SCRIPT
+wrap() {
+    printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$1" "$2" >"$3"
+    chmod +x "$3"
+}
+
+# run_emulated HOST TRIPLET LIBC-PACKAGE
+run_emulated() {
+    need "$2-gcc" "gcc-$2 $3"
+    need "qemu-$1" qemu-user
+    build=$native/cross/$1
+    units=$(cd tests && echo unit/*.c | sed "s,\([^ ]*\)\.c,$build/real/tests/\1,g")
+    # shellcheck disable=SC2086 # a list
+    $MAKE BUILD="$build/real" CC="$2-gcc" AR="$2-ar" CFLAGS='-O2 -Werror' LDFLAGS=-static all $units || return
+    mkdir -p "$build/bin" "$build/tests/unit"
+    ln -sf "$native/tests/helpers" "$build/tests"
+    for program in "$build"/real/bin/* $units; do
+        wrap "qemu-$1" "$program" "$build/${program#"$build/real/"}"
+    done
+    cp "$build/real/bin/ubt-proftool" "$build/bin"
+    # shellcheck disable=SC2046,SC2086 # lists
+    UBT_EMULATED=$1 sh tests/run.sh "$build" \
+        ${TESTS:-$(printf '%s\n' tests/*.bats tests/cross/*.bats | grep -vE "/($NOT_EMULATED)\.bats")}
+}
+
+failed=''
+for host; do
+    echo "== $host"
+    case $host in
+    clang) need clang clang && run_natively clang CC=clang ;;
+    musl) run_on_musl ;;
+    s390x) run_emulated s390x s390x-linux-gnu libc6-dev-s390x-cross ;;
+    arm) run_emulated arm arm-linux-gnueabihf libc6-dev-armhf-cross ;;
+    *) echo "$host is none of clang, musl, s390x and arm" >&2 && false ;;
+    esac || failed="$failed $host"
+done
+[ -z "$failed" ] || echo "failed on:$failed" >&2
+[ -z "$failed" ]

@@ -1,0 +1,138 @@
+#include "tests/fuzz/parsers.h"
+
+#include "common/model/profile.h"
+#include "formats/bpf/link.h"
+#include "formats/chrome/write.h"
+#include "formats/elf/code_symbols.h"
+#include "formats/elf/outline.h"
+#include "formats/elf/stubs.h"
+#include "formats/folded/read.h"
+#include "formats/ftrace/write.h"
+#include "formats/jit/jit_map.h"
+#include "formats/listing/kallsyms.h"
+#include "formats/listing/listing.h"
+#include "formats/pprof/write.h"
+#include "formats/uboot/config.h"
+
+enum {
+    SOME_ADDRESS = 0x1010
+};
+
+struct conversion {
+    struct trace trace;
+    struct dat_writer *writer;
+};
+
+static void convert_calls(void *conversion, struct call_run *run)
+{
+    dat_writer_add_calls(((struct conversion *)conversion)->writer, run);
+}
+
+static void convert_end(void *conversion)
+{
+    dat_writer_end_part(((struct conversion *)conversion)->writer);
+}
+
+/* Chrome's writer also has the model of a schedule behind it. */
+static void parse_stream(struct input *in)
+{
+    struct output out = {0};
+    struct trace trace = {0};
+    struct chrome_writer *chrome = chrome_writer_new(&out, &trace, true);
+    struct conversion conversion = {0};
+    struct profile profile = {0};
+
+    stream_read(in, &trace, &CHROME_HANDLERS, chrome);
+    chrome_writer_finish(chrome);
+
+    input_seek(in, 0);
+    conversion.writer = dat_writer_new(&conversion.trace, (struct dat_style){0});
+    stream_read(in, &conversion.trace,
+                &(struct stream_handlers){.calls = convert_calls, .end_part = convert_end},
+                &conversion);
+    dat_writer_finish(conversion.writer, &out);
+
+    input_seek(in, 0);
+    stream_read(in, &profile.trace, &PROFILE_HANDLERS, &profile);
+    pprof_write(&out, profile_choose(&profile, WISH_ANY), &profile.trace);
+}
+
+static void parse_maps(struct input *in)
+{
+    struct jit_map jit = {0};
+    struct symbols symbols = {0};
+    struct kallsyms kernel = {0};
+
+    jit_map_update(&jit, in);
+    jit_map_find(&jit, SOME_ADDRESS);
+
+    input_seek(in, 0);
+    listing_read(in, &symbols);
+    symbols_finish(&symbols);
+
+    input_seek(in, 0);
+    kallsyms_read(&kernel, in);
+    input_seek(in, 0);
+    kallsyms_read_modules(&kernel, in);
+    kallsyms_finish(&kernel);
+    kallsyms_find(&kernel, SOME_ADDRESS);
+}
+
+static void parse_elf(struct input *in)
+{
+    struct symbols symbols = {0};
+    struct symbols stubs = {0};
+    struct elf_outline outline = {0};
+    struct elf_functions functions = {0};
+    struct elf elf;
+    uint64_t address = SOME_ADDRESS;
+
+    if (!elf_open(&elf, in))
+        return;
+    if (elf_add_code_symbols(&elf, &symbols))
+        symbols_finish(&symbols);
+    elf_read_outline(&elf, &outline);
+    elf_read_functions(&elf, &functions);
+    elf_read_stubs(&elf, &functions, &stubs);
+    elf_address_of(&outline, address, &address);
+    elf_function_at(&functions, address);
+    elf_stub_at(&stubs, address);
+}
+
+/* With its BTF. */
+static void parse_bpf(struct input *in)
+{
+    struct bpf_object object = {0};
+
+    bpf_object_read(&object, in);
+    for (uint32_t i = 0; i < object.functions.count; i++)
+        if (bpf_is_program(&object.functions.items[i]))
+            bpf_link(&object, i, NULL);
+}
+
+static void parse_folded(struct input *in)
+{
+    struct folded folded = {0};
+
+    folded_read(&folded, in);
+    folded_finish(&folded, true);
+}
+
+static void parse_config(struct input *in)
+{
+    struct uboot_config config = {0};
+
+    uboot_config_read(&config, in);
+    uboot_config_excludes(&config, "board_init_r");
+    uboot_config_free(&config);
+}
+
+const struct fuzzed_parser FUZZED_PARSERS[] = {
+    {"stream", parse_stream},
+    {"maps", parse_maps},
+    {"elf", parse_elf},
+    {"bpf", parse_bpf},
+    {"folded", parse_folded},
+    {"config", parse_config},
+    {0},
+};

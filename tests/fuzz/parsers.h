@@ -1,0 +1,15 @@
+/* The parsers that are not formats of ubt-read, each with what then uses its result. */
+#ifndef UBT_FUZZ_PARSERS_H
+#define UBT_FUZZ_PARSERS_H
+
+#include "common/io/input.h"
+
+struct fuzzed_parser {
+    const char *name;
+    void (*parse)(struct input *in);
+};
+
+/* It ends with a NULL name. */
+extern const struct fuzzed_parser FUZZED_PARSERS[];
+
+#endif
