@@ -140,7 +140,8 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
         else
             read_unrecognised(in, writer, options);
     }
-    /* Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
+    /*
+     * Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
      */
     input_discard(in, UINT64_MAX);
     if (in->unpacker_failed && !writer->part.used)

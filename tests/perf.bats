@@ -79,6 +79,15 @@ SWITCH_EVENT='event name=sched:sched_switch type=2 config=314 fields=tid,time,cp
 
 # The header
 
+@test "a recording that cat has put after another is not passed over in silence" {
+    recording 'sample time=5'
+    cp perf.data first
+    for mode in "${MODES[@]}"; do
+        mkperf $mode <lines | cat first - >perf.data
+        damaged 'only the first recording was read; name each file by itself' 1 5
+    done
+}
+
 @test "file and pipe mode, in either byte order, give the same from a file and from a pipe" {
     recording 'comm name=app pid=7 tid=8' 'mmap pid=7 start=0x1000 offset=0x3000 path=/bin/app' \
         'sample time=1000 cpu=3 pid=7 tid=8 period=250 chain=user,0x1010,0x1020'

@@ -152,6 +152,24 @@ schedule() {
     same "$(found trace damaged losses)" '1 1'
 }
 
+@test "no wait is made up while another CPU's events are being lost" {
+    need protoc
+    # waits BUNDLE...: beside a CPU 0 that runs tasks 7 and 5, each some time after it was woken.
+    waits() {
+        packets 'bundle { cpu: 0 event { time: 10 switch { next_pid: 5 } }
+            event { time: 100 pid: 5 wakeup { pid: 7 } }
+            event { time: 8000 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } }
+            event { time: 9500 pid: 7 wakeup { pid: 5 } }
+            event { time: 9600 switch { prev_pid: 7 prev_state: 1 next_pid: 5 } } }' "$@" |
+            ubt-read -q | ubt-sched -q -f worst --tsv | cut -f 1 | sed 1d
+    }
+    after_loss='bundle { cpu: 1 lost: true event { time: 9000 softirq_entry { vec: 1 } } }'
+    waits "$(tick 20 1)" "$(tick 9000 1)" | gives 7900 100
+    waits "$(tick 20 1)" "$after_loss" | gives 100
+    waits "$after_loss" | gives 100
+    waits "$(tick 20 1)" 'bundle { cpu: 1 lost: true }' | gives
+}
+
 @test "overruns during the trace and dropped packets are damage" {
     need protoc
     packets 'stats { phase: 1 of { cpu: 1 overrun: 100 } }' "$(tick 1) sequence: 2 dropped: true" \

@@ -215,7 +215,7 @@ start_pipeline() {
     need_recording
     mkfifo pipe
     eventually test -s pid <pipe 3>&- &
-    refuses 'the reader of the stream has gone away' \
+    refuses 'the reader has gone away' \
         sh -c 'exec ubt-record -q ./app mark pid sleeps 30000 >pipe'
     has_ended pid
 }
@@ -223,7 +223,7 @@ start_pipeline() {
 @test "a reader that stalls ends the recording and the command" {
     need_recording
     mkfifo pipe
-    refuses 'the reader of the stream has stalled for 200' sh -c 'exec ubt-record -q -e page-faults \
+    refuses 'the reader has stalled for 200' sh -c 'exec ubt-record -q -e page-faults \
         --stall-limit 200ms ./app mark pid faults 1000000000 1<>pipe'
     has_ended pid
 }

@@ -262,7 +262,7 @@ example() {
     for seed in 1 2 3 4 5 6; do
         wake=$([ $((seed % 3)) = 0 ] && echo waking || echo wakeup)
         awk -v seed="$seed" -v count=1500 -v lossy=$((seed % 2)) -v only_waking=$((seed % 3 == 0)) \
-            -f "$ROOT/tests/helpers/schedule-random.awk" >lines
+            -f "$ROOT/tests/helpers/untidy-schedule.awk" >lines
         awk -v wake="$wake" -f "$ROOT/tests/helpers/schedule-model.awk" lines >model
         schedule "$(cat lines)" >random.ubt
         columns tid,run_ns --sort tid random.ubt | gives "$(sums run '$3' | grep -v '^0 ')"

@@ -38,9 +38,7 @@ static void put_id(struct output *out, uint32_t id)
 static void begin_line(struct dump *dump, uint64_t time, uint32_t cpu, uint32_t thread_id,
                        const char *kind, struct span name)
 {
-    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
-    const struct thread *thread =
-        thread_id == NONE ? &unknown : &dump->trace.part.threads.items[thread_id];
+    const struct thread *thread = trace_thread(&dump->trace, thread_id);
     struct output *out = dump->out;
 
     output_decimal(out, time);

@@ -9,8 +9,6 @@ enum {
     OPTION_PROFTOOL,
 };
 
-static const char *const UNITS[] = {"us", "ns", NULL};
-
 static const struct option_spec OPTIONS[] = {
     PROFILE_FORMAT_OPTION,
     {OPTION_UNIT, "unit", "UNIT", "of time: us (default for calls) or ns"},
@@ -43,7 +41,7 @@ static void take_options(struct tool *tool, struct fold *fold)
         if (option->spec->key == 'f')
             fold->format = profile_format_of(option);
         else if (option->spec->key == OPTION_UNIT)
-            fold->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+            fold->unit = option_time_unit(option);
         else if (!profile_take_option(&fold->profile.options, option))
             fold->like_proftool = true;
     }
@@ -82,7 +80,7 @@ static void fold_weights(struct output *out, struct fold *fold, const struct mea
         fold->unit = measure->kind == MEASURE_CALLS ? 1000 : 1;
     folded_write(out, fold->tree, &fold->profile.trace.labels, put_weight, fold);
 
-    const uint64_t error = max_u64(fold->printed, total) - min_u64(fold->printed, total);
+    const uint64_t error = distance_u64(fold->printed, total);
     const uint64_t lost = max_u64(fold->dropped, error);
 
     if (fold->unit > 1 && lost > total / 100)

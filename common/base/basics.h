@@ -34,6 +34,30 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
+static inline uint64_t distance_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* Stops at UINT64_MAX. */
+static inline uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a + min_u64(b, UINT64_MAX - a);
+}
+
+static inline void add_up(uint64_t *sum, uint64_t more)
+{
+    *sum = add_saturating(*sum, more);
+}
+
+/* The low `bits` of a two's complement number, as one of 64. */
+static inline uint64_t sign_extend(uint64_t value, unsigned bits)
+{
+    const uint64_t sign = UINT64_C(1) << (bits - 1);
+
+    return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
 /* -1, 0 or 1, for qsort. */
 static inline int compare_u64(uint64_t a, uint64_t b)
 {

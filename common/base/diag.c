@@ -4,10 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "common/base/escape.h"
+#include "common/base/units.h"
 
 enum {
     MESSAGE_SIZE = 4096,
@@ -109,17 +110,9 @@ void diag_enforce_strict(void)
         fail("--strict refuses this input: %s", first_flaw);
 }
 
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 void diag_progress(const char *name, uint64_t done, uint64_t total)
 {
-    const uint64_t now = now_ms();
+    const uint64_t now = clock_now() / MILLISECOND;
     char text[80];
 
     if (progress_due_ms == 0) {

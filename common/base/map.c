@@ -1,7 +1,6 @@
 #include "common/base/map.h"
 
-#include <time.h>
-
+#include "common/base/clock.h"
 #include "common/base/memory.h"
 
 enum {
@@ -14,12 +13,8 @@ static uint64_t process_seed(void)
 {
     static uint64_t seed;
 
-    if (seed == 0) {
-        struct timespec now;
-
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        seed = hash_mix(hash_mix((uintptr_t)&now) ^ (uint64_t)now.tv_nsec) | 1;
-    }
+    if (seed == 0)
+        seed = hash_mix(hash_mix((uintptr_t)&seed) ^ clock_now()) | 1;
     return seed;
 }
 

@@ -10,7 +10,8 @@ struct pattern {
     bool matched;
 };
 
-/* Unanchored, a last "x*" matches nothing more than its absence does; a first "*" repeats nothing.
+/*
+ * Unanchored, a last "x*" matches nothing more than its absence does; a first "*" repeats nothing.
  */
 static bool looks_like_glob(const char *expression)
 {

@@ -1,4 +1,4 @@
-/* Storage for many small texts that are released together. A zeroed struct is an empty pool. */
+/* Storage for many small things that are released together. A zeroed struct is an empty pool. */
 #ifndef UBT_BASE_POOL_H
 #define UBT_BASE_POOL_H
 

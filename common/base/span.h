@@ -50,6 +50,11 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 /* The value of a hexadecimal digit of either case, or -1. */
 static inline int hex_digit(char c)
 {

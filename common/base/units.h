@@ -4,6 +4,11 @@
 
 #include "common/base/span.h"
 
+enum {
+    MILLION = 1000000,
+    MILLISECOND = MILLION, /* in nanoseconds */
+};
+
 /* A formatted number, returned by value so that it needs no buffer: format_duration(t).text */
 struct numeral {
     char text[32];

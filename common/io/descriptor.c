@@ -4,17 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/base/memory.h"
 
 enum {
     PIPE_SIZE = 1 << 20
 };
-
-const char SCRATCH_NAME[] = "scratch file in TMPDIR";
 
 /* After a call that failed: whether it is worth making again, having waited if need be. */
 static bool should_retry(int fd, short events)
@@ -113,20 +111,4 @@ void descriptor_make_pipe(int ends[2])
         fail("cannot make a pipe: %s", strerror(errno));
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-}
-
-int descriptor_make_scratch(void)
-{
-    const char *chosen = getenv("TMPDIR");
-    const char *directory = chosen && chosen[0] ? chosen : "/tmp";
-    char *path = format_string("%s/ubt.XXXXXX", directory);
-    const int fd = mkstemp(path);
-
-    if (fd < 0)
-        fail("%s: cannot make a scratch file: %s; set TMPDIR to a writable directory", directory,
-             strerror(errno));
-    unlink(path);
-    free(path);
-    fcntl(fd, F_SETFD, FD_CLOEXEC);
-    return fd;
 }

@@ -1,4 +1,4 @@
-/* File descriptors: whole writes, pipes and scratch files. All are closed on exec. */
+/* File descriptors: whole writes, and pipes. All are closed on exec. */
 #ifndef UBT_IO_DESCRIPTOR_H
 #define UBT_IO_DESCRIPTOR_H
 
@@ -26,11 +26,7 @@ void descriptor_widen_pipe(int fd);
 void descriptor_reserve_space(int fd, uint64_t size);
 void descriptor_return_space(int fd);
 
-/* These call fail(). */
+/* Calls fail() if it cannot. */
 void descriptor_make_pipe(int ends[2]);
-/* A file in TMPDIR that has no name, and so is gone when it is closed. */
-int descriptor_make_scratch(void);
-/* What to call that file in a message. */
-extern const char SCRATCH_NAME[];
 
 #endif

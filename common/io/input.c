@@ -10,6 +10,7 @@
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
 #include "common/io/output.h"
+#include "common/io/scratch.h"
 
 enum {
     /* Small enough to stay in the processor's cache from the read to the parse. */
@@ -170,7 +171,7 @@ void input_make_seekable(struct input *in)
         return;
 
     const uint64_t from = input_offset(in);
-    struct output copy = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+    struct output copy = scratch_open();
 
     for (size_t size = input_fill(in, 1); size > 0; size = input_fill(in, 1)) {
         output_span(&copy, span_of_bytes(input_data(in), size));

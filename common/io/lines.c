@@ -5,7 +5,8 @@
 enum {
     LINE_LIMIT = 256 << 20,
     SNIFF_SIZE = 64,
-    /* Line ends are sought in steps, or a file with only one kind would be searched over and over.
+    /*
+     * Line ends are sought in steps, or a file with only one kind would be searched over and over.
      */
     SEARCH_STEP = 512,
 };

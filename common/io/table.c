@@ -3,7 +3,7 @@
 #include "common/base/units.h"
 
 enum {
-    MILLION = 1000000,
+
     GAP = 2,
     /* One long name does not push the columns after it off the screen in every other row. */
     PADDED_WIDTH_MAX = 48,

@@ -4,7 +4,7 @@
 
 static uint64_t end_of(const struct symbol *symbol)
 {
-    return symbol->address + min_u64(symbol->size, UINT64_MAX - symbol->address);
+    return add_saturating(symbol->address, symbol->size);
 }
 
 static int compare_starts(const void *left, const void *right)

@@ -16,11 +16,6 @@ static uint32_t place_of(struct flat *flat, uint32_t label)
     return flat->places.items[label] - 1;
 }
 
-static void add_saturating(uint64_t *sum, uint64_t more)
-{
-    *sum += min_u64(more, UINT64_MAX - *sum);
-}
-
 struct flat flat_from_tree(const struct tree *tree)
 {
     struct flat flat = {0};
@@ -37,11 +32,11 @@ struct flat flat_from_tree(const struct tree *tree)
             if (visit->depth++ == 0)
                 visit->count_before = count;
             count += node->count;
-            add_saturating(&row->self, node->self);
-            add_saturating(&row->count, node->count);
+            add_up(&row->self, node->self);
+            add_up(&row->count, node->count);
         } else if (--visit->depth == 0) {
-            add_saturating(&row->total, node->total);
-            add_saturating(&row->total_count, count - visit->count_before);
+            add_up(&row->total, node->total);
+            add_up(&row->total_count, count - visit->count_before);
         }
     }
     free(visits);

@@ -16,9 +16,8 @@ struct column measure_column(const struct measure *measure, const char *name, st
     output_format(&text, "%s_", name);
     for (size_t i = 0; i < measure->unit.length; i++) {
         const char c = measure->unit.data[i];
-        const bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 
-        output_char(&text, (char)(is_letter || is_digit(c) ? c : '_'));
+        output_char(&text, (char)(is_letter(c) || is_digit(c) ? c : '_'));
     }
 
     const struct span key = pool_copy(pool, output_contents(&text));

@@ -263,8 +263,7 @@ void profile_event(void *context, const struct event *event)
     const struct measure *measure = &profile->measures.items[index];
     struct tree_node *node = &measure->tree.nodes.items[id];
 
-    node->self +=
-        measure->kind == MEASURE_SAMPLES ? min_u64(event->weight, UINT64_MAX - node->self) : 1;
+    add_up(&node->self, measure->kind == MEASURE_SAMPLES ? event->weight : 1);
     node->count++;
 }
 
@@ -278,7 +277,8 @@ void profile_finish(struct profile *profile)
     const struct tree *calls = &profile->measures.items[CALLS_INDEX].tree;
     struct tree_node *nodes = calls->nodes.items;
 
-    /* Children come after their parents, so each is still whole when it is taken from its parent.
+    /*
+     * Children come after their parents, so each is still whole when it is taken from its parent.
      */
     for (size_t id = 1; id < calls->nodes.count; id++)
         if (nodes[id].parent != TREE_ROOT)

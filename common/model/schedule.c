@@ -36,7 +36,7 @@ static ALWAYS_INLINE bool is_task(uint32_t index)
 
 static uint32_t tid_of_thread(const struct schedule *schedule, uint32_t thread)
 {
-    return thread == NONE ? NONE : schedule->trace->part.threads.items[thread].tid;
+    return trace_thread(schedule->trace, thread)->tid;
 }
 
 static void take_name(struct schedule *schedule, struct schedule_task *task,
@@ -291,7 +291,8 @@ static void take_switch(struct schedule *schedule, const struct schedule_type *t
     }
 }
 
-/* Beside sched_switch these only matter if it missed an arrival, as it does for a single command.
+/*
+ * Beside sched_switch these only matter if it missed an arrival, as it does for a single command.
  */
 static void take_half_switch(struct schedule *schedule, const struct schedule_type *type,
                              const struct event *event, uint32_t cpu)

@@ -75,7 +75,7 @@ static uint64_t find_end(const struct symbols *symbols)
             size = min_u64(size, symbols->others.items[i] - last->address);
     if (size == UINT64_MAX)
         size = ASSUMED_SIZE;
-    return last->address + min_u64(size, UINT64_MAX - last->address);
+    return add_saturating(last->address, size);
 }
 
 void symbols_finish(struct symbols *symbols)

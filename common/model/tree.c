@@ -45,7 +45,7 @@ void tree_finish(struct tree *tree)
     for (size_t id = tree->nodes.count; id-- > 1;) {
         struct tree_node *parent = &nodes[nodes[id].parent];
 
-        parent->total += min_u64(nodes[id].total, UINT64_MAX - parent->total);
+        add_up(&parent->total, nodes[id].total);
         nodes[id].next_sibling = parent->first_child;
         parent->first_child = (uint32_t)id;
     }

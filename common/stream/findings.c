@@ -22,9 +22,7 @@ void findings_merge(struct findings *findings, const struct finding *finding)
     const uint32_t index = names_intern(&findings->keys, finding->key);
 
     if (index < findings->list.count) {
-        struct finding *known = &findings->list.items[index];
-
-        known->count += min_u64(finding->count, UINT64_MAX - known->count);
+        add_up(&findings->list.items[index].count, finding->count);
         return;
     }
 

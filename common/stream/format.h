@@ -55,6 +55,9 @@ enum module_kind {
     MODULE_ANONYMOUS,     /* memory without a file, in process `base`; addresses are absolute */
 };
 
+/* The path of every MODULE_KERNEL, as perf has it. */
+#define KERNEL_PATH "[kernel.kallsyms]"
+
 struct module {
     uint32_t kind; /* enum module_kind, or one from a later version */
     uint64_t base;

@@ -98,6 +98,14 @@ static inline uint32_t trace_site_label(const struct trace *trace, uint32_t site
     return trace->part.sites.items[site].label;
 }
 
+/* Of NONE, nothing is known. */
+static inline const struct thread *trace_thread(const struct trace *trace, uint32_t thread)
+{
+    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
+
+    return thread == NONE ? &unknown : &trace->part.threads.items[thread];
+}
+
 static inline bool trace_is_empty(const struct trace *trace)
 {
     return !trace->has_calls && !trace->has_events && !trace->has_counts;

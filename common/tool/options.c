@@ -163,3 +163,10 @@ unsigned option_choice(const struct given_option *option, const char *const choi
     output_char(&list, '\0');
     option_refuse(option, output_contents(&list).data);
 }
+
+uint64_t option_time_unit(const struct given_option *option)
+{
+    static const char *const units[] = {"us", "ns", NULL};
+
+    return option_choice(option, units) == 0 ? 1000 : 1;
+}

@@ -40,6 +40,8 @@ void options_print_help(struct output *out, const struct option_spec *const tabl
 
 /* An option's value. These fail, naming the option, on one that they cannot take. */
 uint64_t option_duration(const struct given_option *option);
+/* "us" or "ns", in nanoseconds. */
+uint64_t option_time_unit(const struct given_option *option);
 uint64_t option_number(const struct given_option *option, uint64_t least, uint64_t most);
 uint64_t option_address(const struct given_option *option);
 /* The index of the value among `choices`, which ends with NULL. */

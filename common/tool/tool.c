@@ -147,7 +147,8 @@ static bool is_same_file(const char *path, const struct stat *other)
     return error == 0 && status.st_dev == other->st_dev && status.st_ino == other->st_ino;
 }
 
-/* A capture may be the only one there is. A filter may rewrite a stream in place, as sort -o does.
+/*
+ * A capture may be the only one there is. A filter may rewrite a stream in place, as sort -o does.
  */
 static void refuse_to_replace_input(const struct tool *tool, const char *path)
 {

@@ -1,4 +1,4 @@
-/* Probes. Kprobes and uprobes are made through their PMUs, which leave nothing in tracefs. */
+/* Opens the probes, and attaches the programs to them. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -6,38 +6,17 @@
 #include "formats/bpf/kernel.h"
 #include "formats/bpf/loader.h"
 #include "formats/linux/cpus.h"
-#include "formats/linux/kernel_file.h"
 #include "formats/linux/perf_call.h"
+#include "formats/linux/probe_device.h"
 #include "formats/linux/tracefs.h"
-
-enum {
-    RETURN_PROBE = 1 << 0
-};
 
 /* As in probe.h, a problem is text to free. */
 static char *describe_event(const struct probe *probe, struct perf_attr *event)
 {
-    const bool is_user = probe->kind == PROBE_USER;
-    uint64_t type = 0;
-
-    if (probe->kind == PROBE_TRACEPOINT) {
-        event->source = SOURCE_TRACEPOINT;
-        return tracefs_event_id(probe->group, probe->name, &event->config);
-    }
-
-    const char *pmu = is_user ? "uprobe" : "kprobe";
-    char *line = kernel_file_line("/sys/bus/event_source/devices/%s/type", pmu);
-    const bool found = line && span_to_decimal(span_of(line), &type);
-
-    free(line);
-    if (!found)
-        return format_string("this kernel has no %ss; they take CONFIG_%s_EVENTS, and /sys mounted",
-                             pmu, is_user ? "UPROBE" : "KPROBE");
-    event->source = (uint32_t)type;
-    event->config = probe->is_return ? RETURN_PROBE : 0;
-    event->config1 = (uintptr_t)(is_user ? probe->path : probe->name);
-    event->config2 = probe->offset;
-    return NULL;
+    if (probe->kind != PROBE_TRACEPOINT)
+        return probe_device_describe(probe, event);
+    event->source = SOURCE_TRACEPOINT;
+    return tracefs_event_id(probe->group, probe->name, &event->config);
 }
 
 static char *describe_refusal(const struct probe *probe, int error)

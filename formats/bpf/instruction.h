@@ -30,9 +30,7 @@ static inline void bpf_set_source(uint8_t *instruction, enum bpf_source source, 
 /* With its sign extended, so that adding it can also subtract. */
 static inline uint64_t bpf_operand(const uint8_t *instruction, bool big_endian)
 {
-    const uint64_t sign = UINT64_C(1) << 31;
-
-    return (load_u32(instruction + 4, big_endian) ^ sign) - sign;
+    return sign_extend(load_u32(instruction + 4, big_endian), 32);
 }
 
 static inline void bpf_set_operand(uint8_t *instruction, uint32_t operand, bool big_endian)

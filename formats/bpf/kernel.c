@@ -92,9 +92,8 @@ static void set_name(char room[NAME_SIZE], struct span name)
 {
     for (size_t i = 0; i < name.length && i < NAME_SIZE - 1; i++) {
         const char c = name.data[i];
-        const bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 
-        room[i] = (char)(is_letter || is_digit(c) || c == '.' ? c : '_');
+        room[i] = (char)(is_letter(c) || is_digit(c) || c == '.' ? c : '_');
     }
 }
 

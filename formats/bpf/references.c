@@ -1,4 +1,5 @@
-/* Finds what each instruction refers to: by a relocation or, for some calls, by its operand alone.
+/*
+ * Finds what each instruction refers to: by a relocation or, for some calls, by its operand alone.
  */
 #include "formats/bpf/instruction.h"
 #include "formats/bpf/reading.h"

@@ -52,7 +52,8 @@ static int compare_starts(const void *first, const void *second)
                                           : compare_u64(a.picoseconds, b.picoseconds);
 }
 
-/* Callers go first, for a reader that rounds to nanoseconds and then has only the order to go by.
+/*
+ * Callers go first, for a reader that rounds to nanoseconds and then has only the order to go by.
  */
 static void write_ended(struct slices *slices)
 {

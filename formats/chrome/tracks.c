@@ -6,9 +6,7 @@ enum {
 
 static const struct thread *thread_of(const struct tracks *tracks, uint32_t thread)
 {
-    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
-
-    return thread == NONE ? &unknown : &tracks->file->trace->part.threads.items[thread];
+    return trace_thread(tracks->file->trace, thread);
 }
 
 uint32_t tracks_spare(struct tracks *tracks)

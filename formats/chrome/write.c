@@ -98,7 +98,8 @@ static void write_sample(struct chrome_writer *writer, const struct event_type *
     chrome_end_event(&writer->file);
 }
 
-/* Every argument of a counter is drawn as a series, so it has only its value, and never in quotes.
+/*
+ * Every argument of a counter is drawn as a series, so it has only its value, and never in quotes.
  */
 static void write_counter(struct chrome_writer *writer, const struct event_type *type,
                           const struct event *event, uint64_t time)

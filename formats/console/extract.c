@@ -1,10 +1,9 @@
 #include "formats/console/extract.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 #include "formats/console/row.h"
 
 enum {
@@ -101,17 +100,6 @@ static void copy_chunks(struct extraction *extraction)
     }
 }
 
-static struct input *reopen(struct output *file, const char *name)
-{
-    const int fd = file->fd;
-
-    output_flush(file);
-    output_free(file);
-    if (lseek(fd, 0, SEEK_SET) < 0)
-        fail("%s: cannot seek: %s", SCRATCH_NAME, strerror(errno));
-    return input_from_descriptor(fd, name);
-}
-
 /* A changed digit can put a function list out of order, and that need not cost the calls. */
 static void skip_garbled_list(const struct extraction *extraction, struct input *in,
                               struct writer *writer)
@@ -132,13 +120,13 @@ void extract_trace(struct image *image, const struct dumped_trace *trace, const 
     struct extraction extraction = {
         .image = image,
         .trace = trace,
-        .file = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME),
+        .file = scratch_open(),
         .first_calls = UINT64_MAX,
     };
 
     copy_chunks(&extraction);
 
-    struct input *in = reopen(&extraction.file, name);
+    struct input *in = input_from_descriptor(scratch_rewind(&extraction.file), name);
 
     writer_next_part(writer);
     writer_fact(writer, "capture", "console log, md dump at 0x%08" PRIx64, trace->start);

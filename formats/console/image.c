@@ -5,6 +5,7 @@
 
 #include "common/base/diag.h"
 #include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 
 enum {
     REGION_SIZE = 16 * IMAGE_PAGE_SIZE
@@ -21,7 +22,7 @@ static void store_page(struct image *image)
     const uint64_t key = image->page_address / REGION_SIZE;
 
     if (!image->has_file)
-        image->fd = descriptor_make_scratch();
+        image->fd = scratch_open().fd;
     image->has_file = true;
     if (map_get(&image->regions, key) == NONE)
         map_put(&image->regions, key, (uint32_t)image->regions.count);
@@ -41,9 +42,8 @@ void image_turn_page(struct image *image, uint64_t address)
 
     const uint32_t region = map_get(&image->regions, address / REGION_SIZE);
 
-    if (region != NONE && descriptor_read_at(image->fd, image->page, sizeof image->page,
-                                             page_position(image, region)) < 0)
-        fail("%s: cannot read: %s", SCRATCH_NAME, strerror(errno));
+    if (region != NONE)
+        scratch_read_at(image->fd, image->page, sizeof image->page, page_position(image, region));
 }
 
 size_t image_read(struct image *image, uint64_t address, bool big_endian, uint8_t *bytes,

@@ -1,11 +1,10 @@
 #include "formats/console/log.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/descriptor.h"
 #include "common/io/lines.h"
+#include "common/io/scratch.h"
 
 enum {
     /* A run goes on across this many missing bytes. */
@@ -82,7 +81,7 @@ static void keep(struct collector *collector, const struct row *row)
     const uint64_t skip = log->rows > 0 ? row->address - array_last(&log->runs)->end : UINT64_MAX;
 
     if (log->rows == 0)
-        log->spool = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+        log->spool = scratch_open();
     if (skip > SKIP_MAX || skip % ROW_SIZE != 0)
         array_push(&log->runs, (struct run){.start = row->address, .first_row = log->rows});
     array_last(&log->runs)->end = row_end(row);
@@ -187,9 +186,8 @@ bool log_row(struct console_log *log, uint64_t index, struct row *row)
     if (index - log->first_cached >= log->cached) {
         log->first_cached = index - index % ROWS_CACHED;
         log->cached = (size_t)min_u64(log->rows - log->first_cached, ROWS_CACHED);
-        if (descriptor_read_at(log->spool.fd, log->cache, log->cached * sizeof *row,
-                               log->first_cached * sizeof *row) < 0)
-            fail("%s: cannot read: %s", SCRATCH_NAME, strerror(errno));
+        scratch_read_at(log->spool.fd, log->cache, log->cached * sizeof *row,
+                        log->first_cached * sizeof *row);
     }
     *row = log->cache[index - log->first_cached];
     return row->column != COLUMN_DISAGREES || !columns_tell;

@@ -94,8 +94,7 @@ static void follow_chunks(struct image *image, struct reading *reading)
         reading->counts += calls ? 0 : chunk.count;
         reading->text_base = max_u64(reading->text_base, chunk.text_base);
         after_list = !calls;
-        trace->end +=
-            min_u64(header_size + chunk.count * record_size_of(&chunk), UINT64_MAX - trace->end);
+        add_up(&trace->end, header_size + chunk.count * record_size_of(&chunk));
     }
 }
 

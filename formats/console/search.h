@@ -33,7 +33,8 @@ bool search_next(const struct stretch *stretch, uint64_t from, struct dumped_tra
 bool search_chunk(struct image *image, const struct dumped_trace *trace, uint64_t address,
                   struct uboot_chunk *chunk);
 
-/* Stands in for a list's lost first record, since a list that opens with zeros is taken for none.
+/*
+ * Stands in for a list's lost first record, since a list that opens with zeros is taken for none.
  */
 void search_fill_list_opening(uint8_t record[UBOOT_COUNT_SIZE], bool big_endian);
 

@@ -3,7 +3,8 @@
 enum {
     TYPE_SIZE = 4,
     HEADER_MARKED = 16,
-    /* So many rows that differ are a repair, and so many are other contents whatever else agrees.
+    /*
+     * So many rows that differ are a repair, and so many are other contents whatever else agrees.
      */
     MENDED_ROWS_MAX = 2,
     CHANGED_ROWS_MIN = 8,

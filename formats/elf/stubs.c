@@ -34,13 +34,6 @@ static uint32_t word_at(struct span code, size_t at)
     return cursor_u32(&cursor);
 }
 
-static uint64_t sign_extend(uint64_t value, unsigned bits)
-{
-    const uint64_t sign = UINT64_C(1) << (bits - 1);
-
-    return (value ^ sign) - sign;
-}
-
 /* Each of these fills in the slot and the size if a stub starts at the start of `code`. */
 
 static void decode_x86(const struct decoder *decoder, struct span code, struct stub *stub)

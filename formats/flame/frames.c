@@ -63,8 +63,7 @@ static uint32_t colour_of(const struct drawing *drawing, const struct flame_box 
     if (!drawing->data->is_differential)
         return box->depth == 0 ? COLOUR_ROOT : flame_colour(drawing->style->palette, name, mark);
 
-    const uint64_t change =
-        max_u64(box->total, box->count_total) - min_u64(box->total, box->count_total);
+    const uint64_t change = distance_u64(box->total, box->count_total);
     const uint64_t steps = scale_u64(change, CHANGE_STEPS, max_u64(drawing->largest_change, 1));
 
     return flame_change_colour((unsigned)steps,

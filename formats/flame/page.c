@@ -110,7 +110,7 @@ static void put_summary(const struct drawing *drawing)
         flame_put_change(out, &data->unit, count, total);
         if (count > 0 && count != total)
             output_format(out, " (%c%s)", total > count ? '+' : '-',
-                          format_share(max_u64(total, count) - min_u64(total, count), count).text);
+                          format_share(distance_u64(total, count), count).text);
     }
     if (layout->vanished > 0) {
         output_text(out, DOT "vanished ");
@@ -259,8 +259,7 @@ static uint64_t find_largest_change(const struct flame_layout *layout)
         const struct flame_box *box = &layout->boxes.items[i];
 
         if (!box->vanished)
-            largest = max_u64(largest, max_u64(box->total, box->count_total) -
-                                           min_u64(box->total, box->count_total));
+            largest = max_u64(largest, distance_u64(box->total, box->count_total));
     }
     return largest;
 }

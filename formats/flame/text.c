@@ -31,7 +31,7 @@ void flame_put_change(struct output *out, const struct flame_unit *unit, uint64_
 {
     if (from != to)
         output_char(out, to > from ? '+' : '-');
-    flame_put_weight(out, unit, max_u64(from, to) - min_u64(from, to));
+    flame_put_weight(out, unit, distance_u64(from, to));
 }
 
 /* In hundredths of the font's size. */

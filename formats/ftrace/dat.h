@@ -4,6 +4,10 @@
 
 #define DAT_MAGIC "\x17\x08\x44tracing"
 
+enum {
+    DAT_CPU_COUNT_MAX = 8192 /* the most that Linux can be built for */
+};
+
 /* In version 7 a section has the id of the option that points to it. */
 enum dat_option {
     DAT_OPTION_DONE = 0,

@@ -14,7 +14,8 @@ struct event_formats *event_formats_new(bool big_endian);
 /* Accepts NULL. */
 void event_formats_free(struct event_formats *formats);
 
-/* Copies the text, which is parsed when first needed. Returns its ID, or NONE if it is no format.
+/*
+ * Copies the text, which is parsed when first needed. Returns its ID, or NONE if it is no format.
  */
 uint32_t event_formats_add(struct event_formats *formats, struct span system, struct span text);
 /* NULL if there is none. It lasts as long as `formats`. */
@@ -30,7 +31,8 @@ bool event_format_is_symbol(const struct event_format *format, size_t place);
  */
 bool event_format_decode(const struct event_format *format, struct span raw, struct value *values);
 
-/* From perf's TRACING_DATA, which is laid out as the start of a trace.dat. NULL if it is damaged.
+/*
+ * From perf's TRACING_DATA, which is laid out as the start of a trace.dat. NULL if it is damaged.
  */
 struct event_formats *event_formats_from_tracing_data(struct span bytes);
 

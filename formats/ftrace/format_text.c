@@ -13,7 +13,7 @@ static bool is_one_of(char c, const char *set)
 
 static bool is_name_character(char c)
 {
-    return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    return is_digit(c) || c == '_' || is_letter(c);
 }
 
 static struct span take_name(struct span *text)

@@ -97,7 +97,7 @@ static struct value role_value(const struct dat_events *events, const struct dat
 /* From a stack event that has been decoded. The list ends at 0, or at -1 in older kernels. */
 static void take_callers(struct dat_events *events, const struct dat_type *type)
 {
-    const bool is_kernel = type->role == ROLE_KERNEL_STACK;
+    const bool is_kernel = type->role == DAT_ROLE_KERNEL_STACK;
     const size_t size = events->file->layout.commit_size;
     const struct value words = role_value(events, type, 0);
     const uint8_t *at = (const uint8_t *)words.data;
@@ -125,13 +125,13 @@ static void take_callers(struct dat_events *events, const struct dat_type *type)
 
 static bool is_stack(const struct dat_type *type)
 {
-    return type->role == ROLE_KERNEL_STACK || type->role == ROLE_USER_STACK;
+    return type->role == DAT_ROLE_KERNEL_STACK || type->role == DAT_ROLE_USER_STACK;
 }
 
 /* The kernel records an event's stacks after it: its own, and then the user's. */
 static void take_following_stacks(struct dat_events *events, struct page_walk *walk)
 {
-    for (enum dat_role last = ROLE_EVENT; walk->event.length > 0; page_walk_next(walk)) {
+    for (enum dat_role last = DAT_ROLE_EVENT; walk->event.length > 0; page_walk_next(walk)) {
         const struct dat_type *type = type_of(events, walk->event);
 
         if (LIKELY(!is_stack(type)) || type->role <= last || walk->after_gap ||
@@ -187,7 +187,7 @@ static void write_event(struct dat_events *events, struct dat_type *type, struct
                           .stack = NONE,
                           .values = values};
 
-    if (type->role == ROLE_FUNCTION && events->kernel.frames.count == 0)
+    if (type->role == DAT_ROLE_FUNCTION && events->kernel.frames.count == 0)
         take_parent_and_function(events, type);
     else if (is_stack(type))
         take_callers(events, type);
@@ -238,17 +238,17 @@ static void end_gap(struct dat_events *events, struct page_walk *walk)
 static void write_decoded(struct dat_events *events, struct dat_type *type, uint32_t tid,
                           struct moment moment)
 {
-    if (type->role == ROLE_SWITCH || type->role == ROLE_RENAME)
+    if (type->role == DAT_ROLE_SWITCH || type->role == DAT_ROLE_RENAME)
         name_task(events, type, 0);
-    if (type->role == ROLE_SWITCH) {
+    if (type->role == DAT_ROLE_SWITCH) {
         name_task(events, type, 2);
         repeat_loss(events);
     }
     moment.thread = threads_id(&events->threads, NONE, tid, moment.cpu);
-    if (type->role == ROLE_ENTRY)
+    if (type->role == DAT_ROLE_ENTRY)
         graph_enter(&events->graph, moment, role_value(events, type, 0).number,
                     (int64_t)role_value(events, type, 1).number);
-    else if (type->role == ROLE_EXIT)
+    else if (type->role == DAT_ROLE_EXIT)
         graph_exit(&events->graph, moment, role_value(events, type, 0).number);
     else
         write_event(events, type, moment);
@@ -264,7 +264,7 @@ void dat_events_take(struct dat_events *events, struct page_walk *walk)
     events->kernel.frames.count = events->user.frames.count = 0;
     walk->kept = walk->event;
     page_walk_next(walk);
-    if (type->role < ROLE_ENTRY)
+    if (type->role < DAT_ROLE_ENTRY)
         take_following_stacks(events, walk);
     if (LIKELY(type->format &&
                event_format_decode(type->format, walk->kept, events->values.items))) {

@@ -5,10 +5,11 @@
 #include "common/io/input.h"
 #include "common/io/output.h"
 #include "common/stream/findings.h"
+#include "formats/ftrace/dat.h"
 #include "formats/ftrace/metadata.h"
 
 enum {
-    DAT_CPU_COUNT_MAX = 8192, /* the most that Linux can be built for */
+
     /* proftool lets a record hang over the end of its page, and leaves the next page empty. */
     DAT_OVERHANG_MAX = 16,
 };

@@ -69,8 +69,8 @@ static uint32_t define_kernel_frame(struct dat_frames *frames, enum frame_kind k
         load_symbols(frames);
     if (frames->kernel_plus_one == 0)
         frames->kernel_plus_one =
-            1 + writer_module(writer, &(struct module){.kind = MODULE_KERNEL,
-                                                       .path = span_of("[kernel.kallsyms]")});
+            1 + writer_module(
+                    writer, &(struct module){.kind = MODULE_KERNEL, .path = span_of(KERNEL_PATH)});
 
     const uint32_t frame = writer_frame(writer, kind, frames->kernel_plus_one - 1, address);
     const struct symbol *symbol = symbols_at_or_below(&frames->symbols, address);

@@ -11,25 +11,25 @@ struct wanted_field {
 static const struct role_row {
     const char *name;
     enum dat_role role;
-    struct wanted_field fields[ROLE_FIELDS_MAX];
+    struct wanted_field fields[DAT_ROLE_FIELDS_MAX];
 } ROLES[] = {
     {"sched:sched_switch",
-     ROLE_SWITCH,
+     DAT_ROLE_SWITCH,
      {{"prev_pid", false}, {"prev_comm", true}, {"next_pid", false}, {"next_comm", true}}},
-    {"task:task_rename", ROLE_RENAME, {{"pid", false}, {"newcomm", true}}},
-    {"ftrace:function", ROLE_FUNCTION, {{"ip", false}, {"parent_ip", false}}},
-    {"ftrace:funcgraph_entry", ROLE_ENTRY, {{"func", false}, {"depth", false}}},
-    {"ftrace:fgraph_retaddr_entry", ROLE_ENTRY, {{"func", false}, {"depth", false}}},
-    {"ftrace:funcgraph_exit", ROLE_EXIT, {{"func", false}}},
-    {"ftrace:kernel_stack", ROLE_KERNEL_STACK, {{"caller", true}, {"size", false}}},
-    {"ftrace:user_stack", ROLE_USER_STACK, {{"caller", true}}},
+    {"task:task_rename", DAT_ROLE_RENAME, {{"pid", false}, {"newcomm", true}}},
+    {"ftrace:function", DAT_ROLE_FUNCTION, {{"ip", false}, {"parent_ip", false}}},
+    {"ftrace:funcgraph_entry", DAT_ROLE_ENTRY, {{"func", false}, {"depth", false}}},
+    {"ftrace:fgraph_retaddr_entry", DAT_ROLE_ENTRY, {{"func", false}, {"depth", false}}},
+    {"ftrace:funcgraph_exit", DAT_ROLE_EXIT, {{"func", false}}},
+    {"ftrace:kernel_stack", DAT_ROLE_KERNEL_STACK, {{"caller", true}, {"size", false}}},
+    {"ftrace:user_stack", DAT_ROLE_USER_STACK, {{"caller", true}}},
 };
 
 static bool fits(const struct role_row *row, const struct event_type *type, uint32_t *places)
 {
     if (!span_is(type->name, row->name))
         return false;
-    for (size_t i = 0; i < ROLE_FIELDS_MAX && row->fields[i].name; i++) {
+    for (size_t i = 0; i < DAT_ROLE_FIELDS_MAX && row->fields[i].name; i++) {
         places[i] = event_type_field(type, row->fields[i].name);
         if (places[i] == NONE ||
             (type->fields[places[i]].kind >= FIELD_TEXT) != row->fields[i].is_bytes)
@@ -42,14 +42,14 @@ struct dat_type *dat_type_new(const struct event_format *format)
 {
     struct dat_type *type = allocate(1, sizeof *type);
 
-    *type =
-        (struct dat_type){.role = format ? ROLE_EVENT : ROLE_UNKNOWN, .format = format, .id = NONE};
+    *type = (struct dat_type){
+        .role = format ? DAT_ROLE_EVENT : DAT_ROLE_UNKNOWN, .format = format, .id = NONE};
     if (!format)
         return type;
 
     const struct event_type *declared = event_format_type(format);
 
-    for (size_t i = 0; i < COUNT_OF(ROLES) && type->role == ROLE_EVENT; i++)
+    for (size_t i = 0; i < COUNT_OF(ROLES) && type->role == DAT_ROLE_EVENT; i++)
         if (fits(&ROLES[i], declared, type->places))
             type->role = ROLES[i].role;
     for (uint32_t place = 0; place < declared->field_count; place++) {

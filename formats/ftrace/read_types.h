@@ -6,25 +6,25 @@
 #include "formats/ftrace/event_format.h"
 
 enum dat_role {
-    ROLE_UNKNOWN, /* the file has no format for it */
-    ROLE_EVENT,
-    ROLE_RENAME,
-    ROLE_SWITCH,
-    ROLE_FUNCTION,
+    DAT_ROLE_UNKNOWN, /* the file has no format for it */
+    DAT_ROLE_EVENT,
+    DAT_ROLE_RENAME,
+    DAT_ROLE_SWITCH,
+    DAT_ROLE_FUNCTION,
     /* Those above may have stacks recorded after them, in the order of the last two. */
-    ROLE_ENTRY,
-    ROLE_EXIT,
-    ROLE_KERNEL_STACK,
-    ROLE_USER_STACK,
+    DAT_ROLE_ENTRY,
+    DAT_ROLE_EXIT,
+    DAT_ROLE_KERNEL_STACK,
+    DAT_ROLE_USER_STACK,
 };
 
 enum {
-    ROLE_FIELDS_MAX = 4
+    DAT_ROLE_FIELDS_MAX = 4
 };
 
 struct dat_type {
     enum dat_role role;
-    uint32_t places[ROLE_FIELDS_MAX]; /* of the fields that the role uses; see read_types.c */
+    uint32_t places[DAT_ROLE_FIELDS_MAX]; /* of the fields that the role uses; see read_types.c */
     const struct event_format *format;
     ARRAY(struct field) fields;
     ARRAY(uint32_t) frame_places; /* of the fields that become frames */

@@ -1,11 +1,11 @@
 #include "formats/ftrace/read_unpack.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 #include "common/io/unpack.h"
 
 enum {
@@ -44,18 +44,6 @@ bool dat_chunks_next(struct dat_chunks *chunks, struct dat_chunk *chunk)
     return true;
 }
 
-/* Ends the writing of a scratch file, and returns its descriptor. */
-static int rewound(struct output *scratch)
-{
-    const int fd = scratch->fd;
-
-    output_flush(scratch);
-    output_free(scratch);
-    if (lseek(fd, 0, SEEK_SET) < 0)
-        fail("%s: cannot seek: %s", SCRATCH_NAME, strerror(errno));
-    return fd;
-}
-
 /* Stops soon after `expected` bytes, whatever the frames hold. Closes `frames`. */
 static bool run_zstd(const char *name, int frames, uint64_t expected, struct output *bytes)
 {
@@ -89,13 +77,13 @@ static bool unpack(const struct dat_file *file, const struct dat_chunk *chunks, 
     if (expected > UNPACKED_SIZE_MAX)
         return false;
 
-    struct output frames = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+    struct output frames = scratch_open();
 
     for (size_t i = 0; i < count; i++) {
         dat_load(file, chunks[i].frame, bytes);
         output_span(&frames, output_contents(bytes));
     }
-    return run_zstd(file->in->name, rewound(&frames), expected, bytes);
+    return run_zstd(file->in->name, scratch_rewind(&frames), expected, bytes);
 }
 
 bool dat_unpack_section(const struct dat_file *file, uint64_t offset, struct output *bytes)
@@ -203,11 +191,8 @@ static void add_cpu(struct unpacking *unpacking, uint32_t owner, struct dat_chun
 
 static struct unpacking begin_unpacking(const struct dat_file *file, struct dat_instance *instance)
 {
-    return (struct unpacking){.file = file,
-                              .instance = instance,
-                              .marked_owner = NONE,
-                              .pages =
-                                  output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME)};
+    return (struct unpacking){
+        .file = file, .instance = instance, .marked_owner = NONE, .pages = scratch_open()};
 }
 
 static struct input *end_unpacking(struct unpacking *unpacking)
@@ -216,7 +201,7 @@ static struct input *end_unpacking(struct unpacking *unpacking)
     array_free(&unpacking->batch);
     array_free(&unpacking->owners);
     output_free(&unpacking->bytes);
-    return input_from_descriptor(rewound(&unpacking->pages), SCRATCH_NAME);
+    return input_from_descriptor(scratch_rewind(&unpacking->pages), SCRATCH_NAME);
 }
 
 struct input *dat_unpack_instance(const struct dat_file *file, struct dat_instance *instance)

@@ -2,12 +2,13 @@
 
 #include "common/base/diag.h"
 #include "common/io/descriptor.h"
+#include "formats/ftrace/dat.h"
 #include "formats/ftrace/write_header.h"
 #include "formats/ftrace/write_pages.h"
 #include "formats/ftrace/write_symbols.h"
 
 enum {
-    CPU_MAX = 8191,            /* the most that Linux can be built for */
+    CPU_MAX = DAT_CPU_COUNT_MAX - 1,
     FIRST_STRAY_PID = 1 << 22, /* beyond any that Linux gives out */
 };
 
@@ -209,7 +210,8 @@ static int compare_tracks(const void *left, const void *right)
     return compare_u64(pair_key(a->cpu, a->id), pair_key(b->cpu, b->id));
 }
 
-/* The file has a row for every CPU up to the highest, so absurd numbers get the lowest free ones.
+/*
+ * The file has a row for every CPU up to the highest, so absurd numbers get the lowest free ones.
  */
 static void sort_tracks_by_cpu(struct dat_writer *writer)
 {

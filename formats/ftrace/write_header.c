@@ -8,21 +8,21 @@ enum {
     CPU_ROW_SIZE = 16,
 };
 
-struct field_format {
+struct declared_field {
     const char *declaration; /* NULL ends a list */
     int offset;
     int size;
     bool is_signed;
 };
 
-struct event_format {
+struct declared_event {
     const char *name;
     int id;
-    struct field_format fields[FIELDS_MAX + 1];
+    struct declared_field fields[FIELDS_MAX + 1];
     const char *print;
 };
 
-static const struct field_format PAGE_FIELDS[] = {
+static const struct declared_field PAGE_FIELDS[] = {
     {" u64 timestamp", 0, RING_TIME_SIZE, false},
     {" local_t commit", RING_TIME_SIZE, DAT_LONG_SIZE, true},
     {" int overwrite", RING_TIME_SIZE, 1, true},
@@ -30,7 +30,7 @@ static const struct field_format PAGE_FIELDS[] = {
     {0},
 };
 
-static const struct field_format COMMON_FIELDS[] = {
+static const struct declared_field COMMON_FIELDS[] = {
     {"unsigned short common_type", AT_TYPE, 2, false},
     {"unsigned char common_flags", AT_FLAGS, 1, false},
     {"unsigned char common_preempt_count", AT_PREEMPT_COUNT, 1, false},
@@ -38,7 +38,7 @@ static const struct field_format COMMON_FIELDS[] = {
     {0},
 };
 
-static const struct event_format EVENTS[] = {
+static const struct declared_event EVENTS[] = {
     {"function",
      FUNCTION_ID,
      {{"unsigned long ip", AT_FUNCTION, DAT_LONG_SIZE, false},
@@ -70,7 +70,7 @@ static void put_sized(struct output *out, struct span bytes, size_t size_of_size
     output_span(out, bytes);
 }
 
-static void describe_fields(struct output *text, const struct field_format *field)
+static void describe_fields(struct output *text, const struct declared_field *field)
 {
     for (; field->declaration; field++)
         output_format(text, "\tfield:%s;\toffset:%d;\tsize:%d;\tsigned:%d;\n", field->declaration,
@@ -107,7 +107,7 @@ static void put_event_formats(struct output *out)
     struct output text = {0};
 
     output_little_endian(out, COUNT_OF(EVENTS), 4);
-    for (const struct event_format *event = EVENTS; event < EVENTS + COUNT_OF(EVENTS); event++) {
+    for (const struct declared_event *event = EVENTS; event < EVENTS + COUNT_OF(EVENTS); event++) {
         output_clear(&text);
         output_format(&text, "name: %s\nID: %d\nformat:\n", event->name, event->id);
         describe_fields(&text, COMMON_FIELDS);

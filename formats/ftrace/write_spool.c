@@ -1,10 +1,9 @@
 #include "formats/ftrace/write_spool.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 
 /* In words. */
 enum {
@@ -24,7 +23,7 @@ uint32_t spool_add_track(struct spool *spool)
 static void write_chunk(struct spool *spool, struct spool_track *track)
 {
     if (!spool->file.name)
-        spool->file = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+        spool->file = scratch_open();
 
     const uint64_t link[LINK_WORDS] = {output_offset(&spool->file), track->words.count};
 
@@ -149,11 +148,10 @@ struct spool_words spool_source_read(struct spool_source *source)
 
     const size_t count = (size_t)min_u64(chunk->words, source->capacity);
     const size_t size = (count + LINK_WORDS) * sizeof(uint64_t);
-    const ssize_t got = descriptor_read_at(source->fd, source->buffer, size, chunk->offset);
     const uint64_t *end = source->buffer + count;
 
-    if (got != (ssize_t)size)
-        fail("%s: cannot read: %s", SCRATCH_NAME, got < 0 ? strerror(errno) : "it has been cut");
+    if (scratch_read_at(source->fd, source->buffer, size, chunk->offset) < size)
+        fail("%s: cannot read: it has been cut", SCRATCH_NAME);
     if (count == chunk->words)
         *chunk = (struct spool_chunk){end[0], end[1]};
     else

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "formats/elf/outline.h"
 #include "formats/linux/kernel_file.h"
 
 static struct build_id read_from_file(const char *path)
@@ -35,19 +34,26 @@ static struct build_id read_from_file(const char *path)
     return id;
 }
 
-/* A module's path is "[name]". */
-static struct build_id read_from_kernel(const struct module *module)
+struct build_id build_id_of_kernel(struct span module)
 {
     struct output notes = {0};
     struct build_id id = {0};
 
-    if (module->kind == MODULE_KERNEL
-            ? kernel_file_read(&notes, "/sys/kernel/notes")
-            : kernel_file_read(&notes, "/sys/module/%.*s/notes/.note.gnu.build-id",
-                               (int)module->path.length - 2, module->path.data + 1))
+    if (module.length == 0 ? kernel_file_read(&notes, "/sys/kernel/notes")
+                           : kernel_file_read(&notes, "/sys/module/%.*s/notes/.note.gnu.build-id",
+                                              SPAN_ARGS(module)))
         id = build_id_in_notes(output_contents(&notes), host_is_big_endian());
     output_free(&notes);
     return id;
+}
+
+/* The path of one of its modules is "[name]". */
+static struct build_id read_from_kernel(const struct module *module)
+{
+    struct span name = module->kind == MODULE_KERNEL ? span_of("") : module->path;
+
+    span_take_prefix(&name, "[");
+    return build_id_of_kernel(span_take_until(&name, ']'));
 }
 
 void build_ids_seek(struct memory_map *map, const struct module *module)

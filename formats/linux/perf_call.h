@@ -34,7 +34,8 @@ enum {
     EVERY_TASK = -1,
 };
 
-/* The kernel's struct perf_event_attr, as of Linux 4.1, but for the order of the bits in `flags`.
+/*
+ * The kernel's struct perf_event_attr, as of Linux 4.1, but for the order of the bits in `flags`.
  */
 struct perf_attr {
     uint32_t source;

@@ -51,9 +51,8 @@ static char *check_kernel_name(struct span name, const char *what, const char *p
                              name.length, PROBE_NAME_MAX);
     for (size_t i = 0; i < name.length; i++) {
         const char c = name.data[i];
-        const bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 
-        if (!is_letter && !is_digit(c) && (c == '\0' || !strchr(punctuation, c)))
+        if (!is_letter(c) && !is_digit(c) && (c == '\0' || !strchr(punctuation, c)))
             return format_string("the %s name has '%c' in it; use letters, digits and \"%s\"", what,
                                  c, punctuation);
     }

@@ -161,7 +161,7 @@ static void add_kernel_module(struct memory_map *map, struct span line)
 
 void running_describe_kernel(struct memory_map *map)
 {
-    struct new_mapping kernel = {.in_kernel = true, .path = span_of("[kernel.kallsyms]_stext")};
+    struct new_mapping kernel = {.in_kernel = true, .path = span_of(KERNEL_PATH "_stext")};
     struct output text = {0};
 
     running_kernel_symbol("_stext", &kernel.file_offset);

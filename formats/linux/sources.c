@@ -4,6 +4,7 @@
 
 #include "common/base/diag.h"
 #include "formats/linux/kernel_file.h"
+#include "formats/linux/probe_device.h"
 #include "formats/linux/probe_events.h"
 #include "formats/linux/tracefs.h"
 
@@ -205,33 +206,28 @@ static bool has_partner(const struct recording_wish *wish, const struct probe *p
  * Without tracefs, the kernel can still tie a probe to one descriptor. Inherited, such an event
  * would make the traced program's fork() fail.
  */
-static struct perf_attr descriptor_probe_attr(const struct probe *probe, const char *device)
+static struct perf_attr descriptor_probe_attr(const struct probe *probe)
 {
-    const bool in_kernel = probe->kind == PROBE_KERNEL;
-    char *line = kernel_file_line("/sys/bus/event_source/devices/%s/type", device);
-    uint64_t type = 0;
+    struct perf_attr attr = {.period = 1};
+    const char *problem = probe_device_describe(probe, &attr);
 
-    if (!line || !span_to_decimal(span_of(line), &type))
-        fail("%s: this kernel has no %ss; it takes CONFIG_%cPROBE_EVENTS, and before Linux 4.17 "
-             "a mounted tracefs",
-             probe->text, device, in_kernel ? 'K' : 'U');
-    free(line);
-    return (struct perf_attr){(uint32_t)type, .config = probe->is_return, .period = 1,
-                              .config1 = (uintptr_t)(in_kernel ? probe->name : probe->path),
-                              .config2 = probe->offset};
+    if (problem)
+        fail("%s: %s; before Linux 4.17, tracefs too", probe->text, problem);
+    return attr;
 }
 
 static void add_function_probe(struct planner *planner, const struct probe *probe)
 {
-    const char *device = probe->kind == PROBE_KERNEL ? "kprobe" : "uprobe";
     char *obstacle = probe_events_obstacle(probe->kind);
     const struct perf_attr attr =
-        obstacle ? descriptor_probe_attr(probe, device)
+        obstacle ? descriptor_probe_attr(probe)
                  : (struct perf_attr){SOURCE_TRACEPOINT, .config = probe_events_define(probe),
                                       .period = 1};
-    struct source *source = add_source(
-        planner,
-        format_string("%c%sprobe:%s", device[0], probe->is_return ? "ret" : "", probe->name), attr);
+    struct source *source =
+        add_source(planner,
+                   format_string("%c%sprobe:%s", probe->kind == PROBE_KERNEL ? 'k' : 'u',
+                                 probe->is_return ? "ret" : "", probe->name),
+                   attr);
 
     source->probe = probe;
     source->attr.sample_type |= HAS_IP;

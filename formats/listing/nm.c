@@ -68,7 +68,7 @@ static bool set_type(struct row *row, struct span type)
     default:
         row->kind = strchr("AaCcNnUv", letter) ? ROW_NO_ADDRESS : ROW_DATA;
     }
-    return letter == '?' || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
+    return letter == '?' || is_letter(letter);
 }
 
 /*

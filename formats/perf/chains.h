@@ -1,4 +1,5 @@
-/* Turns call chains into stacks. Set `map`, `big_endian` and the table's writer in a zeroed struct.
+/*
+ * Turns call chains into stacks. Set `map`, `big_endian` and the table's writer in a zeroed struct.
  */
 #ifndef UBT_PERF_CHAINS_H
 #define UBT_PERF_CHAINS_H

@@ -71,7 +71,8 @@ void perf_events_add_old_name(struct perf_events *events, uint64_t config, struc
     map_put(&events->old_name_ids, config, names_intern(&events->old_names, name));
 }
 
-/* A hybrid processor counts one event on each kind of core: cpu_core/cycles/ and cpu_atom/cycles/.
+/*
+ * A hybrid processor counts one event on each kind of core: cpu_core/cycles/ and cpu_atom/cycles/.
  */
 static void put_given_name(struct output *out, struct span name)
 {

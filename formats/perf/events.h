@@ -1,4 +1,5 @@
-/* The events of a recording: their attributes, ids and names. Set `big_endian` in a zeroed struct.
+/*
+ * The events of a recording: their attributes, ids and names. Set `big_endian` in a zeroed struct.
  */
 #ifndef UBT_PERF_EVENTS_H
 #define UBT_PERF_EVENTS_H

@@ -1,4 +1,5 @@
-/* What a recording says of itself: its events' names, build-ids, tracepoint formats, its machine.
+/*
+ * What a recording says of itself: its events' names, build-ids, tracepoint formats, its machine.
  */
 #include "common/base/cursor.h"
 #include "common/base/diag.h"

@@ -4,8 +4,6 @@
 
 #include "formats/perf/abi.h"
 
-static const char KERNEL_PATH[] = "[kernel.kallsyms]";
-
 static uint32_t module_place(struct memory_map *map, struct module module, struct span symbol)
 {
     struct pool *pool = &map->module_keys.pool;
@@ -61,9 +59,7 @@ static bool is_anonymous(struct span path)
 
 static struct mapping place_of(const struct new_mapping *mapping)
 {
-    return (struct mapping){mapping->start,
-                            .end = mapping->start +
-                                   min_u64(mapping->length, UINT64_MAX - mapping->start)};
+    return (struct mapping){mapping->start, .end = add_saturating(mapping->start, mapping->length)};
 }
 
 static void add_to_process(struct memory_map *map, const struct new_mapping *mapping)

@@ -7,6 +7,7 @@
 #include "common/base/diag.h"
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 #include "common/io/unpack.h"
 
 enum {
@@ -28,7 +29,7 @@ struct extent {
 void packed_add(struct packed *packed, struct span piece)
 {
     if (!packed_has_pieces(packed))
-        packed->scratch = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+        packed->scratch = scratch_open();
     output_span(&packed->scratch, piece);
 }
 
@@ -69,7 +70,8 @@ static struct extent find_extent(int fd, uint64_t size)
     }
 }
 
-/* perf leaves its frame open, and zstd may keep back the end of one that is; so it is closed here.
+/*
+ * perf leaves its frame open, and zstd may keep back the end of one that is; so it is closed here.
  */
 struct input *packed_open(struct packed *packed, const char *name)
 {

@@ -22,6 +22,10 @@ static const struct finding_kind UNFINISHED = {
     "unfinished_recordings", SEVERITY_DAMAGE, "recordings that perf did not finish",
     "it was killed or is still running; the samples that reached the file were kept"};
 
+static const struct finding_kind JOINED = {
+    "joined_recordings", SEVERITY_DAMAGE, "files that have another perf.data after their own end",
+    "only the first recording was read; name each file by itself"};
+
 struct section {
     uint64_t offset;
     uint64_t size;
@@ -32,6 +36,12 @@ struct header {
     struct section attrs, data, old_names;
     uint8_t features[FEATURE_BITS / 8];
 };
+
+static bool is_magic(struct span bytes)
+{
+    return span_is(bytes, "PERFILE2") || span_is(bytes, "2ELIFREP") || span_is(bytes, "PERFFILE") ||
+           span_is(bytes, "ELIFFREP");
+}
 
 static struct section take_section(struct cursor *cursor)
 {
@@ -99,10 +109,12 @@ static bool has_feature(const struct header *header, bool big_endian, unsigned b
     return header->features[big_endian ? bit / 8 ^ reversal : bit / 8] >> bit % 8 & 1;
 }
 
-static void read_features(struct perf_file *file, const struct input *in,
-                          const struct header *header)
+/* Returns where the last of them ends. */
+static uint64_t read_features(struct perf_file *file, const struct input *in,
+                              const struct header *header)
 {
     struct section entry = {header->data.offset + header->data.size, SECTION_SIZE};
+    uint64_t end = entry.offset;
     struct output bytes = {0};
 
     for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
@@ -119,8 +131,18 @@ static void read_features(struct perf_file *file, const struct input *in,
             findings_add(&file->writer->findings, &DAMAGED_DESCRIPTIONS, 1,
                          "first a section beyond the end, listed at offset %" PRIu64, entry.offset);
         entry.offset += SECTION_SIZE;
+        end = max_u64(end, add_saturating(section.offset, section.size));
     }
     output_free(&bytes);
+    return end;
+}
+
+static void notice_joined(const struct perf_file *file, const struct input *in, uint64_t end)
+{
+    char magic[MAGIC_SIZE];
+
+    if (is_magic((struct span){magic, input_read_at(in, end, magic, sizeof magic)}))
+        findings_add(&file->writer->findings, &JOINED, 1, "at offset %" PRIu64, end);
 }
 
 /*
@@ -164,7 +186,7 @@ static void read_sections(struct perf_file *file, struct input *in, uint64_t hea
     if (unfinished)
         findings_add(&file->writer->findings, &UNFINISHED, 1, NULL);
     else if (whole && (header.data.size > 0 || start < in->size))
-        read_features(file, in, &header);
+        notice_joined(file, in, read_features(file, in, &header));
     input_seek(in, start);
     if (unfinished)
         perf_read_records(file, in, UINT64_MAX);
@@ -174,10 +196,7 @@ static void read_sections(struct perf_file *file, struct input *in, uint64_t hea
 
 static bool recognise(struct input *in)
 {
-    const struct span magic = input_peek(in, MAGIC_SIZE);
-
-    return span_is(magic, "PERFILE2") || span_is(magic, "2ELIFREP") || span_is(magic, "PERFFILE") ||
-           span_is(magic, "ELIFFREP");
+    return is_magic(input_peek(in, MAGIC_SIZE));
 }
 
 static void read_file(struct input *in, struct writer *writer, const struct read_options *options)
@@ -189,7 +208,8 @@ static void read_file(struct input *in, struct writer *writer, const struct read
     if (input_fill(in, PIPE_HEADER_SIZE) < PIPE_HEADER_SIZE)
         fail("%s: offset %d: the file ends inside its header", in->name, MAGIC_SIZE);
 
-    /* The first version's magic number is the same in both byte orders; the header's size is not.
+    /*
+     * The first version's magic number is the same in both byte orders; the header's size is not.
      */
     const bool big_endian = load_u64(input_data(in) + MAGIC_SIZE, false) > UINT32_MAX;
     const uint64_t header_size = load_u64(input_data(in) + MAGIC_SIZE, big_endian);

@@ -104,7 +104,8 @@ static void survey(struct walk *walk)
     input_seek(walk->in, walk->survey_start);
 }
 
-/* Old files and simpleperf's have no rounds, and those of a compressed file are outside its data.
+/*
+ * Old files and simpleperf's have no rounds, and those of a compressed file are outside its data.
  */
 static void release_without_rounds(struct walk *walk)
 {

@@ -5,10 +5,10 @@
 #ifndef UBT_PERF_SESSION_H
 #define UBT_PERF_SESSION_H
 
+#include "common/model/gaps.h"
 #include "common/model/reorder.h"
 #include "common/model/threads.h"
 #include "formats/perf/chains.h"
-#include "formats/perf/gaps.h"
 
 struct perf_session {
     struct writer *writer;

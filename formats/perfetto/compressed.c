@@ -1,11 +1,11 @@
 #include "formats/perfetto/compressed.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 #include "common/io/unpack.h"
 
 enum {
@@ -48,19 +48,16 @@ static void copy_extent(struct window *window, struct extent extent, struct outp
 static int run_unpacker(struct store *store, const char *program, struct output *packed,
                         uint32_t *checksum)
 {
+    const int source = scratch_rewind(packed);
     int ends[2];
 
-    output_flush(packed);
-    if (lseek(packed->fd, 0, SEEK_SET) < 0)
-        fail("%s: cannot rewind: %s", SCRATCH_NAME, strerror(errno));
     descriptor_make_pipe(ends);
 
-    const pid_t child = unpacker_start(program, store->in->name, packed->fd, ends[1]);
+    const pid_t child = unpacker_start(program, store->in->name, source, ends[1]);
     struct input *from = input_from_descriptor(ends[0], program);
 
     close(ends[1]);
-    close(packed->fd);
-    output_free(packed);
+    close(source);
     for (size_t size = input_fill(from, 1); size > 0; size = input_fill(from, 1)) {
         const struct span piece = input_peek(from, (size_t)min_u64(size, PIECE_SIZE));
 
@@ -91,7 +88,7 @@ bool perfetto_unpack_zlib(struct window *window, struct extent packed, struct ex
         header % ZLIB_HEADER_DIVISOR != 0)
         return false;
 
-    struct output wrapped = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+    struct output wrapped = scratch_open();
     uint32_t checksum = 1;
 
     output_span(&wrapped, GZIP_HEADER);
@@ -107,7 +104,7 @@ bool perfetto_unpack_zlib(struct window *window, struct extent packed, struct ex
 bool perfetto_unpack_zstd(struct window *window, const struct extent *frames, size_t count,
                           struct extent *unpacked)
 {
-    struct output joined = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+    struct output joined = scratch_open();
 
     for (size_t i = 0; i < count; i++)
         copy_extent(window, frames[i], &joined);

@@ -159,7 +159,7 @@ static bool settle_fields(struct ftrace_event *event)
         if (field->type == PROTO_STRING)
             found->bytes = span_until_nul(found->bytes);
         else if (field->type == PROTO_INT32)
-            found->value = protobuf_int32(found->value);
+            found->value = sign_extend(found->value, 32);
     }
     return true;
 }
@@ -168,6 +168,8 @@ bool ftrace_events_write(struct ftrace_events *events, struct ftrace_event *even
 {
     if (!settle_fields(event))
         return false;
+    if (event->kind->number == KIND_SWITCH)
+        gaps_mark(&events->gaps, event->time, events->writer);
     if (event->compact) {
         const struct running_task *running = running_on(events, event->cpu);
 
@@ -206,6 +208,7 @@ void ftrace_events_lose(struct ftrace_events *events, uint32_t cpu)
 void ftrace_events_free(struct ftrace_events *events)
 {
     threads_free(&events->threads);
+    gaps_free(&events->gaps);
     map_free(&events->processes);
     map_free(&events->types);
     array_free(&events->running);

@@ -5,6 +5,7 @@
 #ifndef UBT_PERFETTO_EVENTS_H
 #define UBT_PERFETTO_EVENTS_H
 
+#include "common/model/gaps.h"
 #include "common/model/threads.h"
 #include "formats/perfetto/kinds.h"
 #include "formats/protobuf/read.h"
@@ -19,6 +20,7 @@ struct running_task {
 struct ftrace_events {
     struct writer *writer;
     struct threads threads;
+    struct gaps gaps;                   /* for the caller to add to */
     struct map processes;               /* by tid */
     struct map types;                   /* by kind and the fields left out */
     ARRAY(struct running_task) running; /* by CPU */

@@ -58,12 +58,20 @@ static bool must_open(const struct merge *merge)
            merge->open.entries.count < OPEN_BUNDLES_MAX;
 }
 
+/* The bundles are in the order of their CPUs, so a gap lasts until the next if that is its own. */
 static void close_bundle(struct merge *merge, struct bundle *bundle)
 {
+    struct ftrace_events *events = &merge->trace->events;
+    const bool resumes =
+        bundle != array_last(&merge->trace->bundles.list) && bundle[1].cpu == bundle->cpu;
+
     bundle_reader_close(bundle->reader);
     bundle->reader = NULL;
-    if (bundle->lost_after)
-        ftrace_events_lose(&merge->trace->events, bundle->cpu);
+    if (!bundle->lost_after)
+        return;
+    ftrace_events_lose(events, bundle->cpu);
+    gaps_add_between(&events->gaps, bundle->cpu, events->writer->part.event_time,
+                     resumes ? bundle[1].start : TIME_MAX);
 }
 
 static void open_next(struct merge *merge)
@@ -106,8 +114,13 @@ static void write_events(struct perfetto_trace *trace)
 
     readings_sort(&trace->counters.readings);
     array_sort(&trace->bundles.list, by_cpu_and_time);
-    for (size_t i = 0; i < trace->bundles.list.count; i++)
-        heap_push(&merge.waiting, trace->bundles.list.items[i].start, i);
+    for (size_t i = 0; i < trace->bundles.list.count; i++) {
+        const struct bundle *bundle = &trace->bundles.list.items[i];
+
+        heap_push(&merge.waiting, bundle->start, i);
+        if (bundle->lost_before && (i == 0 || bundle[-1].cpu != bundle->cpu))
+            gaps_add_between(&trace->events.gaps, bundle->cpu, 0, bundle->start);
+    }
     while (!heap_is_empty(&merge.waiting) || !heap_is_empty(&merge.open)) {
         if (must_open(&merge))
             open_next(&merge);

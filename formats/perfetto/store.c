@@ -1,10 +1,9 @@
 #include "formats/perfetto/store.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/descriptor.h"
+#include "common/io/scratch.h"
 
 uint64_t store_end(const struct store *store)
 {
@@ -14,7 +13,7 @@ uint64_t store_end(const struct store *store)
 void store_append(struct store *store, struct span bytes)
 {
     if (!store->scratch.name)
-        store->scratch = output_to_descriptor(descriptor_make_scratch(), SCRATCH_NAME);
+        store->scratch = scratch_open();
     output_span(&store->scratch, bytes);
 }
 
@@ -39,13 +38,7 @@ static size_t read_at(struct store *store, uint64_t address, uint8_t *buffer, si
     if (address < store->in->size)
         return input_read_at(store->in, address, buffer, size);
     output_flush(&store->scratch);
-
-    const ssize_t got =
-        descriptor_read_at(store->scratch.fd, buffer, size, address - store->in->size);
-
-    if (got < 0)
-        fail("%s: cannot read: %s", SCRATCH_NAME, strerror(errno));
-    return (size_t)got;
+    return scratch_read_at(store->scratch.fd, buffer, size, address - store->in->size);
 }
 
 struct span window_refill(struct window *window, uint64_t address, size_t size)

@@ -7,13 +7,7 @@
 #define UBT_PROTOBUF_READ_H
 
 #include "common/base/cursor.h"
-
-enum protobuf_wire {
-    PROTOBUF_VARINT = 0,
-    PROTOBUF_FIXED64 = 1,
-    PROTOBUF_COUNTED = 2,
-    PROTOBUF_FIXED32 = 5,
-};
+#include "formats/protobuf/wire.h"
 
 enum {
     PROTOBUF_HEAD_MAX = 2 * VARINT_MAX
@@ -36,11 +30,5 @@ bool protobuf_next(struct cursor *message, struct protobuf_field *field);
  * others are zeroed, which is what an absent field means. False if the message is not well formed.
  */
 bool protobuf_gather(struct span message, struct protobuf_field *fields, size_t count);
-
-/* The value of an int32 field, in 64-bit two's complement. */
-static inline uint64_t protobuf_int32(uint64_t value)
-{
-    return ((value & UINT32_MAX) ^ 0x80000000U) - 0x80000000U;
-}
 
 #endif

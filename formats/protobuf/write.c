@@ -1,11 +1,8 @@
 #include "formats/protobuf/write.h"
 
-enum wire_type {
-    WIRE_VARINT = 0,
-    WIRE_COUNTED = 2,
-};
+#include "formats/protobuf/wire.h"
 
-static void put_key(struct output *out, uint32_t field, enum wire_type type)
+static void put_key(struct output *out, uint32_t field, enum protobuf_wire type)
 {
     output_varint(out, (uint64_t)field << 3 | type);
 }
@@ -14,13 +11,13 @@ void protobuf_put_number(struct output *out, uint32_t field, uint64_t value)
 {
     if (value == 0)
         return;
-    put_key(out, field, WIRE_VARINT);
+    put_key(out, field, PROTOBUF_VARINT);
     output_varint(out, value);
 }
 
 void protobuf_put_bytes(struct output *out, uint32_t field, struct span bytes)
 {
-    put_key(out, field, WIRE_COUNTED);
+    put_key(out, field, PROTOBUF_COUNTED);
     output_counted(out, bytes);
 }
 

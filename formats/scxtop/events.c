@@ -54,9 +54,8 @@ static uint32_t frame_at(struct scxtop_events *events, uint64_t address, bool is
     if (frame != NONE)
         return frame;
     if (is_kernel && events->kernel == NONE)
-        events->kernel =
-            writer_module(events->writer, &(struct module){.kind = MODULE_KERNEL,
-                                                           .path = span_of("[kernel.kallsyms]")});
+        events->kernel = writer_module(
+            events->writer, &(struct module){.kind = MODULE_KERNEL, .path = span_of(KERNEL_PATH)});
     frame = writer_frame(events->writer, is_return ? FRAME_RETURN : FRAME_INSTRUCTION,
                          is_kernel ? events->kernel : NONE, address);
     map_put(frames, address, frame);
@@ -106,13 +105,12 @@ static struct value value_at(struct scxtop_events *events, enum scxtop_member_ki
 {
     const bool big_endian = events->layout.big_endian;
     const uint8_t *at = record + offset;
-    const uint64_t sign = UINT64_C(1) << 31;
 
     switch (kind) {
     case SCXTOP_BOOL:
         return (struct value){.number = *at != 0};
     case SCXTOP_INT:
-        return (struct value){.number = (load_u32(at, big_endian) ^ sign) - sign};
+        return (struct value){.number = sign_extend(load_u32(at, big_endian), 32)};
     case SCXTOP_U32:
         return (struct value){.number = load_u32(at, big_endian)};
     case SCXTOP_COMM:

@@ -41,15 +41,10 @@ struct reading {
     bool dropping; /* the last record was not */
 };
 
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
 /* After a true leap of the clock, the records that follow do not come back from it. */
 static bool has_stray_time(struct reading *reading, const struct scxtop_header *header)
 {
-    const uint64_t leap = distance(header->time, reading->time);
+    const uint64_t leap = distance_u64(header->time, reading->time);
     const bool forward = header->time > reading->time;
     unsigned asked = 0;
     unsigned against = 0;
@@ -64,8 +59,8 @@ static bool has_stray_time(struct reading *reading, const struct scxtop_header *
          next.flaw == SCXTOP_SOUND;
          ahead += next.size) {
         asked++;
-        against +=
-            distance(next.time, header->time) > MINUTE_NS && (next.time < header->time) == forward;
+        against += distance_u64(next.time, header->time) > MINUTE_NS &&
+                   (next.time < header->time) == forward;
     }
     return asked > 0 ? 2 * against > asked : reading->has_time && leap > DAY_NS;
 }
@@ -80,15 +75,15 @@ static bool has_impossible_softirq(const struct reading *reading,
     const uint64_t entry = load_u64(record + SCXTOP_AT_ENTRY_TIME, reading->layout.big_endian);
     const uint64_t exit = load_u64(record + SCXTOP_AT_EXIT_TIME, reading->layout.big_endian);
 
-    return entry > exit || exit > TIME_MAX || distance(entry, header->time) > MINUTE_NS ||
-           distance(exit, header->time) > MINUTE_NS;
+    return entry > exit || exit > TIME_MAX || distance_u64(entry, header->time) > MINUTE_NS ||
+           distance_u64(exit, header->time) > MINUTE_NS;
 }
 
 /* Tells later stages not to measure across a record, if it may have been a switch or a wake-up. */
 static void note_loss(struct reading *reading, const struct scxtop_header *header)
 {
     const bool type_holds = header->flaw != SCXTOP_BAD_SIZE && header->flaw != SCXTOP_BAD_TYPE;
-    const bool time_holds = distance(header->time, reading->time) <= MINUTE_NS;
+    const bool time_holds = distance_u64(header->time, reading->time) <= MINUTE_NS;
 
     if (!type_holds || scxtop_is_scheduling(header->type))
         scxtop_window_add_loss(&reading->window, time_holds ? header->time : reading->time);

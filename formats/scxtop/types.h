@@ -75,7 +75,8 @@ enum scxtop_member_kind {
     SCXTOP_RUNNABLE, /* worked out from the task state at this offset, and `preempt` */
 };
 
-/* Which task a member tells of. By its kind and `is_process`, it is the tid, the pid or the name.
+/*
+ * Which task a member tells of. By its kind and `is_process`, it is the tid, the pid or the name.
  */
 enum scxtop_task {
     SCXTOP_NO_TASK,

@@ -1,4 +1,5 @@
-/* One recording, from a `trace wipe` or the boot to the last dump of it, as one part of a stream.
+/*
+ * One recording, from a `trace wipe` or the boot to the last dump of it, as one part of a stream.
  */
 #ifndef UBT_UBOOT_RECORDING_H
 #define UBT_UBOOT_RECORDING_H

@@ -80,7 +80,8 @@ static void end_recording(struct file *file)
     recording_end(&file->recording);
 }
 
-/* Each dump starts at the log's beginning, so one that opens alike is the same log, grown longer.
+/*
+ * Each dump starts at the log's beginning, so one that opens alike is the same log, grown longer.
  */
 static bool continues_recording(const struct file *file, struct span opening)
 {

@@ -1,4 +1,5 @@
-/* ftrace-header PAGES...: the header of a trace.dat whose CPUs have that many pages, and no pages.
+/*
+ * ftrace-header PAGES...: the header of a trace.dat whose CPUs have that many pages, and no pages.
  */
 #include "common/tool/tool.h"
 #include "formats/ftrace/write_header.h"

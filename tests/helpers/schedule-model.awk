@@ -1,4 +1,4 @@
-# The definitions of ubt-sched(1), for what schedule-random.awk writes. `wake` is the word that
+# The definitions of ubt-sched(1), for what untidy-schedule.awk writes. `wake` is the word that
 # wakes. Prints "run CPU TID START LENGTH", "wait TID START LENGTH" and "off TID STACK LENGTH".
 $1 == wake && !($5 in ready) && !($5 in where) { ready[$5] = $2 }
 $3 == "loss" {

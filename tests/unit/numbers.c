@@ -65,7 +65,7 @@ static void test_formatting(void)
         uint64_t typed;
 
         CHECK(parse_duration(span_of(printed.text), &typed));
-        CHECK(max_u64(typed, time) - min_u64(typed, time) <= time / 2000);
+        CHECK(distance_u64(typed, time) <= time / 2000);
     }
 }
 

@@ -4,28 +4,25 @@
 #include <unistd.h>
 
 #include "common/io/descriptor.h"
+#include "common/tool/live_options.h"
 #include "common/tool/signals.h"
 #include "common/tool/tool.h"
+#include "common/tool/watch.h"
 #include "formats/bpf/failure.h"
 #include "formats/linux/command.h"
 #include "tools/ubt-bpf/relay.h"
 
 enum {
-    OPTION_ATTACH = OPTION_LONG_ONLY,
-    OPTION_DURATION,
-    OPTION_STALL_LIMIT,
+    OPTION_ATTACH = OPTION_LONG_ONLY
 };
 
 enum {
-    DEFAULT_STALL_SECONDS = 10,
-    LAST_WORDS_MS = 1000,
+    LAST_WORDS_MS = 1000
 };
 
 static const struct option_spec OPTIONS[] = {
     {OPTION_ATTACH, "attach", "PROGRAM=PROBE", "place a program whose section names no target"},
-    {OPTION_DURATION, "duration", "DURATION", "stop after this long"},
-    {OPTION_STALL_LIMIT, "stall-limit", "DURATION",
-     "give up if the reader stalls this long (default: 10s; 0: never)"},
+    LIVE_OPTIONS,
     {'n', "dry-run", NULL, "check the object and print the plan; load nothing"},
     {0},
 };
@@ -43,8 +40,7 @@ static const struct tool_spec SPEC = {
 struct settings {
     const char *object;
     ARRAY(const char *) attachments;
-    uint64_t duration;
-    uint64_t stall_limit;
+    struct live_options live;
     bool is_dry_run;
 };
 
@@ -73,20 +69,12 @@ static bool follows_dashes(const char *operand, char *const argv[])
 
 static struct settings read_settings(struct tool *tool, char *const argv[])
 {
-    struct settings settings = {
-        .object = tool_take_operand(tool),
-        .duration = UINT64_MAX,
-        .stall_limit = DEFAULT_STALL_SECONDS * UINT64_C(1000000000),
-    };
+    struct settings settings = {.object = tool_take_operand(tool), .live = LIVE_DEFAULTS};
 
     for (const struct given_option *option; (option = tool_next_option(tool));) {
         if (option->spec->key == OPTION_ATTACH)
             array_push(&settings.attachments, option->value);
-        else if (option->spec->key == OPTION_DURATION)
-            settings.duration = option_duration(option);
-        else if (option->spec->key == OPTION_STALL_LIMIT)
-            settings.stall_limit = option_duration(option);
-        else
+        else if (!live_take_option(&settings.live, option))
             settings.is_dry_run = true;
     }
     if (settings.is_dry_run)
@@ -148,7 +136,6 @@ static enum status record(struct tool *tool, const struct bpf_plan *plan,
     signal(SIGPIPE, SIG_IGN);
 
     struct bpf_loader loader = bpf_load(plan);
-    struct relay relay = {&loader, tool->out, settings->stall_limit};
 
     bpf_attach(&loader, pid);
     signals_let_interrupt_pass();
@@ -157,14 +144,14 @@ static enum status record(struct tool *tool, const struct bpf_plan *plan,
     diag_info("attached; recording");
     if (words > 0)
         command_release();
-    relay_while_recording(&relay, settings->duration);
+    watch_start(tool->out, settings->live.stall_limit);
+    relay_while_recording(&loader, tool->out, settings->live.duration);
+    watch_allow_stalls();
     bpf_detach(&loader);
 
     const int status = command_finish(signals_interrupted());
 
-    /* Nothing more can be lost, so the reader may take its time. */
-    relay.stall_limit = 0;
-    relay_rest(&relay);
+    relay_rest(&loader, tool->out);
     unfinished_fd = -1;
     tool->failure_text = BPF_FAILURE_TEXT;
     judge_rings(&loader);

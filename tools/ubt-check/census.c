@@ -2,11 +2,6 @@
 
 #include "common/io/output.h"
 
-static void add_up(uint64_t *sum, uint64_t more)
-{
-    *sum += min_u64(more, UINT64_MAX - *sum);
-}
-
 static void tallies_add(struct tallies *tallies, uint32_t label, uint64_t count)
 {
     array_extend(&tallies->by_label, (size_t)label + 1);

@@ -5,7 +5,7 @@
 #include "common/model/measure_columns.h"
 
 enum {
-    MILLION = 1000000,
+
     CULPRITS_MAX = 5,
 };
 
@@ -47,7 +47,7 @@ static uint64_t allowance(const struct budget *budget, uint64_t old_total)
 
     const uint64_t most = scale_u64(old_total / MILLION, budget->amount, 1);
 
-    return most + min_u64(old_total % MILLION * budget->amount / MILLION, UINT64_MAX - most);
+    return add_saturating(most, old_total % MILLION * budget->amount / MILLION);
 }
 
 /* Good until `text` is next used. */

@@ -79,11 +79,6 @@ static uint32_t function_label(struct names *labels, struct span name)
     return label;
 }
 
-static void add_figure(uint64_t *sum, uint64_t more)
-{
-    *sum += min_u64(more, UINT64_MAX - *sum);
-}
-
 static void add_paths(struct comparison *comparison, enum side side)
 {
     const struct run *run = &comparison->runs[side];
@@ -107,8 +102,8 @@ static void add_paths(struct comparison *comparison, enum side side)
 
         path->id = places[id];
         path->present[side] = true;
-        add_figure(&path->figures[FIGURE_SELF][side], node->self);
-        add_figure(&path->figures[FIGURE_CALLS][side], node->count);
+        add_up(&path->figures[FIGURE_SELF][side], node->self);
+        add_up(&path->figures[FIGURE_CALLS][side], node->count);
     }
     free(labels);
     free(places);

@@ -58,7 +58,7 @@ static inline const uint64_t *comparison_totals(const struct comparison *compari
 
 static inline uint64_t distance(const uint64_t values[SIDE_COUNT])
 {
-    return max_u64(values[OLD], values[NEW]) - min_u64(values[OLD], values[NEW]);
+    return distance_u64(values[OLD], values[NEW]);
 }
 
 static inline uint64_t growth(const uint64_t values[SIDE_COUNT])

@@ -14,7 +14,6 @@ enum {
 
 static const char *const FORMATS[] = {"flat", "paths", NULL};
 static const char *const SORT_KEYS[] = {"self", "total", "calls", NULL};
-static const char *const UNITS[] = {"us", "ns", NULL};
 
 static const struct option_spec OPTIONS[] = {
     {'f', "format", "VIEW", "flat (default): by function; paths: by call path"},
@@ -61,7 +60,7 @@ static void take_options(struct tool *tool, struct request *request)
         else if (key == OPTION_FOLDED)
             request->folded = true;
         else if (key == OPTION_UNIT)
-            request->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+            request->unit = option_time_unit(option);
         else if (!table_take_option(&view->table, option))
             profile_take_option(events, option);
         sorted |= key == OPTION_SORT;

@@ -1,5 +1,7 @@
 #include "tools/ubt-filter/events.h"
 
+#include "common/model/stack_table.h"
+
 enum {
     /* What must be met on a stack, if it was asked for. */
     VERDICT_REQUIRED = VERDICT_FOCUS | VERDICT_PATH,
@@ -23,7 +25,7 @@ struct event_filter {
     unsigned in_use;
     ARRAY(struct outcome) outcomes; /* by input stack */
     ARRAY(uint32_t) unknown;        /* the stacks being worked out, innermost first */
-    struct map written;             /* output stacks, by parent and frame */
+    struct stack_table written;
 };
 
 struct event_filter *event_filter_new(struct verdicts *verdicts, struct writer *writer)
@@ -31,7 +33,7 @@ struct event_filter *event_filter_new(struct verdicts *verdicts, struct writer *
     struct event_filter *filter = allocate(1, sizeof *filter);
 
     filter->verdicts = verdicts;
-    filter->writer = writer;
+    filter->writer = filter->written.writer = writer;
     filter->in_use = rules_in_use(verdicts->rules);
     return filter;
 }
@@ -51,18 +53,7 @@ bool event_filter_owns_stacks(const struct event_filter *filter)
 void event_filter_forget_stacks(struct event_filter *filter)
 {
     array_free(&filter->outcomes);
-    map_free(&filter->written);
-}
-
-static uint32_t output_stack(struct event_filter *filter, uint32_t parent, uint32_t frame)
-{
-    uint32_t stack = map_get(&filter->written, pair_key(parent, frame));
-
-    if (stack == NONE) {
-        stack = writer_stack(filter->writer, parent, &frame, 1);
-        map_put(&filter->written, pair_key(parent, frame), stack);
-    }
-    return stack;
+    stack_table_free(&filter->written);
 }
 
 static struct outcome add_frame(struct event_filter *filter, struct outcome outcome, uint32_t frame)
@@ -79,7 +70,7 @@ static struct outcome add_frame(struct event_filter *filter, struct outcome outc
     }
     outcome.met |= verdict;
     if (!(verdict & VERDICT_HIDE) && outcome.depth < filter->verdicts->rules->depth) {
-        outcome.whole = output_stack(filter, outcome.whole, frame);
+        outcome.whole = stack_table_extend(&filter->written, outcome.whole, &frame, 1);
         outcome.depth++;
     }
     if (!(filter->in_use & VERDICT_PATH) || (verdict & VERDICT_PATH))

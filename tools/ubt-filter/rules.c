@@ -33,12 +33,10 @@ static bool admits(const struct intervals *ids, uint32_t id)
     return ids->list.count == 0 || intervals_hold(ids, id);
 }
 
-bool rules_admit_thread(struct rules *rules, const struct trace *trace, const struct thread *thread)
+bool rules_admit_thread(struct rules *rules, const struct trace *trace, uint32_t id)
 {
-    static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};
+    const struct thread *thread = trace_thread(trace, id);
 
-    if (!thread)
-        thread = &unknown;
     if (patterns_given(&rules->comms) &&
         (thread->comm == NONE ||
          !patterns_match(&rules->comms, trace_label(trace, thread->comm).data)))

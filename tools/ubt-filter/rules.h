@@ -45,9 +45,8 @@ unsigned rules_in_use(const struct rules *rules);
 uint8_t rules_judge_function(struct rules *rules, const char *name);
 /* Whether --pid, --tid, --cpu or --comm was given. */
 bool rules_select_threads(const struct rules *rules);
-/* `thread` is NULL for an unknown one. */
-bool rules_admit_thread(struct rules *rules, const struct trace *trace,
-                        const struct thread *thread);
+/* `id` may be NONE. */
+bool rules_admit_thread(struct rules *rules, const struct trace *trace, uint32_t id);
 bool rules_admit_cpu(const struct rules *rules, uint32_t cpu);
 bool rules_admit_event(struct rules *rules, const struct event_type *type);
 

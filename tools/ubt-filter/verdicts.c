@@ -10,11 +10,6 @@ void verdicts_begin_part(struct verdicts *verdicts)
     array_push(&verdicts->marked.list, (struct interval){waits ? NEVER : 0, NEVER});
 }
 
-static uint64_t time_after(uint64_t start, uint64_t elapsed)
-{
-    return start + min_u64(elapsed, NEVER - start);
-}
-
 static void place_ranges(struct verdicts *verdicts, uint64_t start)
 {
     const struct intervals *ranges = &verdicts->rules->ranges;
@@ -24,8 +19,8 @@ static void place_ranges(struct verdicts *verdicts, uint64_t start)
 
         /* A call from before the start is at no elapsed time, as trace_elapsed() has it. */
         array_push(&verdicts->ranges.list,
-                   (struct interval){range.from > 0 ? time_after(start, range.from) : 0,
-                                     time_after(start, range.to)});
+                   (struct interval){range.from > 0 ? add_saturating(start, range.from) : 0,
+                                     add_saturating(start, range.to)});
     }
 }
 
@@ -36,7 +31,7 @@ void verdicts_note_record(struct verdicts *verdicts, const struct record *record
     if (record->type == RECORD_THREAD || record->type == RECORD_RENAME) {
         array_extend(&verdicts->threads, part->threads.count);
         verdicts->threads.items[record->id] =
-            rules_admit_thread(verdicts->rules, verdicts->trace, &part->threads.items[record->id]);
+            rules_admit_thread(verdicts->rules, verdicts->trace, record->id);
     } else if (record->type == RECORD_EVENT_TYPE) {
         array_push(&verdicts->types,
                    rules_admit_event(verdicts->rules, &part->types.items[record->id]));
@@ -81,7 +76,7 @@ uint8_t verdicts_of_frame(struct verdicts *verdicts, uint32_t frame)
 bool verdicts_admit(const struct verdicts *verdicts, uint32_t thread, uint32_t cpu)
 {
     return rules_admit_cpu(verdicts->rules, cpu) &&
-           (thread == NONE ? rules_admit_thread(verdicts->rules, verdicts->trace, NULL)
+           (thread == NONE ? rules_admit_thread(verdicts->rules, verdicts->trace, NONE)
                            : verdicts->threads.items[thread]);
 }
 

@@ -25,10 +25,6 @@ enum {
     OPTION_ONE_COUNT,
 };
 
-enum {
-    MILLION = 1000000
-};
-
 const struct option_spec FLAME_OPTIONS[] = {
     PROFILE_FORMAT_OPTION,
     {OPTION_TITLE, "title", "TEXT", "the heading"},

@@ -1,16 +1,17 @@
-/* ubt-record: samples, probes and tracepoints of a command, a process or the system, as a stream.
+/*
+ * ubt-record: samples, probes and tracepoints of a command, a process or the system, as a stream.
  */
-#include <time.h>
-
+#include "common/base/clock.h"
+#include "common/base/units.h"
 #include "common/tool/signals.h"
+#include "common/tool/watch.h"
 #include "formats/linux/command.h"
 #include "formats/linux/recorder.h"
 #include "formats/linux/running.h"
 #include "tools/ubt-record/settings.h"
-#include "tools/ubt-record/watch.h"
 
 enum {
-    MILLISECOND = 1000000,
+
     /* How often the stream is flushed, when there is too little to fill a block. */
     ROUND_MS = 100,
 };
@@ -31,14 +32,6 @@ static void clean_up(void)
     recorder_abandon();
 }
 
-static uint64_t now(void)
-{
-    struct timespec time = {0};
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000 * MILLISECOND + (uint64_t)time.tv_nsec;
-}
-
 static bool is_over(const struct recording_wish *wish)
 {
     return signals_interrupted() || command_has_ended() ||
@@ -47,12 +40,12 @@ static bool is_over(const struct recording_wish *wish)
 
 static void record(const struct settings *settings, struct writer *writer)
 {
-    const uint64_t limit = settings->duration > 0 ? settings->duration : UINT64_MAX;
-    const uint64_t start = now();
+    const uint64_t limit = settings->live.duration;
+    const uint64_t start = clock_now();
     uint64_t next_flush = 0;
 
     for (uint64_t elapsed = 0; elapsed < limit && !is_over(&settings->wish);
-         elapsed = now() - start) {
+         elapsed = clock_now() - start) {
         if (elapsed >= next_flush) {
             writer_end_block(writer);
             output_flush(writer->out);
@@ -85,7 +78,7 @@ int main(int argc, char *argv[])
     signals_let_interrupt_pass();
     if (has_command)
         command_release();
-    watch_start(tool->out, settings.stall_limit);
+    watch_start(tool->out, settings.live.stall_limit);
     record(&settings, writer);
     watch_allow_stalls();
     recorder_stop();

@@ -6,29 +6,24 @@ enum {
     OPTION_PID = OPTION_LONG_ONLY,
     OPTION_CPU,
     OPTION_SCHED,
-    OPTION_DURATION,
     OPTION_BUFFER,
-    OPTION_STALL_LIMIT,
 };
 
 enum {
     BUFFER_KIB_MAX = 1 << 20,
-    DEFAULT_STALL_SECONDS = 10,
 };
 
 const struct option_spec RECORD_OPTIONS[] = {
     {OPTION_PID, "pid", "PID", "record this running process"},
     {'a', "all", NULL, "record the whole system"},
     {OPTION_CPU, "cpu", "LIST", "record only on these CPUs, such as 0,2-3"},
-    {OPTION_DURATION, "duration", "DURATION", "stop after this long"},
     {'e', "event", "LIST", "sample these (default: cycles, or else cpu-clock)"},
     {'F', "frequency", "HZ", "take this many samples a second (default: 999)"},
     {'g', "call-chains", NULL, "record the stack of each event"},
     {'p', "probe", "PROBE", "k[ret]probe/FUNC, u[ret]probe/PATH:FUNC or tracepoint/GROUP/NAME"},
     {OPTION_SCHED, "sched", NULL, "record switches, wake-ups and migrations, for ubt-sched"},
     {OPTION_BUFFER, "buffer", "KIB", "the size of each CPU's buffer"},
-    {OPTION_STALL_LIMIT, "stall-limit", "DURATION",
-     "give up if the reader stalls this long (default: 10s; 0: never)"},
+    LIVE_OPTIONS,
     {0},
 };
 
@@ -87,8 +82,6 @@ static void take_option(struct settings *settings, const struct given_option *op
         set_target(wish, key == 'a' ? EVERY_TASK : find_process(option));
     else if (key == OPTION_CPU && !cpus_parse(&wish->cpus, span_of(option->value)))
         option_refuse(option, "a list of CPUs, such as 0,2-3");
-    else if (key == OPTION_DURATION && (settings->duration = option_duration(option)) == 0)
-        option_refuse(option, "a duration of more than 0");
     else if (key == 'e')
         add_events(wish, option);
     else if (key == 'F')
@@ -101,8 +94,8 @@ static void take_option(struct settings *settings, const struct given_option *op
         wish->scheduler = true;
     else if (key == OPTION_BUFFER)
         wish->ring_size = (size_t)option_number(option, 4, BUFFER_KIB_MAX) << 10;
-    else if (key == OPTION_STALL_LIMIT)
-        settings->stall_limit = option_duration(option);
+    else
+        live_take_option(&settings->live, option);
 }
 
 static void settle_cpus(struct cpus *chosen)
@@ -122,7 +115,7 @@ static void settle_cpus(struct cpus *chosen)
 
 void settings_read(struct settings *settings, struct tool *tool)
 {
-    *settings = (struct settings){.stall_limit = DEFAULT_STALL_SECONDS * UINT64_C(1000000000)};
+    *settings = (struct settings){.live = LIVE_DEFAULTS};
     for (const struct given_option *option; (option = tool_next_option(tool));)
         take_option(settings, option);
     if (settings->wish.pid == 0 && tool->line.operands.count == 0)

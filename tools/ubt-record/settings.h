@@ -2,13 +2,13 @@
 #ifndef UBT_RECORD_SETTINGS_H
 #define UBT_RECORD_SETTINGS_H
 
+#include "common/tool/live_options.h"
 #include "common/tool/tool.h"
 #include "formats/linux/sources.h"
 
 struct settings {
     struct recording_wish wish; /* its pid is 0 if the command is what to follow */
-    uint64_t duration;          /* 0 for no limit */
-    uint64_t stall_limit;
+    struct live_options live;
 };
 
 extern const struct option_spec RECORD_OPTIONS[];

@@ -64,7 +64,8 @@ static bool is_repeat(const struct line *first, const struct line *again, uint32
            first->thread == thread && again->thread == thread && first->comm == again->comm;
 }
 
-/* If as many lines before it are alike, level for level, they are the previous call of its caller.
+/*
+ * If as many lines before it are alike, level for level, they are the previous call of its caller.
  */
 void backlog_collapse(struct backlog *backlog, uint64_t serial)
 {

@@ -109,7 +109,7 @@ static void print_view(struct report *report, const struct tree *tree, bool inve
         {NULL, inverted ? "function <- caller" : "function", COLUMN_TEXT},
     };
     struct view view = {report, tree, inverted,
-                        .least = scale_u64(tree_total(tree), report->min_share, 1000000)};
+                        .least = scale_u64(tree_total(tree), report->min_share, MILLION)};
 
     print_heading(report);
 

@@ -33,14 +33,14 @@ static void take_run(void *context, const struct schedule_interval *run)
     struct cpu_row *row = row_of(context, run->cpu);
     uint64_t *time = run->task == SCHEDULE_IDLE ? &row->idle : &row->busy;
 
-    *time = add_saturating(*time, run->end - run->start);
+    add_up(time, run->end - run->start);
 }
 
 static void take_softirq(void *context, const struct schedule_interval *softirq)
 {
     struct cpu_row *row = row_of(context, softirq->cpu);
 
-    row->softirq = add_saturating(row->softirq, softirq->end - softirq->start);
+    add_up(&row->softirq, softirq->end - softirq->start);
 }
 
 static void end_part(void *context)

@@ -17,7 +17,6 @@ static view_shower *const VIEWS[] = {show_tasks,  show_cpus,   show_worst,  show
 static const char *const SORT_KEYS[] = {"wait",       "max", "p99",      "median",
                                         "waits",      "run", "switches", "preemptions",
                                         "migrations", "tid", "name",     NULL};
-static const char *const UNITS[] = {"us", "ns", NULL};
 
 static const struct option_spec OPTIONS[] = {
     {'f', "format", "VIEW", "tasks (default), cpus, worst, histogram, dsq, layers or offcpu"},
@@ -57,7 +56,7 @@ static view_shower *take_options(struct sched *sched)
             for_tables = option->spec->name;
         } else {
             if (!profile_take_option(&sched->profile.options, option))
-                sched->unit = option_choice(option, UNITS) == 0 ? 1000 : 1;
+                sched->unit = option_time_unit(option);
             for_stacks = option->spec->name;
         }
     }
@@ -76,8 +75,9 @@ static view_shower *take_options(struct sched *sched)
 int main(int argc, char *argv[])
 {
     struct sched sched = {.tool = tool_start(&SPEC, argc, argv), .unit = 1000};
+    view_shower *const show = take_options(&sched);
 
-    take_options (&sched)(&sched);
+    show(&sched);
     profile_free(&sched.profile);
     return tool_finish(sched.tool, STATUS_DONE);
 }

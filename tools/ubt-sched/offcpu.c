@@ -1,4 +1,5 @@
-/* The offcpu view: the stacks at which tasks left their CPU, weighted by the time until they ran.
+/*
+ * The offcpu view: the stacks at which tasks left their CPU, weighted by the time until they ran.
  */
 #include "common/base/units.h"
 #include "formats/folded/write.h"
@@ -45,7 +46,7 @@ static void take_absence(void *context, const struct schedule_interval *absence)
     const struct off_cpu_view *view = context;
     struct tree_node *node = &tree_of(view)->nodes.items[view->nodes.items[absence->task]];
 
-    node->self = add_saturating(node->self, absence->end - absence->start);
+    add_up(&node->self, absence->end - absence->start);
 }
 
 static void put_time(void *context, uint32_t node, struct output *numbers)

@@ -133,8 +133,8 @@ static void take_switch(struct queues_view *view, const struct queue_type *type,
     row = row_of_side(view, event, type->prev_queue, type->prev_layer);
     if (row && schedule_number(event, type->used, UINT64_MAX) <= TIME_MAX) {
         row->slices++;
-        row->used = add_saturating(row->used, event->values[type->used].number);
-        row->given = add_saturating(row->given, schedule_number(event, type->given, 0));
+        add_up(&row->used, event->values[type->used].number);
+        add_up(&row->given, schedule_number(event, type->given, 0));
     }
 }
 

@@ -69,7 +69,7 @@ static struct summary summarise_exactly(const struct tally *tally)
 
     for (size_t i = 0; i < count; i++) {
         sorted[i] = cursor_varint(&values);
-        sum = add_saturating(sum, sorted[i]);
+        add_up(&sum, sorted[i]);
     }
     qsort(sorted, count, sizeof sorted[0], compare_values);
     return (struct summary){count, sum, sorted[(count - 1) / 2], sorted[(count * 99 - 1) / 100],

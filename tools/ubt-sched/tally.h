@@ -17,11 +17,6 @@ struct summary {
     uint64_t count, sum, median, p99, greatest;
 };
 
-static inline uint64_t add_saturating(uint64_t a, uint64_t b)
-{
-    return a + min_u64(b, UINT64_MAX - a);
-}
-
 void tally_add(struct tally *tally, uint64_t value);
 /* Adds the values of `other`, and empties it. */
 void tally_absorb(struct tally *tally, struct tally *other);

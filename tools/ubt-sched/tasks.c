@@ -78,7 +78,7 @@ static void end_part(void *context)
         struct task_row *row = row_of(view, task);
 
         row->pid = row->pid == NONE ? task->pid : row->pid;
-        row->run = add_saturating(row->run, account->run);
+        add_up(&row->run, account->run);
         row->switches += task->switches;
         row->preemptions += task->preemptions;
         row->migrations += task->migrations;

@@ -18,8 +18,7 @@ enum {
 
 static bool is_symbol_character(char c)
 {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' ||
-           c == '.';
+    return is_digit(c) || is_letter(c) || c == '_' || c == '$' || c == '.';
 }
 
 /* The part that is mangled, which may have @plt after it; empty if there is none. */

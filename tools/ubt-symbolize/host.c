@@ -5,10 +5,6 @@
 #include "common/io/lines.h"
 #include "tools/ubt-symbolize/files.h"
 
-enum {
-    NOTES_SIZE_MAX = 1 << 16
-};
-
 struct origin host_compare(const struct trace *trace)
 {
     const struct span release = trace_fact(trace, "os_release");
@@ -26,20 +22,6 @@ struct origin host_compare(const struct trace *trace)
     if (family != elf_family_named(span_of(host.machine)))
         origin.other_family = family;
     return origin;
-}
-
-struct build_id host_kernel_build_id(const char *module)
-{
-    char *path = module ? format_string("/sys/module/%s/notes/.note.gnu.build-id", module)
-                        : format_string("/sys/kernel/notes");
-    struct input *in = open_regular_file(path);
-    struct build_id id = {0};
-
-    if (in)
-        id = build_id_in_notes(input_peek(in, NOTES_SIZE_MAX), host_is_big_endian());
-    input_close(in);
-    free(path);
-    return id;
 }
 
 struct input *host_open_vdso(void)

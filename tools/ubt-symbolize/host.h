@@ -14,8 +14,7 @@ struct origin {
 };
 
 struct origin host_compare(const struct trace *trace);
-/* Of the running kernel, or of one of its modules if `module` is not NULL. */
-struct build_id host_kernel_build_id(const char *module);
+
 /* The vdso that the running kernel gave this process, or NULL. */
 struct input *host_open_vdso(void);
 

@@ -4,6 +4,7 @@
 #include "common/io/lines.h"
 #include "common/io/unpack.h"
 #include "formats/elf/code_symbols.h"
+#include "formats/linux/build_ids.h"
 
 enum {
     SNIFF_SIZE = 1024
@@ -113,7 +114,7 @@ void kernels_load_given(struct kernels *kernels, struct files *files)
 static const struct build_id *running_id(struct kernels *kernels)
 {
     if (!kernels->has_running_id)
-        kernels->running_id = host_kernel_build_id(NULL);
+        kernels->running_id = build_id_of_kernel(span_of(""));
     kernels->has_running_id = true;
     return &kernels->running_id;
 }
@@ -215,7 +216,8 @@ struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
 static bool is_other_build(const char *name, const struct module *module)
 {
     const struct build_id recorded = build_id_of(module->build_id);
-    const struct build_id loaded = recorded.length > 0 ? host_kernel_build_id(name) : recorded;
+    const struct build_id loaded =
+        recorded.length > 0 ? build_id_of_kernel(span_of(name)) : recorded;
 
     return loaded.length > 0 && !build_id_equal(&recorded, &loaded);
 }

@@ -1,4 +1,4 @@
-#include "tools/ubt-record/watch.h"
+#include "common/tool/watch.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -69,10 +69,9 @@ void watch_start(const struct output *out, uint64_t stall_limit)
 {
     watched = out;
     snprintf(gone_message, MESSAGE_SIZE,
-             "%s: the reader of the stream has gone away, so the recording is given up\n",
-             diag_program());
+             "%s: the reader has gone away, so the recording is given up\n", diag_program());
     snprintf(stall_message, MESSAGE_SIZE,
-             "%s: the reader of the stream has stalled for %s, so the recording is given up; "
+             "%s: the reader has stalled for %s, so the recording is given up; "
              "record to a file with -o, or raise --stall-limit\n",
              diag_program(), format_duration(stall_limit).text);
     handle(SIGPIPE, on_broken_pipe);

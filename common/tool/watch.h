@@ -1,9 +1,9 @@
 /*
- * Watches the reader of the stream. A recording cannot wait for it as a filter can, so one that
+ * Watches the reader of a live source. A recording cannot wait for it as a filter can, so one that
  * stalls or goes away ends the tool: with a message, after signals_clean_up(), and with status 2.
  */
-#ifndef UBT_RECORD_WATCH_H
-#define UBT_RECORD_WATCH_H
+#ifndef UBT_TOOL_WATCH_H
+#define UBT_TOOL_WATCH_H
 
 #include "common/io/output.h"
 
@@ -11,7 +11,7 @@
 void watch_start(const struct output *out, uint64_t stall_limit);
 /* To be called several times a second, between writes. */
 void watch_check(void);
-/* The rest of the stream may take as long as the reader likes. */
+/* The rest of the output may take as long as the reader likes. */
 void watch_allow_stalls(void);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/perf/gaps.h"
+#include "common/model/gaps.h"
 
 void gaps_note_record(struct gaps *gaps, uint32_t cpu, uint64_t time)
 {
@@ -12,16 +12,20 @@ void gaps_note_record(struct gaps *gaps, uint32_t cpu, uint64_t time)
     gaps->last_times.items[place] = time;
 }
 
+void gaps_add_between(struct gaps *gaps, uint32_t cpu, uint64_t start, uint64_t end)
+{
+    if (heap_is_empty(&gaps->coming))
+        gaps->list.count = 0;
+    heap_push(&gaps->coming, start, gaps->list.count);
+    array_push(&gaps->list, (struct gap){end, cpu});
+}
+
 void gaps_add(struct gaps *gaps, uint32_t cpu, uint64_t time)
 {
     const uint32_t place = map_get(&gaps->cpu_places, cpu);
 
-    if (place == NONE)
-        return;
-    if (heap_is_empty(&gaps->coming))
-        gaps->list.count = 0;
-    heap_push(&gaps->coming, gaps->last_times.items[place], gaps->list.count);
-    array_push(&gaps->list, (struct gap){time, cpu});
+    if (place != NONE)
+        gaps_add_between(gaps, cpu, gaps->last_times.items[place], time);
 }
 
 void gaps_mark(struct gaps *gaps, uint64_t time, struct writer *writer)

@@ -1,0 +1,17 @@
+/* Files in TMPDIR that have no name, and so are gone when closed. Any trouble calls fail(). */
+#ifndef UBT_IO_SCRATCH_H
+#define UBT_IO_SCRATCH_H
+
+#include "common/io/output.h"
+
+/* What to call one in a message. */
+extern const char SCRATCH_NAME[];
+
+/* The caller closes its descriptor. */
+struct output scratch_open(void);
+/* Ends the writing, and returns the descriptor, at the start of the file. */
+int scratch_rewind(struct output *scratch);
+/* Reads what has been flushed, until `size` bytes or the end of the file. */
+size_t scratch_read_at(int fd, void *buffer, size_t size, uint64_t offset);
+
+#endif
