@@ -26,7 +26,7 @@ if [ -n "${PROFTOOL:-}" ]; then
     theirs=$(seconds 40 "$peer -t trace.bin -f timing dump-flamegraph")
     ours=$(seconds 40 "ubt-read trace.bin | $symbolize | ubt-fold -o out")
     figure "on one boot, proftool ($theirs s) over fold" "$(ratio "$theirs" "$ours")" times
-    figure 'peak memory of proftool' "$(peak "$peer -t bench.bin -f timing dump-flamegraph")" MiB
+    figure 'peak memory of proftool' "$(peak "$peer -t bench.bin -f timing dump-flamegraph 2>/dev/null")" MiB
 else
     echo 'no ratios to proftool: name it with PROFTOOL=path'
 fi

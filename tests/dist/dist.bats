@@ -9,18 +9,21 @@ afresh() {
         make -s -j"$(getconf _NPROCESSORS_ONLN)" -C source/ubt-* "$@" 3>&-
 }
 
-# Leaves an installation in ./prefix, and nothing else of the tarball.
+# Leaves an installation in ./prefix, and no source.
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     mkdir source bin
     printf '#!/bin/sh\necho "git $*" >>%s/git-was-run; exit 1\n' "$PWD" >bin/git
     chmod +x bin/git
     tar -xzf "$UBT_BUILD"/ubt-*.tar.gz -C source
-    afresh test CFLAGS=-O0 TESTS='tests/fold.bats tests/stream.bats tests/manual.bats' >tested
+    afresh test CFLAGS='-O0 -Werror' TESTS='tests/fold.bats tests/stream.bats tests/manual.bats' >tested
     afresh install PREFIX="$PWD/prefix"
     afresh dist
     cp source/ubt-*/build/ubt-*.tar.gz again.tar.gz
     source/ubt-*/build/tests/helpers/mktrace System.map <<<'0 +boot 5 +probe 9 -probe 12 -boot' >trace.bin
+    sed -n '/^#include/,/^\.Ed/ { /^\.Ed/d; s/\\e/\\/; p; }' "$ROOT/man/ubt.7" >"$(echo source/ubt-*)/tools/ubt-count.c"
+    afresh CFLAGS='-O0 -Werror' build/bin/ubt-count
+    cp source/ubt-*/build/bin/ubt-count .
     rm -r source
 }
 
@@ -51,6 +54,10 @@ setup() {
     ubt-proftool -t trace.bin -o folded dump-flamegraph
     gives 'boot 1' 'boot;probe 1' <folded
     ubt-read trace.bin | ubt-symbolize -m System.map | ubt-flame | grep -c '<script' | gives 1
+}
+
+@test "the tour's new tool builds and counts" {
+    ubt-read trace.bin | ./ubt-count | gives 2
 }
 
 @test "man finds the tour and each tool's page by PATH alone" {
