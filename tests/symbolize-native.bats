@@ -354,6 +354,7 @@ write_kallsyms() {
     stacks -k vmlinux --force | gives 'work;[snd.ko]'
 }
 
+# bats test_tags=kernel
 @test "the running kernel names only its own recordings, wherever it was then" {
     text=$(awk '$3 == "_text" && $1 !~ /^0*$/ { print "0x" $1 }' /proc/kallsyms) || true
     [ -n "$text" ] || skip "the kernel's addresses are hidden"

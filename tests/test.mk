@@ -42,7 +42,7 @@ test-dist: dist
 	@sh tests/run.sh $(BUILD) $(call suites,dist)
 
 # Other compilers, C libraries and processors. HOSTS=s390x picks among them.
-test-cross: all helpers
+test-cross: all helpers $(BUILD)/demo/boot
 	@MAKE='$(MAKE)' TESTS='$(TESTS)' sh tests/cross/run.sh $(BUILD) $(HOSTS)
 
 # What may not be done to this kernel is done to one in QEMU, by static tools.

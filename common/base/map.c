@@ -51,7 +51,7 @@ void map_free(struct map *map)
 
 static uint64_t absorb(uint64_t hash, uint64_t word)
 {
-    return ((hash << 27 | hash >> 37) ^ hash_mix(word)) * UINT64_C(0x9e3779b97f4a7c15);
+    return ((hash << 27 | hash >> 37) ^ hash_mix(word)) * HASH_MULTIPLIER;
 }
 
 uint64_t hash_bytes(struct span bytes)

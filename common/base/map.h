@@ -20,9 +20,12 @@ struct map {
     uint64_t seed;
 };
 
+/* 2^64 over the golden ratio: the high bits of a product with it depend on all of a key's. */
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint64_t hash_mix(uint64_t value)
 {
-    value *= UINT64_C(0x9e3779b97f4a7c15);
+    value *= HASH_MULTIPLIER;
     value ^= value >> 32;
     return value * UINT64_C(0xd6e8feb86659fd93);
 }

@@ -2,6 +2,7 @@
 #include "common/model/profile.h"
 
 #include "common/io/output.h"
+#include "common/model/profile_scan.h"
 
 enum {
     CALLS_INDEX,
@@ -12,6 +13,7 @@ const struct stream_handlers PROFILE_HANDLERS = {
     .begin_part = profile_begin_part,
     .record = profile_record,
     .calls = profile_calls,
+    .call_bytes = profile_call_bytes,
     .event = profile_event,
 };
 
@@ -98,39 +100,41 @@ void profile_record(void *context, const struct record *record)
     }
 }
 
-/* Until profile_finish(), a node's `self` holds the whole duration of its calls. */
-void profile_calls(void *context, struct call_run *run)
+struct climb climb_open(struct profile *profile, uint32_t thread)
 {
-    struct profile *profile = context;
-    struct tree *tree = &profile->measures.items[CALLS_INDEX].tree;
-
     array_extend(&profile->site_children, profile->trace.part.sites.count);
     array_extend(&profile->thread_nodes, profile->trace.part.threads.count);
+    return (struct climb){profile, profile->site_children.items,
+                          profile->measures.items[CALLS_INDEX].tree.nodes.items,
+                          profile->thread_nodes.items[thread]};
+}
 
-    struct last_child *const last_children = profile->site_children.items;
-    struct tree_node *nodes = tree->nodes.items;
+struct tree_node *climb_learn(struct profile *profile, uint32_t node, uint32_t site)
+{
+    struct tree *tree = &profile->measures.items[CALLS_INDEX].tree;
+    const uint32_t child = tree_child(tree, node, trace_site_label(&profile->trace, site));
+
+    profile->site_children.items[site] = (struct last_child){node + 1, child};
+    return tree->nodes.items;
+}
+
+void profile_calls(void *context, struct call_run *run)
+{
+    struct climb climb = climb_open(context, run->thread);
     const struct call *const end = run->calls + run->count;
-    uint32_t node = profile->thread_nodes.items[run->thread];
 
     for (const struct call *call = run->calls; call < end; call++) {
-        if (call->kind == CALL_ENTER) {
-            /* A site is mostly reached from where it was last reached. */
-            struct last_child *last = &last_children[call->site];
-
-            if (last->parent_plus_one != node + 1) {
-                const uint32_t label = trace_site_label(&profile->trace, call->site);
-
-                *last = (struct last_child){node + 1, tree_child(tree, node, label)};
-                nodes = tree->nodes.items;
-            }
-            node = last->child;
-        } else if (LIKELY(call->kind == CALL_EXIT)) {
-            nodes[node].self += call->duration;
-            nodes[node].count++;
-            node = nodes[node].parent;
-        }
+        if (call->kind == CALL_ENTER)
+            climb_enter(&climb, call->site);
+        else if (LIKELY(call->kind == CALL_EXIT))
+            climb_exit(&climb, call->duration);
     }
-    profile->thread_nodes.items[run->thread] = node;
+    climb_close(&climb, run->thread);
+}
+
+void profile_call_bytes(void *context, struct call_bytes *bytes)
+{
+    profile_scan(context, bytes, NULL, NULL);
 }
 
 static void put_id(struct output *text, char separator, uint32_t id)

@@ -66,11 +66,13 @@ struct profile {
     ARRAY(uint32_t) path;
 };
 
-/* Their context is a struct profile, or a struct that starts with one. A sink may wrap any. */
+/* Their context is a struct profile, or a struct that starts with one. A sink may wrap any; one
+ * that wraps `calls` must also wrap or clear `call_bytes`. */
 extern const struct stream_handlers PROFILE_HANDLERS;
 void profile_begin_part(void *context);
 void profile_record(void *context, const struct record *record);
 void profile_calls(void *context, struct call_run *run);
+void profile_call_bytes(void *context, struct call_bytes *bytes);
 void profile_event(void *context, const struct event *event);
 /*
  * For a sink that times stacks itself, and so passes on no calls: the node of an event's thread and

@@ -1,6 +1,6 @@
 /* Decodes a block of calls into runs, pairing each exit with its entry. */
-#include "common/stream/entries.h"
 #include "common/stream/reading.h"
+#include "common/stream/scan.h"
 
 struct decoder {
     struct reading *reading;
@@ -34,63 +34,38 @@ static void deliver(struct decoder *decoder)
         reading->handlers->calls(reading->context, &run);
 }
 
-/*
- * The hot loop: plain entries and exits whose heads take one or two bytes. It stops, having
- * consumed nothing of it, at any other entry and at anything wrong, which decode_any() deals with.
- */
+static struct call_bytes bytes_left(const struct decoder *decoder)
+{
+    return (struct call_bytes){decoder->at, decoder->end, decoder->time, decoder->run.thread,
+                               decoder->run.cpu};
+}
+
+/* Leaves what a scan stops at to decode_any(). */
 static void decode_plain(struct decoder *decoder)
 {
-    struct thread *thread = decoder->thread;
-    const size_t room =
-        (size_t)min_u64(RUN_SIZE - decoder->run.count, DEPTH_MAX - thread->open.count);
-
-    array_reserve(&thread->open,
-                  thread->open.count + (size_t)min_u64(room, thread->open.count + 8));
-
-    const size_t site_count = decoder->reading->trace->part.sites.count;
-    const size_t capacity = thread->open.capacity;
-    const uint8_t *const end = decoder->end;
-    struct open_call *const open = thread->open.items;
+    struct call_bytes bytes = bytes_left(decoder);
+    struct scan scan = scan_open(&bytes, decoder->reading->trace);
     struct call *call = decoder->run.calls + decoder->run.count;
-    const struct call *const last = call + room;
-    const uint8_t *at = decoder->at;
-    uint64_t time = decoder->time;
-    size_t depth = thread->open.count;
+    const struct call *const last = decoder->run.calls + RUN_SIZE;
 
-    for (; call < last && at < end; call++) {
-        const unsigned head = at[0];
-        const uint8_t *next = at + 1;
-        uint64_t now;
+    for (; call < last && scan.at < bytes.end; call++) {
+        const enum scanned scanned = scan_entry(&scan, NULL);
 
-        if (LIKELY(head < 0x80))
-            now = time + SHORT_STEPS[head >> 2];
-        else if (*next < 0x80)
-            now = time + step_of((head & 0x7f) | (unsigned)*next++ << 7);
+        if (scanned == SCANNED_ENTER)
+            *call = (struct call){scan.time,         0,
+                                  scan.top[-1].site, (uint16_t)(scan_depth(&scan) - 1),
+                                  CALL_ENTER,        REPAIR_NONE};
+        else if (LIKELY(scanned == SCANNED_EXIT))
+            *call = (struct call){scan.time,      scan.time - scan.top->time,
+                                  scan.top->site, (uint16_t)scan_depth(&scan),
+                                  CALL_EXIT,      REPAIR_NONE};
         else
             break;
-        if ((head & TAG_MASK) == TAG_ENTER) {
-            const uint32_t site = load_u16(next, false);
-
-            if (UNLIKELY(site >= site_count || depth == capacity))
-                break;
-            *call = (struct call){now, 0, site, (uint16_t)depth, CALL_ENTER, REPAIR_NONE};
-            open[depth++] = (struct open_call){now, site};
-            next += 2;
-        } else if (LIKELY((head & TAG_MASK) == TAG_EXIT && depth > 0)) {
-            depth--;
-            *call = (struct call){
-                now,        now - open[depth].time, open[depth].site, (uint16_t)depth, CALL_EXIT,
-                REPAIR_NONE};
-        } else {
-            break;
-        }
-        time = now;
-        at = next;
     }
-    decoder->at = at;
-    decoder->time = time;
+    scan_close(&scan, &bytes, decoder->reading->trace);
+    decoder->at = bytes.at;
+    decoder->time = bytes.time;
     decoder->run.count = (size_t)(call - decoder->run.calls);
-    thread->open.count = depth;
 }
 
 static uint64_t take_number(struct decoder *decoder)
@@ -182,8 +157,7 @@ static void decode_any(struct decoder *decoder)
 static bool offer_bytes(struct decoder *decoder)
 {
     const struct reading *reading = decoder->reading;
-    struct call_bytes bytes = {decoder->at, decoder->end, decoder->time, decoder->run.thread,
-                               decoder->run.cpu};
+    struct call_bytes bytes = bytes_left(decoder);
 
     if (!reading->handlers->call_bytes)
         return false;

@@ -6,6 +6,7 @@ enum {
     BATCH = 1024,
     CPU = 0,
     PID = 1,
+    RECENT_BITS = 13,
 };
 
 static const struct finding_kind ZERO_RECORDS = {"zero_records", SEVERITY_DAMAGE,
@@ -24,6 +25,7 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
     struct writer *writer = source->writer;
 
     *recording = (struct recording){source, repair_new(writer), .clock.mask = UBOOT_TIME_MASK};
+    recording->recent = allocate((size_t)1 << RECENT_BITS, sizeof *recording->recent);
     writer_fact(writer, "source", "U-Boot trace");
     writer_fact(writer, "format", "uboot");
     writer_fact(writer, "layout", "%" PRIu32 "-byte header (%s), %s-endian", layout->header_size,
@@ -42,6 +44,7 @@ void recording_end(struct recording *recording)
     repair_finish(recording->repair);
     map_free(&recording->frames);
     map_free(&recording->sites);
+    free(recording->recent);
 }
 
 static uint32_t frame_of(struct recording *recording, enum frame_kind kind, uint32_t offset)
@@ -56,8 +59,7 @@ static uint32_t frame_of(struct recording *recording, enum frame_kind kind, uint
     return frame;
 }
 
-/* An orphan's site is kept apart, by a bit that no granule leaves set, so that entries never use
- * it. */
+/* An orphan's site is kept from entries by a bit that no granule leaves set. */
 static uint32_t site_of(struct recording *recording, struct uboot_call call)
 {
     const bool orphan = call.kind == UBOOT_EXIT;
@@ -166,12 +168,32 @@ static void take_record(struct recording *recording, size_t available, uint64_t 
     }
 }
 
+/*
+ * The site of an entry, or NONE if it is new or odd. A second probe of the map cannot be predicted,
+ * so each key has just one place among the recent ones, where the last to come stays.
+ */
+static ALWAYS_INLINE uint32_t known_site(const struct recording *recording,
+                                         struct recent_site *recent, struct uboot_call call)
+{
+    const uint64_t key = pair_key(call.caller, call.function);
+
+    recent += key * HASH_MULTIPLIER >> (64 - RECENT_BITS);
+    if (UNLIKELY(recent->key != key)) {
+        const uint32_t site = map_get(&recording->sites, pair_key(call.function, call.caller));
+
+        if (site == NONE || (call.caller & 1))
+            return NONE;
+        *recent = (struct recent_site){key, site + 1};
+    }
+    return recent->site_plus_one - 1;
+}
+
 /* The hot loop. Stops at the first record that is in any way unusual, or has a new call site. */
 static ALWAYS_INLINE size_t run_lane(struct recording *recording, size_t count, bool big_endian)
 {
     struct lane lane =
         lane_open(recording->repair, recording->thread, CPU, &recording->clock, count);
-    const struct map sites = recording->sites;
+    struct recent_site *const recent = recording->recent;
     const uint8_t *const first = input_data(recording->source->in);
     const uint8_t *const end = first + count * UBOOT_CALL_SIZE;
     const uint8_t *record = first;
@@ -180,10 +202,7 @@ static ALWAYS_INLINE size_t run_lane(struct recording *recording, size_t count, 
         const struct uboot_call call = uboot_call_at(record, big_endian);
 
         if (call.kind == UBOOT_ENTER) {
-            const uint32_t site =
-                map_probe(&sites, pair_key(call.function, call.caller))->value_plus_one - 1;
-
-            if (UNLIKELY(call.caller & 1) || !lane_enter(&lane, call.time, call.function, site))
+            if (!lane_enter(&lane, call.time, call.function, known_site(recording, recent, call)))
                 break;
         } else if (UNLIKELY(call.kind != UBOOT_EXIT) ||
                    !lane_exit(&lane, call.time, call.function)) {
@@ -200,7 +219,7 @@ static size_t take_usual_records(struct recording *recording, size_t count)
 
     /* At a reading of 0 an all-zero record could pass for an exit. */
     if (uboot_layout_is_old(source->layout) || source->options->depth_limit > 0 ||
-        source->gaps.count > 0 || recording->sites.count == 0 || recording->clock.reading == 0)
+        source->gaps.count > 0 || recording->clock.reading == 0)
         return 0;
     return source->layout->big_endian ? run_lane(recording, count, true)
                                       : run_lane(recording, count, false);

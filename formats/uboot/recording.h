@@ -16,6 +16,12 @@ struct uboot_source {
     struct uboot_gaps gaps;
 };
 
+/* Which site a function and its caller were when they last came. */
+struct recent_site {
+    uint64_t key;
+    uint32_t site_plus_one;
+};
+
 struct recording {
     const struct uboot_source *source;
     struct repair *repair;
@@ -24,6 +30,7 @@ struct recording {
     uint32_t thread;
     struct map frames;          /* by kind and offset */
     struct map sites;           /* by function and caller */
+    struct recent_site *recent; /* in front of `sites` */
     uint64_t records;           /* how many have been read */
     uint64_t relocation_sought; /* up to this record */
     struct depth_limit limit;

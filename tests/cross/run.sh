@@ -12,7 +12,8 @@ shift
 MAKE=${MAKE:-make}
 export UBT_NATIVE="$native"
 
-# These need the kernel's own interfaces, or test the build and not the tools.
+# These need the kernel's own interfaces, or test the build and not the tools. So does a
+# test with the tag `kernel`.
 NOT_EMULATED='bpf|build|completion|examples|perf-real|record'
 
 need() {
@@ -53,12 +54,13 @@ run_emulated() {
     $MAKE BUILD="$build/real" CC="$2-gcc" AR="$2-ar" CFLAGS='-O2 -Werror' LDFLAGS=-static all $units || return
     mkdir -p "$build/bin" "$build/tests/unit"
     ln -sf "$native/tests/helpers" "$build/tests"
+    ln -sf "$native/demo" "$build"
     for program in "$build"/real/bin/* $units; do
-        wrap "qemu-$1" "$program" "$build/${program#"$build/real/"}"
+        wrap "$(command -v "qemu-$1")" "$program" "$build/${program#"$build/real/"}"
     done
     cp "$build/real/bin/ubt-proftool" "$build/bin"
     # shellcheck disable=SC2046,SC2086 # lists
-    UBT_EMULATED=$1 sh tests/run.sh "$build" \
+    TAGS='!kernel' sh tests/run.sh "$build" \
         ${TESTS:-$(printf '%s\n' tests/*.bats tests/cross/*.bats | grep -vE "/($NOT_EMULATED)\.bats")}
 }
 

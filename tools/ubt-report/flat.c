@@ -2,34 +2,41 @@
 #include "common/model/flat.h"
 
 #include "common/base/units.h"
+#include "common/model/profile_scan.h"
 #include "tools/ubt-report/report.h"
 
 enum {
-    BATCH = 512,
     COLUMNS_MAX = 16,
 };
+
+static struct histogram *durations_by_label(struct report *report)
+{
+    array_extend(&report->durations, names_count(&report->profile.trace.labels));
+    return report->durations.items;
+}
+
+static ALWAYS_INLINE void add_duration(void *durations, uint32_t label, uint64_t duration)
+{
+    histogram_add((struct histogram *)durations + label, duration);
+}
 
 void flat_take_calls(void *context, struct call_run *run)
 {
     struct report *report = context;
-    const struct site *sites = report->profile.trace.part.sites.items;
+    struct histogram *durations = durations_by_label(report);
 
     profile_calls(&report->profile, run);
-    array_extend(&report->durations, names_count(&report->profile.trace.labels));
-    for (size_t done = 0; done < run->count;) {
-        const struct call *exits[BATCH];
-        const size_t end = (size_t)min_u64(run->count, done + BATCH);
-        size_t count = 0;
+    for (const struct call *call = run->calls; call < run->calls + run->count; call++)
+        if (call->kind == CALL_EXIT)
+            add_duration(durations, trace_site_label(&report->profile.trace, call->site),
+                         call->duration);
+}
 
-        /* Picked out first, without a branch, since the processor cannot guess which are exits. */
-        for (; done < end; done++) {
-            exits[count] = &run->calls[done];
-            count += run->calls[done].kind == CALL_EXIT;
-        }
-        for (size_t i = 0; i < count; i++)
-            histogram_add(&report->durations.items[sites[exits[i]->site].label],
-                          exits[i]->duration);
-    }
+void flat_take_call_bytes(void *context, struct call_bytes *bytes)
+{
+    struct report *report = context;
+
+    profile_scan(&report->profile, bytes, add_duration, durations_by_label(report));
 }
 
 static bool has_durations(const struct report *report)

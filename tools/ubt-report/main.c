@@ -126,12 +126,13 @@ int main(int argc, char *argv[])
 {
     static const struct {
         void (*take_calls)(void *context, struct call_run *run);
+        void (*take_call_bytes)(void *context, struct call_bytes *bytes);
         void (*print)(struct report *report);
     } views[] = {
-        [VIEW_FLAT] = {flat_take_calls, print_flat},
-        [VIEW_TREE] = {profile_calls, print_tree},
-        [VIEW_CALLERS] = {profile_calls, print_callers},
-        [VIEW_HISTOGRAM] = {spreads_take_calls, print_spreads},
+        [VIEW_FLAT] = {flat_take_calls, flat_take_call_bytes, print_flat},
+        [VIEW_TREE] = {profile_calls, profile_call_bytes, print_tree},
+        [VIEW_CALLERS] = {profile_calls, profile_call_bytes, print_callers},
+        [VIEW_HISTOGRAM] = {spreads_take_calls, NULL, print_spreads},
     };
     struct report report = {.tool = tool_start(&SPEC, argc, argv)};
     struct stream_handlers handlers = PROFILE_HANDLERS;
@@ -140,6 +141,7 @@ int main(int argc, char *argv[])
     if (view == VIEW_CALLERS)
         take_callee(&report);
     handlers.calls = views[view].take_calls;
+    handlers.call_bytes = views[view].take_call_bytes;
     handlers.end_part = end_part;
     tool_read(report.tool, &report.profile.trace, &handlers, &report);
     tool_suggest_symbolize(&report.profile.trace);

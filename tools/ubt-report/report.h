@@ -50,6 +50,7 @@ int compare_ranked(const void *left, const void *right);
 void print_heading(const struct report *report);
 
 void flat_take_calls(void *context, struct call_run *run);
+void flat_take_call_bytes(void *context, struct call_bytes *bytes);
 void print_flat(struct report *report);
 void print_tree(struct report *report);
 void print_callers(struct report *report);
