@@ -2,10 +2,14 @@
 
 uint64_t cursor_long_varint(struct cursor *cursor)
 {
-    /* Most are steps in time and ids, of two bytes. */
-    if (cursor->left >= 2 && cursor->at[0] >= 0x80 && cursor->at[1] < 0x80) {
-        cursor_skip(cursor, 2);
-        return (cursor->at[-2] & 0x7fU) | (uint64_t)cursor->at[-1] << 7;
+    /* Most are steps in time and ids, of two or three bytes, and no branch could tell which. */
+    if (cursor->left >= 3 && cursor->at[0] >= 0x80 && (cursor->at[1] & cursor->at[2]) < 0x80) {
+        const uint8_t *at = cursor->at;
+        const unsigned has_third = at[1] >> 7;
+
+        cursor->at += 2 + has_third;
+        cursor->left -= 2 + has_third;
+        return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (at[2] * has_third) << 14;
     }
 
     uint8_t padded[VARINT_MAX] = {0};

@@ -30,10 +30,15 @@ static inline uint64_t hash_mix(uint64_t value)
     return value * UINT64_C(0xd6e8feb86659fd93);
 }
 
+static inline size_t map_home(const struct map *map, uint64_t key)
+{
+    return (size_t)(hash_mix(key ^ map->seed) >> 32) & map->mask;
+}
+
 /* The slot that holds `key`, or the free one where it belongs. The map must have slots. */
 static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
-    size_t index = (size_t)(hash_mix(key ^ map->seed) >> 32) & map->mask;
+    size_t index = map_home(map, key);
 
     while (map->slots[index].key != key && map->slots[index].value_plus_one != 0)
         index = (index + 1) & map->mask;
@@ -44,6 +49,13 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t key)
 static inline uint32_t map_get(const struct map *map, uint64_t key)
 {
     return map->slots ? map_probe(map, key)->value_plus_one - 1 : NONE;
+}
+
+/* A hint that `key` will be wanted soon. Unless it is inlined at once, gcc drops it as idle. */
+static ALWAYS_INLINE void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->slots)
+        PREFETCH(&map->slots[map_home(map, key)]);
 }
 
 /* Adds or replaces. `value` must not be NONE. */

@@ -12,6 +12,13 @@ struct stack_table {
 /* `parent`, or NONE, with these frames on top, root first. The caller keeps within DEPTH_MAX. */
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count);
+/* A hint that `parent` is about to be extended by `frame`. */
+static ALWAYS_INLINE void stack_table_prefetch(const struct stack_table *table, uint32_t parent,
+                                               uint32_t frame)
+{
+    map_prefetch(&table->stacks, pair_key(parent, frame));
+}
+
 /*
  * To be called between events. If the table has grown large, empties it, which keeps every stage's
  * memory bounded, and returns true: the ids given so far are then void.

@@ -1,4 +1,4 @@
-/* Writes a sample as an event: as one for each counter, if it reads several. */
+/* Writes samples as events: as one for each counter, where a sample reads several. */
 #include "common/base/cursor.h"
 #include "formats/perf/session.h"
 
@@ -69,12 +69,13 @@ static void write_counters(struct perf_session *session, const struct perf_event
     }
 }
 
-void perf_apply_sample(struct perf_session *session, uint32_t index,
-                       const struct perf_sample *sample)
+static void write_sample(struct perf_session *session, uint32_t index,
+                         const struct perf_sample *sample, uint32_t stack)
 {
     const struct perf_event *source = &session->events.list.items[index];
     const uint64_t fields = source->sample_type;
-    struct event event = {sample->time, sample->period, .thread = NONE, .cpu = sample->cpu};
+    struct event event = {sample->time, sample->period, .thread = NONE, .cpu = sample->cpu,
+                          .stack = stack};
 
     if (session->events.defined < session->events.list.count) {
         perf_events_define(&session->events, session->writer);
@@ -82,7 +83,7 @@ void perf_apply_sample(struct perf_session *session, uint32_t index,
     }
     if (fields & HAS_TID)
         event.thread = threads_id(&session->threads, sample->pid, sample->tid, sample->cpu);
-    event.stack = chains_stack(&session->chains, sample, fields & HAS_IP);
+
     if (fields & HAS_STACK_USER)
         findings_add(&session->writer->findings, &DWARF_STACKS, 1, NULL);
     if ((fields & HAS_BRANCH_STACK) && (source->branch_type & BRANCH_CALL_STACK))
@@ -91,4 +92,17 @@ void perf_apply_sample(struct perf_session *session, uint32_t index,
         write_counters(session, source, sample, event);
     else
         write_event(session, source, sample, event);
+}
+
+void perf_apply_batch(struct perf_session *session)
+{
+    struct sample_batch *batch = &session->batch;
+    uint32_t stacks[CHAINS_BATCH];
+
+    if (batch->count == 0)
+        return;
+    chains_find_stacks(&session->chains, batch->samples, batch->count, stacks);
+    for (size_t i = 0; i < batch->count; i++)
+        write_sample(session, batch->events[i], &batch->samples[i], stacks[i]);
+    batch->count = 0;
 }

@@ -5,6 +5,15 @@ enum {
     CALLERS_MAX = 500000,
 };
 
+/* A call chain, taken apart. */
+struct split_chain {
+    const struct process *process;
+    struct span callers;
+    uint64_t key; /* of the callers */
+    uint64_t leaf;
+    uint32_t mode; /* of the leaf */
+};
+
 static uint64_t word_at(const struct chains *chains, struct span chain, size_t index)
 {
     return load_u64((const uint8_t *)chain.data + index * WORD, chains->big_endian);
@@ -32,6 +41,17 @@ void chains_add_deferred(struct chains *chains, uint64_t cookie, struct span cha
     newer->last_time = max_u64(newer->last_time, time);
 }
 
+static struct span join(struct chains *chains, struct span kernel, struct span user)
+{
+    const size_t length = kernel.length + WORD + user.length;
+    uint8_t *chain = pool_allocate(&chains->joined, length);
+
+    memcpy(chain, kernel.data, kernel.length);
+    store_u64(chain + kernel.length, CONTEXT_USER, chains->big_endian);
+    memcpy(chain + kernel.length + WORD, user.data, user.length);
+    return span_of_bytes(chain, length);
+}
+
 bool chains_complete(struct chains *chains, struct perf_sample *sample)
 {
     const size_t count = sample->chain.length / WORD;
@@ -46,12 +66,7 @@ bool chains_complete(struct chains *chains, struct perf_sample *sample)
         const uint32_t place = map_get(&chains->deferred[i].places, cookie);
 
         if (place != NONE) {
-            output_clear(&chains->joined);
-            output_span(&chains->joined, sample->chain);
-            store_u64(output_reserve(&chains->joined, WORD), CONTEXT_USER, chains->big_endian);
-            chains->joined.used += WORD;
-            output_span(&chains->joined, chains->deferred[i].chains.items[place]);
-            sample->chain = output_contents(&chains->joined);
+            sample->chain = join(chains, sample->chain, chains->deferred[i].chains.items[place]);
             return true;
         }
     }
@@ -92,58 +107,82 @@ static uint32_t resolve_callers(struct chains *chains, const struct process *pro
  * alone, since comparing them costs more than all else: it is seeded, so with CALLERS_MAX of them
  * the odds that a new chain is taken for a known one are 1 in 2^45.
  */
-static uint32_t stack_of_callers(struct chains *chains, const struct process *process,
-                                 uint32_t mode, struct span callers)
+static uint64_t key_of(const struct chains *chains, const struct split_chain *chain)
 {
-    if (callers.length == 0)
+    const uint64_t version = chain->mode + (MISC_MODE_MASK + 1) * chain->process->version;
+
+    return hash_bytes(chain->callers) + hash_mix(hash_mix(version) + chains->map->kernel_version);
+}
+
+/* False if the sample has no leaf. */
+static bool split(const struct chains *chains, const struct perf_sample *sample,
+                  struct split_chain *chain)
+{
+    struct span rest = sample->chain;
+    uint32_t mode = sample->mode;
+
+    *chain = (struct split_chain){memory_map_process(chains->map, sample->pid), .leaf = sample->ip,
+                                  .mode = mode};
+    for (; rest.length > 0 && word_at(chains, rest, 0) >= CONTEXT_FIRST;
+         rest = span_after(rest, WORD))
+        mode = mode_after(word_at(chains, rest, 0));
+    if (rest.length == 0)
+        return sample->has_ip;
+    chain->mode = mode;
+    chain->leaf = word_at(chains, rest, 0);
+    chain->callers = span_after(rest, WORD);
+    chain->key = key_of(chains, chain);
+    return true;
+}
+
+static uint32_t stack_of_callers(struct chains *chains, const struct split_chain *chain)
+{
+    if (chain->callers.length == 0)
         return NONE;
 
-    const uint64_t version = mode + (MISC_MODE_MASK + 1) * process->version;
-    const uint64_t key =
-        hash_bytes(callers) + hash_mix(hash_mix(version) + chains->map->kernel_version);
-    const uint32_t known = map_get(&chains->callers, key);
+    const uint32_t known = map_get(&chains->callers, chain->key);
 
     if (known != NONE)
         return known - 1;
 
-    const uint32_t stack = resolve_callers(chains, process, mode, callers);
+    const uint32_t stack = resolve_callers(chains, chain->process, chain->mode, chain->callers);
 
-    map_put(&chains->callers, key, stack + 1);
+    map_put(&chains->callers, chain->key, stack + 1);
     return stack;
 }
 
-uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, bool has_ip)
+/* Both tables outgrow the processor's cache, so each step is taken for all the samples in turn. */
+void chains_find_stacks(struct chains *chains, const struct perf_sample *samples, size_t count,
+                        uint32_t *stacks)
 {
-    const struct process *process = memory_map_process(chains->map, sample->pid);
-    struct span rest = sample->chain;
-    uint32_t mode = sample->mode;
-    uint64_t leaf = sample->ip;
+    struct split_chain parts[CHAINS_BATCH];
+    bool has_leaf[CHAINS_BATCH];
+    uint32_t leaves[CHAINS_BATCH];
 
     if (stack_table_trim(&chains->table) || chains->callers.count >= CALLERS_MAX)
         map_free(&chains->callers);
-    for (; rest.length > 0 && word_at(chains, rest, 0) >= CONTEXT_FIRST;
-         rest = span_after(rest, WORD))
-        mode = mode_after(word_at(chains, rest, 0));
-    if (rest.length > 0) {
-        leaf = word_at(chains, rest, 0);
-        rest = span_after(rest, WORD);
-    } else if (has_ip) {
-        mode = sample->mode;
-    } else {
-        return NONE;
+    for (size_t i = 0; i < count; i++) {
+        has_leaf[i] = split(chains, &samples[i], &parts[i]);
+        map_prefetch(&chains->callers, parts[i].key);
     }
-
-    const uint32_t parent = stack_of_callers(chains, process, mode, rest);
-    const uint32_t frame = memory_map_frame(chains->map, process, mode, leaf, false);
-
-    return stack_table_extend(&chains->table, parent, &frame, 1);
+    for (size_t i = 0; i < count; i++) {
+        stacks[i] = stack_of_callers(chains, &parts[i]);
+        leaves[i] = has_leaf[i] ? memory_map_frame(chains->map, parts[i].process, parts[i].mode,
+                                                   parts[i].leaf, false)
+                                : NONE;
+        stack_table_prefetch(&chains->table, stacks[i], leaves[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (has_leaf[i])
+            stacks[i] = stack_table_extend(&chains->table, stacks[i], &leaves[i], 1);
+    pool_free(&chains->joined);
 }
 
 void chains_free(struct chains *chains)
 {
     stack_table_free(&chains->table);
     map_free(&chains->callers);
-    output_free(&chains->joined);
+    pool_free(&chains->joined);
     array_free(&chains->frames);
     free_deferred(&chains->deferred[0]);
     free_deferred(&chains->deferred[1]);

@@ -8,6 +8,10 @@
 #include "formats/perf/memory_map.h"
 #include "formats/perf/sample.h"
 
+enum {
+    CHAINS_BATCH = 32
+};
+
 /* User stacks that the kernel sent after their samples. */
 struct deferred_chains {
     struct map places; /* by cookie */
@@ -21,7 +25,7 @@ struct chains {
     bool big_endian;
     struct stack_table table;
     struct map callers; /* stacks plus one, by the hash of a chain without its leaf */
-    struct output joined;
+    struct pool joined; /* the completed chains of this batch */
     ARRAY(uint32_t) frames;
     struct deferred_chains deferred[2]; /* the newer, and the older */
 };
@@ -34,8 +38,12 @@ void chains_add_deferred(struct chains *chains, uint64_t cookie, struct span cha
  * come; the chain then ends with the kernel's part.
  */
 bool chains_complete(struct chains *chains, struct perf_sample *sample);
-/* NONE if the sample has neither a chain nor, as `has_ip` says, an address. */
-uint32_t chains_stack(struct chains *chains, const struct perf_sample *sample, bool has_ip);
+/*
+ * Finds the stacks of up to CHAINS_BATCH samples: NONE for one with neither a chain nor an address.
+ * They are good until the next call, and the chains that were completed are void.
+ */
+void chains_find_stacks(struct chains *chains, const struct perf_sample *samples, size_t count,
+                        uint32_t *stacks);
 void chains_free(struct chains *chains);
 
 #endif

@@ -156,8 +156,8 @@ static uint32_t define_frame(struct memory_map *map, struct mapped_module *mappe
     return frame;
 }
 
-uint32_t memory_map_frame(struct memory_map *map, const struct process *process, uint32_t mode,
-                          uint64_t address, bool is_return)
+static uint32_t find_frame(struct memory_map *map, const struct process *process, uint32_t mode,
+                           uint64_t address, bool is_return)
 {
     const struct mapping *mapping = NULL;
     struct mapped_module *mapped = &map->unknown;
@@ -176,6 +176,20 @@ uint32_t memory_map_frame(struct memory_map *map, const struct process *process,
     const uint32_t frame = map_get(&mapped->frames[is_return], address);
 
     return frame != NONE ? frame : define_frame(map, mapped, address, is_return);
+}
+
+uint32_t memory_map_frame(struct memory_map *map, const struct process *process, uint32_t mode,
+                          uint64_t address, bool is_return)
+{
+    const uint64_t version = mode == MISC_KERNEL ? map->kernel_version : process->version;
+    const uint64_t context = ((version + 1) * (MISC_MODE_MASK + 1) + mode) * 2 + is_return;
+    struct recent_frame *recent =
+        &map->recent[address * HASH_MULTIPLIER >> (64 - RECENT_FRAME_BITS)];
+
+    if (recent->address != address || recent->context != context)
+        *recent = (struct recent_frame){address, context,
+                                        find_frame(map, process, mode, address, is_return)};
+    return recent->frame;
 }
 
 static void free_frames(struct mapped_module *mapped)

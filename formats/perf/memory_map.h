@@ -8,6 +8,10 @@
 #include "common/stream/writer.h"
 #include "formats/perf/space.h"
 
+enum {
+    RECENT_FRAME_BITS = 10
+};
+
 struct mapped_module {
     struct module module;
     struct span symbol;   /* the name of all of it, for a BPF program or the like */
@@ -18,6 +22,13 @@ struct mapped_module {
 struct process {
     struct space *space;
     uint64_t version; /* equal versions mean equal spaces, of any process */
+};
+
+/* A frame that was found lately. It holds for one version of its process, or of the kernel. */
+struct recent_frame {
+    uint64_t address;
+    uint64_t context; /* the version, the mode and the kind of frame; 0 in a free place */
+    uint32_t frame;
 };
 
 struct memory_map {
@@ -31,6 +42,7 @@ struct memory_map {
     uint64_t kernel_version;
     uint64_t last_version;
     struct mapped_module unknown;
+    struct recent_frame recent[1 << RECENT_FRAME_BITS];
     struct names build_id_paths;
     ARRAY(struct span) build_ids; /* by path */
     /* May be set: is asked for a build-id that is lacking, when its module is first used. */

@@ -110,6 +110,7 @@ bool perf_parse_sample(const struct perf_event *event, struct span record, bool 
     struct cursor cursor = open_record(record, big_endian, sample);
 
     take_if(&cursor, fields & HAS_IDENTIFIER, 0);
+    sample->has_ip = fields & HAS_IP;
     sample->ip = take_if(&cursor, fields & HAS_IP, 0);
     take_thread_and_time(&cursor, fields, sample);
     sample->address = take_if(&cursor, fields & HAS_ADDR, 0);

@@ -13,7 +13,8 @@ struct perf_sample {
     uint32_t pid;
     uint32_t tid;
     uint32_t cpu;
-    uint32_t mode;        /* MISC_KERNEL, MISC_USER or another */
+    uint32_t mode; /* MISC_KERNEL, MISC_USER or another */
+    bool has_ip;
     struct span counters; /* the READ field, after any count and times */
     struct span chain;    /* 64-bit words, leaf first */
     struct span raw;

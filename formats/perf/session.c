@@ -90,30 +90,47 @@ static bool tells_of_scheduling(const struct perf_session *session, uint32_t typ
                                : type == PERF_SWITCH || type == PERF_SWITCH_CPU_WIDE;
 }
 
-/* False if the item has to wait. */
-static bool apply(struct perf_session *session, const struct reorder_item *item, bool may_wait)
+/* False if the sample has to wait. */
+static bool add_to_batch(struct perf_session *session, const struct reorder_item *item,
+                         bool may_wait)
 {
-    const struct perf_event *event = &session->events.list.items[item->tag];
     const struct span record = span_of_bytes(item->bytes, item->size);
-    struct perf_sample sample;
+    struct sample_batch *batch = &session->batch;
+    struct perf_sample *sample = &batch->samples[batch->count];
 
-    if (tells_of_scheduling(session, type_of(session, record), item->tag))
-        gaps_mark(&session->gaps, item->time, session->writer);
-    if (type_of(session, record) != PERF_SAMPLE) {
-        perf_parse_trailer(event, record, session->events.big_endian, &sample);
-        if (!is_intercepted(session, item->tag, record, &sample))
-            perf_apply_side_band(session, record, &sample);
-        return true;
-    }
-    perf_parse_sample(event, record, session->events.big_endian, &sample);
-    if (!chains_complete(&session->chains, &sample)) {
+    perf_parse_sample(&session->events.list.items[item->tag], record, session->events.big_endian,
+                      sample);
+    if (!chains_complete(&session->chains, sample)) {
         if (may_wait && session->queue.held < HELD_FOR_DEFERRED_MAX)
             return false;
         findings_add(&session->writer->findings, &MISSING_USER_STACKS, 1, NULL);
     }
-    sample.time = item->time;
-    if (!is_intercepted(session, item->tag, record, &sample))
-        perf_apply_sample(session, item->tag, &sample);
+    sample->time = item->time;
+    if (!is_intercepted(session, item->tag, record, sample))
+        batch->events[batch->count++] = item->tag;
+    return true;
+}
+
+/* False if the item has to wait. */
+static bool apply(struct perf_session *session, const struct reorder_item *item, bool may_wait)
+{
+    const struct span record = span_of_bytes(item->bytes, item->size);
+    const uint32_t type = type_of(session, record);
+    const bool may_end_gap = tells_of_scheduling(session, type, item->tag);
+    struct perf_sample trailer;
+
+    /* Whatever writes to the stream itself, or changes the map, comes after the batch. */
+    if (type != PERF_SAMPLE || may_end_gap || session->intercept ||
+        session->batch.count == CHAINS_BATCH)
+        perf_apply_batch(session);
+    if (may_end_gap)
+        gaps_mark(&session->gaps, item->time, session->writer);
+    if (type == PERF_SAMPLE)
+        return add_to_batch(session, item, may_wait);
+    perf_parse_trailer(&session->events.list.items[item->tag], record, session->events.big_endian,
+                       &trailer);
+    if (!is_intercepted(session, item->tag, record, &trailer))
+        perf_apply_side_band(session, record, &trailer);
     return true;
 }
 
@@ -126,6 +143,7 @@ static void release(struct perf_session *session, uint64_t time, size_t bytes_ke
         session->released = item.time;
         reorder_pop(&session->queue);
     }
+    perf_apply_batch(session);
 }
 
 void perf_session_release(struct perf_session *session, uint64_t time)

@@ -10,6 +10,13 @@
 #include "common/model/threads.h"
 #include "formats/perf/chains.h"
 
+/* Samples that are released, and wait to be written together. */
+struct sample_batch {
+    struct perf_sample samples[CHAINS_BATCH];
+    uint32_t events[CHAINS_BATCH];
+    size_t count;
+};
+
 struct perf_session {
     struct writer *writer;
     struct perf_events events; /* for the caller to fill, before records refer to them */
@@ -18,9 +25,10 @@ struct perf_session {
     struct chains chains;
     struct gaps gaps;
     struct reorder queue;
-    uint64_t newest;      /* the latest time taken */
-    uint64_t round_limit; /* what that was when the last round ended */
-    uint64_t released;    /* the time of the last record released */
+    struct sample_batch batch; /* empty between calls */
+    uint64_t newest;           /* the latest time taken */
+    uint64_t round_limit;      /* what that was when the last round ended */
+    uint64_t released;         /* the time of the last record released */
     ARRAY(struct value) values;
     ARRAY(uint64_t) counters; /* their last readings */
     struct names counter_keys;
@@ -46,8 +54,7 @@ void perf_session_release(struct perf_session *session, uint64_t time);
 void perf_session_finish(struct perf_session *session);
 
 /* For session.c: a released record takes effect. */
-void perf_apply_sample(struct perf_session *session, uint32_t index,
-                       const struct perf_sample *sample);
+void perf_apply_batch(struct perf_session *session);
 void perf_apply_side_band(struct perf_session *session, struct span bytes,
                           const struct perf_sample *trailer);
 

@@ -39,7 +39,8 @@ void page_print(struct page *page, enum tone tone, const char *heading)
             output_format(page->out, "\033[%sm%s\033[m", colours[tone], heading);
         else
             output_text(page->out, heading);
-        output_repeat(page->out, ' ', HEADING_WIDTH - min_u64(strlen(heading), HEADING_WIDTH - 1));
+        output_repeat(page->out, ' ',
+                      HEADING_WIDTH - (size_t)min_u64(strlen(heading), HEADING_WIDTH - 1));
         output_span(page->out, take_line(&text));
         output_char(page->out, '\n');
     }

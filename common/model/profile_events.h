@@ -1,0 +1,16 @@
+/* Between the files of the profile. */
+#ifndef UBT_MODEL_PROFILE_EVENTS_H
+#define UBT_MODEL_PROFILE_EVENTS_H
+
+#include "common/model/profile.h"
+
+/* The measures that every profile starts with. */
+enum {
+    CALLS_INDEX,
+    LIST_INDEX,
+};
+
+/* Adds the events that profile_event() has held back. No record may have come since their block. */
+void profile_add_pending(struct profile *profile);
+
+#endif
