@@ -163,6 +163,7 @@ void profile_free(struct profile *profile)
     }
     array_free(&profile->measures);
     names_free(&profile->measure_keys);
+    array_free(&profile->thread_names);
     array_free(&profile->site_children);
     array_free(&profile->thread_nodes);
     array_free(&profile->thread_labels);

@@ -66,6 +66,7 @@ struct profile {
     struct trace trace;
     ARRAY(struct measure) measures; /* calls, the function list, then events as they were defined */
     struct names measure_keys;
+    ARRAY(bool) thread_names; /* by label; may be short */
     bool finished;
 
     /* By the ids of the current part. */
@@ -108,6 +109,11 @@ enum measure_wish {
  */
 struct measure *profile_choose(struct profile *profile, enum measure_wish wish);
 void profile_free(struct profile *profile);
+
+static inline bool profile_names_thread(const struct profile *profile, uint32_t label)
+{
+    return label < profile->thread_names.count && profile->thread_names.items[label];
+}
 
 static inline bool measure_is_time(const struct measure *measure)
 {

@@ -32,6 +32,8 @@ static uint32_t make_thread_label(struct profile *profile, const struct thread *
     const uint32_t label = names_intern(&profile->trace.labels, output_contents(&text));
 
     output_free(&text);
+    array_extend(&profile->thread_names, (size_t)label + 1);
+    profile->thread_names.items[label] = true;
     return label;
 }
 

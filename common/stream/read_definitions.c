@@ -152,9 +152,6 @@ static void read_rename(struct body *body, struct record *record)
 
 static void read_stack(struct body *body, struct record *record)
 {
-    if (body->reading->handlers->skips_blocks)
-        return;
-
     struct trace_part *part = body->part;
     uint32_t parent = take_optional(body, part->stacks.count);
     uint32_t depth = parent == NONE ? 0 : part->stacks.items[parent].depth;

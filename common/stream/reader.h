@@ -40,7 +40,7 @@ struct stream_handlers {
     /* Sees an input that is no stream, and may fail with a better message than the reader's. */
     void (*other_file)(struct input *in);
     bool wants_orphans;
-    bool skips_blocks; /* blocks and their stacks are not decoded, and so not validated */
+    bool skips_blocks; /* blocks are not decoded, and so not validated */
 };
 
 bool stream_recognise(struct input *in);

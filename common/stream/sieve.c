@@ -2,6 +2,10 @@
 
 #include "common/stream/scan.h"
 
+enum {
+    FORM = 0x80 | TAG_MASK /* of a head: its tag, and whether it has a second byte */
+};
+
 /* Moves past an entry and returns its site's flags; or returns 0. */
 static ALWAYS_INLINE unsigned scan_flags(struct scan *scan, const uint8_t *flags)
 {
@@ -33,6 +37,39 @@ static void put_entries(struct writer *writer, const uint8_t *first, uint64_t fi
     writer->block_time = last_time;
 }
 
+/*
+ * Moves past entries that stay and have the shortest form, as nearly all do. Most calls are leaves,
+ * and their two entries are taken in one step.
+ */
+static ALWAYS_INLINE void skim(struct scan *scan, const uint8_t *end, struct sieve sieve)
+{
+    while (scan->at + sizeof(uint32_t) <= end) {
+        const uint32_t word = load_u32(scan->at, false);
+        const uint32_t site = word >> 8 & 0xffff;
+        const uint64_t time = scan->time + SHORT_STEPS[(word & 0x7f) >> 2];
+
+        if ((word & FORM) == TAG_ENTER) {
+            if (UNLIKELY(site >= scan->site_count || sieve.flags[site] != sieve.wanted ||
+                         scan->top == scan->limit))
+                return;
+            if ((word >> 24 & FORM) == TAG_EXIT) {
+                scan->time = time + SHORT_STEPS[word >> 26];
+                scan->at += 4;
+                continue;
+            }
+            *scan->top++ = (struct open_call){time, site};
+            scan->at += 3;
+        } else {
+            if (UNLIKELY((word & FORM) != TAG_EXIT || scan->top == scan->bottom ||
+                         sieve.flags[scan->top[-1].site] != sieve.wanted))
+                return;
+            scan->top--;
+            scan->at++;
+        }
+        scan->time = time;
+    }
+}
+
 static ALWAYS_INLINE void sift(struct scan *scan, const uint8_t *end, struct sieve sieve,
                                struct writer *writer)
 {
@@ -40,7 +77,7 @@ static ALWAYS_INLINE void sift(struct scan *scan, const uint8_t *end, struct sie
         const uint8_t *const first = scan->at;
 
         flags = scan_flags(scan, sieve.flags);
-        if (flags == 0 || (flags & sieve.unwanted))
+        if (flags != sieve.wanted)
             continue;
 
         const uint64_t first_time = scan->time;
@@ -48,10 +85,10 @@ static ALWAYS_INLINE void sift(struct scan *scan, const uint8_t *end, struct sie
         uint64_t kept_time;
 
         do {
+            skim(scan, end, sieve);
             kept = scan->at;
             kept_time = scan->time;
-        } while (kept < end && (flags = scan_flags(scan, sieve.flags)) != 0 &&
-                 !(flags & sieve.unwanted));
+        } while (kept < end && (flags = scan_flags(scan, sieve.flags)) == sieve.wanted);
         put_entries(writer, first, first_time, kept, kept_time);
     }
 }

@@ -12,7 +12,7 @@
 struct sieve {
     const uint8_t *flags; /* by site; 0 for one not yet decided, which no open call may have */
     size_t site_count;
-    uint8_t unwanted; /* a site with any of these flags is left out */
+    uint8_t wanted; /* a decided site with other flags than these is left out */
 };
 
 /*

@@ -32,12 +32,11 @@ figure 'folded stacks' "$(ratio "$(wc -c <sorted.folded)" 1000000)" MB
 peer=${FLAMEGRAPH:-/usr/share/perl5/Devel/NYTProf/flamegraph.pl}
 
 for order in sorted unsorted; do
-    ours=$(seconds 10 "ubt-flame $order.folded >out")
-    figure "ubt-flame, $order" "$ours" s
+    ours="ubt-flame $order.folded >out"
     if [ -f "$peer" ]; then
-        theirs=$(seconds 3 "perl '$peer' $order.folded >out")
-        figure "  flamegraph.pl ($theirs s), over that" "$(ratio "$theirs" "$ours")" times at-least 25
+        versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" "$ours" at-least 25
     else
+        figure "ubt-flame, $order" "$(seconds 9 "$ours")" s
         echo 'no ratio to flamegraph.pl: name it with FLAMEGRAPH=path'
     fi
 done

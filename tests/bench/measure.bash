@@ -1,13 +1,22 @@
 # What the benchmarks share. They run in BUILD/bench, where their inputs are kept between runs.
 
-# seconds RUNS COMMAND [HYPERFINE OPTION...]: the median wall time. ./out is removed before each run.
+# seconds ROUNDS COMMAND...: the median wall time of each, a line each. They take turns, so that
+# other load on the machine weighs on all alike. ./out is removed before each run.
 seconds() {
-    hyperfine --style none --warmup 1 --runs "$1" --prepare 'rm -f out' --export-csv times.csv \
-        --command-name timed "${@:3}" "$2" >/dev/null 2>hyperfine.log || {
-        cat hyperfine.log >&2
-        return 1
-    }
-    awk -F , 'NR == 2 { printf "%.4f\n", $4 }' times.csv
+    local rounds=$1 round place
+    shift
+    for ((round = 0; round < rounds; round++)); do
+        hyperfine --style none --warmup $((round == 0)) --runs 1 --prepare 'rm -f out' \
+            --export-csv times.csv "$@" >/dev/null 2>hyperfine.log || {
+            cat hyperfine.log >&2
+            return 1
+        }
+        awk -F , 'NR > 1 { print NR - 1, $(NF - 4) }' times.csv
+    done >rounds.txt
+    for ((place = 1; place <= $#; place++)); do
+        awk -v place=$place '$1 == place { printf "%.4f\n", $2 }' rounds.txt | sort -n |
+            sed -n "$(((rounds + 1) / 2))p"
+    done
 }
 
 # ratio A B
@@ -20,9 +29,17 @@ figure() {
     awk -v what="$1" -v value="$2" -v unit="$3" -v sense="${4:-}" -v goal="${5:-}" 'BEGIN {
         met = sense == "at-least" ? value + 0 >= goal + 0 : value + 0 <= goal + 0
         sub(/-/, " ", sense)
-        printf "%-58s %9s %-6s", what, value, unit
+        printf "%-66s %9s %-6s", what, value, unit
         print sense == "" ? "" : " " sense " " goal (met ? "" : "  MISSED")
     }'
+}
+
+# versus WHAT ROUNDS COMMAND COMMAND [at-least|at-most GOAL]: the first's time over the second's.
+versus() {
+    local times first second
+    times=$(seconds "$2" "$3" "$4")
+    first=${times%$'\n'*} second=${times#*$'\n'}
+    figure "$1 ($first s, $second s)" "$(ratio "$first" "$second")" times "${@:5}"
 }
 
 # peak STAGE...: the greatest resident size, in MiB, of any stage of that pipeline.

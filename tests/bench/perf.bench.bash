@@ -17,12 +17,13 @@ need_workload
 record 24 perf.data
 record 72 perf-long.data
 
-ours=$(seconds 10 'ubt-read -q perf.data | ubt-symbolize -q | ubt-fold -o out')
+fold='ubt-read -q perf.data | ubt-symbolize -q | ubt-fold -o out'
 samples=$(ubt-read -q perf.data | ubt-fold -q -f samples | awk '{ n += $NF } END { print n }')
+sh -c "$fold"
 echo "$samples samples, $(($(wc -c <perf.data) / 1000000)) MB, $(wc -l <out) distinct stacks"
-figure 'read, symbolize, fold' "$ours" s
-theirs=$(seconds 3 'perf report -i perf.data --stdio --no-children -n -g folded,0,caller,count -s comm >out')
-figure "perf report ($theirs s), over that" "$(ratio "$theirs" "$ours")" times at-least 8
+versus 'perf report, over fold' 7 \
+    'perf report -i perf.data --stdio --no-children -n -g folded,0,caller,count -s comm >out' \
+    "$fold" at-least 8
 figure 'peak memory of any stage' \
     "$(peak 'ubt-read -q perf.data' 'ubt-symbolize -q' ubt-fold)" MiB at-most 96
 figure '  on a recording three times as long' \

@@ -4,7 +4,6 @@
 
 need_uboot_trace
 symbolize='ubt-symbolize -m System.map'
-fold=$(seconds 20 "ubt-read bench.bin | $symbolize | ubt-fold -o out")
-report=$(seconds 20 "ubt-read bench.bin | $symbolize | ubt-report -o out")
-figure "ubt-report ($report s), over ubt-fold" "$(ratio "$report" "$fold")" times at-most 1.5
+versus 'report, over fold' 31 "ubt-read bench.bin | $symbolize | ubt-report -o out" \
+    "ubt-read bench.bin | $symbolize | ubt-fold -o out" at-most 1.5
 figure 'peak memory of any stage' "$(peak 'ubt-read bench.bin' "$symbolize" ubt-report)" MiB at-most 32

@@ -3,31 +3,12 @@
 #include "common/model/flat.h"
 #include "tools/ubt-diff/suffixes.h"
 
-static void take_event(void *context, const struct event *event)
-{
-    struct run *run = context;
-    const struct profile *profile = &run->profile;
-
-    profile_event(&run->profile, event);
-    if (event->thread >= profile->thread_labels.count)
-        return;
-
-    const uint32_t label_plus_one = profile->thread_labels.items[event->thread];
-
-    if (label_plus_one > 0) {
-        array_extend(&run->thread_names, label_plus_one);
-        run->thread_names.items[label_plus_one - 1] = true;
-    }
-}
-
 static void read_run(struct run *run, struct tool *tool, const char *path)
 {
-    struct stream_handlers handlers = PROFILE_HANDLERS;
     struct input *in = tool_open_input(tool, path);
 
-    handlers.event = take_event;
     run->name = in->name;
-    stream_read(in, &run->profile.trace, &handlers, run);
+    stream_read(in, &run->profile.trace, &PROFILE_HANDLERS, &run->profile);
     input_close(in);
     tool_judge_input(tool, &run->profile.trace, run->name);
     tool_suggest_symbolize(&run->profile.trace);
@@ -61,7 +42,7 @@ static void require_alike(const struct run runs[SIDE_COUNT])
 static bool is_thread(const struct run *run, const struct tree_node *node)
 {
     return node->parent == TREE_ROOT && run->measure->kind != MEASURE_CALLS &&
-           node->label < run->thread_names.count && run->thread_names.items[node->label];
+           profile_names_thread(&run->profile, node->label);
 }
 
 static uint32_t function_label(struct names *labels, struct span name)
@@ -163,7 +144,6 @@ void comparison_free(struct comparison *comparison)
 {
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         profile_free(&comparison->runs[side].profile);
-        array_free(&comparison->runs[side].thread_names);
     }
     names_free(&comparison->labels);
     tree_free(&comparison->tree);

@@ -31,7 +31,7 @@ struct changes {
 
 struct run {
     struct profile profile;
-    ARRAY(bool) thread_names; /* by label; may be short */
+
     const struct measure *measure;
     const char *name;
 };

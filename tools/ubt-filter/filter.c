@@ -131,7 +131,7 @@ static void sift_bytes(void *context, struct call_bytes *bytes)
 {
     struct filter *filter = context;
     const struct sieve sieve = {filter->verdicts.sites.items, filter->verdicts.sites.count,
-                                VERDICT_HIDE};
+                                VERDICT_MADE};
 
     if (filter->wrote_data)
         sieve_calls(&sieve, bytes, &filter->trace, filter->writer);
@@ -177,7 +177,8 @@ void filter_streams(struct tool *tool, struct rules *rules)
     filter.stages = chain_stages(&filter, rules);
     filter.events = event_filter_new(&filter.verdicts, tool->writer);
     /* Hiding keeps no state, so when it is all there is to do, most calls need not be decoded. */
-    if (filter.stages->take == hide_calls && filter.stages->next->take == write_calls)
+    if (rules_in_use(rules) == VERDICT_HIDE && filter.stages->take == hide_calls &&
+        filter.stages->next->take == write_calls)
         handlers.call_bytes = sift_bytes;
     tool_read(tool, &filter.trace, &handlers, &filter);
     warn_of_result(&filter, rules);
