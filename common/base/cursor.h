@@ -73,15 +73,28 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
     return cursor_sized(cursor, 8);
 }
 
-uint64_t cursor_long_varint(struct cursor *cursor);
+/* By value, so that a caller's cursor can live in registers. */
+struct cursor cursor_past_varint(struct cursor cursor, uint64_t *value);
 
 /* One that needs more than 64 bits counts as an overrun. */
-static inline uint64_t cursor_varint(struct cursor *cursor)
+static ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
 {
-    if (cursor->left == 0 || *cursor->at >= 0x80)
-        return cursor_long_varint(cursor);
-    cursor->left--;
-    return *cursor->at++;
+    const uint8_t *at = cursor->at;
+    uint64_t value;
+
+    if (cursor->left > 0 && at[0] < 0x80) {
+        cursor_skip(cursor, 1);
+        return at[0];
+    }
+    /* Most others are steps in time and ids, of two or three bytes: no branch could tell which. */
+    if (cursor->left >= 3 && (at[1] & at[2]) < 0x80) {
+        const unsigned has_third = at[1] >> 7;
+
+        cursor_skip(cursor, 2 + has_third);
+        return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (at[2] * has_third) << 14;
+    }
+    *cursor = cursor_past_varint(*cursor, &value);
+    return value;
 }
 
 /* A varint length, then that many bytes. */

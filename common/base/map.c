@@ -58,14 +58,24 @@ uint64_t hash_bytes(struct span bytes)
 {
     const uint64_t seed = process_seed();
     uint64_t hash = seed + bytes.length;
-    uint64_t word;
+    uint64_t other = ~seed; /* a second lane, for the multiplications to overlap */
+    uint64_t words[2];
+    size_t at = 0;
 
-    for (; bytes.length >= sizeof word; bytes = span_after(bytes, sizeof word)) {
-        memcpy(&word, bytes.data, sizeof word);
-        hash = absorb(hash, word ^ seed);
+    for (; bytes.length - at >= sizeof words; at += sizeof words) {
+        memcpy(words, bytes.data + at, sizeof words);
+        hash = absorb(hash, words[0] ^ seed);
+        other = absorb(other, words[1] ^ seed);
     }
-    word = 0;
-    for (size_t i = 0; i < bytes.length; i++)
-        word = word << 8 | (uint8_t)bytes.data[i];
-    return absorb(hash, word ^ seed);
+    if (bytes.length - at >= sizeof *words) {
+        memcpy(words, bytes.data + at, sizeof *words);
+        other = absorb(other, words[0] ^ seed);
+        at += sizeof *words;
+    }
+
+    uint64_t last = 0;
+
+    for (; at < bytes.length; at++)
+        last = last << 8 | (uint8_t)bytes.data[at];
+    return absorb(absorb(hash, last ^ seed), other);
 }

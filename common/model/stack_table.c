@@ -28,6 +28,25 @@ uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const ui
     return parent;
 }
 
+void stack_table_follow(const struct stack_table *table, struct stack_path *paths, size_t count)
+{
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (struct stack_path *path = paths; path < paths + count; path++) {
+            const uint32_t stack =
+                path->count > 0 ? map_get(&table->stacks, pair_key(path->stack, path->frames[0]))
+                                : NONE;
+
+            if (stack == NONE)
+                continue;
+            *path = (struct stack_path){stack, path->frames + 1, path->count - 1};
+            if (path->count > 0)
+                stack_table_prefetch(table, stack, path->frames[0]);
+            moved = true;
+        }
+    }
+}
+
 bool stack_table_trim(struct stack_table *table)
 {
     if (table->stacks.count < STACKS_MAX)

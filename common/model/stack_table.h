@@ -12,6 +12,19 @@ struct stack_table {
 /* `parent`, or NONE, with these frames on top, root first. The caller keeps within DEPTH_MAX. */
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count);
+/* Frames, root first, that are yet to be put on top of a stack. */
+struct stack_path {
+    uint32_t stack;
+    const uint32_t *frames;
+    size_t count;
+};
+
+/*
+ * Moves each path on over the frames whose stacks exist. They go in step, so that their cache
+ * misses overlap.
+ */
+void stack_table_follow(const struct stack_table *table, struct stack_path *paths, size_t count);
+
 /* A hint that `parent` is about to be extended by `frame`. */
 static ALWAYS_INLINE void stack_table_prefetch(const struct stack_table *table, uint32_t parent,
                                                uint32_t frame)

@@ -154,17 +154,36 @@ static void read_stack(struct body *body, struct record *record)
 {
     struct trace_part *part = body->part;
     uint32_t parent = take_optional(body, part->stacks.count);
-    uint32_t depth = parent == NONE ? 0 : part->stacks.items[parent].depth;
     const uint64_t count = take_number(body);
 
-    require(body, count > 0 && count <= DEPTH_MAX - depth, "a stack of no frames, or over 65,536");
+    require(body, count > 0 && count <= DEPTH_MAX, "a stack of no frames, or over 65,536");
     for (uint64_t i = 0; i < count; i++) {
         const uint32_t frame = take_below(body, part->frames.count);
 
-        array_push(&part->stacks, (struct stack){parent, frame, ++depth});
+        array_push(&part->stacks, (struct stack){.parent = parent, .frame = frame});
         parent = (uint32_t)part->stacks.count - 1;
     }
     record->id = parent;
+}
+
+/* Parents lie all over a large table, and only in a loop this tight do the cache misses overlap. */
+void measure_stacks(struct reading *reading)
+{
+    struct stack *stacks = reading->trace->part.stacks.items;
+    const size_t count = reading->trace->part.stacks.count;
+
+    for (size_t id = reading->stacks_measured; id < count; id++) {
+        stacks[id].depth = stacks[id].parent == NONE ? 1 : stacks[stacks[id].parent].depth + 1;
+        if (stacks[id].depth > DEPTH_MAX)
+            reading_refuse(reading, "a stack defined before here has over 65,536 frames");
+    }
+    reading->stacks_measured = count;
+}
+
+static void reset_stacks(struct reading *reading)
+{
+    measure_stacks(reading);
+    reading->trace->part.stacks.count = reading->stacks_measured = 0;
 }
 
 static void read_event_type(struct body *body, struct record *record)
@@ -235,6 +254,6 @@ void read_definition(struct reading *reading, struct record *record)
     else if (record->type == RECORD_LOSS)
         record->id = take_optional(&body, NONE);
     else if (record->type == RECORD_STACK_RESET)
-        body.part->stacks.count = 0;
+        reset_stacks(reading);
     require(&body, true, NULL);
 }

@@ -94,6 +94,7 @@ static void read_block(struct reading *reading, const struct record *record)
         reading_refuse(reading, "a block before the start record");
     if (record->body.length == 0)
         reading_refuse(reading, "an empty block");
+    measure_stacks(reading);
     trace->has_calls |= record->type == RECORD_CALLS;
     trace->has_events |= record->type == RECORD_EVENTS;
     if (reading->handlers->skips_blocks)
@@ -130,6 +131,7 @@ static void read_part(struct reading *reading)
 
     read_header(reading);
     trace_begin_part(reading->trace);
+    reading->stacks_measured = 0;
     if (handlers->begin_part)
         handlers->begin_part(reading->context);
     for (record = next_record(reading); record.type != RECORD_END; record = next_record(reading)) {
@@ -140,6 +142,7 @@ static void read_part(struct reading *reading)
         if (handlers->record)
             handlers->record(reading->context, &record);
     }
+    measure_stacks(reading);
     read_end(reading, record.body);
     if (handlers->end_part)
         handlers->end_part(reading->context);

@@ -14,6 +14,7 @@ struct reading {
     const struct stream_handlers *handlers;
     void *context;
     uint64_t offset; /* of the current record */
+    size_t stacks_measured;
     ARRAY(struct value) values;
     struct call calls[RUN_SIZE];
 };
@@ -22,6 +23,8 @@ _Noreturn void reading_refuse(const struct reading *reading, const char *problem
 
 /* Takes in any record but a block or the end, and fills in the rest of `record`. */
 void read_definition(struct reading *reading, struct record *record);
+/* Gives the new stacks their depths, and validates those. */
+void measure_stacks(struct reading *reading);
 /* INPUT_SLACK bytes after the block must be readable. */
 void read_calls(struct reading *reading, struct span block);
 void read_events(struct reading *reading, struct span block);

@@ -44,7 +44,7 @@ struct thread {
 struct stack {
     uint32_t parent; /* or NONE */
     uint32_t frame;
-    uint32_t depth;
+    uint32_t depth; /* known from the next block on */
 };
 
 struct fact {

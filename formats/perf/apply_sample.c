@@ -16,7 +16,7 @@ static const struct finding_kind SHORT_FIELDS = {"short_tracepoints", SEVERITY_D
                                                  "the missing fields are 0 or empty"};
 
 static void write_event(struct perf_session *session, const struct perf_event *source,
-                        const struct perf_sample *sample, struct event event)
+                        const struct perf_sample *sample, struct event *event)
 {
     struct value *values = session->values.items;
 
@@ -25,9 +25,9 @@ static void write_event(struct perf_session *session, const struct perf_event *s
         sample->raw.length > 0)
         findings_add(&session->writer->findings, &SHORT_FIELDS, 1, "first at time %" PRIu64 " ns",
                      sample->time);
-    event.type = source->type;
-    event.values = values;
-    writer_event(session->writer, &event);
+    event->type = source->type;
+    event->values = values;
+    writer_event(session->writer, event);
 }
 
 /* An inherited counter counts for each thread apart. */
@@ -46,7 +46,7 @@ static uint64_t counter_change(struct perf_session *session, uint64_t id, uint32
 }
 
 static void write_counters(struct perf_session *session, const struct perf_event *leader,
-                           const struct perf_sample *sample, struct event event)
+                           const struct perf_sample *sample, struct event *event)
 {
     const uint64_t format = leader->read_format;
     const uint64_t times =
@@ -62,9 +62,9 @@ static void write_counters(struct perf_session *session, const struct perf_event
         const uint32_t member = map_get(&session->events.by_id, id);
 
         cursor_skip(&counters, format & READ_LOST ? sizeof(uint64_t) : 0);
-        event.weight =
+        event->weight =
             counter_change(session, id, leader->flags & ATTR_INHERIT ? sample->tid : NONE, reading);
-        if (member != NONE && event.weight > 0)
+        if (member != NONE && event->weight > 0)
             write_event(session, &session->events.list.items[member], sample, event);
     }
 }
@@ -89,9 +89,9 @@ static void write_sample(struct perf_session *session, uint32_t index,
     if ((fields & HAS_BRANCH_STACK) && (source->branch_type & BRANCH_CALL_STACK))
         findings_add(&session->writer->findings, &LBR_STACKS, 1, NULL);
     if ((fields & HAS_READ) && (source->read_format & READ_ID) && session->events.by_id.count > 0)
-        write_counters(session, source, sample, event);
+        write_counters(session, source, sample, &event);
     else
-        write_event(session, source, sample, event);
+        write_event(session, source, sample, &event);
 }
 
 void perf_apply_batch(struct perf_session *session)

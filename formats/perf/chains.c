@@ -80,26 +80,27 @@ static uint32_t mode_after(uint64_t marker)
     return marker == CONTEXT_USER ? MISC_USER : MISC_OTHER;
 }
 
-/* The first address after a marker is where that side was interrupted, not a return address. */
-static uint32_t resolve_callers(struct chains *chains, const struct process *process, uint32_t mode,
-                                struct span callers)
+/*
+ * Puts the frames of the callers just before `end`. The first address after a marker is where that
+ * side was interrupted, not a return address.
+ */
+static struct stack_path resolve_callers(struct chains *chains, const struct split_chain *chain,
+                                         uint32_t *end)
 {
-    const size_t count = callers.length / WORD;
-    size_t first = count;
+    uint32_t *first = end;
+    uint32_t mode = chain->mode;
     bool is_return = true;
 
-    array_reserve(&chains->frames, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t word = word_at(chains, callers, i);
+    for (size_t i = 0; i < chain->callers.length / WORD; i++) {
+        const uint64_t word = word_at(chains, chain->callers, i);
 
         if (word >= CONTEXT_FIRST)
             mode = mode_after(word);
         else
-            chains->frames.items[--first] =
-                memory_map_frame(chains->map, process, mode, word, is_return);
+            *--first = memory_map_frame(chains->map, chain->process, mode, word, is_return);
         is_return = word < CONTEXT_FIRST;
     }
-    return stack_table_extend(&chains->table, NONE, chains->frames.items + first, count - first);
+    return (struct stack_path){NONE, first, (size_t)(end - first)};
 }
 
 /*
@@ -135,20 +136,34 @@ static bool split(const struct chains *chains, const struct perf_sample *sample,
     return true;
 }
 
-static uint32_t stack_of_callers(struct chains *chains, const struct split_chain *chain)
+static void find_callers(struct chains *chains, const struct split_chain *parts, size_t count,
+                         uint32_t *stacks)
 {
-    if (chain->callers.length == 0)
-        return NONE;
+    struct stack_path paths[CHAINS_BATCH];
+    size_t owners[CHAINS_BATCH];
+    size_t unknown = 0;
+    size_t words = 1;
 
-    const uint32_t known = map_get(&chains->callers, chain->key);
+    for (size_t i = 0; i < count; i++)
+        words += parts[i].callers.length / WORD;
+    array_reserve(&chains->frames, words);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t known =
+            parts[i].callers.length > 0 ? map_get(&chains->callers, parts[i].key) : 0;
 
-    if (known != NONE)
-        return known - 1;
-
-    const uint32_t stack = resolve_callers(chains, chain->process, chain->mode, chain->callers);
-
-    map_put(&chains->callers, chain->key, stack + 1);
-    return stack;
+        stacks[i] = known - 1;
+        if (known == NONE) {
+            paths[unknown] = resolve_callers(chains, &parts[i], chains->frames.items + words);
+            words -= paths[unknown].count;
+            owners[unknown++] = i;
+        }
+    }
+    stack_table_follow(&chains->table, paths, unknown);
+    for (size_t i = 0; i < unknown; i++) {
+        stacks[owners[i]] =
+            stack_table_extend(&chains->table, paths[i].stack, paths[i].frames, paths[i].count);
+        map_put(&chains->callers, parts[owners[i]].key, stacks[owners[i]] + 1);
+    }
 }
 
 /* Both tables outgrow the processor's cache, so each step is taken for all the samples in turn. */
@@ -165,8 +180,8 @@ void chains_find_stacks(struct chains *chains, const struct perf_sample *samples
         has_leaf[i] = split(chains, &samples[i], &parts[i]);
         map_prefetch(&chains->callers, parts[i].key);
     }
+    find_callers(chains, parts, count, stacks);
     for (size_t i = 0; i < count; i++) {
-        stacks[i] = stack_of_callers(chains, &parts[i]);
         leaves[i] = has_leaf[i] ? memory_map_frame(chains->map, parts[i].process, parts[i].mode,
                                                    parts[i].leaf, false)
                                 : NONE;

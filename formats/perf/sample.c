@@ -98,7 +98,9 @@ static ALWAYS_INLINE struct cursor open_record(struct span record, bool big_endi
     struct cursor cursor = cursor_over(record, big_endian);
 
     cursor_u32(&cursor);
-    *sample = (struct perf_sample){.mode = cursor_u16(&cursor) & MISC_MODE_MASK};
+    /* Clearing the whole struct would take as long as all the rest. */
+    sample->mode = cursor_u16(&cursor) & MISC_MODE_MASK;
+    sample->counters = sample->chain = sample->raw = (struct span){0};
     cursor_u16(&cursor);
     return cursor;
 }
@@ -130,6 +132,9 @@ bool perf_parse_trailer(const struct perf_event *event, struct span record, bool
                         struct perf_sample *sample)
 {
     const uint64_t fields = event->flags & ATTR_SAMPLE_ID_ALL ? event->sample_type : 0;
+
+    *sample = (struct perf_sample){0};
+
     struct cursor cursor = open_record(record, big_endian, sample);
     const size_t size = perf_words(fields, TRAILER_FIELDS) * WORD;
 
