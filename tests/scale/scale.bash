@@ -7,9 +7,6 @@ capped() {
     echo "${*:2}" >&2
     (
         ulimit -t 30 -d $(($1 * 1024))
-        if [ -n "${UBT_SCALE_LOG:-}" ]; then
-            exec /usr/bin/time -a -o "$UBT_SCALE_LOG" -f "%U+%S s %M KiB ${*:2} [${BATS_TEST_DESCRIPTION:0:30}]" "${@:2}"
-        fi
         exec "${@:2}"
     )
 }
