@@ -163,6 +163,7 @@ example() {
         gives depth=65536
     invalid 'deeper than 65,536' "11 070003 $ON_THREAD $enters 010000"
     invalid 'over 65,536' "0b 040001 00 808004 $exits" "$(record 11 80 80 04 01 00)"
+    invalid 'over 65,536' "0b 040001 00 808004 $exits" "$(record 11 80 80 04 01 00)" "$(record 12)"
 }
 
 @test "property: a stream with bytes changed is read or refused, and nothing worse" {

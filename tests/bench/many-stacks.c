@@ -1,7 +1,8 @@
 /*
- * usage: many-stacks SECONDS
- * Uses that much processor time at the ends of 60,000 distinct stacks, about 25 frames deep, over
- * and over. Build it with -O0 -fno-omit-frame-pointer, so that every call keeps its frame.
+ * usage: many-stacks SECONDS [STACKS]
+ * Uses that much processor time at the ends of 60,000 distinct stacks, or of fewer, about 25 frames
+ * deep, over and over. Build it with -O0 -fno-omit-frame-pointer, so that every call keeps its
+ * frame.
  */
 #include <stdint.h>
 #include <stdlib.h>
@@ -47,9 +48,10 @@ STEP(write_response)
 int main(int argc, char *argv[])
 {
     const double seconds = argc > 1 ? strtod(argv[1], NULL) : 1;
+    const uint64_t stacks = argc > 2 ? strtoul(argv[2], NULL, 10) : STACKS;
 
     for (uint32_t turn = 0; turn % 256 != 0 || (double)clock() < seconds * CLOCKS_PER_SEC; turn++) {
-        const uint64_t path = (uint64_t)(turn % STACKS) * 7919 % STACKS;
+        const uint64_t path = turn % stacks * 7919 % STACKS;
 
         /* The low digits, all 0, are the outer frames that every stack shares. */
         parse_request(path << 2 * SHARED_DEPTH, SHARED_DEPTH + CHOICES);

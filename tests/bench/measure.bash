@@ -72,5 +72,5 @@ need_workload() {
     source=$(dirname "$0")/many-stacks.c
     [ many-stacks -nt "$source" ] && return
     "${CC:-cc}" -O0 -fno-omit-frame-pointer -o many-stacks "$source"
-    rm -f perf.data perf-long.data
+    rm -f perf*.data
 }

@@ -2,11 +2,11 @@
 # shellcheck source=tests/bench/measure.bash
 . "$(dirname "$0")/measure.bash"
 
-# record SECONDS FILE
+# record FILE SECONDS [STACKS]
 record() {
-    [ -f "$2" ] && return
-    perf record -q -N --no-bpf-event -g -e cpu-clock -F 20000 -o recording.data ./many-stacks "$1"
-    mv recording.data "$2"
+    [ -f "$1" ] && return
+    perf record -q -N --no-bpf-event -g -e cpu-clock -F 20000 -o recording.data ./many-stacks "${@:2}"
+    mv recording.data "$1"
 }
 
 if ! perf record -q -N --no-bpf-event -e cpu-clock -o probe.data true 2>/dev/null; then
@@ -14,8 +14,10 @@ if ! perf record -q -N --no-bpf-event -e cpu-clock -o probe.data true 2>/dev/nul
     exit 0
 fi
 need_workload
-record 24 perf.data
-record 72 perf-long.data
+record perf.data 24
+record perf-long.data 72
+record perf-few.data 5 200
+record perf-few-long.data 20 200
 
 fold='ubt-read -q perf.data | ubt-symbolize -q | ubt-fold -o out'
 samples=$(ubt-read -q perf.data | ubt-fold -q -f samples | awk '{ n += $NF } END { print n }')
@@ -24,7 +26,13 @@ echo "$samples samples, $(($(wc -c <perf.data) / 1000000)) MB, $(wc -l <out) dis
 versus 'perf report, over fold' 7 \
     'perf report -i perf.data --stdio --no-children -n -g folded,0,caller,count -s comm >out' \
     "$fold" at-least 8
-figure 'peak memory of any stage' \
-    "$(peak 'ubt-read -q perf.data' 'ubt-symbolize -q' ubt-fold)" MiB at-most 96
-figure '  on a recording three times as long' \
-    "$(peak 'ubt-read -q perf-long.data' 'ubt-symbolize -q' ubt-fold)" MiB at-most 96
+
+peak_on() {
+    peak "ubt-read -q $1" 'ubt-symbolize -q' ubt-fold
+}
+
+figure 'peak memory of any stage' "$(peak_on perf.data)" MiB at-most 96
+# Stacks differ by their last instruction too, so this recording still finds new ones.
+figure '  on a recording three times as long' "$(peak_on perf-long.data)" MiB at-most 96
+figure '  on 200 stacks, four times as long over once' \
+    "$(ratio "$(peak_on perf-few-long.data)" "$(peak_on perf-few.data)")" times at-most 1.1

@@ -25,6 +25,11 @@ static void on_invalid_stream(void)
     abort();
 }
 
+void forbid_refusal(void)
+{
+    diag_configure(&(struct diag_settings){.program = "fuzz", .on_failure = on_invalid_stream});
+}
+
 static void read_and_validate(struct input *in, const struct reader *reader)
 {
     struct output stream = {0};
@@ -32,7 +37,7 @@ static void read_and_validate(struct input *in, const struct reader *reader)
 
     read_trace(in, reader, writer, &(struct read_options){0});
     writer_finish(writer);
-    diag_configure(&(struct diag_settings){.program = "fuzz", .on_failure = on_invalid_stream});
+    forbid_refusal();
 
     struct trace trace = {0};
 

@@ -128,11 +128,8 @@ static void parse_config(struct input *in)
 }
 
 const struct fuzzed_parser FUZZED_PARSERS[] = {
-    {"stream", parse_stream},
-    {"maps", parse_maps},
-    {"elf", parse_elf},
-    {"bpf", parse_bpf},
-    {"folded", parse_folded},
-    {"config", parse_config},
-    {0},
+    {"stream", parse_stream}, {"sieve", parse_with_sieve},
+    {"maps", parse_maps},     {"elf", parse_elf},
+    {"bpf", parse_bpf},       {"folded", parse_folded},
+    {"config", parse_config}, {0},
 };

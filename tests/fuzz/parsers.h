@@ -12,4 +12,9 @@ struct fuzzed_parser {
 /* It ends with a NULL name. */
 extern const struct fuzzed_parser FUZZED_PARSERS[];
 
+void parse_with_sieve(struct input *in);
+
+/* From here on, a call of fail() is a finding. */
+void forbid_refusal(void);
+
 #endif

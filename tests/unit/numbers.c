@@ -7,12 +7,15 @@ static void test_varints(void)
 {
     for (int i = 0; i < 10000; i++) {
         const uint64_t number = random_number();
-        uint8_t bytes[VARINT_MAX];
+        uint8_t bytes[2 * VARINT_MAX];
         const size_t size = (size_t)(store_varint(bytes, number) - bytes);
+        const size_t more = (size_t)(store_varint(bytes + size, random_number()) - bytes);
+        struct cursor followed = cursor_over(span_of_bytes(bytes, more), false);
         struct cursor whole = cursor_over(span_of_bytes(bytes, size), false);
         struct cursor cut = cursor_over(span_of_bytes(bytes, size - 1), false);
 
         CHECK(cursor_varint(&whole) == number && whole.left == 0 && !whole.overrun);
+        CHECK(cursor_varint(&followed) == number && followed.left == more - size);
         CHECK(cursor_varint(&cut) == 0 && cut.overrun);
         CHECK(unzigzag(zigzag(number)) == number);
     }

@@ -177,8 +177,7 @@ void filter_streams(struct tool *tool, struct rules *rules)
     filter.stages = chain_stages(&filter, rules);
     filter.events = event_filter_new(&filter.verdicts, tool->writer);
     /* Hiding keeps no state, so when it is all there is to do, most calls need not be decoded. */
-    if (rules_in_use(rules) == VERDICT_HIDE && filter.stages->take == hide_calls &&
-        filter.stages->next->take == write_calls)
+    if (filter.stages->take == hide_calls && filter.stages->next->take == write_calls)
         handlers.call_bytes = sift_bytes;
     tool_read(tool, &filter.trace, &handlers, &filter);
     warn_of_result(&filter, rules);
