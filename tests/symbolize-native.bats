@@ -77,6 +77,28 @@ kernel() {
     gives <messages
 }
 
+@test "the stage before may run some megabytes ahead, and no byte is lost past that" {
+    awk 'BEGIN {
+        print "mmap start=0x10000 length=0x10000 path=/no/such/program"
+        for (i = 1; i <= 8000; i++)
+            print "sample time=" 100000 * i " chain=user," 65536 + i % 500
+    }' | mkperf | ubt-read >part.ubt
+    for ((size = 0; size < 4500000; size += $(wc -c <part.ubt))); do cat part.ubt; done >some.ubt
+    ubt-symbolize -q some.ubt >expected
+
+    { cat some.ubt && touch sent; } | ubt-symbolize -q |
+        timeout 60 sh -c 'until [ -e sent ]; do sleep 0.05; done; cat' | cmp - expected
+    cat some.ubt{,,,} | ubt-symbolize -q | { sleep 0.2 && cat; } | cmp - <(cat expected{,,,})
+}
+
+@test "when it is killed, the stage before finds nobody reading" {
+    recording 'mmap start=0x10000 length=0x10000 path=/no/such/program' 'sample chain=user,0x10008'
+    ubt-read perf.data >part.ubt
+    run timeout 60 sh -c 'while cat part.ubt; do sleep 0.02; done |
+        sh -c "echo \$\$ >pid; exec ubt-symbolize -q" | { grep -qa no/such/program; kill -KILL "$(cat pid)"; }'
+    [ "$status" -ne 124 ]
+}
+
 @test "a return address belongs to the call before it" {
     assembled x86_64-linux .text 'first: .skip 16' 'second: .skip 16'
     sample_at 0x1010,0x1010,0x1011

@@ -34,6 +34,7 @@ struct input {
     const char *unpacker; /* the program that `fd` comes from, or NULL */
     pid_t unpacker_pid;
     pid_t feeder_pid;
+    pid_t backlog_pid;
     bool unpacker_failed;
 
     /* For the opener to set. */

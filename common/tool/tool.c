@@ -284,7 +284,9 @@ void tool_read(struct tool *tool, struct trace *trace, const struct stream_handl
         name = in->name;
         if (input_fill(in, 1) == 0)
             note_empty(tool, trace, name);
+        tool->in = in;
         stream_read(in, trace, handlers, context);
+        tool->in = NULL;
         input_close(in);
     }
     tool_judge_input(tool, trace, name);

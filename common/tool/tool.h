@@ -43,6 +43,7 @@ struct tool_spec {
 
 struct tool {
     const struct tool_spec *spec;
+    struct input *in; /* the one that tool_read() is at */
     struct output *out;
     struct writer *writer;    /* with PRODUCT_STREAM; the header is already out */
     const char *failure_text; /* the spec's, until the tool changes it */

@@ -1,12 +1,13 @@
 # What the benchmarks share. They run in BUILD/bench, where their inputs are kept between runs.
 
 # seconds ROUNDS COMMAND...: the median wall time of each, a line each. They take turns, so that
-# other load on the machine weighs on all alike. ./out is removed before each run.
+# other load on the machine weighs on all alike. Each timed run follows an untimed one of the same
+# command, so that none pays for what its rival left behind. ./out is removed before each run.
 seconds() {
     local rounds=$1 round place
     shift
     for ((round = 0; round < rounds; round++)); do
-        hyperfine --style none --warmup $((round == 0)) --runs 1 --prepare 'rm -f out' \
+        hyperfine --style none --warmup 1 --runs 1 --prepare 'rm -f out' \
             --export-csv times.csv "$@" >/dev/null 2>hyperfine.log || {
             cat hyperfine.log >&2
             return 1

@@ -12,7 +12,7 @@ fold="$named | ubt-fold -o out"
 ftrace="$named | ubt-ftrace -o out"
 pages=$(($(sh -c "$named | ubt-ftrace" | wc -c) / 262144))
 
-versus 'fold with ubt-filter -c, over without' 61 \
+versus 'fold with ubt-filter -c, over without' 41 \
     "$named | ubt-filter -c trace.cfg | ubt-fold -o out" "$fold" at-most 1.3
 versus 'ftrace, over writing as many zeros' 7 \
     "$ftrace" "dd if=/dev/zero of=out bs=256k count=$pages 2>/dev/null"
@@ -23,7 +23,7 @@ if [ -n "${PROFTOOL:-}" ]; then
         "$peer -t bench.bin -f timing dump-flamegraph" "$fold" at-least 5
     versus '  on one boot' 41 "$peer -t trace.bin -f timing dump-flamegraph" \
         "ubt-read trace.bin | $symbolize | ubt-fold -o out"
-    versus 'proftool dump-ftrace, over ftrace' 5 \
+    versus 'proftool dump-ftrace, over ftrace' 3 \
         "$peer -t bench.bin -f funcgraph dump-ftrace" "$ftrace" at-least 6
     figure 'peak memory of proftool' "$(peak "$peer -t bench.bin -f timing dump-flamegraph 2>/dev/null")" MiB
 else

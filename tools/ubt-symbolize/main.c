@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/io/backlog.h"
 #include "common/tool/tool.h"
 #include "formats/elf/elf.h"
 #include "formats/reader.h"
@@ -38,6 +39,7 @@ static const struct tool_spec SPEC = {
 };
 
 struct symbolizer {
+    const struct tool *tool;
     struct writer *writer;
     struct trace trace;
     struct firmware firmware;
@@ -74,6 +76,10 @@ static void pass_record(void *context, const struct record *record)
 {
     struct symbolizer *symbolizer = context;
 
+    /* Such symbols are loaded when first needed, which can take longer than all the rest. */
+    if (record->type == RECORD_MODULE &&
+        symbolizer->trace.part.modules.items[record->id].kind != MODULE_IMAGE)
+        input_allow_backlog(symbolizer->tool->in);
     if (record->type == RECORD_CALLS || record->type == RECORD_EVENTS ||
         record->type == RECORD_COUNT)
         name_new_frames(symbolizer);
@@ -176,7 +182,7 @@ int main(int argc, char *argv[])
                                                     .other_file = refuse_misplaced,
                                                     .skips_blocks = true};
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct symbolizer symbolizer = {.writer = tool->writer};
+    struct symbolizer symbolizer = {tool, .writer = tool->writer};
 
     for (const struct given_option *option; (option = tool_next_option(tool));)
         take_option(&symbolizer, option);
