@@ -23,7 +23,7 @@ static void grow(struct map *map)
     const struct map old = *map;
     const size_t size = old.slots ? (old.mask + 1) * 2 : FIRST_SIZE;
 
-    map->slots = allocate(size, sizeof *map->slots);
+    map->slots = allocate_resident(size, sizeof *map->slots);
     map->mask = size - 1;
     map->seed = process_seed();
     for (size_t i = 0; old.slots && i <= old.mask; i++)

@@ -13,17 +13,22 @@ static void *checked(void *memory)
     return memory;
 }
 
+#if defined MADV_HUGEPAGE || defined MADV_POPULATE_WRITE
+/* Whole pages, so that a mapping of its own is not split, which would make realloc() copy. */
+static void advise(void *memory, size_t size, int advice)
+{
+    const size_t into_page = (uintptr_t)memory % 4096;
+
+    madvise((char *)memory - into_page, size + into_page, advice);
+}
+#endif
+
 /* Large tables are probed at random, and with small pages most probes would also miss the TLB. */
 static void *with_huge_pages(void *memory, size_t size)
 {
 #ifdef MADV_HUGEPAGE
-    const size_t page = 4096;
-    const size_t huge_page = (size_t)2 << 20;
-    const size_t into_page = (uintptr_t)memory % page;
-
-    /* Whole pages, so that a mapping of its own is not split, which would make realloc() copy. */
-    if (size >= huge_page)
-        madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+    if (size >= (size_t)2 << 20)
+        advise(memory, size, MADV_HUGEPAGE);
 #else
     (void)size;
 #endif
@@ -33,6 +38,17 @@ static void *with_huge_pages(void *memory, size_t size)
 void *allocate(size_t count, size_t size)
 {
     return with_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
+}
+
+void *allocate_resident(size_t count, size_t size)
+{
+    void *memory = allocate(count, size);
+
+#ifdef MADV_POPULATE_WRITE
+    if (count * size >= (size_t)32 << 10)
+        advise(memory, count * size, MADV_POPULATE_WRITE);
+#endif
+    return memory;
 }
 
 void *reallocate(void *memory, size_t count, size_t size)

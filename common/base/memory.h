@@ -9,6 +9,8 @@
 
 /* Zeroed, and never NULL, even for a count of 0. */
 void *allocate(size_t count, size_t size);
+/* The same, for memory of which every page will be used: it saves a fault or two on each. */
+void *allocate_resident(size_t count, size_t size);
 /* Added memory is not zeroed. */
 void *reallocate(void *memory, size_t count, size_t size);
 

@@ -24,7 +24,7 @@ static struct input *input_new(const char *name, size_t capacity)
     in->name = name;
     in->fd = -1;
     in->capacity = capacity;
-    in->buffer = allocate(capacity + INPUT_SLACK, 1);
+    in->buffer = allocate_resident(capacity + INPUT_SLACK, 1);
     return in;
 }
 

@@ -25,7 +25,7 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
     struct writer *writer = source->writer;
 
     *recording = (struct recording){source, repair_new(writer), .clock.mask = UBOOT_TIME_MASK};
-    recording->recent = allocate((size_t)1 << RECENT_BITS, sizeof *recording->recent);
+    recording->recent = allocate_resident((size_t)1 << RECENT_BITS, sizeof *recording->recent);
     writer_fact(writer, "source", "U-Boot trace");
     writer_fact(writer, "format", "uboot");
     writer_fact(writer, "layout", "%" PRIu32 "-byte header (%s), %s-endian", layout->header_size,

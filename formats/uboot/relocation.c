@@ -19,9 +19,14 @@ static bool is_in_moved_image(uint32_t offset, uint32_t distance)
 static uint32_t distance_of_pair(struct uboot_call entry, struct uboot_call exit)
 {
     const uint32_t distance = entry.function - exit.function;
+
+    /* Both moved by as much, and not by 0: asked apart, neither could be predicted. */
+    if (LIKELY(((entry.caller - exit.caller) ^ distance) + (uint64_t)(distance == 0) != 0))
+        return 0;
+
     const bool telling = entry.kind == UBOOT_ENTER && exit.kind == UBOOT_EXIT &&
-                         entry.caller - exit.caller == distance && distance % ALIGNMENT == 0 &&
-                         !uboot_call_is_zero(exit) && is_in_moved_image(entry.function, distance) &&
+                         distance % ALIGNMENT == 0 && !uboot_call_is_zero(exit) &&
+                         is_in_moved_image(entry.function, distance) &&
                          is_in_moved_image(entry.caller, distance);
 
     return telling ? distance : 0;

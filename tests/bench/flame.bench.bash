@@ -34,7 +34,7 @@ peer=${FLAMEGRAPH:-/usr/share/perl5/Devel/NYTProf/flamegraph.pl}
 for order in sorted unsorted; do
     ours="ubt-flame $order.folded >out"
     if [ -f "$peer" ]; then
-        versus "flamegraph.pl over ubt-flame, $order" 3 "perl '$peer' $order.folded >out" "$ours" at-least 25
+        versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" "$ours" at-least 25
     else
         figure "ubt-flame, $order" "$(seconds 9 "$ours")" s
         echo 'no ratio to flamegraph.pl: name it with FLAMEGRAPH=path'
