@@ -12,6 +12,7 @@ struct stack_table {
 /* `parent`, or NONE, with these frames on top, root first. The caller keeps within DEPTH_MAX. */
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count);
+
 /* Frames, root first, that are yet to be put on top of a stack. */
 struct stack_path {
     uint32_t stack;
