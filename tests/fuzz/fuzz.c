@@ -71,6 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     reclaim_begin();
     if (setjmp(refused) == 0)
         parse(name ? name : "", input_from_memory(span_of_bytes(data, size), "input"));
+    release_libc_memory();
     reclaim_all();
     return 0;
 }

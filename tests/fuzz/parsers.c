@@ -118,12 +118,17 @@ static void parse_folded(struct input *in)
     folded_finish(&folded, true);
 }
 
+static struct uboot_config config;
+
 static void parse_config(struct input *in)
 {
-    struct uboot_config config = {0};
 
     uboot_config_read(&config, in);
     uboot_config_excludes(&config, "board_init_r");
+}
+
+void release_libc_memory(void)
+{
     uboot_config_free(&config);
 }
 

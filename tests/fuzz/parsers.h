@@ -14,6 +14,8 @@ extern const struct fuzzed_parser FUZZED_PARSERS[];
 
 void parse_with_sieve(struct input *in);
 
+/* After each run, refused or not: reclaim.h cannot see what regcomp() takes. */
+void release_libc_memory(void);
 /* From here on, a call of fail() is a finding. */
 void forbid_refusal(void);
 
