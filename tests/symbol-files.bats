@@ -10,10 +10,13 @@ names() {
         ubt-symbolize --force -m "$file" | ubt-dump | awk -F '\t' '$6 == "enter" { print $7 }'
 }
 
+one_call() {
+    echo 'raw=0,0,40000001' | mktrace | ubt-read -q
+}
+
 # table FILE: a stream that holds every code symbol of the file, with its address.
 table() {
-    [ -e one.ubt ] || echo 'raw=0,0,40000001' | mktrace | ubt-read -q >one.ubt
-    ubt-symbolize -q --force --all -m "$1" one.ubt
+    ubt-symbolize -q --force --all -m "$1" <(one_call)
 }
 
 write_program() {
@@ -171,7 +174,7 @@ patch_byte() {
     gzip -c program >program.gz
     table program.gz | cmp - expected
     table <(cat program) | cmp - expected
-    ubt-symbolize -q --force --all -e program one.ubt | cmp - expected
+    ubt-symbolize -q --force --all -e program <(one_call) | cmp - expected
 }
 
 @test "a stripped ELF file gives what it exports, or is refused as stripped" {
