@@ -75,7 +75,11 @@ uint64_t hash_bytes(struct span bytes)
 
     uint64_t last = 0;
 
-    for (; at < bytes.length; at++)
-        last = last << 8 | (uint8_t)bytes.data[at];
+    /* Some bytes may count twice, which spares a loop whose length cannot be predicted. */
+    if (bytes.length >= sizeof last)
+        memcpy(&last, bytes.data + bytes.length - sizeof last, sizeof last);
+    else
+        for (; at < bytes.length; at++)
+            last = last << 8 | (uint8_t)bytes.data[at];
     return absorb(absorb(hash, last ^ seed), other);
 }

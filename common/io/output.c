@@ -85,14 +85,16 @@ void output_repeat(struct output *out, char c, size_t count)
 
 void output_decimal(struct output *out, uint64_t value)
 {
-    char digits[20];
-    size_t first = sizeof digits;
+    size_t length = 1;
 
-    do {
-        digits[--first] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value > 0);
-    output_span(out, (struct span){digits + first, sizeof digits - first});
+    for (uint64_t rest = value; rest >= 10; rest /= 10)
+        length++;
+
+    uint8_t *digits = output_reserve(out, length);
+
+    out->used += length;
+    for (; length > 0; value /= 10)
+        digits[--length] = (uint8_t)('0' + value % 10);
 }
 
 void output_signed(struct output *out, int64_t value)

@@ -69,9 +69,17 @@ static inline void output_varint(struct output *out, uint64_t value)
 
 void output_span(struct output *out, struct span bytes);
 
-static inline void output_text(struct output *out, const char *text)
+/* Inlined, a literal's length is known, and it is copied without a call. */
+static ALWAYS_INLINE void output_text(struct output *out, const char *text)
 {
-    output_span(out, span_of(text));
+    const struct span bytes = span_of(text);
+
+    if (LIKELY(bytes.length > 0 && bytes.length < out->capacity - out->used)) {
+        memcpy(out->buffer + out->used, bytes.data, bytes.length);
+        out->used += bytes.length;
+    } else {
+        output_span(out, bytes);
+    }
 }
 
 void output_repeat(struct output *out, char c, size_t count);

@@ -90,6 +90,8 @@ bool flame_is_dark(uint32_t colour)
 
 enum flame_mark flame_take_mark(struct span *name)
 {
+    if (name->length == 0 || name->data[name->length - 1] != ']')
+        return MARK_NONE;
     for (unsigned mark = MARK_KERNEL; mark < MARK_COUNT; mark++) {
         const size_t length = strlen(MARKS[mark].suffix);
 
