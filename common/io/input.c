@@ -14,7 +14,7 @@
 
 enum {
     /* Small enough to stay in the processor's cache from the read to the parse. */
-    BUFFER_SIZE = 256 << 10
+    BUFFER_SIZE = 128 << 10
 };
 
 static struct input *input_new(const char *name, size_t capacity)

@@ -12,7 +12,7 @@
 #include "common/io/descriptor.h"
 
 enum {
-    BUFFER_SIZE = 256 << 10,
+    BUFFER_SIZE = 128 << 10,
     /* Bytes in such numbers are written from where they are, to save copying them. */
     DIRECT_SIZE = 32 << 10,
 };

@@ -15,15 +15,10 @@ static bool is_in_moved_image(uint32_t offset, uint32_t distance)
     return size >= IMAGE_SIZE_MIN && (uint32_t)(offset - distance) < size;
 }
 
-/* 0 unless the two records are the telling pair. */
+/* 0 unless the two records, which find_move() found, are the telling pair. */
 static uint32_t distance_of_pair(struct uboot_call entry, struct uboot_call exit)
 {
     const uint32_t distance = entry.function - exit.function;
-
-    /* Both moved by as much, and not by 0: asked apart, neither could be predicted. */
-    if (LIKELY(((entry.caller - exit.caller) ^ distance) + (uint64_t)(distance == 0) != 0))
-        return 0;
-
     const bool telling = entry.kind == UBOOT_ENTER && exit.kind == UBOOT_EXIT &&
                          distance % ALIGNMENT == 0 && !uboot_call_is_zero(exit) &&
                          is_in_moved_image(entry.function, distance) &&
@@ -50,11 +45,34 @@ static size_t correct_back_from(uint8_t *records, size_t last, uint32_t distance
     return count;
 }
 
+/* The next record whose function and caller differ by as much in the one after; or the last. */
+static ALWAYS_INLINE size_t find_move(const uint8_t *records, size_t from, size_t count,
+                                      bool big_endian)
+{
+    struct uboot_call call = uboot_call_at(records + from * UBOOT_CALL_SIZE, big_endian);
+
+    for (; from + 1 < count; from++) {
+        const struct uboot_call next =
+            uboot_call_at(records + (from + 1) * UBOOT_CALL_SIZE, big_endian);
+        const uint32_t distance = call.function - next.function;
+
+        /* Equal, and not 0: asked apart, neither could be predicted. */
+        if (UNLIKELY(((call.caller - next.caller) ^ distance) + (uint64_t)(distance == 0) == 0))
+            break;
+        call = next;
+    }
+    return from;
+}
+
 struct relocation relocation_correct(uint8_t *records, size_t from, size_t count, bool big_endian)
 {
     struct relocation found = {0};
 
     for (size_t i = from; i + 1 < count; i++) {
+        i = big_endian ? find_move(records, i, count, true) : find_move(records, i, count, false);
+        if (i + 1 == count)
+            break;
+
         const uint8_t *record = records + i * UBOOT_CALL_SIZE;
         const uint32_t distance = distance_of_pair(
             uboot_call_at(record, big_endian), uboot_call_at(record + UBOOT_CALL_SIZE, big_endian));
