@@ -31,13 +31,10 @@ sort -t ' ' -k 2,2n -k 1.200 sorted.folded >unsorted.folded
 figure 'folded stacks' "$(ratio "$(wc -c <sorted.folded)" 1000000)" MB
 peer=${FLAMEGRAPH:-/usr/share/perl5/Devel/NYTProf/flamegraph.pl}
 
-# The limit is for lines in order, as the stackcollapse scripts write them.
-goal=(at-least 25)
 for order in sorted unsorted; do
     ours="ubt-flame $order.folded >out"
     if [ -f "$peer" ]; then
-        versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" "$ours" "${goal[@]}"
-        goal=()
+        versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" "$ours" at-least 25
     else
         figure "ubt-flame, $order" "$(seconds 9 "$ours")" s
         echo 'no ratio to flamegraph.pl: name it with FLAMEGRAPH=path'

@@ -22,7 +22,7 @@ if [ -n "${PROFTOOL:-}" ]; then
     versus 'proftool dump-flamegraph, over fold' 11 \
         "$peer -t bench.bin -f timing dump-flamegraph" "$fold" at-least 5
     versus '  on one boot' 41 "$peer -t trace.bin -f timing dump-flamegraph" \
-        "ubt-read trace.bin | $symbolize | ubt-fold -o out"
+        "ubt-read trace.bin | $symbolize | ubt-fold -o out" at-least 3
     versus 'proftool dump-ftrace, over ftrace' 3 \
         "$peer -t bench.bin -f funcgraph dump-ftrace" "$ftrace" at-least 6
     figure 'peak memory of proftool' "$(peak "$peer -t bench.bin -f timing dump-flamegraph 2>/dev/null")" MiB
