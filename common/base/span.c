@@ -10,20 +10,6 @@ int span_compare(struct span a, struct span b)
     return order != 0 ? order : compare_u64(a.length, b.length);
 }
 
-bool span_starts_with(struct span text, const char *prefix)
-{
-    const size_t length = strlen(prefix);
-
-    return text.length >= length && span_is((struct span){text.data, length}, prefix);
-}
-
-bool span_ends_with(struct span text, const char *suffix)
-{
-    const size_t length = strlen(suffix);
-
-    return text.length >= length && span_is(span_after(text, text.length - length), suffix);
-}
-
 size_t span_find(struct span text, const char *needle)
 {
     for (size_t i = 0; i < text.length; i++)
@@ -76,14 +62,6 @@ struct span span_basename(struct span path)
     while (start > 0 && path.data[start - 1] != '/')
         start--;
     return span_after(path, start);
-}
-
-bool span_take_prefix(struct span *text, const char *prefix)
-{
-    if (!span_starts_with(*text, prefix))
-        return false;
-    *text = span_after(*text, strlen(prefix));
-    return true;
 }
 
 struct span span_take_word(struct span *text)

@@ -40,6 +40,20 @@ static inline bool span_is(struct span text, const char *string)
     return span_equal(text, span_of(string));
 }
 
+static inline bool span_starts_with(struct span text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+
+    return text.length >= length && span_is((struct span){text.data, length}, prefix);
+}
+
+static inline bool span_ends_with(struct span text, const char *suffix)
+{
+    const size_t length = strlen(suffix);
+
+    return text.length >= length && span_is(span_after(text, text.length - length), suffix);
+}
+
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t';
@@ -67,8 +81,6 @@ static inline int hex_digit(char c)
 
 /* Byte order, as strcmp. */
 int span_compare(struct span a, struct span b);
-bool span_starts_with(struct span text, const char *prefix);
-bool span_ends_with(struct span text, const char *suffix);
 /* The index of the first `needle`, or the text's length if there is none. */
 size_t span_find(struct span text, const char *needle);
 
@@ -80,7 +92,14 @@ struct span span_until_nul(struct span text);
 struct span span_basename(struct span path);
 
 /* These take something off the front of `text`. */
-bool span_take_prefix(struct span *text, const char *prefix);
+static inline bool span_take_prefix(struct span *text, const char *prefix)
+{
+    if (!span_starts_with(*text, prefix))
+        return false;
+    *text = span_after(*text, strlen(prefix));
+    return true;
+}
+
 /* The next run of non-blanks; empty at the end. */
 struct span span_take_word(struct span *text);
 /* Up to the next `separator`, which is dropped; everything if there is none. */

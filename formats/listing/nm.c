@@ -1,4 +1,5 @@
 /* The layouts of nm. */
+#include "common/base/bytes.h"
 #include "formats/listing/row.h"
 
 enum {
@@ -29,6 +30,9 @@ size_t row_take_number(struct span *text, uint64_t *value)
     const size_t limit = (size_t)min_u64(text->length, start + LONGEST_ADDRESS_DIGITS);
     size_t end = start;
 
+    /* As most 64-bit addresses start. */
+    if (limit - start > 8 && memcmp(data + start, "00000000", 8) == 0)
+        end += 8;
     for (; end < limit && HEX_DIGITS[(uint8_t)data[end]] != 0; end++)
         result = result * 16 + HEX_DIGITS[(uint8_t)data[end]] - 1;
     /* What is not ASCII may be a no-break space. */
@@ -92,6 +96,30 @@ static struct span without_columns(struct span text)
     return is_module || is_source ? first : span_trim(text);
 }
 
+/* Whether all of it is ASCII above the blank. It is taken eight bytes at a time, if it has them. */
+static bool is_one_word(struct span text)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint64_t odd = 0;
+
+    for (size_t i = 0; text.length < 8 && i < text.length; i++)
+        odd |= bytes[i] | (uint8_t)(bytes[i] - '!');
+    for (size_t i = 0; text.length >= 8 && i < text.length; i += 8) {
+        const uint64_t word = load_u64(bytes + min_u64(i, text.length - 8), false);
+
+        odd |= word | (word - ones * '!');
+    }
+    return (odd & ones * 0x80) == 0;
+}
+
+/* What follows the address on nearly every line of a map: " T name". */
+static bool is_plain_type_and_name(struct span rest)
+{
+    return rest.length > 3 && rest.data[0] == ' ' && is_letter(rest.data[1]) &&
+           rest.data[2] == ' ' && is_one_word(span_after(rest, 3));
+}
+
 /* Returns how many digits the address has, or 0. */
 static size_t parse_bsd(struct span line, struct row *row)
 {
@@ -101,6 +129,10 @@ static size_t parse_bsd(struct span line, struct row *row)
 
     if (digits == 0)
         return 0;
+    if (is_plain_type_and_name(line)) {
+        row->symbol.name = span_after(line, 3);
+        return set_type(row, (struct span){line.data + 1, 1}) ? digits : 0;
+    }
 
     struct span type = span_take_word(&line);
 
