@@ -105,12 +105,16 @@ void symbols_free(struct symbols *symbols)
 
 const struct symbol *symbols_at_or_below(const struct symbols *symbols, uint64_t address)
 {
-    const struct symbol *found = symbols->list.items;
+    size_t low = 0;
+    size_t high = symbols->list.count;
 
-    if (symbols->list.count == 0 || found->address > address)
-        return NULL;
-    /* By arithmetic, since no step could be predicted. */
-    for (size_t count = symbols->list.count; count > 1; count -= count / 2)
-        found += count / 2 * (found[count / 2].address <= address);
-    return found;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (symbols->list.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? &symbols->list.items[low - 1] : NULL;
 }
