@@ -2,6 +2,7 @@
 # ubt-symbolize on programs, kernels and JIT code, with recordings that mkperf writes from text.
 # shellcheck disable=SC2016,SC2154 # awk and Rust have their own $; bats sets stderr
 load common
+load perf
 
 TEXT=0xffffffff81000000
 
@@ -10,11 +11,6 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export HOME=$PWD
     unset PERF_BUILDID_DIR
-}
-
-# recording LINE...
-recording() {
-    printf '%s\n' "$@" | mkperf >perf.data
 }
 
 # stacks [OPTION...]: that of each sample. Warnings go to `messages`.
