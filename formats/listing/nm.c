@@ -96,16 +96,14 @@ static struct span without_columns(struct span text)
     return is_module || is_source ? first : span_trim(text);
 }
 
-/* Whether all of it is ASCII above the blank. It is taken eight bytes at a time, if it has them. */
+/* Whether all of it is ASCII above the blank. It must have eight bytes, which are taken at once. */
 static bool is_one_word(struct span text)
 {
     const uint64_t ones = UINT64_MAX / 0xff;
     const uint8_t *bytes = (const uint8_t *)text.data;
     uint64_t odd = 0;
 
-    for (size_t i = 0; text.length < 8 && i < text.length; i++)
-        odd |= bytes[i] | (uint8_t)(bytes[i] - '!');
-    for (size_t i = 0; text.length >= 8 && i < text.length; i += 8) {
+    for (size_t i = 0; i < text.length; i += 8) {
         const uint64_t word = load_u64(bytes + min_u64(i, text.length - 8), false);
 
         odd |= word | (word - ones * '!');
@@ -113,10 +111,10 @@ static bool is_one_word(struct span text)
     return (odd & ones * 0x80) == 0;
 }
 
-/* What follows the address on nearly every line of a map: " T name". */
+/* What follows the address on most lines of a map: " T long_name". */
 static bool is_plain_type_and_name(struct span rest)
 {
-    return rest.length > 3 && rest.data[0] == ' ' && is_letter(rest.data[1]) &&
+    return rest.length >= 3 + 8 && rest.data[0] == ' ' && is_letter(rest.data[1]) &&
            rest.data[2] == ' ' && is_one_word(span_after(rest, 3));
 }
 

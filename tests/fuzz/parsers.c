@@ -122,7 +122,6 @@ static struct uboot_config config;
 
 static void parse_config(struct input *in)
 {
-
     uboot_config_read(&config, in);
     uboot_config_excludes(&config, "board_init_r");
 }

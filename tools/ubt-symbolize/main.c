@@ -40,7 +40,6 @@ static const struct tool_spec SPEC = {
 
 struct symbolizer {
     const struct tool *tool;
-    struct writer *writer;
     struct trace trace;
     struct firmware firmware;
     struct native native;
@@ -51,7 +50,7 @@ static void begin_part(void *context)
 {
     struct symbolizer *symbolizer = context;
 
-    writer_next_part(symbolizer->writer);
+    writer_next_part(symbolizer->tool->writer);
     symbolizer->frames_done = 0;
 }
 
@@ -65,11 +64,12 @@ static void name_new_frames(struct symbolizer *symbolizer)
         const struct frame *frame = &part->frames.items[id];
 
         if (frame->module != NONE && part->modules.items[frame->module].kind == MODULE_IMAGE)
-            firmware_name_frame(&symbolizer->firmware, part, id, symbolizer->writer);
+            firmware_name_frame(&symbolizer->firmware, part, id, symbolizer->tool->writer);
         else if (!frame->named)
-            native_name_frame(&symbolizer->native, &symbolizer->trace, id, symbolizer->writer);
+            native_name_frame(&symbolizer->native, &symbolizer->trace, id,
+                              symbolizer->tool->writer);
     }
-    native_end_batch(&symbolizer->native, symbolizer->writer);
+    native_end_batch(&symbolizer->native, symbolizer->tool->writer);
 }
 
 static void pass_record(void *context, const struct record *record)
@@ -83,7 +83,7 @@ static void pass_record(void *context, const struct record *record)
     if (record->type == RECORD_CALLS || record->type == RECORD_EVENTS ||
         record->type == RECORD_COUNT)
         name_new_frames(symbolizer);
-    writer_copy(symbolizer->writer, record->type, record->body);
+    writer_copy(symbolizer->tool->writer, record->type, record->body);
 }
 
 static void end_part(void *context)
@@ -91,8 +91,8 @@ static void end_part(void *context)
     struct symbolizer *symbolizer = context;
 
     name_new_frames(symbolizer);
-    firmware_end_part(&symbolizer->firmware, &symbolizer->trace.part, symbolizer->writer);
-    native_end_part(&symbolizer->native, &symbolizer->trace, symbolizer->writer);
+    firmware_end_part(&symbolizer->firmware, &symbolizer->trace.part, symbolizer->tool->writer);
+    native_end_part(&symbolizer->native, &symbolizer->trace, symbolizer->tool->writer);
 }
 
 /* The stream's own reader knows no outside format, and could only say "text" or "binary". */
@@ -182,7 +182,7 @@ int main(int argc, char *argv[])
                                                     .other_file = refuse_misplaced,
                                                     .skips_blocks = true};
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct symbolizer symbolizer = {tool, .writer = tool->writer};
+    struct symbolizer symbolizer = {.tool = tool};
 
     for (const struct given_option *option; (option = tool_next_option(tool));)
         take_option(&symbolizer, option);
