@@ -16,6 +16,7 @@ static char *describe_event(const struct probe *probe, struct perf_attr *event)
     if (probe->kind != PROBE_TRACEPOINT)
         return probe_device_describe(probe, event);
     event->source = SOURCE_TRACEPOINT;
+    tracefs_mount_privately();
     return tracefs_event_id(probe->group, probe->name, &event->config);
 }
 

@@ -56,6 +56,37 @@ static size_t choose_ring_size(const struct attachment *attachment, const struct
     return size;
 }
 
+/* There may be many more threads than CPUs. */
+static size_t size_for(const struct attachment *attachment, const struct ring *ring)
+{
+    const bool may_shrink = ring->cpu == NONE && attachment->wish->ring_size == 0;
+    size_t size = attachment->ring_size;
+
+    while (may_shrink && size > LEAST_RING_SIZE &&
+           size > TRACING_RINGS_TOTAL / attachment->threads.ids.count)
+        size /= 2;
+    return size;
+}
+
+static bool needs_thread_rings(const struct source *source)
+{
+    return source->skips_new_tasks && !source->is_system_wide;
+}
+
+/* The tasks for which an event that writes to this ring is opened. Returns how many. */
+static size_t tasks_of(const struct attachment *attachment, const struct ring *ring,
+                       bool is_system_wide, const pid_t **tasks)
+{
+    static const pid_t every_task = EVERY_TASK;
+
+    if (ring->cpu != NONE && !is_system_wide) {
+        *tasks = attachment->threads.ids.items;
+        return attachment->threads.ids.count;
+    }
+    *tasks = ring->cpu == NONE ? &ring->thread : &every_task;
+    return 1;
+}
+
 static void allow_many_descriptors(void)
 {
     struct rlimit limit;
@@ -87,20 +118,20 @@ static _Noreturn void refuse(const struct attachment *attachment, const struct s
 
 /* Returns -1 if the thread has ended, or the CPU has gone offline, since it was listed. */
 static int open_event(struct attachment *attachment, const struct source *source, pid_t task,
-                      uint32_t cpu)
+                      const struct ring *ring)
 {
     const bool starts_at_exec = task != EVERY_TASK && attachment->wish->starts_at_exec;
     struct perf_attr attr = source->attr;
 
     attr.read_format = attachment->tracker.read_format;
     attr.clock = attachment->tracker.clock;
-    attr.watermark = (uint32_t)min_u64(attachment->ring_size / 4, WAKE_MAX);
+    attr.watermark = (uint32_t)min_u64(size_for(attachment, ring) / 4, WAKE_MAX);
     attr.flags |= ATTR_DISABLED | ATTR_SAMPLE_ID_ALL | ATTR_WATERMARK |
                   (attachment->tracker.flags & ATTR_USE_CLOCK) |
                   (starts_at_exec ? ATTR_ENABLE_ON_EXEC : 0) |
                   (task == EVERY_TASK || source->skips_new_tasks ? 0 : ATTR_INHERIT);
 
-    const int fd = perf_call_open(&attr, task, cpu);
+    const int fd = perf_call_open(&attr, task, ring->cpu);
 
     if (fd < 0 && errno == (task == EVERY_TASK ? ENODEV : ESRCH))
         return -1;
@@ -116,28 +147,29 @@ static int open_event(struct attachment *attachment, const struct source *source
 static void share_ring(int fd, const struct ring *ring)
 {
     if (!perf_call_share_ring(fd, ring->fd))
-        fail("cannot join the buffer of CPU %" PRIu32 ": %s", ring->cpu, strerror(errno));
+        fail("cannot let two events share a buffer: %s", strerror(errno));
 }
 
 /* Returns 0, or why a ring could not be mapped. */
 static int open_trackers(struct attachment *attachment)
 {
     const struct source tracker = {.attr = attachment->tracker};
-    const size_t count = attachment->is_system_wide ? 1 : attachment->threads.ids.count;
+    const struct source mere_owner = {.attr = sources_silent_attr(), .skips_new_tasks = true};
 
     for (size_t r = 0; r < attachment->rings.count; r++) {
         struct ring *ring = &attachment->rings.items[r];
+        const pid_t *tasks = NULL;
+        const size_t count = tasks_of(attachment, ring, attachment->is_system_wide, &tasks);
 
         for (size_t i = 0; i < count; i++) {
-            const pid_t task =
-                attachment->is_system_wide ? EVERY_TASK : attachment->threads.ids.items[i];
-            const int fd = open_event(attachment, &tracker, task, ring->cpu);
+            const int fd =
+                open_event(attachment, ring->cpu == NONE ? &mere_owner : &tracker, tasks[i], ring);
 
             if (fd < 0)
                 continue;
             if (ring->page)
                 share_ring(fd, ring);
-            else if (!ring_map(ring, fd, attachment->ring_size))
+            else if (!ring_map(ring, fd, size_for(attachment, ring)))
                 return errno;
             array_push(&attachment->wakers, (struct pollfd){.fd = fd, .events = POLLIN});
         }
@@ -155,11 +187,14 @@ void attachment_open(struct attachment *attachment, const struct recording_wish 
                      const struct sources *sources, struct perf_session *session)
 {
     struct cpus online = cpus_online();
+    bool has_thread_rings = false;
 
     attachment->wish = wish;
     attachment->session = session;
-    for (size_t i = 0; i < sources->list.count; i++)
+    for (size_t i = 0; i < sources->list.count; i++) {
         attachment->is_system_wide |= sources->list.items[i].is_system_wide;
+        has_thread_rings |= needs_thread_rings(&sources->list.items[i]);
+    }
     if (wish->starts_at_exec)
         array_push(&attachment->threads.ids, wish->pid);
     else if (wish->pid != EVERY_TASK)
@@ -167,10 +202,14 @@ void attachment_open(struct attachment *attachment, const struct recording_wish 
     for (size_t i = 0; i < online.numbers.count; i++)
         array_push(&attachment->rings, (struct ring){.cpu = online.numbers.items[i]});
     array_free(&online.numbers);
-    attachment->events = allocate((attachment->threads.ids.count + 1) * attachment->rings.count,
-                                  (sources->list.count + 1) * sizeof *attachment->events);
+    attachment->events =
+        allocate((attachment->threads.ids.count + 1) * (attachment->rings.count + 1),
+                 (sources->list.count + 1) * sizeof *attachment->events);
     attachment->tracker = choose_tracker(wish->cpus.numbers.items[0]);
     attachment->ring_size = choose_ring_size(attachment, sources);
+    for (size_t i = 0; has_thread_rings && i < attachment->threads.ids.count; i++)
+        array_push(&attachment->rings,
+                   (struct ring){NONE, .thread = attachment->threads.ids.items[i]});
     allow_many_descriptors();
     for (int error; (error = open_trackers(attachment)) != 0; attachment->ring_size /= 2) {
         if (wish->ring_size > 0 || attachment->ring_size <= LEAST_RING_SIZE)
@@ -205,24 +244,24 @@ uint32_t attachment_add(struct attachment *attachment, const struct source *sour
 {
     struct perf_events *events = &attachment->session->events;
     const uint32_t index = describe(events, source);
-    const size_t count = source->is_system_wide ? 1 : attachment->threads.ids.count;
 
     for (size_t r = 0; r < attachment->rings.count; r++) {
         const struct ring *ring = &attachment->rings.items[r];
+        const bool is_wanted = needs_thread_rings(source)
+                                   ? ring->cpu == NONE
+                                   : cpus_has(&attachment->wish->cpus, ring->cpu);
+        const pid_t *tasks = NULL;
+        const size_t count = tasks_of(attachment, ring, source->is_system_wide, &tasks);
 
-        if (!ring->page || !cpus_has(&attachment->wish->cpus, ring->cpu))
-            continue;
-        for (size_t i = 0; i < count; i++) {
-            const pid_t task =
-                source->is_system_wide ? EVERY_TASK : attachment->threads.ids.items[i];
-            const int fd = open_event(attachment, source, task, ring->cpu);
+        for (size_t i = 0; is_wanted && ring->page && i < count; i++) {
+            const int fd = open_event(attachment, source, tasks[i], ring);
             uint64_t id = 0;
 
             if (fd < 0)
                 continue;
             share_ring(fd, ring);
             if (!perf_call_id(fd, &id))
-                refuse(attachment, source, task, errno);
+                refuse(attachment, source, tasks[i], errno);
             perf_events_add_id(events, index, id);
         }
     }

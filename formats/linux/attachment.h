@@ -1,6 +1,10 @@
 /*
  * The open perf events of a recording, and their rings. On each online CPU, every followed thread
  * has a tracker, which reports mappings and names; the first owns the ring that all events share.
+ *
+ * Probes that are tied to a descriptor are the exception. There each descriptor is a probe of its
+ * own, and the kernel may move a thread between two of them during one hit, which would then count
+ * twice or not at all. So a thread has one descriptor for all CPUs, and a ring to go with it.
  */
 #ifndef UBT_LINUX_ATTACHMENT_H
 #define UBT_LINUX_ATTACHMENT_H

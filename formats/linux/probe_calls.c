@@ -75,6 +75,8 @@ bool probe_calls_intercept(void *context, uint32_t event, struct span record,
         calls->new_tasks += sample->pid == calls->followed;
     if (type == PERF_EXIT && calls->repair)
         close_calls(calls, sample);
+    if (type == PERF_SAMPLE && !cpus_has(calls->cpus, sample->cpu))
+        return true;
     if (type != PERF_SAMPLE || event >= calls->hits.count ||
         calls->hits.items[event].function_plus_one == 0)
         return false;

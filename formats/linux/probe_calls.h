@@ -16,11 +16,12 @@ struct probe_hit {
     bool is_return;
 };
 
-/* Set `session` and `followed` in a zeroed struct. */
+/* Set `session`, `cpus` and `followed` in a zeroed struct. */
 struct probe_calls {
     struct perf_session *session;
-    uint32_t followed;  /* a pid */
-    uint64_t new_tasks; /* how many threads and processes that has started */
+    const struct cpus *cpus; /* hits on others are dropped */
+    uint32_t followed;       /* a pid */
+    uint64_t new_tasks;      /* how many threads and processes that has started */
     struct repair *repair;
     ARRAY(struct probed_function) functions;
     ARRAY(struct probe_hit) hits; /* by event */

@@ -6,6 +6,7 @@
 #include "formats/linux/build_ids.h"
 #include "formats/linux/probe_calls.h"
 #include "formats/linux/probe_events.h"
+#include "formats/linux/tracefs.h"
 
 static const struct finding_kind HIDDEN_MAPPINGS = {
     "hidden_mappings", SEVERITY_NOTICE, "processes whose mappings may not be read",
@@ -79,6 +80,7 @@ void recorder_start(const struct recording_wish *wish, struct writer *writer)
     struct perf_session *session = perf_session_new(writer, host_is_big_endian());
 
     recorder.session = recorder.calls.session = session;
+    recorder.calls.cpus = &wish->cpus;
     recorder.calls.followed = (uint32_t)wish->pid;
     recorder.online = cpus_online_text();
     session->map.seek_build_id = build_ids_seek;
@@ -86,6 +88,8 @@ void recorder_start(const struct recording_wish *wish, struct writer *writer)
         session->intercept = probe_calls_intercept;
         session->intercept_context = &recorder.calls;
     }
+    if (wish->probes.count > 0 || wish->scheduler)
+        tracefs_mount_privately();
     probe_events_sweep();
     recorder.sources = sources_plan(wish, session);
     attachment_open(&recorder.attachment, wish, &recorder.sources, session);

@@ -64,7 +64,8 @@ void ring_drain(struct ring *ring, struct perf_session *session)
 
         if (record.length < PERF_HEADER_SIZE || record.length > left) {
             findings_add(&session->writer->findings, &FINDING_GARBLED_RECORDS, 1,
-                         "first in the buffer of CPU %" PRIu32, ring->cpu);
+                         "first in the buffer of %s %" PRIu32, ring->cpu == NONE ? "thread" : "CPU",
+                         ring->cpu == NONE ? (uint32_t)ring->thread : ring->cpu);
             break;
         }
         perf_session_take(session, record, tail);

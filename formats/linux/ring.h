@@ -1,11 +1,14 @@
-/* The buffer in which the kernel leaves one CPU's perf records. */
+/* The buffer in which the kernel leaves the perf records of one CPU, or of one thread. */
 #ifndef UBT_LINUX_RING_H
 #define UBT_LINUX_RING_H
+
+#include <sys/types.h>
 
 #include "formats/perf/session.h"
 
 struct ring {
-    uint32_t cpu;
+    uint32_t cpu; /* NONE if it is a thread's */
+    pid_t thread;
     int fd;        /* of the event that owns it; the caller's */
     uint8_t *page; /* the control page, which the data follows; NULL until it is mapped */
     size_t size;   /* of the data */

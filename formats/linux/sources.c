@@ -31,6 +31,10 @@ static const struct finding_kind KERNEL_LEFT_OUT = {
 static const struct finding_kind SCHEDULER_LEFT_OUT = {
     "scheduler_left_out", SEVERITY_NOTICE, "scheduler tracepoints left out",
     "only the context switches of the recorded tasks are there, without wake-ups or migrations"};
+static const struct finding_kind INEXACT_PROBES = {
+    "inexact_probes", SEVERITY_NOTICE, "uprobes placed on each CPU apart",
+    "a hit during which its thread changes CPU may count twice or not at all; only probes defined "
+    "through tracefs are exact with -a"};
 static const struct finding_kind NO_CYCLE_COUNTER = {
     "no_cycle_counter", SEVERITY_NOTICE, "events replaced by cpu-clock",
     "this machine has no cycle counter that can sample, so weights are nanoseconds"};
@@ -236,6 +240,11 @@ static void add_function_probe(struct planner *planner, const struct probe *prob
         source->attr.sample_type &= ~(uint64_t)HAS_CALLCHAIN;
     }
     if (obstacle) {
+        /* A kprobe's hit cannot be preempted. */
+        const bool is_inexact = source->is_system_wide && probe->kind == PROBE_USER &&
+                                planner->wish->cpus.numbers.count > 1;
+
+        findings_add(planner->findings, &INEXACT_PROBES, is_inexact, "%s", obstacle);
         source->skips_new_tasks = true;
         free(planner->sources.probe_obstacle);
         planner->sources.probe_obstacle = obstacle;

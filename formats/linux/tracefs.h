@@ -4,7 +4,12 @@
 
 #include "common/base/basics.h"
 
-/* Where it is mounted; `path` is static. It is never mounted for the caller. */
+/*
+ * If nothing is mounted in its place, gets a mount that is attached nowhere and ends with the
+ * process. That takes CAP_SYS_ADMIN and Linux 5.2; without them, it does nothing.
+ */
+void tracefs_mount_privately(void);
+/* Where it is mounted; `path` is static. */
 char *tracefs_find(const char **path);
 /* The number that perf_event_open(2) knows a tracepoint by. */
 char *tracefs_event_id(const char *group, const char *name, uint64_t *id);

@@ -46,6 +46,12 @@ refused() {
     [ "$(of_target waits)" -ge "$switches" ]
 }
 
+@test "tracefs need not be mounted" {
+    scenario unmounted
+    gives <stderr
+    [ "$(of_target switches)" -ge 10 ]
+}
+
 @test "a kprobe and a kretprobe see each of 200 system calls" {
     scenario kprobes
     hits | gives '200 +' '200 -'

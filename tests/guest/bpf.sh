@@ -86,6 +86,13 @@ scenario_no_function() {
     on_kernel no_such_function -- touch ran
 }
 
+scenario_unmounted() {
+    umount $TRACING
+    ubt-bpf --strict /bin/sched.o -- bpf-target sleeps=20 | ubt-read -f scxtop |
+        ubt-sched --tsv -f tasks
+    mount -t tracefs tracefs $TRACING
+}
+
 scenario_no_tracepoint() {
     ubt-bpf /bin/reach.o --attach reach=tracepoint/sched/no_such_event -- touch ran
 }

@@ -88,11 +88,33 @@ cpus_of_app() {
     [ ! -e ran ]
 }
 
-@test "without tracefs, probes work on one thread, and with -a on all" {
+@test "tracefs need not be mounted, and no mount or probe is left" {
+    scenario unmounted
+    ubt-fold --strict -f calls family.ubt | gives 'outer 400' 'outer;inner 800'
+    ubt-fold --strict -f calls all.ubt | gives 'outer 3000' 'outer;inner 6000'
+    ubt-dump sched.ubt | grep -q $'\tsched:sched_wakeup\t.*\tcomm=app\t'
+    contains "$(cat next.err)" 'which a killed run had left'
+    gives <stdout ''
+}
+
+@test "without tracefs, probes count exactly on the threads that exist, whatever their CPU" {
     scenario no_tracefs
     ubt-fold --strict -f calls calls.ubt | gives 'vfs_read 1000'
-    ubt-fold --strict -f calls all.ubt | gives 'outer 400' 'outer;inner 800'
+    ubt-fold --strict -f calls moving.ubt | gives 'outer 3000' 'outer;inner 6000'
+    ubt-dump threads.ubt | cut -f 4 | sort | uniq -c | awk '{ print $1 }' | gives 1 1
     contains "$(cat stdout)" 'the kernel has no such function'
+}
+
+@test "without tracefs, --cpu still chooses the hits" {
+    scenario no_tracefs
+    ubt-dump chosen.ubt | cut -f 2 | uniq -c | awk '{ print $1, $2 }' | gives '10 2'
+    ubt-dump -q other.ubt | gives
+}
+
+@test "without tracefs, -a sees every thread, and warns of those that change CPU" {
+    scenario no_tracefs
+    ubt-fold -f calls all.ubt | gives 'outer 400' 'outer;inner 800'
+    contains "$(cat all.err)" 'may count twice or not at all'
 }
 
 @test "CPUs are known by number when one is offline" {

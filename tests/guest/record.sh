@@ -19,6 +19,16 @@ attempt() {
     echo "status $?"
 }
 
+# record_moving OPTION...: 3,000 calls of outer, by a thread that keeps changing CPU.
+record_moving() {
+    rm -f moving
+    # shellcheck disable=SC2086
+    ubt-record "$@" $PAIR app wait moving calls 3000 &
+    await moving
+    app move "$(cat moving)"
+    wait $!
+}
+
 scenario_kprobes() {
     ubt-record -p kprobe/vfs_read -p kretprobe/vfs_read app reads 1000 >calls.ubt &&
         ubt-record -g -p kprobe/vfs_read app reads 1000 | ubt-symbolize >lone.ubt &&
@@ -86,13 +96,36 @@ scenario_refusals() {
     probes
 }
 
-scenario_no_tracefs() {
+scenario_unmounted() {
     umount $TRACING
-    ubt-record -p kprobe/vfs_read -p kretprobe/vfs_read app reads 1000 >calls.ubt
     # shellcheck disable=SC2086
-    ubt-record -a $PAIR app family 100 >all.ubt
-    attempt ubt-record -p kprobe/no_such_function true
+    ubt-record $PAIR app family 100 >family.ubt
+    record_moving -a >all.ubt
+    ubt-record --sched app sleeps 20 >sched.ubt 2>/dev/null
+    for run in killed next; do
+        ubt-record -v -p kprobe/vfs_read app mark $run sleeps 30000 >/dev/null 2>$run.err &
+        await $run
+        grep tracefs /proc/mounts /proc/$!/mounts
+        if [ $run = killed ]; then kill -KILL $!; else kill $!; fi
+        wait $! 2>/dev/null
+    done
     mount -t tracefs tracefs $TRACING
+    probes
+}
+
+scenario_no_tracefs() {
+    mount -t tmpfs none $TRACING
+    ubt-record -p kprobe/vfs_read -p kretprobe/vfs_read app reads 1000 >calls.ubt
+    record_moving >moving.ubt
+    ubt-record --cpu 2 -p uprobe//bin/app:outer taskset -c 2 app calls 10 >chosen.ubt
+    ubt-record --cpu 1 -p uprobe//bin/app:outer taskset -c 2 app calls 10 >other.ubt
+    app pair 1 &
+    await waiting
+    ubt-record -p uprobe//bin/app:spin --pid $! sh -c "kill -USR1 $!; exec sleep 50" >threads.ubt
+    # shellcheck disable=SC2086
+    ubt-record -a $PAIR taskset -c 1 app family 100 >all.ubt 2>all.err
+    attempt ubt-record -p kprobe/no_such_function true
+    umount $TRACING
 }
 
 scenario_offline() {

@@ -9,11 +9,14 @@
  *   reads N     calls read() N times
  *   sleeps N    sleeps N times, and prints its pid and how often the kernel says it has slept
  *   mark FILE   writes its pid there
+ *   wait FILE   the same, and then waits for SIGUSR1
+ *   move PID    sends it SIGUSR1, and then moves it from CPU to CPU until it is gone
  *   quit N      exits with that status, from inside quit()
  */
-#define _GNU_SOURCE /* MAP_ANONYMOUS */
+#define _GNU_SOURCE /* MAP_ANONYMOUS, sched_setaffinity */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,21 +103,54 @@ static void family(void)
     require(waitpid(child, &status, 0) == child && status == 0);
 }
 
-static void pair(void)
+static sigset_t block_go(void)
 {
-    pthread_t thread;
     sigset_t go;
-    int number = 0;
 
     sigemptyset(&go);
     sigaddset(&go, SIGUSR1);
     pthread_sigmask(SIG_BLOCK, &go, NULL);
+    return go;
+}
+
+static void mark_and_wait(const char *path)
+{
+    const sigset_t go = block_go();
+    int number = 0;
+
+    mark(path);
+    sigwait(&go, &number);
+}
+
+static void pair(void)
+{
+    pthread_t thread;
+
+    block_go();
     pthread_barrier_init(&gate, NULL, 2);
     require(pthread_create(&thread, NULL, spin_when_told, NULL) == 0);
-    mark("waiting");
-    sigwait(&go, &number);
+    mark_and_wait("waiting");
     spin_when_told(NULL);
     pthread_join(thread, NULL);
+}
+
+static void move(void)
+{
+    cpu_set_t allowed;
+
+    require(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    require(kill((pid_t)amount, SIGUSR1) == 0);
+    for (size_t cpu = 0;; cpu = (cpu + 1) % CPU_SETSIZE) {
+        cpu_set_t one;
+
+        if (!CPU_ISSET(cpu, &allowed))
+            continue;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        if (sched_setaffinity((pid_t)amount, sizeof one, &one) != 0)
+            return;
+        nanosleep(&(struct timespec){0, 200000}, NULL);
+    }
 }
 
 static void touch(void)
@@ -167,13 +203,16 @@ int main(int argc, char *argv[])
     static const struct {
         const char *name;
         void (*run)(void);
-    } steps[] = {{"calls", call_here}, {"family", family}, {"spin", spin},     {"pair", pair},
-                 {"faults", touch},    {"reads", reads},   {"sleeps", sleeps}, {"quit", quit}};
+    } steps[] = {{"calls", call_here}, {"family", family}, {"spin", spin},
+                 {"pair", pair},       {"faults", touch},  {"reads", reads},
+                 {"sleeps", sleeps},   {"quit", quit},     {"move", move}};
 
     for (int i = 1; i + 1 < argc; i += 2) {
         amount = strtol(argv[i + 1], NULL, 10);
         if (strcmp(argv[i], "mark") == 0)
             mark(argv[i + 1]);
+        if (strcmp(argv[i], "wait") == 0)
+            mark_and_wait(argv[i + 1]);
         for (size_t step = 0; step < sizeof steps / sizeof *steps; step++)
             if (strcmp(argv[i], steps[step].name) == 0)
                 steps[step].run();
