@@ -168,11 +168,18 @@ start_pipeline() {
     set +m
 }
 
+# is_reading TOOL: that stage of the pipeline waits for input, and so is ready for a Ctrl-C.
+is_reading() {
+    grep -qsE "^[0-9]+ \($1\) S [0-9]+ $! " /proc/[0-9]*/stat
+}
+
 @test "Ctrl-C ends the recording, and the later stages finish" {
     need_recording
     start_pipeline 'trap : INT; ubt-record -q -g ./app spin 50 mark pid sleeps 30000 |
         ubt-symbolize -q | ubt-flame -o app.svg'
     eventually test -s pid
+    eventually is_reading ubt-symbolize
+    eventually is_reading ubt-flame
     kill -INT -- -$!
     wait $!
     gives <statuses '0 0 0'
@@ -180,11 +187,13 @@ start_pipeline() {
     has_ended pid
 }
 
+# The SIGTERM shows that the first was taken: two signals that are pending together are one.
 @test "a second Ctrl-C stops everything" {
     need_recording
-    start_pipeline 'trap : INT; ubt-record -q sh -c "trap \": >heard\" INT; trap \"\" TERM
+    start_pipeline 'trap : INT; ubt-record -q sh -c "trap : INT; trap \": >heard\" TERM
         echo \$\$ >pid; while :; do sleep 0.1; done" | ubt-flame -o app.svg'
     eventually test -s pid
+    eventually is_reading ubt-flame
     kill -INT -- -$!
     eventually test -e heard
     kill -INT -- -$!
