@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
+#include "formats/linux/anchors.h"
 #include "formats/linux/probe_events.h"
 
 enum {
@@ -35,6 +36,19 @@ static struct perf_attr choose_tracker(uint32_t cpu)
         attr.flags &= ~newest_first[i];
     }
     return attr;
+}
+
+/* False if the kernel is too old for it; see anchors.h. */
+static bool forbid_swaps(struct perf_attr *tracker, uint32_t cpu)
+{
+    struct perf_attr trial = *tracker;
+
+    trial.flags |= ATTR_INHERIT;
+    trial.sample_type |= HAS_READ;
+    if (perf_call_try(trial, 0, cpu) != 0)
+        return false;
+    tracker->sample_type = trial.sample_type;
+    return true;
 }
 
 static size_t choose_ring_size(const struct attachment *attachment, const struct sources *sources)
@@ -206,6 +220,10 @@ void attachment_open(struct attachment *attachment, const struct recording_wish 
         allocate((attachment->threads.ids.count + 1) * (attachment->rings.count + 1),
                  (sources->list.count + 1) * sizeof *attachment->events);
     attachment->tracker = choose_tracker(wish->cpus.numbers.items[0]);
+    /* Trackers of the whole system are not inherited, and so forbid nothing. */
+    attachment->needs_anchors = anchors_are_needed(sources) &&
+                                (attachment->is_system_wide ||
+                                 !forbid_swaps(&attachment->tracker, wish->cpus.numbers.items[0]));
     attachment->ring_size = choose_ring_size(attachment, sources);
     for (size_t i = 0; has_thread_rings && i < attachment->threads.ids.count; i++)
         array_push(&attachment->rings,

@@ -27,6 +27,7 @@ struct attachment {
     struct perf_session *session;
     struct tasks threads; /* followed */
     bool is_system_wide;  /* some source is */
+    bool needs_anchors;   /* see anchors.h */
     ARRAY(struct ring) rings;
     size_t ring_size;
     struct perf_attr tracker;

@@ -2,11 +2,17 @@
 
 #include <sys/utsname.h>
 
+#include "formats/linux/anchors.h"
 #include "formats/linux/attachment.h"
 #include "formats/linux/build_ids.h"
 #include "formats/linux/probe_calls.h"
 #include "formats/linux/probe_events.h"
 #include "formats/linux/tracefs.h"
+
+enum {
+    /* A fork is acted on after two rounds, and its process is exposed until then. */
+    ANCHORING_ROUND_MS = 5
+};
 
 static const struct finding_kind HIDDEN_MAPPINGS = {
     "hidden_mappings", SEVERITY_NOTICE, "processes whose mappings may not be read",
@@ -26,6 +32,7 @@ static struct {
     struct perf_session *session;
     struct sources sources;
     struct attachment attachment;
+    struct anchors anchors;
     struct probe_calls calls;
     char *online;
 } recorder;
@@ -75,6 +82,13 @@ static void describe_present(const struct recording_wish *wish)
     findings_add(&session->writer->findings, &HIDDEN_MAPPINGS, hidden, NULL);
 }
 
+static bool intercept(void *calls, uint32_t event, struct span record,
+                      const struct perf_sample *sample)
+{
+    anchors_follow(&recorder.anchors, record, sample);
+    return probe_calls_intercept(calls, event, record, sample);
+}
+
 void recorder_start(const struct recording_wish *wish, struct writer *writer)
 {
     struct perf_session *session = perf_session_new(writer, host_is_big_endian());
@@ -85,7 +99,7 @@ void recorder_start(const struct recording_wish *wish, struct writer *writer)
     recorder.online = cpus_online_text();
     session->map.seek_build_id = build_ids_seek;
     if (wish->probes.count > 0) {
-        session->intercept = probe_calls_intercept;
+        session->intercept = intercept;
         session->intercept_context = &recorder.calls;
     }
     if (wish->probes.count > 0 || wish->scheduler)
@@ -93,6 +107,8 @@ void recorder_start(const struct recording_wish *wish, struct writer *writer)
     probe_events_sweep();
     recorder.sources = sources_plan(wish, session);
     attachment_open(&recorder.attachment, wish, &recorder.sources, session);
+    if (recorder.attachment.needs_anchors)
+        anchors_start(&recorder.anchors, &recorder.sources, wish->pid, &writer->findings);
     add_sources(false);
     /* Those need no type in the stream. */
     session->events.defined = session->events.list.count;
@@ -107,6 +123,8 @@ void recorder_wait(int fd, int milliseconds)
 {
     struct attachment *attachment = &recorder.attachment;
 
+    if (attachment->needs_anchors && milliseconds > ANCHORING_ROUND_MS)
+        milliseconds = ANCHORING_ROUND_MS;
     array_push(&attachment->wakers, (struct pollfd){.fd = fd, .events = POLLIN});
     poll(attachment->wakers.items, (nfds_t)attachment->wakers.count, milliseconds);
     attachment->wakers.count--;
@@ -177,6 +195,7 @@ void recorder_finish(void)
         findings_add(&writer->findings, &UNPROBED_TASKS, recorder.calls.new_tasks, "%s",
                      recorder.sources.probe_obstacle);
     probe_calls_finish(&recorder.calls);
+    anchors_free(&recorder.anchors);
     attachment_free(&recorder.attachment);
     sources_free(&recorder.sources);
     free(recorder.online);
@@ -185,5 +204,6 @@ void recorder_finish(void)
 void recorder_abandon(void)
 {
     attachment_close(&recorder.attachment);
+    anchors_close(&recorder.anchors);
     probe_events_remove();
 }

@@ -29,6 +29,22 @@ cpus_of_app() {
     gives <stdout ''
 }
 
+@test "a process keeps its uprobes when a related one ends" {
+    scenario relatives
+    for stream in children grandchildren sched; do
+        ubt-fold --strict -f calls $stream.ubt | gives 'outer 2500' 'outer;inner 5000'
+    done
+    gives <stdout ''
+}
+
+@test "a process that could have lost hits is reported, and no other" {
+    scenario exposed
+    local possible=1
+    if { echo 6.12 && cat release; } | sort -CV; then possible=0; fi
+    same "$(ubt-check --tsv children.ubt | grep -c ^exposed_processes)" 0
+    same "$(ubt-check --tsv grandchildren.ubt | grep -c ^exposed_processes)" "$possible"
+}
+
 @test "a call ends with its thread" {
     scenario uprobes
     ubt-dump quit.ubt | cut -f 6,7 | gives $'enter\tquit' $'exit\tquit'

@@ -47,6 +47,27 @@ scenario_uprobes() {
     rm -r 'odd #1'
 }
 
+# On one CPU, where the kernel swaps the events of related tasks at every switch.
+scenario_relatives() {
+    # shellcheck disable=SC2016 # for the inner shell
+    jobs='for n in 100 300 500 700 900; do app sleeps 250 calls $n & done; wait'
+    # shellcheck disable=SC2086
+    ubt-record $PAIR taskset -c 1 sh -c "$jobs" >children.ubt &&
+        ubt-record $PAIR taskset -c 1 sh -c "($jobs); true" >grandchildren.ubt &&
+        ubt-record --sched $PAIR taskset -c 1 sh -c "($jobs); true" >sched.ubt &&
+        probes
+}
+
+# The recorder is stopped, and so learns of the forks too late.
+scenario_exposed() {
+    uname -r >release
+    for case in 'children app calls 1 & app calls 1; wait' \
+        'grandchildren (app calls 1 & app calls 1; wait)'; do
+        ubt-record -p uprobe//bin/app:outer \
+            sh -c "kill -STOP \$PPID; ${case#* }; kill -CONT \$PPID" >"${case%% *}.ubt" || return
+    done
+}
+
 scenario_running() {
     app pair 1 family 100 &
     await waiting
