@@ -59,6 +59,7 @@ list_aliases() {
 
 # Every sample has the stack that perf gives it; of two names for one address, either will do.
 # Some releases of perf misname PLT stubs, or name nothing in the vdso; see symbolize-native.bats.
+# The PLT's header has no name, and perf gives it that of _init, which comes before and has no size.
 agrees_with_perf() {
     [ -e "$BATS_FILE_TMPDIR/aliases${EVENT:-}" ] || list_aliases >"$BATS_FILE_TMPDIR/aliases${EVENT:-}"
     our_stacks -q >ours
@@ -81,7 +82,8 @@ agrees_with_perf() {
             differs = depth != split($2, their, ";")
             for (i = 1; i <= depth; i++)
                 if (our[i] != their[i] && their[i] !~ /^\?/ && !are_aliases(our[i], their[i]) &&
-                    our[i] !~ /@plt$/ && !(our[i] == "clock_gettime" && their[i] ~ /vdso/)) differs = 1
+                    our[i] !~ /@plt$/ && !(our[i] ~ /^\[/ && their[i] == "_init") &&
+                    !(our[i] == "clock_gettime" && their[i] ~ /vdso/)) differs = 1
             if (differs) print "ours: " $1 "\nperf: " $2
         }' | gives ''
 }
