@@ -28,8 +28,10 @@ boot_guest() {
     cd "$BATS_FILE_TMPDIR" || return
     (cd root && find . | cpio --quiet -o -H newc -R 0:0) >initramfs
 
-    timeout --foreground "$GUEST_SECONDS" qemu-system-x86_64 -accel tcg -smp 3 -m 512 -nic none \
-        -nodefaults -display none -no-reboot -serial file:console -serial file:results.tar.gz \
+    # With a thread for each CPU, QEMU 7.2 can hang while the kernel patches in a tracepoint.
+    timeout --foreground "$GUEST_SECONDS" qemu-system-x86_64 -accel tcg,thread=single -smp 3 \
+        -m 512 -nic none -nodefaults -display none -no-reboot \
+        -serial file:console -serial file:results.tar.gz \
         -kernel "$GUEST_SYSTEM/vmlinuz" -initrd initramfs \
         -append 'console=ttyS0 quiet panic=-1 no_timer_check cryptomgr.notests' </dev/null &&
         tar -xzmf results.tar.gz --no-same-owner -C results && return
