@@ -51,6 +51,14 @@ static bool forbid_swaps(struct perf_attr *tracker, uint32_t cpu)
     return true;
 }
 
+/* Halves `size`, down to `least`, until so many rings keep within the total. */
+static size_t shrink_to_share(size_t size, size_t least, size_t count)
+{
+    while (size > least && size > TRACING_RINGS_TOTAL / count)
+        size /= 2;
+    return size;
+}
+
 static size_t choose_ring_size(const struct attachment *attachment, const struct sources *sources)
 {
     const size_t wanted = attachment->wish->ring_size;
@@ -64,22 +72,16 @@ static size_t choose_ring_size(const struct attachment *attachment, const struct
     }
     for (size_t i = 0; i < sources->list.count; i++)
         traces |= !(sources->list.items[i].attr.flags & ATTR_FREQUENCY);
-    size = traces ? TRACING_RING_SIZE : SAMPLING_RING_SIZE;
-    while (size > SAMPLING_RING_SIZE && size > TRACING_RINGS_TOTAL / attachment->rings.count)
-        size /= 2;
-    return size;
+    return shrink_to_share(traces ? TRACING_RING_SIZE : SAMPLING_RING_SIZE, SAMPLING_RING_SIZE,
+                           attachment->rings.count);
 }
 
 /* There may be many more threads than CPUs. */
 static size_t size_for(const struct attachment *attachment, const struct ring *ring)
 {
-    const bool may_shrink = ring->cpu == NONE && attachment->wish->ring_size == 0;
-    size_t size = attachment->ring_size;
-
-    while (may_shrink && size > LEAST_RING_SIZE &&
-           size > TRACING_RINGS_TOTAL / attachment->threads.ids.count)
-        size /= 2;
-    return size;
+    if (ring->cpu != NONE || attachment->wish->ring_size > 0)
+        return attachment->ring_size;
+    return shrink_to_share(attachment->ring_size, LEAST_RING_SIZE, attachment->threads.ids.count);
 }
 
 static bool needs_thread_rings(const struct source *source)
