@@ -129,7 +129,7 @@ cpus_of_app() {
 
 @test "without tracefs, -a sees every thread, and warns of those that change CPU" {
     scenario no_tracefs
-    ubt-fold -f calls all.ubt | gives 'outer 400' 'outer;inner 800'
+    ubt-fold --strict -f calls all.ubt | gives 'outer 400' 'outer;inner 800'
     contains "$(cat all.err)" 'may count twice or not at all'
 }
 
