@@ -124,17 +124,16 @@ static void count_exposed(struct anchors *anchors, const struct perf_sample *end
     }
 }
 
-void anchors_follow(struct anchors *anchors, struct span record, const struct perf_sample *trailer)
+void anchors_follow(struct anchors *anchors, uint32_t type, struct span record,
+                    const struct perf_sample *trailer)
 {
-    const uint8_t *bytes = (const uint8_t *)record.data;
-    const uint32_t type = load_u32(bytes, host_is_big_endian());
     struct followed_process *process =
         type == PERF_FORK || type == PERF_EXIT ? find_process(anchors, trailer->pid) : NULL;
 
     if (!process)
         return;
     if (type == PERF_FORK) {
-        take_fork(anchors, process, trailer, bytes);
+        take_fork(anchors, process, trailer, (const uint8_t *)record.data);
         return;
     }
     if (trailer->tid == trailer->pid)

@@ -45,7 +45,8 @@ bool anchors_are_needed(const struct sources *sources);
 void anchors_start(struct anchors *anchors, const struct sources *sources, pid_t pid,
                    struct findings *findings);
 /* To be shown the records in time order. */
-void anchors_follow(struct anchors *anchors, struct span record, const struct perf_sample *trailer);
+void anchors_follow(struct anchors *anchors, uint32_t type, struct span record,
+                    const struct perf_sample *trailer);
 /* Opens no more from then on. Safe in a signal handler. */
 void anchors_close(struct anchors *anchors);
 void anchors_free(struct anchors *anchors);

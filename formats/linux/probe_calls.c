@@ -65,18 +65,13 @@ static void close_calls(struct probe_calls *calls, const struct perf_sample *tra
         repair_lose_exit(calls->repair, moment);
 }
 
-bool probe_calls_intercept(void *context, uint32_t event, struct span record,
+bool probe_calls_intercept(struct probe_calls *calls, uint32_t type, uint32_t event,
                            const struct perf_sample *sample)
 {
-    struct probe_calls *calls = context;
-    const uint32_t type = load_u32((const uint8_t *)record.data, host_is_big_endian());
-
     if (type == PERF_FORK)
         calls->new_tasks += sample->pid == calls->followed;
     if (type == PERF_EXIT && calls->repair)
         close_calls(calls, sample);
-    if (type == PERF_SAMPLE && !cpus_has(calls->cpus, sample->cpu))
-        return true;
     if (type != PERF_SAMPLE || event >= calls->hits.count ||
         calls->hits.items[event].function_plus_one == 0)
         return false;

@@ -16,12 +16,11 @@ struct probe_hit {
     bool is_return;
 };
 
-/* Set `session`, `cpus` and `followed` in a zeroed struct. */
+/* Set `session` and `followed` in a zeroed struct. */
 struct probe_calls {
     struct perf_session *session;
-    const struct cpus *cpus; /* hits on others are dropped */
-    uint32_t followed;       /* a pid */
-    uint64_t new_tasks;      /* how many threads and processes that has started */
+    uint32_t followed;  /* a pid */
+    uint64_t new_tasks; /* how many threads and processes that has started */
     struct repair *repair;
     ARRAY(struct probed_function) functions;
     ARRAY(struct probe_hit) hits; /* by event */
@@ -29,8 +28,8 @@ struct probe_calls {
 
 /* The session's event of this index is one of a pair. The caller keeps `probe`. */
 void probe_calls_add(struct probe_calls *calls, uint32_t event, const struct probe *probe);
-/* For the session's `intercept`, with the struct as its context. */
-bool probe_calls_intercept(void *context, uint32_t event, struct span record,
+/* To be shown the records in time order. True if this one became an entry or a return. */
+bool probe_calls_intercept(struct probe_calls *calls, uint32_t type, uint32_t event,
                            const struct perf_sample *sample);
 /* After the session's last record. */
 void probe_calls_finish(struct probe_calls *calls);

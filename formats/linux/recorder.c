@@ -82,11 +82,14 @@ static void describe_present(const struct recording_wish *wish)
     findings_add(&session->writer->findings, &HIDDEN_MAPPINGS, hidden, NULL);
 }
 
-static bool intercept(void *calls, uint32_t event, struct span record,
+static bool intercept(uint32_t type, uint32_t event, struct span record,
                       const struct perf_sample *sample)
 {
-    anchors_follow(&recorder.anchors, record, sample);
-    return probe_calls_intercept(calls, event, record, sample);
+    /* A thread's own probes are hit on every CPU, chosen or not. */
+    if (type == PERF_SAMPLE && !cpus_has(&recorder.attachment.wish->cpus, sample->cpu))
+        return true;
+    anchors_follow(&recorder.anchors, type, record, sample);
+    return probe_calls_intercept(&recorder.calls, type, event, sample);
 }
 
 void recorder_start(const struct recording_wish *wish, struct writer *writer)
@@ -94,14 +97,11 @@ void recorder_start(const struct recording_wish *wish, struct writer *writer)
     struct perf_session *session = perf_session_new(writer, host_is_big_endian());
 
     recorder.session = recorder.calls.session = session;
-    recorder.calls.cpus = &wish->cpus;
     recorder.calls.followed = (uint32_t)wish->pid;
     recorder.online = cpus_online_text();
     session->map.seek_build_id = build_ids_seek;
-    if (wish->probes.count > 0) {
+    if (wish->probes.count > 0)
         session->intercept = intercept;
-        session->intercept_context = &recorder.calls;
-    }
     if (wish->probes.count > 0 || wish->scheduler)
         tracefs_mount_privately();
     probe_events_sweep();

@@ -81,7 +81,7 @@ static bool is_intercepted(const struct perf_session *session, uint32_t event, s
                            const struct perf_sample *sample)
 {
     return session->intercept &&
-           session->intercept(session->intercept_context, event, record, sample);
+           session->intercept(type_of(session, record), event, record, sample);
 }
 
 static bool tells_of_scheduling(const struct perf_session *session, uint32_t type, uint32_t index)

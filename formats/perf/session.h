@@ -34,9 +34,8 @@ struct perf_session {
     struct names counter_keys;
     uint32_t switch_types[2]; /* plus one: of a task, and of a CPU */
     /* May be set: sees each record as it is released, exits too, and takes it by returning true. */
-    bool (*intercept)(void *context, uint32_t event, struct span record,
+    bool (*intercept)(uint32_t type, uint32_t event, struct span record,
                       const struct perf_sample *sample);
-    void *intercept_context;
 };
 
 extern const struct finding_kind FINDING_LOST_RECORDS;
