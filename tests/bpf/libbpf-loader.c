@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 enum {
-    PERF_RING_BYTES = 512 << 10
+    PERF_RING_BYTES = 512 << 10,
+    MAPS_MAX = 256,
 };
 
 static void ignore_record(void *context, int cpu, void *bytes, unsigned size)
@@ -47,20 +48,27 @@ static bool open_rings(struct bpf_object *object)
     return true;
 }
 
-/* The first map that holds ring buffers, and their size. libbpf forgets that when it loads. */
-static struct bpf_map *find_map_of_rings(struct bpf_object *object, uint32_t *ring_size)
+/* For each map, the size of the ring buffers in it, or 0. libbpf forgets that when it loads. */
+static void note_ring_sizes(struct bpf_object *object, uint32_t sizes[MAPS_MAX])
 {
-    for (struct bpf_map *map = NULL; (map = bpf_object__next_map(object, map));) {
+    struct bpf_map *map = NULL;
+
+    for (size_t i = 0; i < MAPS_MAX && (map = bpf_object__next_map(object, map)); i++) {
         const struct bpf_map *inner = bpf_map__inner_map(map);
 
-        if (inner && bpf_map__type(inner) == BPF_MAP_TYPE_RINGBUF) {
-            for (*ring_size = (uint32_t)sysconf(_SC_PAGESIZE);
-                 *ring_size < bpf_map__max_entries(inner);)
-                *ring_size *= 2;
-            return map;
-        }
+        if (inner && bpf_map__type(inner) == BPF_MAP_TYPE_RINGBUF)
+            for (sizes[i] = (uint32_t)sysconf(_SC_PAGESIZE);
+                 sizes[i] < bpf_map__max_entries(inner);)
+                sizes[i] *= 2;
     }
-    return NULL;
+}
+
+/* An array never is. A look-up would tell more, but costs this loader an RCU grace period. */
+static bool is_empty(const struct bpf_map *map)
+{
+    uint32_t key;
+
+    return bpf_map_get_next_key(bpf_map__fd(map), NULL, &key) != 0;
 }
 
 /* libbpf leaves this to its caller, and without it no record arrives. As in ubt-bpf, each CPU gets
@@ -78,6 +86,16 @@ static bool fill_with_rings(const struct bpf_map *map, uint32_t ring_size)
         if (bpf_map_update_elem(bpf_map__fd(map), &key, &ring, BPF_ANY) != 0)
             return false;
     }
+    return true;
+}
+
+static bool fill_empty_maps(struct bpf_object *object, const uint32_t ring_sizes[MAPS_MAX])
+{
+    struct bpf_map *map = NULL;
+
+    for (size_t i = 0; i < MAPS_MAX && (map = bpf_object__next_map(object, map)); i++)
+        if (ring_sizes[i] > 0 && is_empty(map) && !fill_with_rings(map, ring_sizes[i]))
+            return false;
     return true;
 }
 
@@ -103,11 +121,11 @@ int main(int argc, char *argv[])
     if (!object)
         return 2;
 
-    uint32_t ring_size = 0;
-    const struct bpf_map *rings = find_map_of_rings(object, &ring_size);
+    uint32_t ring_sizes[MAPS_MAX] = {0};
 
+    note_ring_sizes(object, ring_sizes);
     if (bpf_object__load(object) != 0 || !open_rings(object) ||
-        (rings && !fill_with_rings(rings, ring_size)) || !attach(object))
+        !fill_empty_maps(object, ring_sizes) || !attach(object))
         return 2;
     if (fork() == 0) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
