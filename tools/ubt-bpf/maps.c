@@ -3,9 +3,27 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
+#include "common/io/child.h"
 #include "formats/linux/cpus.h"
 #include "tools/ubt-bpf/kernel.h"
 #include "tools/ubt-bpf/loader.h"
+
+enum {
+    /* As many as Linux has CPUs. */
+    RING_KEYS_MAX = 8192,
+    PROCESSES_MAX = 32,
+};
+
+/* A descriptor, and where it goes in a map. */
+struct map_entry {
+    uint32_t map, key;
+    int fd;
+};
+
+struct map_entries {
+    struct map_entry *items;
+    size_t count, capacity;
+};
 
 /* A ring's size becomes the next power of 2 of pages. */
 static void round_ring_size(struct bpf_map *map)
@@ -48,20 +66,55 @@ static int create_map(const struct bpf_loader *loader, struct bpf_map *map, int 
          strerror(error), SPAN_ARGS(map->name));
 }
 
-static void put(const struct bpf_loader *loader, uint32_t index, uint32_t key, int fd)
+static bool try_to_put(const struct bpf_loader *loader, struct map_entry entry)
+{
+    const struct bpf_map *map = &loader->plan->object->maps.items[entry.map];
+    const uint64_t wide_key = entry.key;
+    const void *key = map->key_size == sizeof wide_key ? (const void *)&wide_key : &entry.key;
+
+    return bpf_kernel_update(loader->maps.items[entry.map], key, &entry.fd) == 0;
+}
+
+static void put(const struct bpf_loader *loader, struct map_entry entry)
 {
     const struct bpf_object *object = loader->plan->object;
-    const struct bpf_map *map = &object->maps.items[index];
-    const uint64_t wide_key = key;
-    const bool is_wide = map->key_size == sizeof wide_key;
 
-    if (map->value_size != sizeof fd || (map->key_size != sizeof key && !is_wide))
+    if (!try_to_put(loader, entry))
+        fail("%s: cannot fill entry %" PRIu32 " of map %.*s: %s", object->name, entry.key,
+             SPAN_ARGS(object->maps.items[entry.map].name), strerror(errno));
+}
+
+/*
+ * After each change to a map of maps the kernel waits for an RCU grace period, some 10 ms, and
+ * processes that wait together share one. What a helper fails to do is done again for the message.
+ */
+static void put_in_parallel(const struct bpf_loader *loader, const struct map_entry *entries,
+                            size_t count)
+{
+    const size_t processes = (size_t)min_u64(count, PROCESSES_MAX);
+    pid_t helpers[PROCESSES_MAX];
+
+    for (size_t i = 1; i < processes; i++) {
+        helpers[i] = child_fork();
+        if (helpers[i] != 0)
+            continue;
+        for (size_t j = i; j < count; j += processes)
+            if (!try_to_put(loader, entries[j]))
+                _exit(1);
+        _exit(0);
+    }
+    for (size_t i = 0; i < processes; i++)
+        if (i == 0 || child_wait(helpers[i]) != 0)
+            for (size_t j = i; j < count; j += processes)
+                put(loader, entries[j]);
+}
+
+static void check_holds_descriptors(const struct bpf_object *object, const struct bpf_map *map)
+{
+    if (map->value_size != sizeof(int) ||
+        (map->key_size != sizeof(uint32_t) && map->key_size != sizeof(uint64_t)))
         fail("%s: map %.*s needs keys of 4 or 8 bytes, and values of 4", object->name,
              SPAN_ARGS(map->name));
-    if (bpf_kernel_update(loader->maps.items[index], is_wide ? (const void *)&wide_key : &key,
-                          &fd) != 0)
-        fail("%s: cannot fill entry %" PRIu32 " of map %.*s: %s", object->name, key,
-             SPAN_ARGS(map->name), strerror(errno));
 }
 
 static void add_ring(struct bpf_loader *loader, uint32_t index, struct bpf_ring ring)
@@ -84,23 +137,32 @@ static void fill_with_perf_rings(struct bpf_loader *loader, uint32_t index)
         }
         add_ring(loader, index, bpf_ring_open_for_cpu(map, cpu));
         array_push(&loader->ring_fds, array_last(&loader->rings)->fd);
-        put(loader, index, cpu, array_last(&loader->rings)->fd);
+        put(loader, (struct map_entry){index, cpu, array_last(&loader->rings)->fd});
     }
     array_free(&cpus.list);
 }
 
 /* Every key gets a ring. Those beyond the number of CPUs share the rings of the first. */
-static void fill_with_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus)
+static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus,
+                       struct map_entries *entries)
 {
     const struct bpf_map *map = &loader->plan->object->maps.items[index];
     const size_t first = loader->rings.count;
 
+    if (map->max_entries > RING_KEYS_MAX)
+        fail("%s: map %.*s is to hold %" PRIu32 " ring buffers, and the limit is %d; "
+             "add --set %.*s.max_entries=N",
+             loader->plan->object->name, SPAN_ARGS(map->name), map->max_entries, RING_KEYS_MAX,
+             SPAN_ARGS(map->name));
     for (uint32_t key = 0; key < map->max_entries; key++) {
         if (key < cpus) {
             array_push(&loader->ring_fds, create_map(loader, map->inner, -1));
             add_ring(loader, index, bpf_ring_open(map->inner, *array_last(&loader->ring_fds)));
         }
-        put(loader, index, key, loader->rings.items[first + key % max_u64(cpus, 1)].fd);
+
+        const int fd = loader->rings.items[first + key % max_u64(cpus, 1)].fd;
+
+        array_push(entries, (struct map_entry){index, key, fd});
     }
 }
 
@@ -117,6 +179,7 @@ static uint32_t cpu_limit(void)
 void bpf_create_maps(struct bpf_loader *loader)
 {
     struct bpf_object *object = loader->plan->object;
+    struct map_entries entries = {0};
 
     for (uint32_t i = 0; i < object->maps.count; i++) {
         struct bpf_map *map = &object->maps.items[i];
@@ -128,17 +191,22 @@ void bpf_create_maps(struct bpf_loader *loader)
         array_push(&loader->maps, create_map(loader, map, inner_fd));
         if (inner_fd >= 0)
             close(inner_fd);
+        if (holds_rings || map->type == BPF_MAP_PERF_EVENTS || map->slots.count > 0)
+            check_holds_descriptors(object, map);
         if (map->type == BPF_MAP_RING)
             add_ring(loader, i, bpf_ring_open(map, loader->maps.items[i]));
         else if (map->type == BPF_MAP_PERF_EVENTS)
             fill_with_perf_rings(loader, i);
         else if (holds_rings && map->slots.count == 0)
-            fill_with_rings(loader, i, cpu_limit());
+            make_rings(loader, i, cpu_limit(), &entries);
     }
     for (uint32_t i = 0; i < object->maps.count; i++) {
         const struct bpf_map *map = &object->maps.items[i];
 
         for (size_t j = 0; j < map->slots.count; j++)
-            put(loader, i, map->slots.items[j].key, loader->maps.items[map->slots.items[j].map]);
+            array_push(&entries, (struct map_entry){i, map->slots.items[j].key,
+                                                    loader->maps.items[map->slots.items[j].map]});
     }
+    put_in_parallel(loader, entries.items, entries.count);
+    array_free(&entries);
 }
