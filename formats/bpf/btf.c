@@ -46,13 +46,24 @@ static size_t details_size(const struct btf_type *type)
     return DETAILS[type->kind].fixed + (size_t)DETAILS[type->kind].each * type->count;
 }
 
+static uint32_t first_id(const struct btf *btf)
+{
+    return btf->base ? (uint32_t)btf->base->types.count : 0;
+}
+
+static uint32_t first_offset(const struct btf *btf)
+{
+    return btf->base ? (uint32_t)btf->base->bytes.length : 0;
+}
+
 static void read_types(struct btf *btf, struct span types)
 {
     const uint8_t *const start = (const uint8_t *)btf->bytes.data;
     const uint8_t *at = (const uint8_t *)types.data;
 
     array_reserve(&btf->types, types.length / BTF_TYPE_SIZE + 1);
-    array_push(&btf->types, (struct btf_type){.kind = BTF_VOID});
+    if (!btf->base)
+        array_push(&btf->types, (struct btf_type){.kind = BTF_VOID});
     for (size_t left = types.length; left > 0;) {
         const uint32_t offset = (uint32_t)(at - start);
 
@@ -61,7 +72,7 @@ static void read_types(struct btf *btf, struct span types)
 
         const uint32_t info = load_u32(at + 4, btf->big_endian);
         const struct btf_type type = {
-            .offset = offset,
+            .offset = first_offset(btf) + offset,
             .name = load_u32(at, btf->big_endian),
             .size_or_type = load_u32(at + 8, btf->big_endian),
             .count = (uint16_t)info,
@@ -82,19 +93,29 @@ static void read_types(struct btf *btf, struct span types)
     }
 }
 
-struct btf btf_read(struct span bytes, bool big_endian, const char *file, uint64_t offset)
+static struct btf read_parts(struct btf btf)
 {
-    struct btf btf = {file, offset, big_endian, BPF_POINTER_SIZE, .bytes = bytes};
-    const struct cursor section = cursor_over(bytes, big_endian);
+    const struct cursor section = cursor_over(btf.bytes, btf.big_endian);
     struct cursor header = section;
-    const uint32_t header_size = btf_read_header(&btf, &header, offset);
+    const uint32_t header_size = btf_read_header(&btf, &header, btf.offset);
     const struct span types = btf_take_part(&header, section, header_size);
 
     btf.strings = btf_take_part(&header, section, header_size);
-    if (header.overrun || bytes.length > INT32_MAX)
-        btf_refuse(&btf, offset, "types or names that lie outside their section");
+    if (header.overrun || btf.bytes.length > INT32_MAX)
+        btf_refuse(&btf, btf.offset, "types or names that lie outside their section");
     read_types(&btf, types);
     return btf;
+}
+
+struct btf btf_read(struct span bytes, bool big_endian, const char *file, uint64_t offset)
+{
+    return read_parts((struct btf){file, offset, big_endian, BPF_POINTER_SIZE, .bytes = bytes});
+}
+
+struct btf btf_read_split(struct span bytes, const struct btf *base, const char *file)
+{
+    return read_parts(
+        (struct btf){file, 0, base->big_endian, base->pointer_size, .bytes = bytes, .base = base});
 }
 
 static bool states_size(enum btf_kind kind)
@@ -123,12 +144,18 @@ void btf_free(struct btf *btf)
     array_free(&btf->types);
 }
 
+/* From a name to the end of the table that holds it; empty if none does. */
+static inline struct span strings_from(const struct btf *btf, size_t offset)
+{
+    if (btf->base && offset < btf->base->strings.length)
+        return span_after(btf->base->strings, offset);
+    offset -= btf->base ? btf->base->strings.length : 0;
+    return offset < btf->strings.length ? span_after(btf->strings, offset) : (struct span){0};
+}
+
 struct span btf_string(const struct btf *btf, uint32_t offset)
 {
-    struct cursor cursor = cursor_over(btf->strings, false);
-
-    cursor_skip(&cursor, offset);
-
+    struct cursor cursor = cursor_over(strings_from(btf, offset), false);
     const struct span text = cursor_string(&cursor);
 
     if (cursor.overrun)
@@ -138,9 +165,16 @@ struct span btf_string(const struct btf *btf, uint32_t offset)
 
 const struct btf_type *btf_type(const struct btf *btf, uint32_t id)
 {
-    if (id >= btf->types.count)
+    if (btf->base && id < first_id(btf))
+        return &btf->base->types.items[id];
+    if (id - first_id(btf) >= btf->types.count)
         btf_refuse(btf, btf->offset, "a reference to a type that does not exist");
-    return &btf->types.items[id];
+    return &btf->types.items[id - first_id(btf)];
+}
+
+static const struct btf *owner_of(const struct btf *btf, const struct btf_type *type)
+{
+    return btf->base && type->offset < first_offset(btf) ? btf->base : btf;
 }
 
 static bool is_transparent(enum btf_kind kind)
@@ -154,8 +188,10 @@ const struct btf_type *btf_plain_type(const struct btf *btf, uint32_t id)
     const struct btf_type *type = btf_type(btf, id);
 
     for (int steps = 0; is_transparent(type->kind); steps++) {
+        const struct btf *owner = owner_of(btf, type);
+
         if (steps == BTF_DEPTH_MAX)
-            btf_refuse(btf, btf->offset + type->offset,
+            btf_refuse(owner, owner->offset + type->offset - first_offset(owner),
                        "a chain of more than 32 typedefs and qualifiers");
         type = btf_type(btf, type->size_or_type);
     }
@@ -164,22 +200,21 @@ const struct btf_type *btf_plain_type(const struct btf *btf, uint32_t id)
 
 uint32_t btf_find(const struct btf *btf, uint32_t kinds, struct span name, uint32_t after)
 {
-    if (name.length == 0 || name.length >= btf->strings.length)
+    const uint32_t first = first_id(btf);
+
+    if (name.length == 0)
         return 0;
+    for (uint32_t i = after < first ? 0 : after - first + 1; i < btf->types.count; i++) {
+        const struct btf_type *type = &btf->types.items[i];
 
-    const size_t last = btf->strings.length - name.length - 1;
-
-    for (uint32_t id = after + 1; id < btf->types.count; id++) {
-        const struct btf_type *type = &btf->types.items[id];
-
-        if (!(kinds >> type->kind & 1) || type->name > last)
+        if (!(kinds >> type->kind & 1))
             continue;
 
-        const char *text = btf->strings.data + type->name;
+        const struct span text = strings_from(btf, type->name);
 
-        if (text[name.length] == '\0' && text[0] == name.data[0] &&
-            memcmp(text, name.data, name.length) == 0)
-            return id;
+        if (text.length > name.length && text.data[name.length] == '\0' &&
+            text.data[0] == name.data[0] && memcmp(text.data, name.data, name.length) == 0)
+            return first + i;
     }
     return 0;
 }
@@ -204,9 +239,10 @@ bool btf_size_of(const struct btf *btf, uint32_t id, uint32_t *size)
 
 struct cursor btf_details(const struct btf *btf, const struct btf_type *type)
 {
-    return cursor_over(
-        span_of_bytes(btf->bytes.data + type->offset + BTF_TYPE_SIZE, details_size(type)),
-        btf->big_endian);
+    const struct btf *owner = owner_of(btf, type);
+    const char *start = owner->bytes.data + (type->offset - first_offset(owner));
+
+    return cursor_over(span_of_bytes(start + BTF_TYPE_SIZE, details_size(type)), btf->big_endian);
 }
 
 uint32_t btf_detail(const struct btf *btf, const struct btf_type *type, uint32_t index)

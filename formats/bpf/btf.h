@@ -67,6 +67,14 @@ struct btf {
     struct span bytes;
     struct span strings;
     ARRAY(struct btf_type) types;
+    /* A module's BTF is split: its ids, and its offsets of types and names, follow the kernel's. */
+    const struct btf *base;
+};
+
+/* A type, and whose it is. */
+struct btf_reference {
+    const struct btf *btf;
+    uint32_t id;
 };
 
 struct btf_member {
@@ -83,6 +91,8 @@ struct btf_enumerator {
 
 /* `bytes` are at `offset` in `file`; the caller keeps both. Pointers have BPF's 8 bytes. */
 struct btf btf_read(struct span bytes, bool big_endian, const char *file, uint64_t offset);
+/* The same for a module's. `base` is not split, and the caller keeps it too. */
+struct btf btf_read_split(struct span bytes, const struct btf *base, const char *file);
 /* Fails if any type refers to a type or a name that does not exist. */
 void btf_check(const struct btf *btf);
 void btf_free(struct btf *btf);
@@ -97,7 +107,10 @@ struct span btf_string(const struct btf *btf, uint32_t offset);
 const struct btf_type *btf_type(const struct btf *btf, uint32_t id);
 /* The type under any typedefs and qualifiers. */
 const struct btf_type *btf_plain_type(const struct btf *btf, uint32_t id);
-/* The next type above `after` with this name and one of these kinds, a bit for each; or 0. */
+/*
+ * The next type above `after` with this name and one of these kinds, a bit for each; or 0. Those of
+ * a base are not searched.
+ */
 uint32_t btf_find(const struct btf *btf, uint32_t kinds, struct span name, uint32_t after);
 /* False if the type has no size, or one of more than 32 bits. */
 bool btf_size_of(const struct btf *btf, uint32_t id, uint32_t *size);

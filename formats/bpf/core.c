@@ -30,6 +30,7 @@ struct core_query {
 
 struct core_answer {
     uint64_t value;
+    const struct btf *btf; /* of the field */
     struct btf_member field;
 };
 
@@ -92,23 +93,31 @@ static char *describe(const struct core_query *query, const char *problem)
     return (char *)text.buffer;
 }
 
-/* The kernel's types of the same kind and name, ended by 0. */
-static const uint32_t *candidates_for(struct core *core, uint32_t local_id)
+/* Those of the same kind and name. */
+static void add_candidates(struct core *core, const struct btf *btf, const struct btf_type *type)
+{
+    const struct span name = btf_without_flavour(btf_name(core->local, type));
+    const uint32_t kinds =
+        btf_is_enum(type) ? 1U << BTF_ENUM | 1U << BTF_WIDE_ENUM : 1U << type->kind;
+
+    for (uint32_t id = 0; (id = btf_find(btf, kinds, name, id)) != 0;)
+        array_push(&core->candidates, (struct btf_reference){btf, id});
+}
+
+static const struct btf_reference *candidates_for(struct core *core, uint32_t local_id)
 {
     const uint32_t start = map_find_or_add(&core->runs, local_id, core->candidates.count);
+    const struct btf_type *type = btf_type(core->local, local_id);
 
-    if (start == core->candidates.count) {
-        const struct btf_type *type = btf_type(core->local, local_id);
-        const struct span name = btf_without_flavour(btf_name(core->local, type));
-        const uint32_t kinds =
-            btf_is_enum(type) ? 1U << BTF_ENUM | 1U << BTF_WIDE_ENUM : 1U << type->kind;
-        uint32_t id = 0;
-
-        do {
-            id = btf_find(core->kernel, kinds, name, id);
-            array_push(&core->candidates, id);
-        } while (id != 0);
+    if (start < core->candidates.count)
+        return &core->candidates.items[start];
+    add_candidates(core, core->kernel, type);
+    if (start == core->candidates.count && core->modules) {
+        btf_modules_read(core->modules);
+        for (size_t i = 0; i < core->modules->list.count; i++)
+            add_candidates(core, &core->modules->list.items[i].btf, type);
     }
+    array_push(&core->candidates, (struct btf_reference){0});
     return &core->candidates.items[start];
 }
 
@@ -128,7 +137,8 @@ static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span n
 }
 
 /* False if this type of the kernel's does not have what is asked for. */
-static bool ask(const struct core_query *query, uint32_t candidate, struct core_answer *answer)
+static bool ask(const struct core_query *query, struct btf_reference candidate,
+                struct core_answer *answer)
 {
     const struct core *core = query->core;
     const enum core_kind kind = (enum core_kind)query->relocation->kind;
@@ -136,19 +146,19 @@ static bool ask(const struct core_query *query, uint32_t candidate, struct core_
     uint64_t value = 0;
 
     if (is_about_field(kind))
-        return core_path_follow(&query->path, core, candidate, &answer->field) &&
-               core_field_value(core->kernel, &answer->field, kind, core->local->big_endian,
+        return core_path_follow(&query->path, core->local, candidate, &answer->field) &&
+               core_field_value(candidate.btf, &answer->field, kind, core->local->big_endian,
                                 &answer->value);
     if (is_about_enumerator(kind)) {
-        const bool found = find_enumerator(core->kernel, candidate, query->enumerator, &value);
+        const bool found = find_enumerator(candidate.btf, candidate.id, query->enumerator, &value);
 
         answer->value = kind == CORE_ENUMERATOR_VALUE ? value : 1;
         return found;
     }
-    if (kind == CORE_TYPE_SIZE && !btf_size_of(core->kernel, candidate, &size))
+    if (kind == CORE_TYPE_SIZE && !btf_size_of(candidate.btf, candidate.id, &size))
         return false;
-    answer->value = kind == CORE_TYPE_SIZE ? size : kind == CORE_TYPE_KERNEL_ID ? candidate : 1;
-    return btf_alike(core->local, query->relocation->type, core->kernel, candidate,
+    answer->value = kind == CORE_TYPE_SIZE ? size : kind == CORE_TYPE_KERNEL_ID ? candidate.id : 1;
+    return btf_alike(core->local, query->relocation->type, candidate.btf, candidate.id,
                      kind == CORE_TYPE_MATCHES ? BTF_LIKE_WHOLE : BTF_LIKE_SHAPE);
 }
 
@@ -162,10 +172,11 @@ static const char *find_answer(const struct core_query *query, struct core_answe
         answer->value = query->relocation->type;
         return NULL;
     }
-    for (const uint32_t *id = candidates_for(query->core, query->relocation->type); *id; id++) {
-        struct core_answer next = {0};
+    for (const struct btf_reference *type = candidates_for(query->core, query->relocation->type);
+         type->id != 0; type++) {
+        struct core_answer next = {.btf = type->btf};
 
-        if (!ask(query, *id, &next))
+        if (!ask(query, *type, &next))
             continue;
         if (found && next.value != answer->value)
             return "differs between several of the kernel's types of that name";
@@ -201,12 +212,12 @@ static const char *patch_access(const struct core_query *query, const struct cor
     if (query->relocation->kind != CORE_FIELD_OFFSET || ours->bit_size > 0 || theirs->bit_size > 0)
         return NULL;
     btf_size_of(core->local, ours->type, &our_size);
-    btf_size_of(core->kernel, theirs->type, &their_size);
+    btf_size_of(answer->btf, theirs->type, &their_size);
     if (our_size == their_size || WIDTHS[(code[0] & WIDTH_MASK) >> WIDTH_SHIFT] != our_size)
         return NULL;
     for (unsigned i = 0; i < COUNT_OF(WIDTHS); i++) {
         if (WIDTHS[i] == their_size && can_be_resized(core->local, ours->type) &&
-            can_be_resized(core->kernel, theirs->type)) {
+            can_be_resized(answer->btf, theirs->type)) {
             code[0] = (uint8_t)((code[0] & ~(unsigned)WIDTH_MASK) | i << WIDTH_SHIFT);
             return NULL;
         }

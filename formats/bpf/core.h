@@ -6,7 +6,7 @@
 #define UBT_BPF_CORE_H
 
 #include "common/base/map.h"
-#include "formats/bpf/btf.h"
+#include "formats/bpf/module_btf.h"
 
 enum core_kind {
     CORE_FIELD_OFFSET,
@@ -33,11 +33,12 @@ struct core_relocation {
     uint64_t file_offset;
 };
 
-/* Set `local` and `kernel` in a zeroed struct. */
+/* Set `local`, `kernel` and perhaps `modules` in a zeroed struct. */
 struct core {
     const struct btf *local, *kernel;
-    ARRAY(uint32_t) candidates; /* runs of the kernel's types, each ended by 0 */
-    struct map runs;            /* by local type */
+    struct btf_modules *modules;            /* searched for a name that the kernel lacks */
+    ARRAY(struct btf_reference) candidates; /* runs of the kernel's types, each ended by id 0 */
+    struct map runs;                        /* by local type */
 };
 
 /*

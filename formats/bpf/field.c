@@ -100,19 +100,19 @@ bool btf_enter_member(const struct btf *btf, struct btf_member *field, struct sp
     return enter_member(btf, field, name, 0, &searched);
 }
 
-bool core_path_follow(const struct core_path *path, const struct core *core, uint32_t type,
-                      struct btf_member *field)
+bool core_path_follow(const struct core_path *path, const struct btf *local,
+                      struct btf_reference type, struct btf_member *field)
 {
     *field = (struct btf_member){0};
-    if (!enter_element(core->kernel, field, type, path->first_index))
+    if (!enter_element(type.btf, field, type.id, path->first_index))
         return false;
     for (size_t i = 0; i < path->count; i++) {
         const struct core_step *step = &path->steps[i];
 
-        if (step->name.length == 0 ? !btf_enter_array(core->kernel, field, step->index)
-                                   : !btf_enter_member(core->kernel, field, step->name))
+        if (step->name.length == 0 ? !btf_enter_array(type.btf, field, step->index)
+                                   : !btf_enter_member(type.btf, field, step->name))
             return false;
-        if (!btf_alike(core->local, step->type, core->kernel, field->type, BTF_LIKE_FIELD))
+        if (!btf_alike(local, step->type, type.btf, field->type, BTF_LIKE_FIELD))
             return false;
     }
     return true;

@@ -31,8 +31,8 @@ bool btf_enter_member(const struct btf *btf, struct btf_member *field, struct sp
 bool core_path_read(struct core_path *path, const struct btf *local, uint32_t type,
                     struct span access);
 /* Finds the field in one of the kernel's types. False if it is not there, or is unlike ours. */
-bool core_path_follow(const struct core_path *path, const struct core *core, uint32_t type,
-                      struct btf_member *field);
+bool core_path_follow(const struct core_path *path, const struct btf *local,
+                      struct btf_reference type, struct btf_member *field);
 /* What a relocation of this kind says of the field. False if no one load can read it. */
 bool core_field_value(const struct btf *btf, const struct btf_member *field, enum core_kind kind,
                       bool big_endian, uint64_t *value);

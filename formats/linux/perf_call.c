@@ -83,6 +83,15 @@ bool perf_call_id(int fd, uint64_t *id)
 
 #endif
 
+uint64_t perf_call_lost(int fd)
+{
+    uint64_t count_and_lost[2];
+
+    return read(fd, count_and_lost, sizeof count_and_lost) == (ssize_t)sizeof count_and_lost
+               ? count_and_lost[1]
+               : 0;
+}
+
 int perf_call_try(struct perf_attr attr, pid_t task, uint32_t cpu)
 {
     attr.flags |= ATTR_DISABLED;

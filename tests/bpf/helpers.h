@@ -38,6 +38,7 @@ HELPER(130, long, ring_output, void *ring, const void *data, uint64_t size, uint
 HELPER(131, void *, ring_reserve, void *ring, uint64_t size, uint64_t flags);
 HELPER(132, void, ring_submit, void *record, uint64_t flags);
 HELPER(133, void, ring_discard, void *record, uint64_t flags);
+HELPER(148, long, copy_from_user, void *to, uint32_t size, const void *from);
 HELPER(154, void *, on_this_cpu, const void *variable);
 HELPER(156, void *, task_storage, void *map, void *task, void *value, uint64_t flags);
 HELPER(158, void *, current_task, void);

@@ -28,6 +28,7 @@ struct longer {
 };
 
 const volatile struct record settings;
+const volatile uint32_t keys = 5;
 uint32_t serial;
 struct longer longer;
 
@@ -74,7 +75,7 @@ SECTION("uprobe//bin/bpf-target:probed") int emit(void *context)
         enum state state;
     } local = {0};
     struct record record = settings;
-    const uint32_t key = ++serial % 5, parity = serial % 2, one = 1;
+    const uint32_t key = ++serial % keys, parity = serial % 2, one = 1;
     void *ring = map_lookup(&rings, &key);
     uint32_t *count = map_lookup(&parities, &parity);
 

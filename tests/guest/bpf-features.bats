@@ -11,6 +11,8 @@ setup_file() {
     done
     build_bpf unguarded.o core -DUNGUARDED
     build_bpf kernel.o core -DKERNEL_ONLY
+    build_bpf_matching matches.o matches
+    build_bpf matched.o matches -DKERNEL_ONLY
     build_libbpf_loader libbpf-loader
     boot_guest bpf-target ./libbpf-loader "$ROOT/tests/bpf/inspect.sh" ./*.o
 }
@@ -35,9 +37,19 @@ events() {
     events answers | field green has_green has_purple | gives '9 1 0'
 }
 
+@test "a type matches if all that the object declares of it is in the kernel's, and alike" {
+    scenario matches
+    events matches |
+        field value.{reordered,opaque_pointer,fewer_enumerators,nested_part,same_function} |
+        gives '1 1 1 1 1'
+    events matches | field value.{extra_member,wider,with_sign,longer_array} | gives '0 0 0 0'
+    events matches | field value.{other_pointer,more_enumerators,nested_other,nested_union} \
+        value.other_function | gives '0 0 0 0 0'
+}
+
 @test "the instructions are those that libbpf loads" {
     scenario judged
-    for name in core records; do
+    for name in core matches records; do
         [ -s "$name.ubt.tags" ]
         diff "$name.ubt.tags" "$name.libbpf.tags"
     done
@@ -54,6 +66,7 @@ events() {
     scenario hooks
     events counts | field value.{typed,raw,entry,exit,call,call_return,optional,unwanted} |
         gives '30 30 30 30 30 30 30 0'
+    events counts | field value.sleeping value.sleeping_return | gives '1 1'
     [ "$(events samples | field value)" -gt 0 ]
 }
 
@@ -74,6 +87,25 @@ events() {
 @test "records that go round a CPU's ring arrive whole" {
     scenario wrapped
     events record | field serial | sort -n | diff - <(seq 8000 | sed 'p;p')
+}
+
+@test "each of 100 keys of a map of rings gets a ring, and 8,193 are refused" {
+    scenario many_keys
+    events record | field serial | sort -n | diff - <(seq 200 | sed 'p;p')
+    refused too_many_keys 'map rings is to hold 8193 ring buffers, and the limit is 8192'
+}
+
+@test "an entry that the kernel refuses is named" {
+    refused refused_entry 'cannot fill entry 1 of map list'
+}
+
+@test "the records that a CPU's ring loses are counted exactly" {
+    scenario lost
+    local kept
+    kept=$(events record | cut -f 2 | grep -cx 1)
+    [ "$kept" -lt 15000 ]
+    run -1 ubt-check --tsv trace.ubt
+    grep ^lost_records <<<"$output" | cut -f 2 | gives $((16000 - kept))
 }
 
 @test "a record that is shorter than its struct fails the stream" {

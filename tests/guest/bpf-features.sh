@@ -6,9 +6,16 @@ scenario_core() {
         sh -c 'exec bpf-target calls=1' >trace.ubt
 }
 
+scenario_matches() {
+    ubt-bpf --strict /bin/matches.o --btf /bin/matched.o --map matches -- \
+        bpf-target calls=1 >trace.ubt
+}
+
 scenario_judged() {
     libbpf-loader /bin/core.o /bin/kernel.o inspect.sh core.libbpf &&
         ubt-bpf -q /bin/core.o --btf /bin/kernel.o -- inspect.sh core.ubt &&
+        libbpf-loader /bin/matches.o /bin/matched.o inspect.sh matches.libbpf &&
+        ubt-bpf -q /bin/matches.o --btf /bin/matched.o -- inspect.sh matches.ubt &&
         libbpf-loader /bin/records.o - inspect.sh records.libbpf &&
         ubt-bpf -q /bin/records.o -- inspect.sh records.ubt
 }
@@ -49,6 +56,26 @@ scenario_wrapped() {
     # shellcheck disable=SC2046 # many words
     ubt-bpf --strict /bin/records.o --type record -- \
         taskset -c 1 bpf-target $(yes calls=500 sleeps=5 | head -n 16) >trace.ubt
+}
+
+scenario_many_keys() {
+    ubt-bpf --strict /bin/records.o --type record --set rings.max_entries=100 --set keys=100 -- \
+        bpf-target calls=200 >trace.ubt
+}
+
+scenario_too_many_keys() {
+    ubt-bpf /bin/records.o --set rings.max_entries=8193 -- touch ran
+}
+
+scenario_refused_entry() {
+    ubt-bpf /bin/records.o --set list.max_entries=1 -- touch ran
+}
+
+# The command stops ubt-bpf twice, for more calls than a CPU's ring holds. No record follows the
+# second loss.
+scenario_lost() {
+    ubt-bpf /bin/records.o --type record -- taskset -c 1 \
+        bpf-target kill=19 calls=8000 kill=18 sleeps=500 kill=19 calls=8000 kill=18 >trace.ubt
 }
 
 scenario_short_record() {

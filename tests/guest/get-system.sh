@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: tests/guest/get-system.sh DIRECTORY
 # Puts Debian's cloud kernel and a static busybox in DIRECTORY, as vmlinuz and busybox, unless they
-# are there. The packages are unpacked, not installed.
+# are there. A few of its modules go beside them. The packages are unpacked, not installed.
 set -eu
 
 mkdir -p "$1"
@@ -22,8 +22,11 @@ kernel=$(apt-cache depends linux-image-cloud-amd64:amd64 |
 (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" \
     "${kernel%:*}:amd64" busybox-static:amd64) || give_up 'their packages cannot be fetched'
 
-dpkg-deb --fsys-tarfile "$scratch"/linux-image-*.deb |
-    tar -xO --wildcards './boot/vmlinuz-*' >"$scratch/vmlinuz"
+dpkg-deb --extract "$scratch"/linux-image-*.deb "$scratch/kernel"
+cp "$scratch"/kernel/boot/vmlinuz-* "$scratch/vmlinuz"
+for module in watchdog softdog sch_drr sch_plug; do
+    find "$scratch/kernel" -name "$module.ko*" -exec xz -dcf {} + >"$module.ko"
+done
 dpkg-deb --fsys-tarfile "$scratch"/busybox-static_*.deb |
     tar -xO --wildcards '*/bin/busybox' >"$scratch/busybox"
 chmod 755 "$scratch/busybox"

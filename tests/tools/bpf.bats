@@ -128,11 +128,11 @@ command_is_gone() {
 
 @test "each kind of section is planned, and --attach replaces a target or adds an optional program" {
     ubt-bpf -q -n hooks.o --btf hooks.o --attach entry=fentry/vfs_read --attach optional \
-        --skip '^call$' | cut -f 1,2 | tr '\t' ' ' | gives \
+        --skip '^call$|sleeping' | cut -f 1,2 | tr '\t' ' ' | gives \
         'typed tp_btf/sys_enter' 'raw raw_tp/sys_enter' 'entry fentry/vfs_read' \
         'exit fexit/hrtimer_nanosleep' 'call_return kretsyscall/clock_nanosleep' \
         'optional raw_tp/sys_enter' 'sample perf_event/cpu-clock:99'
-    refuses 'unknown event "time"' ubt-bpf -n hooks.o --attach sample=perf_event/time
+    refuses 'unknown event "time"' ubt-bpf -n hooks.o --skip sleeping --attach sample=perf_event/time
     refuses 'every program is skipped or optional' ubt-bpf -n hooks.o --skip .
     refuses 'raw is named by both' ubt-bpf -n hooks.o --skip raw --attach raw=raw_tp/a
 }

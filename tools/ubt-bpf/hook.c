@@ -97,6 +97,8 @@ char *hook_parse(const struct hook_prefix *prefix, struct span target, struct ho
         return format_string("only a program in user space can run it");
     if (prefix->kind == HOOK_SAMPLE)
         return parse_sample(target, &hook->event);
+    if (hook_is_typed(prefix->kind) && target.length > 0 && memchr(target.data, ':', target.length))
+        hook->module = copy_span(span_take_until(&target, ':'));
 
     char *text = join(prefix->probe_word, target);
     char *problem = probe_parse(span_of(text), &hook->probe);
@@ -108,5 +110,6 @@ char *hook_parse(const struct hook_prefix *prefix, struct span target, struct ho
 void hook_free(struct hook *hook)
 {
     free(hook->text);
+    free(hook->module);
     probe_free(&hook->probe);
 }

@@ -29,11 +29,18 @@ struct hook_prefix {
 struct hook {
     const struct hook_prefix *prefix;
     char *text;
+    char *module;           /* in which to look for an fentry, fexit or tp_btf; or NULL */
     struct probe probe;     /* of every kind but a sample, which gives the others their `name` */
     struct perf_attr event; /* to sample */
 };
 
 extern const char HOOK_DEFAULT_SAMPLE[];
+
+/* Whether it is attached to by its id in the kernel's BTF. */
+static inline bool hook_is_typed(enum hook_kind kind)
+{
+    return kind == HOOK_TYPED_TRACEPOINT || kind == HOOK_ENTRY || kind == HOOK_EXIT;
+}
 
 /* Takes the prefix and its slash off the text. */
 char *hook_take_prefix(struct span *text, const struct hook_prefix **prefix);

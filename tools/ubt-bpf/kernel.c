@@ -15,13 +15,17 @@ enum bpf_command {
     UPDATE_ELEMENT = 2,
     NEXT_KEY = 4,
     LOAD_PROGRAM = 5,
+    GET_INFO = 15,
     OPEN_RAW_TRACEPOINT = 17,
     LOAD_BTF = 18,
+    OPEN_BTF = 19,
     FREEZE_MAP = 22,
+    NEXT_BTF_ID = 23,
 };
 
 enum {
     NAME_SIZE = 16,
+    MODULE_NAME_SIZE = 64,
     MAP_READ_ONLY_TO_PROGRAMS = 1 << 7,
     PROGRAM_SLEEPABLE = 1 << 4,
 };
@@ -49,12 +53,28 @@ struct program_attributes {
     uint64_t starts;
     uint32_t start_count, line_size;
     uint64_t lines;
-    uint32_t line_count, attach_id;
+    uint32_t line_count, attach_id, attach_btf_fd, padding;
 };
 
 struct btf_attributes {
     uint64_t btf, log;
     uint32_t size, log_size, log_level, padding;
+};
+
+struct id_attributes {
+    uint32_t id, next_id;
+};
+
+struct info_attributes {
+    uint32_t fd, size;
+    uint64_t info;
+};
+
+struct btf_info {
+    uint64_t btf;
+    uint32_t size, id;
+    uint64_t name;
+    uint32_t name_size, is_of_kernel;
 };
 
 struct link_attributes {
@@ -124,6 +144,31 @@ int bpf_kernel_load_btf(struct span btf, char *log, uint32_t log_size)
         (uintptr_t)btf.data, (uintptr_t)log, (uint32_t)btf.length, log_size, log != NULL, 0};
 
     return call_bpf(LOAD_BTF, &attributes, sizeof attributes);
+}
+
+static bool is_btf_of_module(int fd, const char *module)
+{
+    char name[MODULE_NAME_SIZE] = "";
+    struct btf_info info = {.name = (uintptr_t)name, .name_size = sizeof name};
+    struct info_attributes attributes = {(uint32_t)fd, sizeof info, (uintptr_t)&info};
+
+    return call_bpf(GET_INFO, &attributes, sizeof attributes) == 0 && info.is_of_kernel &&
+           strcmp(name, module) == 0;
+}
+
+int bpf_kernel_open_module_btf(const char *module)
+{
+    for (struct id_attributes ids = {0}; call_bpf(NEXT_BTF_ID, &ids, sizeof ids) == 0;) {
+        ids = (struct id_attributes){.id = ids.next_id};
+
+        const int fd = call_bpf(OPEN_BTF, &ids, sizeof ids);
+
+        if (fd >= 0 && is_btf_of_module(fd, module))
+            return fd;
+        if (fd >= 0)
+            close(fd);
+    }
+    return -1;
 }
 
 static int call_on_element(enum bpf_command command, int map_fd, const void *key, const void *value)
@@ -201,6 +246,7 @@ int bpf_kernel_load_program(const struct bpf_program_request *request)
         .type = request->type,
         .attach_type = request->attach_type,
         .attach_id = request->attach_id,
+        .attach_btf_fd = request->attach_btf_fd >= 0 ? (uint32_t)request->attach_btf_fd : 0,
         .flags = request->is_sleepable ? PROGRAM_SLEEPABLE : 0,
         .instruction_count = (uint32_t)(code->instructions.used / BPF_INSTRUCTION_SIZE),
         .instructions = (uintptr_t)code->instructions.buffer,

@@ -26,7 +26,8 @@ enum bpf_attach_type {
 struct bpf_program_request {
     enum bpf_program_type type;
     uint32_t attach_type;
-    uint32_t attach_id; /* in the kernel's BTF */
+    uint32_t attach_id; /* in the kernel's BTF, or a module's */
+    int attach_btf_fd;  /* of that module's, or -1 */
     bool is_sleepable;
     struct span name;
     const struct bpf_code *code;
@@ -40,6 +41,8 @@ struct bpf_program_request {
 void bpf_kernel_allow_locked_memory(void);
 /* `log` may be NULL. */
 int bpf_kernel_load_btf(struct span btf, char *log, uint32_t log_size);
+/* The BTF of a loaded module. If there is none, the error is ENOENT. */
+int bpf_kernel_open_module_btf(const char *module);
 /*
  * With its contents, and frozen if it is constant, so that the verifier can rely on them. The
  * descriptors, of the object's BTF and of a map like those that this one is to hold, may be -1.

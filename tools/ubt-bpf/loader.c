@@ -6,7 +6,7 @@
 
 #include "common/base/diag.h"
 #include "formats/bpf/btf_write.h"
-#include "tools/ubt-bpf/kernel.h"
+#include "tools/ubt-bpf/request.h"
 
 enum {
     /* The most that every kernel takes. */
@@ -107,74 +107,10 @@ static _Noreturn void refuse_program(const struct bpf_plan *plan, struct bpf_pla
          request.licence[0] ? "" : ", and the object has no section named license");
 }
 
-/* The id in the kernel's BTF of the function or the tracepoint. */
-static uint32_t find_attach_id(const struct bpf_plan *plan, const struct bpf_placement *placement)
-{
-    const struct btf *btf = bpf_target_btf(plan->target);
-    const enum hook_kind kind = placement->hook.prefix->kind;
-    const bool is_function = kind == HOOK_ENTRY || kind == HOOK_EXIT;
-
-    if (!btf)
-        bpf_plan_refuse(plan, placement, "this takes a kernel with CONFIG_DEBUG_INFO_BTF");
-
-    char *name = format_string("%s%s", is_function ? "" : "btf_trace_", placement->hook.probe.name);
-    const uint32_t id =
-        btf_find(btf, 1U << (is_function ? BTF_FUNCTION : BTF_TYPEDEF), span_of(name), 0);
-
-    free(name);
-    if (id == 0 && kind != HOOK_RAW_TRACEPOINT)
-        bpf_plan_refuse(plan, placement,
-                        is_function ? "this kernel has no such function; use --attach or --skip"
-                                    : "this kernel has no such tracepoint; use --attach or --skip");
-    return id;
-}
-
-/* A raw tracepoint cannot be opened without attaching to it. A module's is not in the BTF. */
-static void check_raw_tracepoint(const struct bpf_plan *plan, const struct bpf_placement *placement)
-{
-    if (!bpf_target_btf(plan->target) || find_attach_id(plan, placement) != 0)
-        return;
-
-    char *symbol = format_string("__traceiter_%s", placement->hook.probe.name);
-    uint64_t address;
-
-    if (!bpf_target_symbol(span_of(symbol), &address))
-        bpf_plan_refuse(plan, placement,
-                        "this kernel has no such tracepoint; use --attach or --skip");
-    free(symbol);
-}
-
-static struct bpf_program_request describe_program(const struct bpf_plan *plan,
-                                                   const struct bpf_placement *placement)
-{
-    const struct hook *hook = &placement->hook;
-    const enum hook_kind kind = hook->prefix->kind;
-    struct bpf_program_request request = {
-        .type = hook->probe.kind == PROBE_TRACEPOINT ? BPF_PROGRAM_TRACEPOINT : BPF_PROGRAM_PROBE,
-        .is_sleepable = hook->prefix->is_sleepable,
-        .name = bpf_program_name(plan, placement),
-        .code = &placement->code,
-    };
-
-    if (kind == HOOK_SAMPLE) {
-        request.type = BPF_PROGRAM_SAMPLE;
-    } else if (kind == HOOK_RAW_TRACEPOINT) {
-        request.type = BPF_PROGRAM_RAW_TRACEPOINT;
-        check_raw_tracepoint(plan, placement);
-    } else if (kind == HOOK_TYPED_TRACEPOINT || kind == HOOK_ENTRY || kind == HOOK_EXIT) {
-        request.type = BPF_PROGRAM_TRACING;
-        request.attach_id = find_attach_id(plan, placement);
-        request.attach_type = kind == HOOK_ENTRY  ? BPF_ATTACH_ENTRY
-                              : kind == HOOK_EXIT ? BPF_ATTACH_EXIT
-                                                  : BPF_ATTACH_TYPED_TRACEPOINT;
-    }
-    return request;
-}
-
 static int load_program(const struct bpf_loader *loader, struct bpf_placement *placement)
 {
     const struct bpf_object *object = loader->plan->object;
-    struct bpf_program_request request = describe_program(loader->plan, placement);
+    struct bpf_program_request request = bpf_describe_program(loader->plan, placement);
     char *licence = copy_span(object->licence);
 
     request.licence = licence;
@@ -193,6 +129,8 @@ static int load_program(const struct bpf_loader *loader, struct bpf_placement *p
     }
     if (fd < 0)
         refuse_program(loader->plan, placement, request, error);
+    if (request.attach_btf_fd >= 0)
+        close(request.attach_btf_fd);
     free(licence);
     return fd;
 }

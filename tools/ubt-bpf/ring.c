@@ -55,11 +55,12 @@ struct bpf_ring bpf_ring_open(const struct bpf_map *map, int fd)
 
 struct bpf_ring bpf_ring_open_for_cpu(const struct bpf_map *map, uint32_t cpu)
 {
-    const struct perf_attr event = {
+    struct perf_attr event = {
         .source = SOURCE_SOFTWARE,
         .config = CONFIG_BPF_OUTPUT,
         .period = 1,
         .sample_type = HAS_TID | HAS_TIME | HAS_RAW,
+        .read_format = READ_LOST,
         .flags = ATTR_WATERMARK | ATTR_USE_CLOCK,
         .watermark = PERF_RING_SIZE / 8,
         .clock = CLOCK_MONOTONIC,
@@ -72,6 +73,11 @@ struct bpf_ring bpf_ring_open_for_cpu(const struct bpf_map *map, uint32_t cpu)
     };
 
     ring.fd = perf_call_open(&event, EVERY_TASK, cpu);
+    ring.counts_lost = ring.fd >= 0;
+    if (ring.fd < 0 && errno == EINVAL) {
+        event.read_format = 0;
+        ring.fd = perf_call_open(&event, EVERY_TASK, cpu);
+    }
     if (ring.fd < 0)
         fail("cannot open the ring of %.*s for CPU %" PRIu32 ": %s", SPAN_ARGS(map->name), cpu,
              strerror(errno));
@@ -133,7 +139,7 @@ static size_t take_perf_record(struct bpf_ring *ring, size_t offset, struct bpf_
     const uint32_t type = cursor_u32(&fields);
 
     cursor_skip(&fields, 4); /* the rest of the header */
-    if (type == PERF_LOST) {
+    if (type == PERF_LOST && !ring->counts_lost) {
         cursor_skip(&fields, 8); /* the event's id */
         ring->lost += cursor_u64(&fields);
     } else if (type == PERF_SAMPLE) {
@@ -170,7 +176,7 @@ size_t bpf_ring_take(struct bpf_ring *ring, const struct bpf_consumer *consumer,
         position += room;
         atomic_store_explicit(tail, position, memory_order_release);
     }
-    ring->was_full |= waiting > 0 && waiting + ring->largest >= ring->size;
+    ring->was_full |= !ring->counts_lost && waiting > 0 && waiting + ring->largest >= ring->size;
     return taken;
 }
 
@@ -178,4 +184,6 @@ void bpf_ring_end(struct bpf_ring *ring)
 {
     ring->end = written_up_to(ring);
     ring->has_ended = true;
+    if (ring->counts_lost)
+        ring->lost = perf_call_lost(ring->fd);
 }

@@ -24,7 +24,8 @@ struct bpf_ring {
     unsigned long end;
     size_t largest; /* of the records so far, with its header */
     uint64_t records;
-    uint64_t lost; /* as far as a perf ring has told */
+    bool counts_lost; /* the kernel does; else a perf ring tells of a loss with its next record */
+    uint64_t lost;
     bool was_full; /* a record as large as an earlier one would have found no room */
 };
 

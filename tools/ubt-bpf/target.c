@@ -9,6 +9,7 @@
 #include "formats/bpf/compare.h"
 #include "formats/linux/kernel_file.h"
 
+static const char BTF_DIRECTORY[] = "/sys/kernel/btf";
 static const char RUNNING_BTF[] = "/sys/kernel/btf/vmlinux";
 static const char SYMBOLS[] = "/proc/kallsyms";
 static const char PLAIN_SYSTEM_CALL[] = "sys_";
@@ -19,9 +20,19 @@ enum {
 
 const struct btf *bpf_target_btf(struct bpf_target *target)
 {
-    if (!target->running.in && access(RUNNING_BTF, R_OK) == 0)
+    if (!target->running.in && access(RUNNING_BTF, R_OK) == 0) {
         btf_file_open(&target->running, input_open(RUNNING_BTF));
+        target->modules =
+            (struct btf_modules){.directory = BTF_DIRECTORY, .base = &target->running.btf};
+    }
     return target->running.in ? &target->running.btf : NULL;
+}
+
+const struct btf_modules *bpf_target_modules(struct bpf_target *target)
+{
+    bpf_target_btf(target);
+    btf_modules_read(&target->modules);
+    return &target->modules;
 }
 
 struct core *bpf_target_core(void *context)
@@ -32,6 +43,7 @@ struct core *bpf_target_core(void *context)
         btf_file_open(&target->given, input_open(target->btf_path));
     target->core.local = &target->object->btf;
     target->core.kernel = target->btf_path ? &target->given.btf : bpf_target_btf(target);
+    target->core.modules = target->btf_path ? NULL : &target->modules;
     if (!target->core.kernel)
         fail(
             "%s has CO-RE relocations, and there is no %s; give the kernel's types with --btf FILE",
@@ -178,6 +190,7 @@ void bpf_target_resolve_externs(struct bpf_target *target, bool needs_addresses)
 void bpf_target_free(struct bpf_target *target)
 {
     btf_file_close(&target->given);
+    btf_modules_free(&target->modules);
     btf_file_close(&target->running);
     core_free(&target->core);
     *target = (struct bpf_target){0};

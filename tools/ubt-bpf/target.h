@@ -10,6 +10,7 @@ struct bpf_target {
     struct bpf_object *object;
     const char *btf_path; /* for CO-RE, in place of the running kernel's; or NULL */
     struct btf_file given, running;
+    struct btf_modules modules; /* of the running kernel */
     struct core core;
     const char *system_call_prefix;
 };
@@ -17,6 +18,8 @@ struct bpf_target {
 bpf_core_source bpf_target_core;
 /* The running kernel's; NULL if it has none. */
 const struct btf *bpf_target_btf(struct bpf_target *target);
+/* Those of its modules that have BTF. */
+const struct btf_modules *bpf_target_modules(struct bpf_target *target);
 /* Such as "__x64_sys_". */
 const char *bpf_target_system_call_prefix(struct bpf_target *target);
 /* Whether the running kernel lists a symbol. Its address is 0 without privilege. */

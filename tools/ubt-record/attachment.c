@@ -313,13 +313,8 @@ uint64_t attachment_losses(const struct attachment *attachment, bool *is_exact)
     uint64_t total = 0;
 
     *is_exact = attachment->tracker.read_format == READ_LOST;
-    for (int i = 0; *is_exact && i < attachment->event_count; i++) {
-        uint64_t count_and_lost[2];
-
-        if (read(attachment->events[i].fd, count_and_lost, sizeof count_and_lost) ==
-            (ssize_t)sizeof count_and_lost)
-            total += count_and_lost[1];
-    }
+    for (int i = 0; *is_exact && i < attachment->event_count; i++)
+        total += perf_call_lost(attachment->events[i].fd);
     for (size_t i = 0; !*is_exact && i < attachment->rings.count; i++)
         total += attachment->rings.items[i].was_full;
     return total;
