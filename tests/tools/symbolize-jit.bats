@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# ubt-symbolize on JIT code and mangled names, with recordings that mkperf writes from text.
+# shellcheck disable=SC2016 # awk and Rust have their own $
+load ../lib/common
+load ../lib/perf
+load ../lib/symbolize
+
+@test "a JIT map: later lines win, and names have blanks" {
+    mkdir tmp
+    printf '%s\n' '1000 100 old code' 'not a line' '0x1040 0x10 LazyCompile:*f app.js:1' \
+        '2000 10 replaced' '1ff0 100 wide' '3000 0 empty' >tmp/perf-7.map
+    recording 'mmap pid=7 start=0x1000 length=0x9000 path=//anon' \
+        'sample pid=7 chain=user,'{0x103f,0x1040,0x1050,0x1100,0x2000,0x3000}
+    stacks --symfs . | gives 'old code' 'LazyCompile:*f app.js:1' 'old code' '[perf-7.map]' wide \
+        '[perf-7.map]'
+}
+
+@test "a JIT map may have any line ends, a byte-order mark, or be UTF-16" {
+    mkdir tmp
+    recording 'mmap start=0x1000 length=0x9000 path=//anon' 'sample chain=user,0x2000,0x1001'
+    for text in '1000 10 a\r2000 10 b\r' '1000 10 a\r\n2000 10 b\r\n' '\xef\xbb\xbf1000 10 a\n2000 10 b'; do
+        printf %b "$text" >tmp/perf-1.map
+        stacks --symfs . | gives 'a;b'
+    done
+    printf '1000 10 a\r\n2000 10 b\r\n' | iconv -t UTF-16 >tmp/perf-1.map
+    stacks --symfs . | gives 'a;b'
+}
+
+@test "a forked process is named from its own JIT map, and then from its ancestors'" {
+    mkdir tmp
+    printf '%s\n' '1000 10 first' '1010 10 parent' '1020 10 parent' '5000 10 parent' >tmp/perf-10.map
+    printf '%s\n' '1010 10 child' '1020 10 child' >tmp/perf-11.map
+    echo '1020 10 grandchild' >tmp/perf-12.map
+    recording 'mmap pid=10 start=0x1000 length=0x1000 path=//anon' 'fork pid=11 ppid=10 ptid=10' \
+        'fork pid=12 ppid=11 ptid=11' 'fork pid=13 ppid=10 ptid=10' \
+        'sample pid='{10,11,12,13}' chain=user,0x1021,0x1011,0x1001' \
+        'mmap pid=11 start=0x5000 length=0x1000 path=//anon' 'sample pid=11 chain=user,0x5000'
+    stacks --symfs . | gives 'first;parent;parent' 'first;child;child' 'first;child;grandchild' \
+        'first;parent;parent' '[perf-11.map]'
+    gives <messages
+}
+
+@test "a random JIT map gives the last line that covers each address" {
+    mkdir tmp
+    awk 'BEGIN { srand(1); for (i = 0; i < 200; i++) {
+        start = 1 + int(rand() * 900); size = int(rand() * rand() * 60)
+        printf "%x %x f%d\n", start, size, i >"tmp/perf-1.map"
+        for (a = start; a < start + size; a++) name[a] = "f" i }
+        print "mmap start=0 length=0x1000 path=//anon"
+        for (a = 1; a < 1000; a++) {
+            print "sample chain=user," a
+            print (a in name ? name[a] : "[perf-1.map]") >"expected" } }' | mkperf >perf.data
+    stacks --symfs . | cmp - expected
+}
+
+@test "a JIT map is read on as it grows" {
+    mkdir tmp
+    printf '1000 10 early\n2000 10 la' >tmp/perf-1.map
+    recording 'mmap start=0x1000 length=0x9000 path=//anon' 'sample chain=user,0x1000'
+    ubt-read perf.data >first.ubt
+    recording 'mmap start=0x1000 length=0x9000 path=//anon' 'sample chain=user,0x2000,0x1001'
+    # shellcheck disable=SC2094 # the writer waits for the first part to come out
+    {
+        cat first.ubt
+        for _ in {1..500}; do grep -qas early out.ubt && break || sleep 0.01; done
+        echo te >>tmp/perf-1.map
+        ubt-read perf.data
+    } | ubt-symbolize --symfs . >out.ubt
+    ubt-fold -f samples --no-thread out.ubt | gives 'early 1' 'early;late 1'
+}
+
+# named_by_map NAME...: records a sample in each, and writes a JIT map of them under this directory.
+named_by_map() {
+    mkdir -p tmp
+    printf '%s\n' "$@" | awk 'BEGIN { print "mmap start=0 length=0x100000 path=//anon" }
+        { printf "%x 1 %s\n", NR, $0 >"tmp/perf-1.map"; print "sample chain=user," NR }' | mkperf >perf.data
+}
+
+@test "C++ and Rust names" {
+    need c++filt
+    named_by_map _ZN1a1fEi _ZN1a1fEi@plt _ZN1a1gIiEEvT_.cold _ZN4core3fmt5write17h0123456789abcdefE \
+        '_ZN4core3ptr14drop$LT$u8$GT$17h0123456789abcdefE.llvm.123' _RNvCs1234_7mycrate3foo _Zebra '_Z1fv x'
+    stacks --symfs . | gives a::f a::f@plt 'a::g<int>' core::fmt::write 'core::ptr::drop<u8>' \
+        mycrate::foo _Zebra '_Z1fv x'
+    stacks --symfs . --no-demangle | sed -n 1p | gives _ZN1a1fEi
+}
+
+@test "LLVM's c++filt gives the names that GNU's does" {
+    need c++filt llvm-cxxfilt
+    named_by_map _ZN1a1fEi _ZN1a1fEi@plt _ZN1a1gIiEEvT_.cold _ZNK1aclEv _ZNKR1a1fEPFviE _ZN1aplIiEEbT_ \
+        _ZN12_GLOBAL__N_11fIjEEPKcT_ _ZZNK1a1fEvEN1b1gIiEEvT_ _ZN1acvPKcEv _Znwm _ZThn8_N1a1fEi _ZN1aD2Ev \
+        _ZN4core3fmt5write17h0123456789abcdefE '_ZN4core3ptr14drop$LT$u8$GT$17h0123456789abcdefE.llvm.123' \
+        '_ZN26_$LT$a..B$u20$as$u20$C$GT$1f17h0123456789abcdefE' _RNvCs1234_7mycrate3foo _Zebra
+    stacks --symfs . >expected
+    mkdir bin
+    ln -s "$(command -v llvm-cxxfilt)" bin/c++filt
+    PATH=$PWD/bin:$PATH stacks --symfs . | diff expected -
+    gives <messages
+}
+
+@test "more names than a pipe holds go through c++filt" {
+    need c++filt
+    mapfile -t names < <(seq -f '_ZN42a_namespace_with_a_name_that_is_quite_long6f%gEv' 10000 19999)
+    named_by_map "${names[@]}"
+    stacks --symfs . | cmp - <(seq -f 'a_namespace_with_a_name_that_is_quite_long::f%g' 10000 19999)
+}
+
+@test "without a working c++filt names stay mangled, with one notice" {
+    named_by_map _Z1fv _Z1gv
+    ubt-read perf.data >in.ubt
+    mkdir bin
+    for trouble in 'cannot be run' 'ended early'; do
+        PATH=$PWD/bin "$UBT_BUILD/bin/ubt-symbolize" --strict --symfs . in.ubt 2>messages >out.ubt
+        ubt-fold -f samples --no-thread out.ubt | gives '_Z1fv 1' '_Z1gv 1'
+        contains "$(cat messages)" "left mangled: 2 (c++filt $trouble)"
+        printf '#!/bin/sh\n' >bin/c++filt
+        chmod +x bin/c++filt
+    done
+}

@@ -1,0 +1,107 @@
+#!/usr/bin/env bats
+# ubt-symbolize on kernels and their modules, with recordings that mkperf writes from text.
+load ../lib/common
+load ../lib/perf
+load ../lib/symbolize
+
+TEXT=0xffffffff81000000
+
+kernel() {
+    echo "mmap pid=-1 mode=1 start=$1 length=0x1000000 offset=$1 path=[kernel.kallsyms]_text"
+}
+
+write_kallsyms() {
+    printf '%b\n' '0000000000000000 A percpu' 'ffffffff81000000 T _text' 'ffffffff81000000 T startup' \
+        'ffffffff81000100 t work' 'ffffffff81000200 T _etext' 'ffffffffc0002000 t probe\t[snd_hda]' \
+        'ffffffffc0002080 t remove\t[snd_hda]' 'ffffffffc0004000 t other\t[e1000]' >kallsyms
+}
+
+@test "-k names the kernel and its modules, in the same boot or another" {
+    write_kallsyms
+    gzip -k kallsyms
+    for places in "$TEXT 0xffffffffc0002000" '0xffffffff9a000000 0xffffffffc0770000'; do
+        read -r text module <<<"$places"
+        recording "$(kernel "$text")" \
+            "mmap pid=-1 mode=1 start=$module length=0x4000 path=/lib/modules/6.1/snd-hda.ko.xz" \
+            "$(printf 'sample mode=1 chain=kernel,0x%x\n' $((text + 4)) $((text + 0x1ff)) \
+                $((text + 0x200)) $((module + 0x7f)) $((module + 0x80)) $((module + 0x2000)))"
+        stacks -k kallsyms.gz | gives startup work '[kernel.kallsyms]' probe remove '[snd-hda.ko.xz]'
+    done
+}
+
+@test "a module ends where other code starts, whatever size it claims" {
+    write_kallsyms
+    local module='mmap pid=-1 mode=1 length=0x9000' order
+    local lines=("$module start=0xffffffffc0002000 path=[snd_hda]" "$module start=0xffffffffc0004000 path=[e1000]"
+        'record type=17 bytes=n8:0xffffffffc0003000,n4:16,n2:1,n2:0,t8:bpf_f,n8:0,n8:0,n8:0,n8:0'
+        "$module start=0xffffffff80fff000 path=[below]")
+    for order in '0 1 2 3' '3 2 1 0' '1 3 0 2'; do
+        {
+            kernel $TEXT
+            for i in $order; do echo "${lines[i]}"; done
+            printf 'sample mode=1 chain=kernel,0xffffffff%s\n' c0002080 c0003000 c0004000 c0020000 81000100
+        } | mkperf >perf.data
+        stacks -k kallsyms | gives remove bpf_f other '[kernel.kallsyms]' work
+    done
+}
+
+@test "-k leaves scxtop's user frames as addresses" {
+    write_kallsyms
+    echo 'PERF_SAMPLE ts=2 pid=5 kernel_stack=0xffffffff81000104 user_stack=0x20,0x10' | mkscxtop sized |
+        ubt-read -f scxtop-sized | ubt-symbolize -k kallsyms | ubt-fold -f samples --no-thread 2>messages |
+        gives '0x10;0x20;work 1'
+    gives <messages
+}
+
+@test "-k takes a vmlinux, unless it is another build; -e takes a module" {
+    assembled x86_64-linux .text '_text: startup: .skip 16' 'work: .skip 16'
+    ld.lld --build-id=sha1 -Ttext=$TEXT -e 0 lib.o -o vmlinux
+    cp lib.o snd.ko
+    lines=("$(kernel 0xffffffff9a000000)" 'mmap pid=-1 mode=1 start=0xffffffffc0000000 length=0x1000 path=/snd.ko'
+        'sample mode=1 chain=kernel,0xffffffffc0000004,0xffffffff9a000014')
+    recording "build_id path=[kernel.kallsyms] mode=1 id=$(build_id vmlinux)" "${lines[@]}"
+    stacks -k vmlinux | gives 'work;[snd.ko]'
+    stacks -e vmlinux -e snd.ko | gives 'work;startup'
+    recording 'build_id path=[kernel.kallsyms] mode=1 id=0123' "${lines[@]}"
+    stacks -k vmlinux | gives '[kernel.kallsyms];[snd.ko]'
+    contains "$(cat messages)" 'not the recorded one: 1 (vmlinux)'
+    stacks -k vmlinux --force | gives 'work;[snd.ko]'
+}
+
+# bats test_tags=kernel
+@test "the running kernel names only its own recordings, wherever it was then" {
+    text=$(awk '$3 == "_text" && $1 !~ /^0*$/ { print "0x" $1 }' /proc/kallsyms) || true
+    [ -n "$text" ] || skip "the kernel's addresses are hidden"
+    distance=$(($(awk '$3 == "vfs_read" { print "0x" $1 }' /proc/kallsyms) - text))
+    id=$(od -An -v -tx1 /sys/kernel/notes | tr -d ' \n' | sed -n 's/.*03000000474e5500\(.\{40\}\).*/\1/p')
+    [ -n "$id" ] || skip "the kernel has no build-id"
+    recorded_at() {
+        recording "$2" "$(kernel "$(printf 0x%x "$1")")" "$(printf 'sample mode=1 chain=kernel,0x%x' $(($1 + distance)))"
+        stacks
+    }
+    recorded_at $((text + 0x200000)) "build_id path=[kernel.kallsyms] mode=1 id=$id" | gives vfs_read
+    recorded_at "$text" "feature number=4 text=$(uname -r)" | gives vfs_read
+    recorded_at $((text + 0x200000)) "feature number=4 text=$(uname -r)" | gives '[kernel.kallsyms]'
+    recorded_at "$text" 'feature number=4 text=2.6.0' | gives '[kernel.kallsyms]'
+    recorded_at "$text" 'build_id path=[kernel.kallsyms] mode=1 id=0123' | gives '[kernel.kallsyms]'
+    contains "$(cat messages)" 'not known to be the running kernel'
+
+    write_kallsyms
+    install -D kallsyms ".debug/.build-id/01/23$(printf %036d 0)/kallsyms"
+    distance=0x104
+    recorded_at "$text" "build_id path=[kernel.kallsyms] mode=1 id=0123$(printf %036d 0)" | gives work
+}
+
+@test "the corpus: the kernel leaves of a recording from another machine" {
+    need_corpus
+    recorded=$CORPUS/sched/samples-offline-cpu
+    by_address() {
+        awk 'NR == FNR { if (!($3 in at)) at[$3] = $1; next } { sum[at[$1]] += $2 }
+            END { for (address in sum) print address, sum[address] }' kallsyms - | sort
+    }
+    gzip -dc "$recorded.kallsyms.gz" >kallsyms
+    ubt-read -q "$recorded.perf.data" | ubt-symbolize -q -k "$recorded.kallsyms.gz" |
+        ubt-fold -q -f samples --kernel | sed -n 's/.*;\([^;]*\)_\[k\] /\1 /p' | by_address >ours
+    by_address <"$recorded.kernel-leaf.folded" | cmp - ours
+    same "$(wc -l <ours)" 235
+}
