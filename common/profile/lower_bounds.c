@@ -153,6 +153,12 @@ void lower_bounds_free(struct lower_bounds *bounds)
     array_free(&bounds->part.open_sites);
 }
 
+enum bound_cause lower_bound_of_samples(const struct trace *trace)
+{
+    return findings_count(&trace->findings, FINDING_THROTTLES.key) > 0 ? BOUND_THROTTLED
+                                                                       : BOUND_NONE;
+}
+
 const char *lower_bound_reason(enum bound_cause cause)
 {
     static const char *const reasons[] = {
@@ -164,6 +170,7 @@ const char *lower_bound_reason(enum bound_cause cause)
                           "raise the limit",
         [BOUND_HIDDEN_CALLS] = "the function list counts calls of it that the log lacks; raise the "
                                "depth limit, or enlarge the buffer",
+        [BOUND_THROTTLED] = "the kernel throttled sampling; record at a lower rate",
         [BOUND_HANDOFF] = "the log does not show how long the hand-off to the kernel took; capture "
                           "it with host stamps, or give ubt-read --handoff",
         [BOUND_TIMER_RESTART] = "U-Boot's timer started again, and the time before that is "

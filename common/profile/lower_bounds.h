@@ -1,5 +1,5 @@
 /*
- * Which times of calls are only lower bounds, and why. Such a time cannot show that a limit or a
+ * Which times are only lower bounds, and why. Such a time cannot show that a limit or a
  * budget was met. A zeroed struct has none.
  */
 #ifndef UBT_PROFILE_LOWER_BOUNDS_H
@@ -21,6 +21,7 @@ enum bound_cause {
     BOUND_OLDER_STREAM, /* possibly the same, in a stream without FACT_LOG_END */
     BOUND_NO_EXIT,      /* an old U-Boot logged no exit for a call at the depth limit */
     BOUND_HIDDEN_CALLS, /* a function list counts calls that the log lacks */
+    BOUND_THROTTLED,    /* the kernel left out samples */
 
     /* These come from FACT_LOWER_BOUND. */
     BOUND_HANDOFF,       /* a boot's time between U-Boot and the kernel is unknown */
@@ -58,6 +59,9 @@ static inline enum bound_cause lower_bound_of(const struct lower_bounds *bounds,
     return label < bounds->functions.count ? (enum bound_cause)bounds->functions.items[label]
                                            : BOUND_NONE;
 }
+
+/* Why every sum of this trace's samples is a lower bound, or BOUND_NONE. */
+enum bound_cause lower_bound_of_samples(const struct trace *trace);
 
 /* The value of FACT_LOWER_BOUND for a cause. */
 const char *lower_bound_word(enum bound_cause cause);

@@ -34,6 +34,10 @@ const struct finding_kind FINDING_LOST_RECORDS = {
     "lost_records", SEVERITY_DAMAGE, "records lost while recording",
     "the buffer was full, so counts are too low; record at a lower rate, or with a larger buffer"};
 
+const struct finding_kind FINDING_THROTTLES = {
+    "throttles", SEVERITY_NOTICE, "times the kernel throttled sampling",
+    "it paused until its next tick, so bursts are undercounted; record at a lower rate"};
+
 void findings_merge(struct findings *findings, const struct finding *finding)
 {
     const uint32_t index = names_intern(&findings->keys, finding->key);

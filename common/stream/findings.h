@@ -28,6 +28,7 @@ extern const struct finding_kind FINDING_EMPTY;
 extern const struct finding_kind FINDING_CUT_FILE;
 extern const struct finding_kind FINDING_GARBLED_RECORDS;
 extern const struct finding_kind FINDING_LOST_RECORDS;
+extern const struct finding_kind FINDING_THROTTLES;
 /*
  * A source counts its stack copies, and ubt-unwind replaces that count by the other two. Only a
  * sink can tell that ubt-unwind is missing, so it is the sink that warns.

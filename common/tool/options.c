@@ -154,6 +154,24 @@ uint64_t option_address(const struct given_option *option)
     return address;
 }
 
+const char *option_after_pattern(const struct given_option *option, struct patterns *patterns)
+{
+    const char *equals = strrchr(option->value, '=');
+
+    if (!equals)
+        return option->value;
+    if (equals == option->value)
+        return NULL;
+
+    char *expression = copy_span((struct span){option->value, (size_t)(equals - option->value)});
+    char *name = format_string("--%s", option->spec->name);
+
+    patterns_add(patterns, expression, PATTERN_EXTENDED, name);
+    free(name);
+    free(expression);
+    return equals + 1;
+}
+
 unsigned option_choice(const struct given_option *option, const char *const choices[])
 {
     struct output list = {0};

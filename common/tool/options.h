@@ -3,6 +3,7 @@
 #define UBT_TOOL_OPTIONS_H
 
 #include "common/base/intervals.h"
+#include "common/base/patterns.h"
 #include "common/io/output.h"
 
 enum {
@@ -46,6 +47,8 @@ uint64_t option_number(const struct given_option *option, uint64_t least, uint64
 /* Adds a list such as 1,3-5 to the set. */
 void option_ids(const struct given_option *option, struct intervals *ids);
 uint64_t option_address(const struct given_option *option);
+/* Of [RE=]REST, adds any RE to `patterns` and returns REST; NULL if RE is empty. */
+const char *option_after_pattern(const struct given_option *option, struct patterns *patterns);
 /* The index of the value among `choices`, which ends with NULL. */
 unsigned option_choice(const struct given_option *option, const char *const choices[]);
 _Noreturn void option_refuse(const struct given_option *option, const char *expected);

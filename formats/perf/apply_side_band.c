@@ -7,10 +7,6 @@ enum {
     KSYMBOL_UNREGISTER = 1
 };
 
-static const struct finding_kind THROTTLES = {
-    "throttles", SEVERITY_NOTICE, "times the kernel throttled sampling",
-    "it paused until its next tick, so bursts are undercounted; record at a lower rate"};
-
 struct side_band {
     struct perf_session *session;
     const struct perf_sample *trailer;
@@ -147,5 +143,5 @@ void perf_apply_side_band(struct perf_session *session, struct span bytes,
     else if (record.type == PERF_LOST || record.type == PERF_LOST_SAMPLES)
         perf_loss_mark(session->writer, bytes, session->events.big_endian, trailer);
     else if (record.type == PERF_THROTTLE)
-        findings_add(&session->writer->findings, &THROTTLES, 1, NULL);
+        findings_add(&session->writer->findings, &FINDING_THROTTLES, 1, NULL);
 }

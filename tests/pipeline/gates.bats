@@ -178,6 +178,20 @@ certain() {
     unknown 'no call took any time' ubt-diff --budget 1% old.ubt new.ubt
 }
 
+@test "samples that the kernel throttled keep no limit and no budget for certain" {
+    for throttle in round throttle; do
+        printf '%s\n' 'event name=cpu-clock type=1 config=0' 'sample ip=0x10 period=1000000' $throttle |
+            mkperf | ubt-read -q | ubt-symbolize -q >"$throttle.ubt"
+    done
+    certain ubt-check --max 2ms --max unknown=2ms round.ubt
+    certain ubt-diff --budget 1% --budget unknown=1% round.ubt round.ubt
+    for pattern in '' unknown=; do
+        unknown 'the kernel throttled sampling' ubt-check --max "${pattern}2ms" throttle.ubt
+        unknown 'the kernel throttled sampling' ubt-diff --budget "${pattern}1%" round.ubt throttle.ubt
+    done
+    run -1 ubt-check --strict --max 500us throttle.ubt
+}
+
 @test "a real boot that became 2 s slower below the depth limit passes no strict gate" {
     need_corpus
     need xz

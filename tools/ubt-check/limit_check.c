@@ -5,20 +5,12 @@
 
 void limit_check_add(struct limit_check *check, const struct given_option *option)
 {
-    const char *equals = strrchr(option->value, '=');
-    uint64_t time;
+    struct limit limit = {.text = option->value};
+    const char *amount = option_after_pattern(option, &limit.functions);
 
-    if (equals == option->value ||
-        !parse_duration(span_of(equals ? equals + 1 : option->value), &time))
+    if (!amount || !parse_duration(span_of(amount), &limit.time))
         option_refuse(option, "a duration such as 800ms, or RE=DURATION such as initr_dm=50ms");
-    array_push(&check->limits, (struct limit){.text = option->value, .time = time});
-    if (equals) {
-        char *expression =
-            copy_span((struct span){option->value, (size_t)(equals - option->value)});
-
-        patterns_add(&array_last(&check->limits)->functions, expression, PATTERN_EXTENDED, "--max");
-        free(expression);
-    }
+    array_push(&check->limits, limit);
 }
 
 /* Calls come first among the measures; without them, samples of a clock will do. */
@@ -105,7 +97,6 @@ static void check_functions(struct limit_check *check, struct limit *limit,
 
 void limit_check_run(struct limit_check *check, const struct trace_counts *counts)
 {
-    static const struct lower_bounds no_bounds;
     const struct profile *profile = &counts->profile;
 
     if (check->limits.count == 0)
@@ -113,9 +104,12 @@ void limit_check_run(struct limit_check *check, const struct trace_counts *count
 
     const struct measure *measure = find_times(profile, check->limits.items[0].text);
     const bool of_calls = measure->kind == MEASURE_CALLS;
-    const struct lower_bounds *bounds = of_calls ? &counts->bounds : &no_bounds;
     struct flat flat = flat_from_tree(&measure->tree);
+    struct lower_bounds of_samples = {.total = lower_bound_of_samples(&profile->trace)};
+    const struct lower_bounds *bounds = of_calls ? &counts->bounds : &of_samples;
 
+    for (size_t i = 0; i < flat.rows.count && of_samples.total != BOUND_NONE; i++)
+        lower_bounds_add(&of_samples, flat.rows.items[i].label, of_samples.total);
     for (size_t i = 0; i < check->limits.count; i++) {
         struct limit *limit = &check->limits.items[i];
 
@@ -127,6 +121,7 @@ void limit_check_run(struct limit_check *check, const struct trace_counts *count
         check->exceeded += array_last(&check->outcomes)->kind == OUTCOME_OVER;
         check->unknown += array_last(&check->outcomes)->kind == OUTCOME_UNKNOWN;
     }
+    lower_bounds_free(&of_samples);
     flat_free(&flat);
 }
 

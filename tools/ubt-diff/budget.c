@@ -11,21 +11,14 @@ enum {
 
 void budgets_add(struct budgets *budgets, const struct given_option *option)
 {
-    const char *equals = strrchr(option->value, '=');
-    struct budget budget = {option->value, .limit = equals ? equals + 1 : option->value};
+    struct budget budget = {.text = option->value};
 
-    budget.is_share = parse_percentage(span_of(budget.limit), PPM_IN_PERCENT, &budget.amount);
-    if (equals == option->value ||
-        (budget.is_share ? budget.amount > UINT64_MAX / MILLION
-                         : !parse_duration(span_of(budget.limit), &budget.amount)))
+    budget.limit = option_after_pattern(option, &budget.functions);
+    budget.is_share =
+        budget.limit && parse_percentage(span_of(budget.limit), PPM_IN_PERCENT, &budget.amount);
+    if (!budget.limit || (budget.is_share ? budget.amount > UINT64_MAX / MILLION
+                                          : !parse_duration(span_of(budget.limit), &budget.amount)))
         option_refuse(option, "a duration or a percentage, such as 5ms or 2.5%, or RE=LIMIT");
-    if (equals) {
-        char *expression =
-            copy_span((struct span){option->value, (size_t)(equals - option->value)});
-
-        patterns_add(&budget.functions, expression, PATTERN_EXTENDED, "--budget");
-        free(expression);
-    }
     array_push(&budgets->list, budget);
 }
 

@@ -48,10 +48,7 @@ static void find_unknowns(const struct budgets *budgets, const struct comparison
     const struct budget_result *const end = budgets->results.items + budgets->results.count;
 
     if (comparison->has_runs && !runs_can_tell(comparison))
-        handle_and_free(
-            handle, format_string("%zu old and %zu new runs are too few to tell a change "
-                                  "from noise, so no budget can fail; give at least 4 on each side",
-                                  runs_count(comparison, OLD), runs_count(comparison, NEW)));
+        handle_and_free(handle, runs_describe_too_few(comparison, ", so no budget can fail"));
     if (!comparison->has_runs && sides[OLD].timed_parts != sides[NEW].timed_parts)
         handle_and_free(handle,
                         format_string("the sides have unlike numbers of parts, %" PRIu64

@@ -87,13 +87,21 @@ static uint32_t function_label(struct names *labels, struct span name)
     return label;
 }
 
+/* Of a function or the total, given what the side's calls say of it. */
+static enum bound_cause bound_in(const struct diff_side *input, enum bound_cause of_calls)
+{
+    if (input->measure->kind == MEASURE_SAMPLES)
+        return lower_bound_of_samples(&input->profile.trace);
+    return input->measure->kind == MEASURE_CALLS ? of_calls : BOUND_NONE;
+}
+
 static void add_bound(struct comparison *comparison, enum side side, uint32_t own_label,
                       uint32_t label)
 {
     const struct diff_side *input = &comparison->sides[side];
-    const enum bound_cause cause = lower_bound_of(&input->bounds, own_label);
+    const enum bound_cause cause = bound_in(input, lower_bound_of(&input->bounds, own_label));
 
-    if (cause == BOUND_NONE || input->measure->kind != MEASURE_CALLS)
+    if (cause == BOUND_NONE)
         return;
     array_extend(&comparison->functions.list, (size_t)label + 1);
     comparison->functions.list.items[label].bound[side] = (uint8_t)cause;
@@ -144,8 +152,8 @@ static void add_totals(struct comparison *comparison, enum side side)
     tree_finish(tree);
     for (size_t id = 0; id < tree->nodes.count; id++)
         paths[id].figures[FIGURE_TOTAL][side] = tree->nodes.items[id].total;
-    if (comparison->sides[side].measure->kind == MEASURE_CALLS)
-        paths[TREE_ROOT].bound[side] = (uint8_t)comparison->sides[side].bounds.total;
+    paths[TREE_ROOT].bound[side] =
+        (uint8_t)bound_in(&comparison->sides[side], comparison->sides[side].bounds.total);
 
     struct flat flat = flat_from_tree(tree);
 

@@ -123,10 +123,12 @@ int main(int argc, char *argv[])
     /* Where both outputs go to one log, the budget's result comes last. */
     output_flush(tool->out);
     warn_of_other_roots(&comparison);
-    if (request.has_runs && !runs_can_tell(&comparison) && request.budgets.list.count == 0)
-        diag_warn("%zu old and %zu new runs are too few to tell a change from noise; give at least "
-                  "4 on each side",
-                  runs_count(&comparison, OLD), runs_count(&comparison, NEW));
+    if (request.has_runs && !runs_can_tell(&comparison) && request.budgets.list.count == 0) {
+        char *warning = runs_describe_too_few(&comparison, "");
+
+        diag_warn("%s", warning);
+        free(warning);
+    }
     budget_warn(&request.budgets, &comparison);
 
     const enum status status = budgets_report(&request.budgets, &comparison);

@@ -150,6 +150,13 @@ bool runs_can_tell(const struct comparison *comparison)
     return rank_test_can_tell(runs_count(comparison, OLD), runs_count(comparison, NEW));
 }
 
+char *runs_describe_too_few(const struct comparison *comparison, const char *consequence)
+{
+    return format_string("%zu old and %zu new runs are too few to tell a change from noise%s; give "
+                         "at least 4 on each side",
+                         runs_count(comparison, OLD), runs_count(comparison, NEW), consequence);
+}
+
 struct numeral format_p_value(uint64_t p)
 {
     const unsigned thousandths = (unsigned)scale_u64(p, 1000, MILLION);

@@ -24,6 +24,8 @@ void runs_take_medians(struct comparison *comparison);
 struct noise runs_noise(const struct comparison *comparison, const struct changes *changes,
                         const struct change *change, enum figure figure);
 bool runs_can_tell(const struct comparison *comparison);
+/* The warning for when they cannot, with a clause on what follows, or ""; to free. */
+char *runs_describe_too_few(const struct comparison *comparison, const char *consequence);
 /* "p=0.016", "p<0.001" */
 struct numeral format_p_value(uint64_t p);
 
