@@ -14,8 +14,6 @@ static pid_t fork_helper(void)
 {
     const pid_t child = fork();
 
-    if (child < 0)
-        fail("cannot start a helper process: %s", strerror(errno));
     if (child == 0) {
         signal(SIGINT, SIG_IGN);
         signal(SIGTERM, SIG_DFL);
@@ -25,7 +23,14 @@ static pid_t fork_helper(void)
     return child;
 }
 
-pid_t child_fork(void)
+static pid_t require(pid_t child)
+{
+    if (child < 0)
+        fail("cannot start a helper process: %s", strerror(errno));
+    return child;
+}
+
+pid_t child_try_fork(void)
 {
     const pid_t child = fork_helper();
 
@@ -33,6 +38,11 @@ pid_t child_fork(void)
     if (child == 0)
         close(STDOUT_FILENO);
     return child;
+}
+
+pid_t child_fork(void)
+{
+    return require(child_try_fork());
 }
 
 pid_t child_run(const char *const arguments[], int input_fd, int output_fd)
@@ -45,7 +55,7 @@ pid_t child_run(const char *const arguments[], int input_fd, int output_fd)
     memcpy(&vector, &arguments, sizeof vector);
     descriptor_make_pipe(report);
 
-    const pid_t child = fork_helper();
+    const pid_t child = require(fork_helper());
 
     if (child == 0) {
         const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);

@@ -2,44 +2,65 @@
 
 #include "formats/bpf/field.h"
 
-static bool parse_number(struct span text, bool is_signed, unsigned bits, uint64_t *number)
+static char *parse_integer(struct span text, bool is_signed, unsigned bits, uint64_t *number)
 {
     const bool is_negative = span_take_prefix(&text, "-");
+    const bool is_hex = span_starts_with(text, "0x");
     const uint64_t most = UINT64_MAX >> (64 - bits) >> is_signed;
     uint64_t size;
 
-    if (!(span_starts_with(text, "0x") ? span_to_hex(text, &size) : span_to_decimal(text, &size)))
-        return false;
-    *number = is_negative ? 0 - size : size;
-    return is_negative ? is_signed && size <= most + 1 : size <= most;
-}
-
-static char *parse_integer(struct span text, bool is_signed, unsigned bits, uint64_t *number)
-{
-    const uint64_t most = UINT64_MAX >> (64 - bits) >> is_signed;
-
-    if (parse_number(text, is_signed, bits, number))
+    if (!is_hex && text.length > 1 && text.data[0] == '0')
+        return format_string("a number that starts with 0 may be meant as octal; "
+                             "write it in decimal, or with 0x");
+    if ((is_hex ? span_to_hex(text, &size) : span_to_decimal(text, &size)) &&
+        (is_negative ? is_signed && size <= most + 1 : size <= most)) {
+        *number = is_negative ? 0 - size : size;
         return NULL;
+    }
     return format_string("the value does not fit its type: expected a number from %s%" PRIu64
                          " to %" PRIu64,
                          is_signed ? "-" : "", is_signed ? most + 1 : 0, most);
 }
 
+static bool is_bool(const struct btf *btf, const struct btf_type *type)
+{
+    return type->kind == BTF_INTEGER && (btf_detail(btf, type, 0) & BTF_INTEGER_BOOL);
+}
+
+/* Older BTF calls no enum signed, so a negative value is taken as one of a signed type. */
+static char *check_enumerator(uint64_t value, bool is_signed, unsigned bits)
+{
+    const uint64_t kept = value & UINT64_MAX >> (64 - bits);
+
+    if (value == (is_signed || value >> 63 ? sign_extend(kept, bits) : kept))
+        return NULL;
+    return format_string("the value does not fit its type, of %u bits", bits);
+}
+
 static char *parse_value(const struct btf *btf, const struct btf_type *type, struct span text,
                          unsigned bits, uint64_t *number)
 {
-    if (type->kind == BTF_INTEGER && (btf_detail(btf, type, 0) & BTF_INTEGER_BOOL)) {
+    if (is_bool(btf, type)) {
         *number = span_is(text, "true") || span_is(text, "1") || span_is(text, "y");
         return *number || span_is(text, "false") || span_is(text, "0") || span_is(text, "n")
                    ? NULL
                    : format_string("the value does not fit its type: expected true or false");
     }
-    for (uint32_t i = 0; btf_is_enum(type) && i < type->count; i++) {
+    for (uint32_t i = 0; btf_has_whole_enumerators(type) && i < type->count; i++) {
         *number = btf_enumerator(btf, type, i).value;
         if (span_equal(btf_enumerator(btf, type, i).name, text))
-            return NULL;
+            return check_enumerator(*number, btf_is_signed(btf, type), bits);
     }
     return parse_integer(text, btf_is_signed(btf, type), bits, number);
+}
+
+static bool holds_text(const struct btf *btf, const struct btf_type *type)
+{
+    const struct btf_type *element =
+        type->kind == BTF_ARRAY ? btf_plain_type(btf, btf_array_element(btf, type)) : NULL;
+
+    return element && element->kind == BTF_INTEGER && element->size_or_type == 1 &&
+           !is_bool(btf, element);
 }
 
 static char *store_text(uint8_t *at, uint32_t size, struct span text)
@@ -53,11 +74,12 @@ static char *store_text(uint8_t *at, uint32_t size, struct span text)
     return NULL;
 }
 
-static char *store(struct bpf_object *object, struct bpf_map *map, const struct btf_member *field,
-                   struct span text)
+static char *store(struct bpf_object *object, const struct bpf_variable *variable,
+                   const struct btf_member *field, struct span text)
 {
     const struct btf *btf = &object->btf;
     const struct btf_type *type = btf_plain_type(btf, field->type);
+    struct bpf_map *map = &object->maps.items[variable->map];
     uint32_t size = 0;
     uint64_t number = 0;
 
@@ -65,11 +87,11 @@ static char *store(struct bpf_object *object, struct bpf_map *map, const struct 
 
     const uint64_t bits = field->bit_size > 0 ? field->bit_size : (uint64_t)size * 8;
 
-    if (bits == 0 || field->bit_offset + bits > (uint64_t)map->value_size * 8)
+    if (bits == 0 || field->bit_offset + bits > ((uint64_t)variable->offset + variable->size) * 8)
         return format_string("that lies outside the variable");
     if (!map->contents)
         map->contents = allocate(map->value_size, 1);
-    if (type->kind == BTF_ARRAY && size == btf_array_length(btf, type) && field->bit_size == 0)
+    if (holds_text(btf, type) && field->bit_size == 0)
         return store_text(map->contents + field->bit_offset / 8, size, text);
     if (bits > 64 || (type->kind != BTF_INTEGER && type->kind != BTF_POINTER && !btf_is_enum(type)))
         return format_string(
@@ -95,6 +117,23 @@ static struct span take_name(struct span *path)
 
     *path = span_after(*path, name.length);
     return name;
+}
+
+/* A function's static variable is named FUNCTION.NAME. */
+static struct span take_variable_name(const struct bpf_object *object, struct span *path)
+{
+    const struct span first = take_name(path);
+    struct span rest = *path;
+
+    if (!span_take_prefix(&rest, "."))
+        return first;
+
+    const struct span both = {first.data, first.length + 1 + take_name(&rest).length};
+
+    if (bpf_variable_named(object, both) == NONE)
+        return first;
+    *path = rest;
+    return both;
 }
 
 static char *follow(const struct btf *btf, struct span path, struct btf_member *field)
@@ -134,7 +173,7 @@ char *bpf_assign(struct bpf_object *object, struct span assignment)
         return format_string("expected NAME=VALUE");
 
     struct span path = span_take_until(&assignment, '=');
-    const struct span name = take_name(&path);
+    const struct span name = take_variable_name(object, &path);
     const uint32_t index = bpf_variable_named(object, name);
     const uint32_t map = bpf_map_named(object, name);
     const uint32_t external = bpf_extern_named(object, name);
@@ -156,6 +195,5 @@ char *bpf_assign(struct bpf_object *object, struct span assignment)
                                .bit_offset = (uint64_t)variable->offset * 8};
     char *problem = follow(&object->btf, path, &field);
 
-    return problem ? problem
-                   : store(object, &object->maps.items[variable->map], &field, assignment);
+    return problem ? problem : store(object, variable, &field, assignment);
 }

@@ -149,4 +149,11 @@ static inline bool btf_is_enum(const struct btf_type *type)
     return type->kind == BTF_ENUM || type->kind == BTF_WIDE_ENUM;
 }
 
+/* Before version 15, clang kept 32 bits of each value of an enum, even of one that needs 64. */
+static inline bool btf_has_whole_enumerators(const struct btf_type *type)
+{
+    return type->kind == BTF_WIDE_ENUM ||
+           (type->kind == BTF_ENUM && type->size_or_type <= sizeof(uint32_t));
+}
+
 #endif

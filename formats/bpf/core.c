@@ -121,6 +121,20 @@ static const struct btf_reference *candidates_for(struct core *core, uint32_t lo
     return &core->candidates.items[start];
 }
 
+/* BTF has done so since Linux 6.0, whose own enums include wide and negative ones. */
+static bool tells_signs_of_enums(const struct btf *btf)
+{
+    const struct btf *kernel = btf->base ? btf->base : btf;
+
+    for (size_t i = 0; i < kernel->types.count; i++) {
+        const struct btf_type *type = &kernel->types.items[i];
+
+        if (type->kind == BTF_WIDE_ENUM || (type->kind == BTF_ENUM && type->has_flag))
+            return true;
+    }
+    return false;
+}
+
 static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span name,
                             uint64_t *value)
 {
@@ -129,9 +143,13 @@ static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span n
     for (uint32_t i = 0; btf_is_enum(type) && i < type->count; i++) {
         const struct btf_enumerator enumerator = btf_enumerator(kernel, type, i);
 
+        if (!span_equal(btf_without_flavour(enumerator.name), name))
+            continue;
         *value = enumerator.value;
-        if (span_equal(btf_without_flavour(enumerator.name), name))
-            return true;
+        if (type->kind == BTF_ENUM && !type->has_flag && *value > UINT32_MAX &&
+            tells_signs_of_enums(kernel))
+            *value &= UINT32_MAX;
+        return true;
     }
     return false;
 }
@@ -225,13 +243,46 @@ static const char *patch_access(const struct core_query *query, const struct cor
     return "has another size in the kernel, and is not unsigned";
 }
 
+/* Whether code that was compiled for our field, and is told only its offset, finds the same bits.
+ */
+static bool has_same_bits(const struct core_query *query, const struct core_answer *answer)
+{
+    const struct btf *local = query->core->local;
+    const struct btf_member *ours = &query->path.field, *theirs = &answer->field;
+    uint64_t our_offset = 0;
+
+    core_field_value(local, ours, CORE_FIELD_OFFSET, local->big_endian, &our_offset);
+    return ours->bit_size == theirs->bit_size &&
+           ours->bit_offset - our_offset * 8 == theirs->bit_offset - answer->value * 8;
+}
+
+/* The compiler has put our own field's offset or size there, but for a bitfield, where it differs.
+ */
+static void check_old_value(const struct core_query *query, uint64_t found)
+{
+    const struct btf *local = query->core->local;
+    const enum core_kind kind = (enum core_kind)query->relocation->kind;
+    uint64_t expected;
+
+    if (kind <= CORE_FIELD_SIZE && query->path.field.bit_size == 0 &&
+        core_field_value(local, &query->path.field, kind, local->big_endian, &expected) &&
+        expected != found)
+        refuse(query, "a CO-RE relocation for an instruction that is about something else");
+}
+
 static const char *patch(const struct core_query *query, const struct core_answer *answer,
                          uint8_t *code, size_t size)
 {
     const bool big_endian = query->core->local->big_endian;
     const unsigned class = code[0] & CLASS_MASK;
+    const bool is_access = class >= CLASS_LOAD && class <= CLASS_STORE_REGISTER;
 
-    if (class >= CLASS_LOAD && class <= CLASS_STORE_REGISTER)
+    check_old_value(query,
+                    is_access ? load_u16(code + 2, big_endian) : load_u32(code + 4, big_endian));
+    if (query->relocation->kind == CORE_FIELD_OFFSET && !query->relocation->is_shifted &&
+        !has_same_bits(query, answer))
+        return "has other bits in the kernel, so that only BPF_CORE_READ_BITFIELD can read it";
+    if (is_access)
         return patch_access(query, answer, code);
     if (code[0] == BPF_LOAD_WIDE && size > BPF_INSTRUCTION_SIZE)
         bpf_set_wide(code, BPF_SOURCE_NUMBER, answer->value, big_endian);

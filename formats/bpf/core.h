@@ -30,6 +30,7 @@ struct core_relocation {
     uint32_t type;
     struct span access; /* indexes of elements and members, such as "0:3:1" */
     uint32_t kind;
+    bool is_shifted; /* its function also asks how far to shift this field, as for a bitfield */
     uint64_t file_offset;
 };
 

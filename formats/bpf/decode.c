@@ -6,8 +6,7 @@
 
 enum {
     MEMBERS_MAX = 16384,
-    ELEMENTS_MAX = 256,  /* a longer array is one field of bytes */
-    PERF_PADDING_MAX = 7 /* that the kernel adds to a record in a perf event array */
+    ELEMENTS_MAX = 256, /* a longer array is one field of bytes */
 };
 
 static void add_type(struct bpf_decoder *decoder, struct btf_member member, unsigned depth);
@@ -20,11 +19,10 @@ static void add_field(struct bpf_decoder *decoder, struct span name, enum field_
     if (decoder->places.count > 0 && array_last(&decoder->places)->is_array) {
         const struct bpf_place *last = array_last(&decoder->places);
 
-        decoder->least_size =
-            (size_t)max_u64(decoder->least_size, last->bit_offset / 8 + last->size);
+        decoder->least_size = max_u64(decoder->least_size, last->bit_offset / 8 + last->size);
     }
-    decoder->least_size = (size_t)max_u64(decoder->least_size,
-                                          (place.bit_offset + (place.is_array ? 0 : bits) + 7) / 8);
+    decoder->least_size =
+        max_u64(decoder->least_size, (place.bit_offset + (place.is_array ? 0 : bits) + 7) / 8);
     array_push(&decoder->fields, (struct field){name.length > 0 ? name : span_of("value"), kind});
     array_push(&decoder->places, place);
     array_push(&decoder->values, (struct value){0});
@@ -39,6 +37,13 @@ static struct span keep_name(struct bpf_decoder *decoder, char *name)
     return kept;
 }
 
+static void count_member(struct bpf_decoder *decoder, unsigned depth)
+{
+    if (depth > BTF_DEPTH_MAX || ++decoder->members > MEMBERS_MAX)
+        fail("%s: a type has more than %d members and elements, or more than %d levels of them",
+             decoder->btf->file, MEMBERS_MAX, BTF_DEPTH_MAX);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than BTF_DEPTH_MAX */
 static void add_members(struct bpf_decoder *decoder, const struct btf_member *outer, unsigned depth)
 {
@@ -48,8 +53,11 @@ static void add_members(struct bpf_decoder *decoder, const struct btf_member *ou
         struct btf_member member = btf_member(decoder->btf, type, i);
         const bool has_both = outer->name.length > 0 && member.name.length > 0;
 
-        if (member.name.length == 0 && !btf_has_members(btf_plain_type(decoder->btf, member.type)))
+        if (member.name.length == 0 &&
+            !btf_has_members(btf_plain_type(decoder->btf, member.type))) {
+            count_member(decoder, depth);
             continue;
+        }
         member.name =
             keep_name(decoder, format_string("%.*s%s%.*s", SPAN_ARGS(outer->name),
                                              has_both ? "." : "", SPAN_ARGS(member.name)));
@@ -108,9 +116,7 @@ static void add_type(struct bpf_decoder *decoder, struct btf_member member, unsi
     const struct btf_type *type = btf_plain_type(btf, member.type);
     uint32_t size;
 
-    if (depth > BTF_DEPTH_MAX || ++decoder->members > MEMBERS_MAX)
-        fail("%s: a type has more than %d members and elements, or more than %d levels of them",
-             btf->file, MEMBERS_MAX, BTF_DEPTH_MAX);
+    count_member(decoder, depth);
     if (!btf_size_of(btf, member.type, &size) || member.bit_size > 64 ||
         member.bit_size > (uint64_t)size * 8 || member.bit_offset > UINT32_MAX ||
         (member.bit_size == 0 && member.bit_offset % 8 != 0))
@@ -162,7 +168,8 @@ static struct span name_enumerator(const struct btf *btf, struct bpf_place *plac
 {
     const uint64_t extended = sign_extend(number, bits);
 
-    for (uint32_t i = 0; i < place->enum_type->count; i++) {
+    for (uint32_t i = 0; btf_has_whole_enumerators(place->enum_type) && i < place->enum_type->count;
+         i++) {
         const struct btf_enumerator enumerator = btf_enumerator(btf, place->enum_type, i);
 
         if (enumerator.value == number || enumerator.value == extended)
@@ -238,6 +245,26 @@ const struct value *bpf_decode(struct bpf_decoder *decoder, struct span bytes)
     for (size_t i = 0; i < decoder->places.count; i++)
         decoder->values.items[i] = decode_field(decoder, i, bytes);
     return decoder->values.items;
+}
+
+bool bpf_decoder_is_open_ended(const struct bpf_decoder *decoder)
+{
+    return decoder->places.count > 0 && array_last(&decoder->places)->size == 0;
+}
+
+bool bpf_decoders_agree(const struct bpf_decoder *a, const struct bpf_decoder *b)
+{
+    bool agree = a->fields.count == b->fields.count;
+
+    for (size_t i = 0; agree && i < a->fields.count; i++) {
+        const struct bpf_place *first = &a->places.items[i], *second = &b->places.items[i];
+
+        agree = span_equal(a->fields.items[i].name, b->fields.items[i].name) &&
+                a->fields.items[i].kind == b->fields.items[i].kind &&
+                first->bit_offset == second->bit_offset && first->size == second->size &&
+                first->bit_size == second->bit_size;
+    }
+    return agree;
 }
 
 void bpf_decoder_free(struct bpf_decoder *decoder)

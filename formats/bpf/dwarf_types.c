@@ -73,6 +73,19 @@ static struct described_type describe(struct type_conversion *conversion,
     return described;
 }
 
+/* BTF has a type for each dimension of an array. Returns the index of the new one, the innermost.
+ */
+static uint32_t add_dimension(struct type_conversion *conversion, uint32_t outer, uint64_t offset)
+{
+    const struct described_type inner = {BTF_ARRAY,
+                                         .refers_to = conversion->types.items[outer].refers_to};
+
+    conversion->types.items[outer].refers_to = offset;
+    array_push(&conversion->types, inner);
+    map_put(&conversion->ids, offset, (uint32_t)conversion->types.count);
+    return (uint32_t)conversion->types.count - 1;
+}
+
 static void read_unit(struct type_conversion *conversion, const struct dwarf_unit *unit)
 {
     ARRAY(uint32_t) parents = {0}; /* the index of a type, or NONE for any other entry */
@@ -80,13 +93,16 @@ static void read_unit(struct type_conversion *conversion, const struct dwarf_uni
     struct dwarf_entry entry;
 
     while (cursor.left > 0 && dwarf_take_entry(unit, &cursor, DWARF_VALUES_OF_ANY, &entry)) {
-        const uint32_t parent = parents.count > 0 ? *array_last(&parents) : NONE;
+        uint32_t parent = parents.count > 0 ? *array_last(&parents) : NONE;
         const bool is_type = entry.tag < COUNT_OF(KINDS) && KINDS[entry.tag] != BTF_VOID;
         const bool is_part =
             entry.tag == TAG_MEMBER || entry.tag == TAG_SUBRANGE || entry.tag == TAG_ENUMERATOR;
 
         if (entry.tag == 0 && parents.count > 0)
             parents.count--;
+        if (entry.tag == TAG_SUBRANGE && parent != NONE &&
+            conversion->types.items[parent].parts.count > 0)
+            parent = *array_last(&parents) = add_dimension(conversion, parent, entry.offset);
         if (entry.has_children)
             array_push(&parents, is_type ? (uint32_t)conversion->types.count : NONE);
         if (is_type) {
@@ -134,7 +150,6 @@ static void write_type(struct btf_writer *writer, const struct type_conversion *
     struct btf_type type = {
         .name = from->name, .size_or_type = from->size, .kind = (uint8_t)from->kind};
     const bool is_signed = from->number == ENCODING_SIGNED || from->number == ENCODING_SIGNED_CHAR;
-    uint32_t length = 1;
 
     /* One without a size is only declared. */
     if (btf_has_members(&type) && from->size == 0 && from->parts.count == 0 && from->name != 0)
@@ -152,11 +167,9 @@ static void write_type(struct btf_writer *writer, const struct type_conversion *
         btf_write_word(writer, is_signed ? BTF_INTEGER_SIGNED : 0);
     if (type.kind != BTF_ARRAY)
         return;
-    for (size_t i = 0; i < from->parts.count; i++)
-        length *= (uint32_t)from->parts.items[i].number;
     btf_write_word(writer, type.size_or_type);
     btf_write_word(writer, 0); /* the type of an index */
-    btf_write_word(writer, length);
+    btf_write_word(writer, from->parts.count > 0 ? (uint32_t)from->parts.items[0].number : 0);
 }
 
 /* Relocations can be left out: each adds the address of a section, which is 0. */

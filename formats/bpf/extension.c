@@ -17,11 +17,10 @@ static void add_record(struct bpf_object *object, enum extension_list list, uint
 
     for (size_t i = 0; i < (list == FUNCTION_TYPES ? 1 : COUNT_OF(words)); i++)
         words[i] = cursor_u32(record);
-    if (record->overrun || offset % BPF_INSTRUCTION_SIZE != 0 || section == NONE)
-        btf_refuse(&object->btf, file_offset, "a record that is cut short, or for no instruction");
-    /* A linker leaves the code of a weak function that it has overridden, without a symbol. */
-    if (index == NONE)
+    if (section != NONE && !record->overrun && bpf_is_overridden(object, section, offset))
         return;
+    if (record->overrun || offset % BPF_INSTRUCTION_SIZE != 0 || index == NONE)
+        btf_refuse(&object->btf, file_offset, "a record that is cut short, or for no instruction");
 
     struct bpf_function *function = &object->functions.items[index];
     const uint32_t at = offset - (uint32_t)function->offset;
@@ -36,7 +35,7 @@ static void add_record(struct bpf_object *object, enum extension_list list, uint
     } else {
         array_push(&function->relocations,
                    (struct core_relocation){at, words[0], btf_string(&object->btf, words[1]),
-                                            words[2], file_offset});
+                                            words[2], .file_offset = file_offset});
     }
 }
 
@@ -62,6 +61,24 @@ static void read_list(struct bpf_reading *reading, enum extension_list list, str
         btf_refuse(&object->btf, file_offset, "a list that is cut short");
 }
 
+static uint64_t field_key(const struct btf *btf, const struct core_relocation *relocation)
+{
+    return pair_key(relocation->type, (uint32_t)(relocation->access.data - btf->strings.data));
+}
+
+static void mark_shifted_fields(const struct btf *btf, struct bpf_function *function)
+{
+    struct core_relocation *relocations = function->relocations.items;
+    struct map shifted = {0};
+
+    for (size_t i = 0; i < function->relocations.count; i++)
+        if (relocations[i].kind == CORE_FIELD_LEFT_SHIFT)
+            map_put(&shifted, field_key(btf, &relocations[i]), 0);
+    for (size_t i = 0; i < function->relocations.count; i++)
+        relocations[i].is_shifted = map_get(&shifted, field_key(btf, &relocations[i])) != NONE;
+    map_free(&shifted);
+}
+
 void bpf_read_extension(struct bpf_reading *reading)
 {
     const struct btf *btf = &reading->object->btf;
@@ -84,4 +101,6 @@ void bpf_read_extension(struct bpf_reading *reading)
         read_list(reading, (enum extension_list)list, cursor_over(part, whole.big_endian),
                   offset + (uint64_t)((const uint8_t *)part.data - whole.at));
     }
+    for (size_t i = 0; i < reading->object->functions.count; i++)
+        mark_shifted_fields(btf, &reading->object->functions.items[i]);
 }

@@ -149,10 +149,14 @@ static void index_variables(const struct btf *btf, struct names *names, struct m
             continue;
         for (struct cursor list = btf_details(btf, section); list.left > 0; cursor_skip(&list, 8)) {
             const struct btf_type *variable = btf_type(btf, cursor_u32(&list));
+            const struct span name = btf_name(btf, variable);
 
-            if (variable->kind == BTF_VARIABLE && variable->size_or_type != NONE)
-                map_put(types, names_intern(names, btf_string(btf, variable->name)),
-                        variable->size_or_type);
+            if (variable->kind != BTF_VARIABLE)
+                continue;
+            if (names_find(names, name) != NONE)
+                fail("%s has several static maps named %.*s; rename all but one", btf->file,
+                     SPAN_ARGS(name));
+            map_put(types, names_intern(names, name), variable->size_or_type);
         }
     }
 }

@@ -42,6 +42,13 @@ struct cursor bpf_section_bytes(struct bpf_reading *reading, uint32_t section)
     return cursor_over(bytes, elf->big_endian);
 }
 
+bool bpf_is_overridden(const struct bpf_object *object, uint32_t section, uint64_t offset)
+{
+    return offset < object->elf.sections.items[section].size &&
+           (object->elf.sections.items[section].flags & ELF_FLAG_EXECUTABLE) &&
+           bpf_function_at(object, section, offset) == NONE;
+}
+
 static int compare_functions(const void *a, const void *b)
 {
     return compare_u64(((const struct bpf_function *)a)->sort_key,
@@ -210,10 +217,17 @@ uint32_t bpf_map_named(const struct bpf_object *object, struct span name)
 
 uint32_t bpf_variable_named(const struct bpf_object *object, struct span name)
 {
-    for (uint32_t i = 0; i < object->variables.count; i++)
-        if (span_equal(object->variables.items[i].name, name))
-            return i;
-    return NONE;
+    uint32_t found = NONE;
+
+    for (uint32_t i = 0; i < object->variables.count; i++) {
+        if (!span_equal(object->variables.items[i].name, name))
+            continue;
+        if (found != NONE)
+            fail("%s has several static variables named %.*s; rename all but one", object->name,
+                 SPAN_ARGS(name));
+        found = i;
+    }
+    return found;
 }
 
 uint32_t bpf_extern_named(const struct bpf_object *object, struct span name)

@@ -12,12 +12,15 @@
 
 /* Those that get special treatment; the numbers are the kernel's. */
 enum bpf_map_type {
+    BPF_MAP_HASH = 1,
     BPF_MAP_ARRAY = 2,
     BPF_MAP_PERF_EVENTS = 4,
     BPF_MAP_HASH_PER_CPU = 5,
     BPF_MAP_ARRAY_PER_CPU = 6,
     BPF_MAP_STACKS = 7,
+    BPF_MAP_LRU_HASH = 9,
     BPF_MAP_LRU_HASH_PER_CPU = 10,
+    BPF_MAP_PREFIX_TRIE = 11,
     BPF_MAP_ARRAY_OF_MAPS = 12,
     BPF_MAP_HASH_OF_MAPS = 13,
     BPF_MAP_RING = 27,
@@ -130,10 +133,20 @@ struct bpf_object {
 void bpf_object_read(struct bpf_object *object, struct input *in);
 void bpf_object_free(struct bpf_object *object);
 
-/* These give an index, or NONE. */
+/* These give an index, or NONE. Several variables of one name, as a linker leaves, call fail(). */
 uint32_t bpf_map_named(const struct bpf_object *object, struct span name);
 uint32_t bpf_variable_named(const struct bpf_object *object, struct span name);
 uint32_t bpf_extern_named(const struct bpf_object *object, struct span name);
+
+static inline bool bpf_holds_rings(const struct bpf_map *map)
+{
+    return map->inner && map->inner->type == BPF_MAP_RING;
+}
+
+static inline bool bpf_has_records(const struct bpf_map *map)
+{
+    return map->type == BPF_MAP_RING || map->type == BPF_MAP_PERF_EVENTS || bpf_holds_rings(map);
+}
 
 /* A program is attached to something. The other functions are only called. */
 static inline bool bpf_is_program(const struct bpf_function *function)

@@ -25,6 +25,8 @@ uint32_t bpf_section_named(const struct bpf_reading *reading, struct span name);
 struct cursor bpf_section_bytes(struct bpf_reading *reading, uint32_t section);
 /* The index of the function that holds this place, or NONE. */
 uint32_t bpf_function_at(const struct bpf_object *object, uint32_t section, uint64_t offset);
+/* A linker leaves the code of a weak function that it has overridden, without a symbol. */
+bool bpf_is_overridden(const struct bpf_object *object, uint32_t section, uint64_t offset);
 
 /* Adds the maps that .maps defines. */
 void bpf_read_maps(struct bpf_reading *reading);

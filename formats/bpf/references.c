@@ -56,6 +56,8 @@ static void read_relocation(struct bpf_reading *reading, struct bpf_relocations 
              "take the address in the code",
              object->name, SPAN_ARGS(reading->section_names.items[section]),
              SPAN_ARGS(name_of(reading, symbol)));
+    if (bpf_is_overridden(object, section, offset))
+        return;
     if (index == NONE || offset % BPF_INSTRUCTION_SIZE != 0)
         bpf_refuse_damage(reading, file_offset, "a relocation is for no instruction");
     map_put(&relocations->by_place,

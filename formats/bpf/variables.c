@@ -6,10 +6,10 @@ enum {
     CONFIG_SIZE_MAX = 1 << 20
 };
 
-/* The object's symbols, by their section and name. */
 struct symbol_index {
     struct names names;
-    struct map symbols;
+    struct map by_name;   /* and section */
+    struct map by_offset; /* and section */
 };
 
 /* Whether the name is `base`, or that with a suffix, as .rodata.str1.1 is. */
@@ -57,17 +57,21 @@ static void read_section(struct bpf_reading *reading, uint32_t section)
             (uint8_t *)copy_span(span_of_bytes(bytes.at, bytes.left));
 }
 
+/*
+ * clang leaves most offsets in the BTF to a linker, so they come from the symbols. Only the offset
+ * tells apart the static variables of one name in a linked object.
+ */
 static const struct elf_symbol *find_symbol(const struct bpf_reading *reading,
                                             const struct symbol_index *index, uint32_t section,
-                                            struct span name)
+                                            uint32_t offset, struct span name)
 {
-    const uint32_t found =
-        map_get(&index->symbols, pair_key(section, names_find(&index->names, name)));
+    uint32_t found = map_get(&index->by_offset, pair_key(section, offset));
 
+    if (found == NONE || !span_equal(reading->symbols.items[found].name, name))
+        found = map_get(&index->by_name, pair_key(section, names_find(&index->names, name)));
     return found == NONE ? NULL : &reading->symbols.items[found];
 }
 
-/* clang leaves the offsets in the BTF to a linker, so they come from the symbols. */
 static void add_variable(struct bpf_reading *reading, const struct elf_symbol *symbol, uint32_t id)
 {
     struct bpf_object *object = reading->object;
@@ -137,14 +141,21 @@ static void read_section_type(struct bpf_reading *reading, const struct symbol_i
     const struct span name = btf_name(btf, list);
     const bool is_config = span_is(name, ".kconfig");
     const uint32_t section = externs ? NONE : bpf_section_named(reading, name);
+    const uint32_t zeros =
+        span_is(name, ".data") ? bpf_section_named(reading, span_of(".bss")) : NONE;
 
-    if (externs != (is_config || span_is(name, ".ksyms")) || (!externs && section == NONE))
+    if (externs != (is_config || span_is(name, ".ksyms")))
         return;
     for (uint32_t i = 0; i < list->count; i++) {
         const uint32_t entry = btf_detail(btf, list, 3 * i);
         const struct btf_type *type = btf_type(btf, entry);
-        const struct elf_symbol *symbol = find_symbol(reading, index, section, btf_name(btf, type));
+        const uint32_t offset = btf_detail(btf, list, 3 * i + 1);
+        const struct elf_symbol *symbol =
+            find_symbol(reading, index, section, offset, btf_name(btf, type));
 
+        /* clang 14 lists a struct of bitfields that starts as zeros under .data. */
+        if (!symbol && zeros != NONE)
+            symbol = find_symbol(reading, index, zeros, offset, btf_name(btf, type));
         if (symbol && externs && (type->kind == BTF_VARIABLE || type->kind == BTF_FUNCTION))
             add_extern(reading, symbol, type, is_config);
         else if (symbol && type->kind == BTF_VARIABLE)
@@ -174,9 +185,12 @@ void bpf_read_variables(struct bpf_reading *reading)
     for (uint32_t i = 0; i < reading->symbols.count; i++) {
         const struct elf_symbol *symbol = &reading->symbols.items[i];
 
-        if (symbol->type == ELF_SYMBOL_OBJECT || symbol->section == NONE)
-            map_put(&index.symbols,
-                    pair_key(symbol->section, names_intern(&index.names, symbol->name)), i);
+        if (symbol->type != ELF_SYMBOL_OBJECT && symbol->section != NONE)
+            continue;
+        map_put(&index.by_name, pair_key(symbol->section, names_intern(&index.names, symbol->name)),
+                i);
+        if (symbol->size > 0)
+            map_put(&index.by_offset, pair_key(symbol->section, (uint32_t)symbol->value), i);
     }
     /* Externs come after the sort, since they hold the indexes of variables. */
     for (int externs = 0; externs < 2; externs++) {
@@ -186,5 +200,6 @@ void bpf_read_variables(struct bpf_reading *reading)
                 read_section_type(reading, &index, id, externs);
     }
     names_free(&index.names);
-    map_free(&index.symbols);
+    map_free(&index.by_name);
+    map_free(&index.by_offset);
 }

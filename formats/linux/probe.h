@@ -26,7 +26,7 @@ struct probe {
     char *name;      /* of the function or the tracepoint */
     char *group;     /* of a tracepoint */
     char *path;      /* of a uprobe's file; probe_locate() makes it absolute */
-    uint64_t offset; /* of the function in that file; set by probe_locate() */
+    uint64_t offset; /* in that file, set by probe_locate(); or in a kprobe's function */
 };
 
 /* The forms, for a message. */

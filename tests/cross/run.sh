@@ -14,7 +14,7 @@ export UBT_NATIVE="$native"
 
 # These need the kernel's own interfaces, or test the build and not the tools. So does a
 # test with the tag `kernel`.
-NOT_EMULATED='bpf|build|completion|examples|layers|perf-real|record'
+NOT_EMULATED='bpf|bpf-types|build|completion|examples|layers|perf-real|record'
 
 need() {
     command -v "$1" >/dev/null && return

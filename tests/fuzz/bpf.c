@@ -29,7 +29,7 @@ static void decode_structs(const struct btf *btf)
         if (decoder.least_size > btf->bytes.length)
             continue;
 
-        const size_t size = decoder.least_size;
+        const size_t size = (size_t)decoder.least_size;
         const void *record = memcpy(allocate(size, 1), btf->bytes.data, size);
         const struct value *values = bpf_decode(&decoder, span_of_bytes(record, size));
 

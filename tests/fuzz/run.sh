@@ -16,7 +16,8 @@ jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}
 
 gather_seeds() {
     mkdir -p "$work/made" "$work/gathering"
-    printf '%s\n' tests/tools/bpf.bats tests/tools/dump.bats tests/tools/filter.bats tests/tools/fold.bats \
+    printf '%s\n' tests/tools/bpf.bats tests/tools/bpf-types.bats tests/tools/dump.bats \
+        tests/tools/filter.bats tests/tools/fold.bats \
         tests/tools/symbolize-native.bats tests/tools/symbolize-jit.bats tests/tools/symbolize-kernel.bats \
         tests/tools/symbolize-sources.bats tests/tools/unwind.bats tests/formats/*.bats | grep -v 'corpus\|real' |
         UBT_CORPUS=/nowhere TMPDIR=$work/made xargs -P "$jobs" -n 1 bats --no-tempdir-cleanup \

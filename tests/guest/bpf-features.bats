@@ -6,15 +6,22 @@ load ../bpf/fields
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    for name in core hooks records typed; do
+    for name in core hooks places records typed; do
         build_bpf "$name.o" "$name"
     done
     build_bpf unguarded.o core -DUNGUARDED
     build_bpf kernel.o core -DKERNEL_ONLY
     build_bpf_matching matches.o matches
     build_bpf matched.o matches -DKERNEL_ONLY
+    # How far the second instruction of probed() is from the first.
+    read -r first second < <(objdump --disassemble=probed --no-show-raw-insn "$(command -v bpf-target)" |
+        awk -F '[ :]+' '/^ +[0-9a-f]+:/ { print $2 }' | head -n 2 | xargs)
+    echo $((16#$second - 16#$first)) >distance
+    build_bpf kprobe.o - <<<'SECTION("kprobe") int watch(void) { return 0; }'
+    build_bpf ambiguous.o - <<<'extern const void type_show __attribute__((section(".ksyms")));
+        SECTION("kprobe/vfs_read") long watch(void) { return (long)&type_show; }'
     build_libbpf_loader libbpf-loader
-    boot_guest bpf-target ./libbpf-loader "$ROOT/tests/bpf/inspect.sh" ./*.o
+    boot_guest bpf-target ./libbpf-loader "$ROOT/tests/bpf/inspect.sh" ./*.o ./distance
 }
 
 # refused SCENARIO PART
@@ -70,11 +77,32 @@ events() {
     [ "$(events samples | field value)" -gt 0 ]
 }
 
+@test "a probe with an offset is hit that far into its function" {
+    scenario places
+    read -r start later < <(events places | field value.start value.later)
+    same $((later - start)) "$(cat "$BATS_FILE_TMPDIR/distance")"
+    refused inside_instruction 'on kprobe/vfs_read+1: no instruction starts at that offset'
+}
+
+@test "an unsigned enumerator with its top bit set stays positive" {
+    scenario places
+    events places | field value.top_bit value.negative | gives '2147483648 -2'
+}
+
+@test "a kernel symbol with several addresses is refused" {
+    refused ambiguous_symbol 'the kernel has several symbols named type_show'
+}
+
+@test "maps of maps are filled even if no helper process can be started" {
+    scenario no_helpers
+    events record | field serial | sort -n | diff - <(seq 20 | sed 'p;p')
+}
+
 @test "what --set puts in a struct comes out of each kind of ring, while a CPU is offline" {
     scenario records
     events record | field serial | sort -n | diff - <(seq 101 110 | sed p)
     events record | field tgid negative flag bits state yes inner.{a,'b[0]','b[1]'} pointer bytes text |
-        sort -u | gives "$((10#$(cat stderr))) -300 1 -16 AWAKE 1 255 0 65535 0x1234 00ab hello"
+        sort -u | gives "$((10#$(head -n 1 stderr))) -300 1 -16 AWAKE 1 255 0 65535 0x1234 00ab hello"
 }
 
 @test "a struct that only DWARF describes, and a per-CPU map, give their fields" {

@@ -3,39 +3,7 @@
 # shellcheck disable=SC2154 # bats sets stderr
 load ../lib/common
 load ../bpf/build
-
-setup_file() {
-    command -v clang >/dev/null || return 0
-    cd "$BATS_FILE_TMPDIR" || return
-    for name in sched lines linking core hooks records; do
-        build_bpf "$name.o" "$name"
-    done
-}
-
-# A uprobe is on a file, so each test has a copy of its own.
-setup() {
-    set -o pipefail
-    cd "$BATS_TEST_TMPDIR" || return
-    need clang
-    cp "$BATS_FILE_TMPDIR"/*.o .
-    cp "$(command -v bpf-target)" app
-    LINES_ON_APP=(lines.o --attach on_entry=uprobe/app:probed --attach on_return=uretprobe/app:probed)
-}
-
-need_uprobes() {
-    run ubt-bpf "${LINES_ON_APP[@]}" -- true
-    [[ $output != *'no permission'* && $output != *' has no '* ]] || skip "$output"
-}
-
-# object LINE...: builds x.o.
-object() {
-    printf '%s\n' "$@" | build_bpf x.o -
-}
-
-# in_section NAME: builds x.o, with one program.
-in_section() {
-    object "SECTION(\"$1\") int watch(void) { return 0; }"
-}
+load ../bpf/host
 
 # The command whose pid is the first line of the file `said` has gone.
 command_is_gone() {
@@ -137,55 +105,27 @@ command_is_gone() {
     refuses 'raw is named by both' ubt-bpf -n hooks.o --skip raw --attach raw=raw_tp/a
 }
 
+@test "a probe may have an offset, and a file without a directory is searched for" {
+    mkdir bin lib
+    mv app bin/elsewhere
+    printf '#!/bin/sh\n' >lib/elsewhere
+    in_section uprobe/elsewhere:probed+0
+    refuses 'elsewhere: No such file' ubt-bpf -n x.o
+    PATH=$PWD/lib:$PWD/bin:$PATH run -0 ubt-bpf -nv x.o
+    contains "$output" "elsewhere is $PWD/bin/elsewhere"
+    cp bin/elsewhere lib/libx++.so.1
+    LD_LIBRARY_PATH=$PWD/lib ubt-bpf -n x.o --attach watch=uprobe/libx++.so.1:probed+0x4 | cut -f 2 |
+        gives uprobe/libx++.so.1:probed+0x4
+    ubt-bpf -n x.o --attach watch=uprobe/libc.so.6:malloc | cut -f 1 | gives watch
+    in_section kretprobe/vfs_read+4
+    refuses 'only a kprobe or a uprobe can have an offset' ubt-bpf -n x.o
+}
+
 @test "programs that do not trace are refused by name" {
     for pair in xdp:networking lsm/bpf:LSM iter/task:iterator usdt:USDT; do
         in_section "${pair%:*}"
         refuses "${pair#*:} programs are not supported" ubt-bpf -n x.o
     done
-}
-
-@test "a field that the kernel lacks is named, unless its branch may be dead" {
-    object 'struct thing___x { int gone; } RELOCATED;' \
-        'SECTION("kprobe/a") int watch(struct thing___x *thing) { return thing->gone; }'
-    refuses 'it uses the field thing___x.gone, which the kernel lacks' ubt-bpf -n x.o --btf core.o
-    object 'struct thing { long narrow; } RELOCATED;' \
-        'SECTION("kprobe/a") long watch(struct thing *thing) { return thing->narrow; }'
-    refuses 'thing.narrow, which has another size in the kernel' ubt-bpf -n x.o --btf core.o
-    run -0 ubt-bpf -nv core.o --btf core.o --attach ask=uprobe/app:probed
-    contains "$output" 'ask loads only if it never comes to use the field thing___ours.absent'
-}
-
-@test "damaged BTF is refused, in the object and in the kernel's file" {
-    need llvm-objcopy
-    local plan=(ubt-bpf -n --attach ask=uprobe/app:probed)
-    llvm-objcopy --dump-section .BTF=whole.btf core.o copy.o
-    "${plan[@]}" core.o --btf whole.btf | cut -f 1 | gives ask
-    head -c 100 whole.btf >cut.btf
-    refuses 'cut.btf: offset 0: damaged BTF' "${plan[@]}" core.o --btf cut.btf
-    refuses 'neither BTF nor an ELF file' "${plan[@]}" core.o --btf "$BATS_TEST_FILENAME"
-    refuses 'no section .BTF' "${plan[@]}" core.o --btf app
-    llvm-objcopy --update-section .BTF=cut.btf core.o cut.o
-    refuses 'damaged BTF' "${plan[@]}" cut.o --btf whole.btf
-}
-
-@test "--set, --type and --map are checked against the object's types" {
-    local plan=(ubt-bpf -n records.o --btf records.o --attach emit=uprobe/app:probed)
-    "${plan[@]}" --set settings.negative=-32768 --set settings.bits=15 --set settings.text=hello \
-        --set rings.values.max_entries=4096 --type local --map parities --map serial |
-        cut -f 1 | gives emit
-    refuses 'records.o has no variable absent' "${plan[@]}" --set absent=1
-    refuses 'expected NAME=VALUE' "${plan[@]}" --set serial
-    refuses 'from 0 to 4294967295' "${plan[@]}" --set serial=-1
-    refuses 'from -32768 to 32767' "${plan[@]}" --set settings.negative=32768
-    refuses 'from -16 to 15' "${plan[@]}" --set settings.bits=16
-    refuses 'expected true or false' "${plan[@]}" --set settings.yes=2
-    refuses '6 bytes, with a NUL' "${plan[@]}" --set settings.text=longer
-    refuses 'the variable has no [2]' "${plan[@]}" --set 'settings.inner.b[2]=1'
-    refuses 'neither an integer nor a string' "${plan[@]}" --set settings=1
-    refuses 'describes no struct absent' "${plan[@]}" --type absent
-    refuses 'has no such ring buffer' "${plan[@]}" --type parities=record
-    refuses 'has no map or variable absent' "${plan[@]}" --map absent
-    refuses 'listed has no entries that can be listed' "${plan[@]}" --map listed
 }
 
 @test "mistakes on the command line are refused" {
@@ -261,6 +201,20 @@ command_is_gone() {
     contains "$stderr" 'ring buffer lines was full'
     refuses '--strict refuses' ubt-bpf -q --strict "${LINES_ON_APP[@]}" "${flood[@]}"
     tail -n 1 refused.out | gives '# ubt-bpf: failed'
+}
+
+@test "a ring that fills while the reader is slow is warned of" {
+    need_uprobes
+    object 'RING(ring, 4 << 20); char record[1016];' \
+        'SECTION("uprobe/app:probed") int watch(void) {' \
+        '    for (int i = 0; i < 100; i++) ring_output(&ring, record, sizeof record, 0);' \
+        '    return 0; }'
+    # The pipe, of 1 MiB, fills in the middle of a batch, whose rest makes room in the ring again.
+    ubt-bpf x.o -- ./app calls=2 sleeps=100 "kill=$(kill -l STOP)" calls=15 "kill=$(kill -l CONT)" \
+        sleeps=100 calls=50 pid sleeps=250 2>said |
+        { until [ -s said ]; do sleep 0.05; done; wc -c; } >bytes
+    [ "$(cat bytes)" -lt $((6700 * 1016)) ]
+    contains "$(cat said)" 'ring buffer ring was full'
 }
 
 @test "a rejected program shows the verifier's log, and the command never starts" {

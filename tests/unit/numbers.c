@@ -1,6 +1,7 @@
 /* Numbers as bytes and as text. */
 #include "common/base/cursor.h"
 #include "common/base/units.h"
+#include "formats/linux/kernel_version.h"
 #include "tests/unit/check.h"
 
 static void test_varints(void)
@@ -86,6 +87,18 @@ static void test_scaling(void)
     }
 }
 
+static void test_kernel_versions(void)
+{
+    CHECK(kernel_version_from("6.8.12-rt", "#1 SMP", NULL) == 0x06080c);
+    CHECK(kernel_version_from("4.9.337", "#1 SMP", NULL) == 0x0409ff);
+    CHECK(kernel_version_from("6.1.0-18-amd64", "#1 Debian 6.1.76-1 (2024-02-01)", NULL) ==
+          0x06014c);
+    CHECK(kernel_version_from("6.1.0-rpi7-rpi-v8", "#1 Debian 1:6.1.63-1+rpt1", NULL) == 0x06013f);
+    CHECK(kernel_version_from("5.15.7", "#1 for Debian 12", NULL) == 0x050f07);
+    CHECK(kernel_version_from("5.4.0-12-generic", "#15-Ubuntu",
+                              "Ubuntu 5.4.0-12.15-generic 5.4.8") == 0x050408);
+}
+
 int main(void)
 {
     test_varints();
@@ -93,5 +106,6 @@ int main(void)
     test_parsing();
     test_formatting();
     test_scaling();
+    test_kernel_versions();
     return 0;
 }

@@ -29,6 +29,8 @@ static char *describe_refusal(const struct probe *probe, int error)
         return format_string("this kernel has no such function; /proc/kallsyms lists those it has");
     if (probe->kind == PROBE_KERNEL && error == EADDRNOTAVAIL)
         return format_string("this kernel has several functions of that name; choose another");
+    if (probe->kind == PROBE_KERNEL && error == EILSEQ)
+        return format_string("no instruction starts at that offset");
     if (probe->kind == PROBE_KERNEL && error == EINVAL)
         return format_string("this kernel has no function of that name that may be probed; "
                              "available_filter_functions in tracefs lists those that may");

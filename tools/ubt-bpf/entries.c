@@ -29,6 +29,19 @@ static void prepare_variable(struct bpf_entries *entries, const struct btf *btf)
                     sizeof(uint32_t), entries->element_size);
 }
 
+static bool has_value_for_each_cpu(const struct bpf_map *map)
+{
+    return map->type == BPF_MAP_HASH_PER_CPU || map->type == BPF_MAP_ARRAY_PER_CPU ||
+           map->type == BPF_MAP_LRU_HASH_PER_CPU;
+}
+
+static bool can_be_listed(const struct bpf_map *map)
+{
+    return has_value_for_each_cpu(map) || map->type == BPF_MAP_HASH || map->type == BPF_MAP_ARRAY ||
+           map->type == BPF_MAP_STACKS || map->type == BPF_MAP_LRU_HASH ||
+           map->type == BPF_MAP_PREFIX_TRIE;
+}
+
 struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const char *name)
 {
     const uint32_t variable = bpf_variable_named(object, span_of(name));
@@ -46,8 +59,11 @@ struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const ch
 
     const struct bpf_map *map = &object->maps.items[entries.map];
 
-    if (map->key_size == 0 || map->inner || map->type == BPF_MAP_PERF_EVENTS)
-        fail("--map: %s has no entries that can be listed; for records, use --type", name);
+    if (!can_be_listed(map))
+        fail("--map: %s has no entries that can be listed; %s", name,
+             bpf_has_records(map)
+                 ? "for records, use --type"
+                 : "it takes a hash, an array, an LPM trie or a map of stack traces");
     bpf_decoder_add(&entries.decoder, "key", map->key_type, 0, map->key_size);
     bpf_decoder_add(&entries.decoder, "value", map->value_type, map->key_size, map->value_size);
     return entries;
@@ -79,9 +95,7 @@ static void write_variable(struct entry_writing *writing, const uint8_t *section
 /* A per-CPU map gives a value for each possible CPU, each padded to 8 bytes. */
 static void write_map(struct entry_writing *writing, const struct bpf_map *map, int fd)
 {
-    const bool is_per_cpu = map->type == BPF_MAP_HASH_PER_CPU ||
-                            map->type == BPF_MAP_ARRAY_PER_CPU ||
-                            map->type == BPF_MAP_LRU_HASH_PER_CPU;
+    const bool is_per_cpu = has_value_for_each_cpu(map);
     struct intervals cpus = cpus_possible();
     const size_t stride = ((size_t)map->value_size + 7) / 8 * 8;
     uint8_t *values = allocate((size_t)array_last(&cpus.list)->to, stride);

@@ -1,6 +1,10 @@
 #include "tools/ubt-bpf/hook.h"
 
+#include <unistd.h>
+
+#include "common/base/diag.h"
 #include "common/base/memory.h"
+#include "tools/ubt-bpf/search.h"
 
 enum {
     DEFAULT_FREQUENCY = 99
@@ -90,6 +94,39 @@ static char *join(const char *word, struct span target)
                          target.length > 0 ? target.data : "");
 }
 
+/* Takes a last +NUMBER off the target. 0 if there is none. */
+static uint64_t take_offset(struct span *target)
+{
+    size_t start = target->length;
+    uint64_t offset;
+
+    while (start > 0 && target->data[start - 1] != '+')
+        start--;
+
+    const struct span digits = span_after(*target, start);
+
+    if (start == 0 || !(span_starts_with(digits, "0x") ? span_to_hex(digits, &offset)
+                                                       : span_to_decimal(digits, &offset)))
+        return 0;
+    target->length = start - 1;
+    return offset;
+}
+
+/* A file in the current directory comes first. */
+static void complete_path(struct probe *probe)
+{
+    if (probe->kind != PROBE_USER || strchr(probe->path, '/') || access(probe->path, F_OK) == 0)
+        return;
+
+    char *path = search_for_binary(probe->path);
+
+    if (!path)
+        return;
+    diag_info("%s is %s", probe->path, path);
+    free(probe->path);
+    probe->path = path;
+}
+
 char *hook_parse(const struct hook_prefix *prefix, struct span target, struct hook *hook)
 {
     *hook = (struct hook){prefix, .text = join(prefix->word, target)};
@@ -100,11 +137,19 @@ char *hook_parse(const struct hook_prefix *prefix, struct span target, struct ho
     if (hook_is_typed(prefix->kind) && target.length > 0 && memchr(target.data, ':', target.length))
         hook->module = copy_span(span_take_until(&target, ':'));
 
+    const uint64_t offset = prefix->kind == HOOK_PROBE ? take_offset(&target) : 0;
     char *text = join(prefix->probe_word, target);
     char *problem = probe_parse(span_of(text), &hook->probe);
 
     free(text);
-    return problem ? problem : probe_locate(&hook->probe);
+    if (problem)
+        return problem;
+    if (offset > 0 && (hook->probe.is_return || hook->probe.kind == PROBE_TRACEPOINT))
+        return format_string("only a kprobe or a uprobe can have an offset");
+    complete_path(&hook->probe);
+    problem = probe_locate(&hook->probe);
+    hook->probe.offset += offset;
+    return problem;
 }
 
 void hook_free(struct hook *hook)

@@ -43,7 +43,7 @@ static int load_btf(const struct bpf_object *object)
             for (struct span rest = span_of(log); rest.length > 0;)
                 line = span_take_until(&rest, '\n');
             diag_warn("%s: the kernel refuses the object's BTF (%.*s); loading without it",
-                      object->name, SPAN_ARGS(line));
+                      object->name, SPAN_ARGS(span_trim(line)));
             free(log);
         }
         output_free(&btf);

@@ -86,25 +86,26 @@ static void put(const struct bpf_loader *loader, struct map_entry entry)
 
 /*
  * After each change to a map of maps the kernel waits for an RCU grace period, some 10 ms, and
- * processes that wait together share one. What a helper fails to do is done again for the message.
+ * processes that wait together share one. What a helper fails to do is done here, or reported.
  */
 static void put_in_parallel(const struct bpf_loader *loader, const struct map_entry *entries,
                             size_t count)
 {
     const size_t processes = (size_t)min_u64(count, PROCESSES_MAX);
+    const pid_t parent = getpid();
     pid_t helpers[PROCESSES_MAX];
 
     for (size_t i = 1; i < processes; i++) {
-        helpers[i] = child_fork();
+        helpers[i] = child_try_fork();
         if (helpers[i] != 0)
             continue;
         for (size_t j = i; j < count; j += processes)
-            if (!try_to_put(loader, entries[j]))
+            if (getppid() != parent || !try_to_put(loader, entries[j]))
                 _exit(1);
         _exit(0);
     }
     for (size_t i = 0; i < processes; i++)
-        if (i == 0 || child_wait(helpers[i]) != 0)
+        if (i == 0 || helpers[i] < 0 || child_wait(helpers[i]) != 0)
             for (size_t j = i; j < count; j += processes)
                 put(loader, entries[j]);
 }
@@ -160,7 +161,7 @@ static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus,
             add_ring(loader, index, bpf_ring_open(map->inner, *array_last(&loader->ring_fds)));
         }
 
-        const int fd = loader->rings.items[first + key % max_u64(cpus, 1)].fd;
+        const int fd = loader->rings.items[first + key % cpus].fd;
 
         array_push(entries, (struct map_entry){index, key, fd});
     }
@@ -183,7 +184,7 @@ void bpf_create_maps(struct bpf_loader *loader)
 
     for (uint32_t i = 0; i < object->maps.count; i++) {
         struct bpf_map *map = &object->maps.items[i];
-        const bool holds_rings = map->inner && map->inner->type == BPF_MAP_RING;
+        const bool holds_rings = bpf_holds_rings(map);
         const int inner_fd = map->inner ? create_map(loader, map->inner, -1) : -1;
 
         if (map->max_entries == 0 && (holds_rings || map->type == BPF_MAP_PERF_EVENTS))

@@ -82,9 +82,8 @@ static void check_raw_tracepoint(const struct bpf_plan *plan, const struct bpf_p
         return;
 
     char *symbol = format_string("__traceiter_%s", placement->hook.probe.name);
-    uint64_t address;
 
-    if (!bpf_target_symbol(span_of(symbol), &address))
+    if (!bpf_target_has_symbol(symbol))
         bpf_plan_refuse(plan, placement, NO_TRACEPOINT);
     free(symbol);
 }

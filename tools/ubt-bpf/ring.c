@@ -157,7 +157,6 @@ size_t bpf_ring_take(struct bpf_ring *ring, const struct bpf_consumer *consumer,
     atomic_ulong *tail = is_perf ? perf_position(ring, PERF_AT_TAIL) : ring->consumer;
     const unsigned long end = written_up_to(ring);
     unsigned long position = atomic_load(tail);
-    const unsigned long waiting = end - position;
     size_t taken = 0;
 
     while (position != end && (is_perf || taken < enough)) {
@@ -173,10 +172,15 @@ size_t bpf_ring_take(struct bpf_ring *ring, const struct bpf_consumer *consumer,
             taken += record.bytes.length;
             ring->records++;
         }
+        /* For each record, since the ring also fills while the consumer waits for its reader. */
+        ring->was_full |=
+            !ring->counts_lost && written_up_to(ring) - position + ring->largest >= ring->size;
         position += room;
         atomic_store_explicit(tail, position, memory_order_release);
+        /* Under a 32-bit program, a 64-bit kernel has the upper half here, and another padding. */
+        if (sizeof position < sizeof(uint64_t) && position < room && !host_is_big_endian())
+            atomic_fetch_add(tail + 1, 1);
     }
-    ring->was_full |= !ring->counts_lost && waiting > 0 && waiting + ring->largest >= ring->size;
     return taken;
 }
 

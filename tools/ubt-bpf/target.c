@@ -7,7 +7,7 @@
 #include "common/io/lines.h"
 #include "formats/bpf/assign.h"
 #include "formats/bpf/compare.h"
-#include "formats/linux/kernel_file.h"
+#include "formats/linux/kernel_version.h"
 
 static const char BTF_DIRECTORY[] = "/sys/kernel/btf";
 static const char RUNNING_BTF[] = "/sys/kernel/btf/vmlinux";
@@ -51,33 +51,45 @@ struct core *bpf_target_core(void *context)
     return &target->core;
 }
 
-bool bpf_target_symbol(struct span name, uint64_t *address)
+/* Stops at the first, or with `must_be_one` at a second address. Returns how many it has seen. */
+static unsigned find_symbol(struct span name, bool must_be_one, uint64_t *address)
 {
     if (access(SYMBOLS, R_OK) != 0)
-        return false;
+        return 0;
 
     struct input *in = input_open(SYMBOLS);
     struct lines lines = lines_open(in);
-    bool found = false;
+    unsigned count = 0;
 
-    for (struct span line; !found && lines_next(&lines, &line);) {
+    for (struct span line; count < 1U + must_be_one && lines_next(&lines, &line);) {
         const struct span digits = span_take_word(&line);
+        uint64_t found;
 
         span_take_word(&line); /* the type */
-        found = span_equal(span_take_word(&line), name) && span_to_hex(digits, address);
+        if (span_equal(span_take_word(&line), name) && span_to_hex(digits, &found) &&
+            (count == 0 || found != *address)) {
+            *address = found;
+            count++;
+        }
     }
     lines_close(&lines);
     input_close(in);
-    return found;
+    return count;
+}
+
+bool bpf_target_has_symbol(const char *name)
+{
+    uint64_t address;
+
+    return find_symbol(span_of(name), false, &address) > 0;
 }
 
 static bool has_function(struct bpf_target *target, const char *name)
 {
     const struct btf *btf = bpf_target_btf(target);
-    uint64_t address;
 
     return btf ? btf_find(btf, 1U << BTF_FUNCTION, span_of(name), 0) != 0
-               : bpf_target_symbol(span_of(name), &address);
+               : bpf_target_has_symbol(name);
 }
 
 const char *bpf_target_system_call_prefix(struct bpf_target *target)
@@ -103,38 +115,14 @@ const char *bpf_target_system_call_prefix(struct bpf_target *target)
     return target->system_call_prefix;
 }
 
-/* As KERNEL_VERSION() makes it. Debian and Ubuntu put a third number of their own in the release.
- */
-static uint32_t kernel_version(void)
-{
-    struct utsname system = {0};
-    char *signature = kernel_file_line("/proc/version_signature");
-    uint32_t version = 0;
-
-    uname(&system);
-
-    const char *debian = strstr(system.version, "Debian ");
-    const char *ubuntu = signature ? strrchr(signature, ' ') : NULL;
-    const char *text = ubuntu ? ubuntu : debian ? strchr(debian, ' ') : system.release;
-
-    for (int i = 0; i < 3; i++) {
-        char *end;
-
-        version = version << 8 | (uint32_t)min_u64(strtoul(text, &end, 10), UINT8_MAX);
-        text = *end == '.' ? end + 1 : "";
-    }
-    free(signature);
-    return version;
-}
-
 static void resolve_config(struct bpf_target *target, const struct bpf_extern *external)
 {
     uint32_t value;
 
     if (span_is(external->name, "LINUX_KERNEL_VERSION"))
-        value = kernel_version();
+        value = kernel_version_running();
     else if (span_is(external->name, "LINUX_HAS_BPF_COOKIE"))
-        value = kernel_version() >= FIRST_WITH_COOKIES;
+        value = kernel_version_running() >= FIRST_WITH_COOKIES;
     else if (span_is(external->name, "LINUX_HAS_SYSCALL_WRAPPER"))
         value = bpf_target_system_call_prefix(target) != PLAIN_SYSTEM_CALL;
     else
@@ -163,6 +151,20 @@ static void resolve_typed(struct bpf_target *target, struct bpf_extern *external
     }
 }
 
+static void resolve_address(const char *file, struct bpf_extern *external, bool is_needed)
+{
+    const unsigned count = find_symbol(external->name, true, &external->value);
+
+    if (count > 1)
+        fail("%s: the kernel has several symbols named %.*s; use another", file,
+             SPAN_ARGS(external->name));
+    if (count > 0 && external->value == 0 && is_needed)
+        fail("%s: %s hides the address of %.*s; run as root, or with CAP_SYSLOG", file, SYMBOLS,
+             SPAN_ARGS(external->name));
+    if (count > 0)
+        external->state = BPF_EXTERN_NUMBER;
+}
+
 void bpf_target_resolve_externs(struct bpf_target *target, bool needs_addresses)
 {
     struct bpf_object *object = target->object;
@@ -172,18 +174,12 @@ void bpf_target_resolve_externs(struct bpf_target *target, bool needs_addresses)
 
         if (external->state != BPF_EXTERN_MISSING)
             continue;
-        if (external->kind == BPF_EXTERN_CONFIG) {
+        if (external->kind == BPF_EXTERN_CONFIG)
             resolve_config(target, external);
-        } else if (btf_plain_type(&object->btf, external->type)->kind != BTF_VOID) {
+        else if (btf_plain_type(&object->btf, external->type)->kind != BTF_VOID)
             resolve_typed(target, external);
-        } else if (bpf_target_symbol(external->name, &external->value)) {
-            external->state = BPF_EXTERN_NUMBER;
-            if (external->value == 0 && needs_addresses)
-                fail("%s: %s hides the address of %.*s; run as root, or with CAP_SYSLOG",
-                     object->name, SYMBOLS, SPAN_ARGS(external->name));
-        }
-        if (external->state == BPF_EXTERN_MISSING)
-            external->value = 0;
+        else
+            resolve_address(object->name, external, needs_addresses);
     }
 }
 

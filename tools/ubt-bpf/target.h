@@ -22,8 +22,8 @@ const struct btf *bpf_target_btf(struct bpf_target *target);
 const struct btf_modules *bpf_target_modules(struct bpf_target *target);
 /* Such as "__x64_sys_". */
 const char *bpf_target_system_call_prefix(struct bpf_target *target);
-/* Whether the running kernel lists a symbol. Its address is 0 without privilege. */
-bool bpf_target_symbol(struct span name, uint64_t *address);
+/* Whether the running kernel, or one of its modules, lists it. */
+bool bpf_target_has_symbol(const char *name);
 /* Gives each extern of the object that still has no value what the running kernel has for it. */
 void bpf_target_resolve_externs(struct bpf_target *target, bool needs_addresses);
 void bpf_target_free(struct bpf_target *target);
