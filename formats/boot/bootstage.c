@@ -9,7 +9,8 @@ void bootstage_add(struct bootstage *records, struct span name, uint64_t microse
                    bool is_accumulator)
 {
     const struct bootstage_record record = {
-        pool_copy(&records->names, (struct span){name.data, min_u64(name.length, UINT16_MAX)}),
+        pool_copy(&records->names,
+                  (struct span){name.data, (size_t)min_u64(name.length, UINT16_MAX)}),
         time_of_units(microseconds, ONE_MICROSECOND)};
 
     if (is_accumulator)

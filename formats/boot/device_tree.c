@@ -121,8 +121,8 @@ void device_tree_read(struct bootstage *records, struct span bytes, const char *
     const uint32_t structure = cursor_u32(&header);
     const uint32_t strings = cursor_u32(&header);
     struct device_tree_walk walk = {
-        .structure = cursor_over(span_after(bytes, min_u64(structure, bytes.length)), true),
-        .strings = span_after(bytes, min_u64(strings, bytes.length)),
+        .structure = cursor_over(span_after(bytes, (size_t)min_u64(structure, bytes.length)), true),
+        .strings = span_after(bytes, (size_t)min_u64(strings, bytes.length)),
     };
     const bool is_whole = walk_tree(&walk);
 

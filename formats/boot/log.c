@@ -224,7 +224,7 @@ static bool is_report_row(struct log_reading *log, const struct boot_line *line,
 
     if (log->report_margin > 0 && text.length > 0 && !is_digit(text.data[0]) &&
         !span_starts_with(text, "Accumulated"))
-        text = span_trim(span_after(text, min_u64(log->report_margin, text.length)));
+        text = span_trim(span_after(text, (size_t)min_u64(log->report_margin, text.length)));
 
     const bool is_row = report_take_line(&log->report, text);
 

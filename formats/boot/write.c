@@ -116,7 +116,7 @@ static uint32_t find_side_thread(struct boot_writing *writing, const struct boot
     };
     const size_t count = writing->threads.count;
 
-    for (size_t i = count - min_u64(count, THREADS_SEARCHED); i < count; i++) {
+    for (size_t i = count - (size_t)min_u64(count, THREADS_SEARCHED); i < count; i++) {
         struct side_thread *thread = &writing->threads.items[i];
 
         if (thread->kind == step->kind && thread->tid == step->tid &&
