@@ -1,8 +1,10 @@
+#define _DEFAULT_SOURCE /* for syscall() */
 #include "formats/linux/paths.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -99,7 +101,8 @@ uint32_t file_generation(const char *path)
 
     if (fd < 0)
         return 0;
-    if (ioctl(fd, GET_GENERATION, answer) != 0)
+    /* Not by ioctl(), whose request is signed in one C library and unsigned in another. */
+    if (syscall(SYS_ioctl, (long)fd, (unsigned long)GET_GENERATION, answer) != 0)
         answer[0] = 0;
     close(fd);
     return answer[0];

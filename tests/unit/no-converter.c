@@ -1,6 +1,7 @@
 /* Reads the lines of standard input as on a system whose iconv has no converters. */
 #include <errno.h>
 #include <iconv.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
@@ -12,6 +13,14 @@ iconv_t iconv_open(const char *tocode, const char *fromcode)
     (void)fromcode;
     errno = EINVAL;
     return (iconv_t)-1; /* NOLINT(performance-no-int-to-ptr): as POSIX has it */
+}
+
+/* A static musl has both in one object, which would otherwise clash with the above. */
+/* NOLINTNEXTLINE(readability-non-const-parameter,readability-inconsistent-declaration-parameter-name) */
+size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left)
+{
+    (void)converter, (void)in, (void)in_left, (void)out, (void)out_left;
+    abort();
 }
 
 static void on_failure(void)
