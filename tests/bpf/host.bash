@@ -1,4 +1,5 @@
 # What the suites of ubt-bpf outside the guest share. Load it after build.
+# shellcheck disable=SC2154 # bats sets output
 
 setup_file() {
     command -v clang >/dev/null || return 0

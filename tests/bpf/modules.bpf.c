@@ -24,8 +24,10 @@ SECTION("fexit/softdog_ping") int on_exit(void)
 
 SECTION("tp_btf/watchdog_start") int typed(const struct watchdog_device *const *arguments)
 {
+    const struct watchdog_device *device = arguments[0];
+
     pings.typed++;
-    pings.max_timeout = arguments[0]->max_timeout;
+    pings.max_timeout = device ? device->max_timeout : 0;
     return 0;
 }
 

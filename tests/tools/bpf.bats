@@ -210,6 +210,7 @@ command_is_gone() {
         '    for (int i = 0; i < 100; i++) ring_output(&ring, record, sizeof record, 0);' \
         '    return 0; }'
     # The pipe, of 1 MiB, fills in the middle of a batch, whose rest makes room in the ring again.
+    # shellcheck disable=SC2094 # the reader waits for the pid
     ubt-bpf x.o -- ./app calls=2 sleeps=100 "kill=$(kill -l STOP)" calls=15 "kill=$(kill -l CONT)" \
         sleeps=100 calls=50 pid sleeps=250 2>said |
         { until [ -s said ]; do sleep 0.05; done; wc -c; } >bytes

@@ -16,7 +16,7 @@ iconv_t iconv_open(const char *tocode, const char *fromcode)
 }
 
 /* A static musl has both in one object, which would otherwise clash with the above. */
-/* NOLINTNEXTLINE(readability-non-const-parameter,readability-inconsistent-declaration-parameter-name) */
+/* NOLINTNEXTLINE(readability-*): as POSIX has it */
 size_t iconv(iconv_t converter, char **in, size_t *in_left, char **out, size_t *out_left)
 {
     (void)converter, (void)in, (void)in_left, (void)out, (void)out_left;

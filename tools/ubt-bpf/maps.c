@@ -161,7 +161,7 @@ static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus,
             add_ring(loader, index, bpf_ring_open(map->inner, *array_last(&loader->ring_fds)));
         }
 
-        const int fd = loader->rings.items[first + key % cpus].fd;
+        const int fd = loader->rings.items[first + key % max_u64(cpus, 1)].fd;
 
         array_push(entries, (struct map_entry){index, key, fd});
     }
