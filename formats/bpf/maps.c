@@ -153,10 +153,10 @@ static void index_variables(const struct btf *btf, struct names *names, struct m
 
             if (variable->kind != BTF_VARIABLE)
                 continue;
-            if (names_find(names, name) != NONE)
-                fail("%s has several static maps named %.*s; rename all but one", btf->file,
+            if (map_find_or_add(types, names_intern(names, name), variable->size_or_type) !=
+                variable->size_or_type)
+                fail("%s has several different maps named %.*s; rename all but one", btf->file,
                      SPAN_ARGS(name));
-            map_put(types, names_intern(names, name), variable->size_or_type);
         }
     }
 }

@@ -207,26 +207,33 @@ void bpf_object_free(struct bpf_object *object)
     elf_close(&object->elf);
 }
 
+/* `found` is the index of an earlier one of that name, or NONE. */
+static uint32_t only_one(const struct bpf_object *object, uint32_t found, uint32_t index,
+                         const char *kind, struct span name)
+{
+    if (found != NONE)
+        fail("%s has several static %s named %.*s; rename all but one", object->name, kind,
+             SPAN_ARGS(name));
+    return index;
+}
+
 uint32_t bpf_map_named(const struct bpf_object *object, struct span name)
 {
+    uint32_t found = NONE;
+
     for (uint32_t i = 0; i < object->maps.count; i++)
         if (span_equal(object->maps.items[i].name, name))
-            return i;
-    return NONE;
+            found = only_one(object, found, i, "maps", name);
+    return found;
 }
 
 uint32_t bpf_variable_named(const struct bpf_object *object, struct span name)
 {
     uint32_t found = NONE;
 
-    for (uint32_t i = 0; i < object->variables.count; i++) {
-        if (!span_equal(object->variables.items[i].name, name))
-            continue;
-        if (found != NONE)
-            fail("%s has several static variables named %.*s; rename all but one", object->name,
-                 SPAN_ARGS(name));
-        found = i;
-    }
+    for (uint32_t i = 0; i < object->variables.count; i++)
+        if (span_equal(object->variables.items[i].name, name))
+            found = only_one(object, found, i, "variables", name);
     return found;
 }
 

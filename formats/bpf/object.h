@@ -133,7 +133,7 @@ struct bpf_object {
 void bpf_object_read(struct bpf_object *object, struct input *in);
 void bpf_object_free(struct bpf_object *object);
 
-/* These give an index, or NONE. Several variables of one name, as a linker leaves, call fail(). */
+/* These give an index, or NONE. Several of one name, as a linker may leave, call fail(). */
 uint32_t bpf_map_named(const struct bpf_object *object, struct span name);
 uint32_t bpf_variable_named(const struct bpf_object *object, struct span name);
 uint32_t bpf_extern_named(const struct bpf_object *object, struct span name);

@@ -179,9 +179,12 @@ linked() {
     gives <said
     refuses 'several static variables named own' ubt-bpf -n x.o --map own
     refuses 'several static variables named own' ubt-bpf -n x.o --set own=1
-    linked "static RING(own, 4096); $ON_APP int a(void) { return ring_output(&own, licence, 1, 0); }" \
-        "static RING(own, 8192); $ON_APP int b(void) { return ring_output(&own, licence, 1, 0); }"
-    refuses 'several static maps named own' ubt-bpf -n x.o
+    local emit='(void) { char letter = 71; return ring_output(&own, &letter, 1, 0); }'
+    linked "static RING(own, 4096); $ON_APP int a$emit" "static RING(own, 8192); $ON_APP int b$emit"
+    refuses 'several different maps named own' ubt-bpf -n x.o
+    linked "static RING(own, 4096); $ON_APP int a$emit" "static RING(own, 4096); $ON_APP int b$emit"
+    ubt-bpf x.o -- ./app calls=1 | gives GG
+    refuses 'several static maps named own' ubt-bpf -n x.o --set own.max_entries=8192
 }
 
 @test "a weak function that another source overrides is left out" {
