@@ -132,6 +132,24 @@ samples_itself() {
     samples_itself arm-linux-gnueabihf -O0 -marm -funwind-tables
 }
 
+@test "Arm code is unwound at its last return, which only .fini and data follow" {
+    need arm-linux-gnueabihf-gcc
+    printf '%s\n' .arm '.type caller, %function' 'caller: .fnstart' .cantunwind 'bl last' 'returned: nop' \
+        .fnend '.size caller, . - caller' '.type last, %function' 'last: .fnstart' '.save {r4-r6, lr}' \
+        'push {r4-r6, lr}' '.rept 20' 'add r4, r4, #1' .endr 'returning: pop {r4-r6, pc}' \
+        .fnend '.size last, . - last' '.section .fini, "ax"' 'push {r3, lr}' 'pop {r3, pc}' \
+        '.fill 16, 4, 0' '.globl __aeabi_unwind_cpp_pr0' '__aeabi_unwind_cpp_pr0:' |
+        arm-linux-gnueabihf-gcc -x assembler -shared -nostdlib -o lib.so -
+    local pc returned
+    pc=0x$(arm-linux-gnueabihf-nm lib.so | awk '$3 == "returning" { print $1 }')
+    returned=0x$(arm-linux-gnueabihf-nm lib.so | awk '$3 == "returned" { print $1 }')
+    printf '%s\n' 'event fields=ip,tid,time,regs,stack regs_mask=0xffff' \
+        "mmap start=0 length=0x1000 path=$PWD/lib.so" \
+        "sample ip=$pc abi=1 stack=64 regs=0,0,0,0,0,0,0,0,0,0,0,0,0,0x7000,0,$pc copy=n8:0,n4:0,n4:$returned" |
+        mkperf | ubt-read | ubt-unwind -q | ubt-symbolize -q | ubt-fold -q -f samples --no-thread >folded
+    contains "$(cat folded)" 'caller;last 1'
+}
+
 @test "Thumb code with .debug_frame, also as a 64-bit kernel gives its registers" {
     samples_itself arm-linux-gnueabihf -O2 -g
     sed -E "s/regs_mask=0xffff/regs_mask=0x1ffffffff/; s/,([0-9]+) copy=/$(printf ',0%.0s' {15..31}),\\1 copy=/" lines |

@@ -212,19 +212,35 @@ static enum scan_status step_arm(struct arm_scan *scan, uint32_t word)
 }
 
 /*
- * A sample does not say which instruction set was in use, but most words of Arm code have no
- * condition. Floating-point instructions look the same in both sets, and so do not count.
+ * Most words of Arm code have no condition. Floating-point instructions look the same in both
+ * instruction sets, and so do not count.
  */
-static bool is_thumb(struct program *program, uint64_t address)
+static int votes_for_arm(struct program *program, uint64_t address, uint64_t words)
 {
-    int votes_for_arm = 0;
+    int votes = 0;
 
-    for (uint64_t i = 0; i < WORDS_VOTING; i++) {
-        const uint32_t top = program_word(program, address + (i - WORDS_VOTING / 4) * WORD) >> 24;
+    for (uint64_t i = 0; i < words; i++) {
+        const uint32_t top = program_word(program, address + i * WORD) >> 24;
 
-        votes_for_arm += top >> 4 != ALWAYS ? -1 : top < 0xec;
+        votes += top >> 4 != ALWAYS ? -1 : top < 0xec;
     }
-    return address % WORD != 0 || votes_for_arm < 0;
+    return votes;
+}
+
+/*
+ * A sample does not say which instruction set was in use. Data may follow the end of a function,
+ * so its start votes too; but an entry without a row may cover many functions, of both sets.
+ */
+static bool is_thumb(struct program *program, const struct exidx_entry *entry, uint64_t address,
+                     bool has_row)
+{
+    const uint64_t start = entry->start / WORD * WORD;
+    const uint64_t first_words = min_u64((entry->end - start) / WORD, has_row ? WORDS_VOTING : 0);
+    const int votes =
+        votes_for_arm(program, address - (uint64_t)WORDS_VOTING / 4 * WORD, WORDS_VOTING) +
+        votes_for_arm(program, start, first_words);
+
+    return address % WORD != 0 || votes < 0;
 }
 
 static void set_cfa(struct cfi_row *row, struct symbolic value)
@@ -235,7 +251,7 @@ static void set_cfa(struct cfi_row *row, struct symbolic value)
 bool arm_scan_row(struct program *program, const struct exidx_entry *entry, uint64_t address,
                   bool has_row, struct cfi_row *row)
 {
-    const bool in_thumb = is_thumb(program, address);
+    const bool in_thumb = is_thumb(program, entry, address, has_row);
     const uint8_t fp = in_thumb ? THUMB_FP : ARM_FP;
     struct arm_scan scan = {entry, address, .sp = {ARM_SP, 0}, .fp = {fp, 0}};
     enum scan_status status = SCAN_GOES_ON;
