@@ -6,6 +6,7 @@ workload() {
     sleep 0.2
     dd if=/dev/zero of=/dev/null bs=1 count=40 2>/dev/null
     echo 'an interrupt' >/dev/ttyS0
+    echo 1 >/proc/sys/vm/stat_refresh # a work item on each CPU
     echo "E|$$" >"$1/trace_marker"
 }
 
