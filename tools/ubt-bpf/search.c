@@ -25,16 +25,14 @@ static unsigned machine_of(const char *path)
 }
 
 /* `directories` have colons between them, and may be NULL. */
-static char *search_in(const char *directories, const char *name)
+static char *search_in(const char *directories, const char *name, unsigned machine)
 {
-    const unsigned machine = machine_of("/proc/self/exe");
-
     for (struct span rest = span_of(directories ? directories : ""); rest.length > 0;) {
         char *directory = copy_span(span_take_until(&rest, ':'));
         char *path = format_string("%s/%s", directory, name);
 
         free(directory);
-        if (machine != 0 && machine_of(path) == machine)
+        if (machine_of(path) == machine)
             return path;
         free(path);
     }
@@ -42,7 +40,7 @@ static char *search_in(const char *directories, const char *name)
 }
 
 /* Debian keeps libraries in directories such as x86_64-linux-gnu, one for each processor. */
-static char *search_multiarch(const char *name)
+static char *search_multiarch(const char *name, unsigned machine)
 {
     DIR *parent = opendir("/usr/lib");
     char *found = NULL;
@@ -51,7 +49,7 @@ static char *search_multiarch(const char *name)
         if (strstr(entry->d_name, "-linux-")) {
             char *directories = format_string("/lib/%s:/usr/lib/%s", entry->d_name, entry->d_name);
 
-            found = search_in(directories, name);
+            found = search_in(directories, name, machine);
             free(directories);
         }
     }
@@ -62,12 +60,16 @@ static char *search_multiarch(const char *name)
 
 char *search_for_binary(const char *name)
 {
-    if (!span_ends_with(span_of(name), ".so") && !strstr(name, ".so."))
-        return search_in(getenv("PATH"), name);
+    const unsigned machine = machine_of("/proc/self/exe");
 
-    char *found = search_in(getenv("LD_LIBRARY_PATH"), name);
+    if (machine == 0)
+        return NULL;
+    if (!span_ends_with(span_of(name), ".so") && !strstr(name, ".so."))
+        return search_in(getenv("PATH"), name, machine);
+
+    char *found = search_in(getenv("LD_LIBRARY_PATH"), name, machine);
 
     if (!found)
-        found = search_multiarch(name);
-    return found ? found : search_in("/lib64:/usr/lib64:/lib:/usr/lib", name);
+        found = search_multiarch(name, machine);
+    return found ? found : search_in("/lib64:/usr/lib64:/lib:/usr/lib", name, machine);
 }
