@@ -153,10 +153,16 @@ void lower_bounds_free(struct lower_bounds *bounds)
     array_free(&bounds->part.open_sites);
 }
 
-enum bound_cause lower_bound_of_samples(const struct trace *trace)
+struct lower_bounds lower_bounds_of_samples(const struct trace *trace, const struct tree *tree)
 {
-    return findings_count(&trace->findings, FINDING_THROTTLES.key) > 0 ? BOUND_THROTTLED
-                                                                       : BOUND_NONE;
+    struct lower_bounds bounds = {0};
+
+    if (findings_count(&trace->findings, FINDING_THROTTLES.key) == 0)
+        return bounds;
+    bounds.total = BOUND_THROTTLED;
+    for (size_t id = 1; id < tree->nodes.count; id++)
+        lower_bounds_add(&bounds, tree->nodes.items[id].label, BOUND_THROTTLED);
+    return bounds;
 }
 
 const char *lower_bound_reason(enum bound_cause cause)

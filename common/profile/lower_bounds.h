@@ -5,6 +5,7 @@
 #ifndef UBT_PROFILE_LOWER_BOUNDS_H
 #define UBT_PROFILE_LOWER_BOUNDS_H
 
+#include "common/profile/tree.h"
 #include "common/stream/trace.h"
 
 /* The keys of facts, and their values; see ubt-stream(5). */
@@ -60,8 +61,8 @@ static inline enum bound_cause lower_bound_of(const struct lower_bounds *bounds,
                                            : BOUND_NONE;
 }
 
-/* Why every sum of this trace's samples is a lower bound, or BOUND_NONE. */
-enum bound_cause lower_bound_of_samples(const struct trace *trace);
+/* For a tree of this trace's samples: every sum, if the kernel throttled sampling. */
+struct lower_bounds lower_bounds_of_samples(const struct trace *trace, const struct tree *tree);
 
 /* The value of FACT_LOWER_BOUND for a cause. */
 const char *lower_bound_word(enum bound_cause cause);

@@ -105,11 +105,9 @@ void limit_check_run(struct limit_check *check, const struct trace_counts *count
     const struct measure *measure = find_times(profile, check->limits.items[0].text);
     const bool of_calls = measure->kind == MEASURE_CALLS;
     struct flat flat = flat_from_tree(&measure->tree);
-    struct lower_bounds of_samples = {.total = lower_bound_of_samples(&profile->trace)};
+    struct lower_bounds of_samples = lower_bounds_of_samples(&profile->trace, &measure->tree);
     const struct lower_bounds *bounds = of_calls ? &counts->bounds : &of_samples;
 
-    for (size_t i = 0; i < flat.rows.count && of_samples.total != BOUND_NONE; i++)
-        lower_bounds_add(&of_samples, flat.rows.items[i].label, of_samples.total);
     for (size_t i = 0; i < check->limits.count; i++) {
         struct limit *limit = &check->limits.items[i];
 

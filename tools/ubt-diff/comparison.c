@@ -87,19 +87,22 @@ static uint32_t function_label(struct names *labels, struct span name)
     return label;
 }
 
-/* Of a function or the total, given what the side's calls say of it. */
-static enum bound_cause bound_in(const struct diff_side *input, enum bound_cause of_calls)
+/* The bounds that were gathered while reading are those of calls. */
+static void choose_bounds(struct diff_side *input)
 {
-    if (input->measure->kind == MEASURE_SAMPLES)
-        return lower_bound_of_samples(&input->profile.trace);
-    return input->measure->kind == MEASURE_CALLS ? of_calls : BOUND_NONE;
+    if (input->measure->kind == MEASURE_CALLS)
+        return;
+    lower_bounds_free(&input->bounds);
+    input->bounds = input->measure->kind == MEASURE_SAMPLES
+                        ? lower_bounds_of_samples(&input->profile.trace, &input->measure->tree)
+                        : (struct lower_bounds){0};
 }
 
 static void add_bound(struct comparison *comparison, enum side side, uint32_t own_label,
                       uint32_t label)
 {
     const struct diff_side *input = &comparison->sides[side];
-    const enum bound_cause cause = bound_in(input, lower_bound_of(&input->bounds, own_label));
+    const enum bound_cause cause = lower_bound_of(&input->bounds, own_label);
 
     if (cause == BOUND_NONE)
         return;
@@ -152,8 +155,7 @@ static void add_totals(struct comparison *comparison, enum side side)
     tree_finish(tree);
     for (size_t id = 0; id < tree->nodes.count; id++)
         paths[id].figures[FIGURE_TOTAL][side] = tree->nodes.items[id].total;
-    paths[TREE_ROOT].bound[side] =
-        (uint8_t)bound_in(&comparison->sides[side], comparison->sides[side].bounds.total);
+    paths[TREE_ROOT].bound[side] = (uint8_t)comparison->sides[side].bounds.total;
 
     struct flat flat = flat_from_tree(tree);
 
@@ -183,6 +185,8 @@ void comparison_read(struct comparison *comparison, struct tool *tool,
     comparison->measure = sides[measure_has_data(sides[OLD].measure) ? OLD : NEW].measure;
     tree_init(&comparison->tree);
     array_push(&comparison->paths.list, (struct change){.id = TREE_ROOT});
+    choose_bounds(&comparison->sides[OLD]);
+    choose_bounds(&comparison->sides[NEW]);
     add_paths(comparison, OLD);
     add_paths(comparison, NEW);
     array_extend(&comparison->functions.list, names_count(&comparison->labels));
