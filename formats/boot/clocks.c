@@ -228,7 +228,7 @@ static struct live_lines find_live_lines(const struct boot *boot)
         }
         if (kind == MESSAGE_RUN_INIT || kind == MESSAGE_FREEING_INIT)
             limit = line->prefix.stamp + JOIN_AFTER_INIT;
-        live.may_be_none |= kind == MESSAGE_FIRST_CPU || kind == MESSAGE_VERSION;
+        live.may_be_none |= is_kernel_start(line);
         live.may_be_none &= !has_console && limit == BOOT_TIME_MAX;
         has_console |= kind == MESSAGE_CONSOLE;
         live.to = later_of(live.to, line->prefix.stamp);
