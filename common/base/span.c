@@ -84,6 +84,18 @@ struct span span_take_until(struct span *text, char separator)
     return taken;
 }
 
+bool span_take_last(struct span *text, const char *mark, struct span *after)
+{
+    for (size_t at = text->length; at-- > 0;) {
+        *after = span_after(*text, at);
+        if (span_take_prefix(after, mark)) {
+            text->length = at;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool span_to_decimal(struct span text, uint64_t *value)
 {
     uint64_t result = 0;
@@ -114,4 +126,9 @@ bool span_to_hex(struct span text, uint64_t *value)
     }
     *value = result;
     return text.length > 0;
+}
+
+bool span_to_number(struct span text, uint64_t *value)
+{
+    return span_starts_with(text, "0x") ? span_to_hex(text, value) : span_to_decimal(text, value);
 }

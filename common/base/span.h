@@ -104,9 +104,13 @@ static inline bool span_take_prefix(struct span *text, const char *prefix)
 struct span span_take_word(struct span *text);
 /* Up to the next `separator`, which is dropped; everything if there is none. */
 struct span span_take_until(struct span *text, char separator);
+/* Takes the last `mark`, and what follows it, off the text. False if there is none. */
+bool span_take_last(struct span *text, const char *mark, struct span *after);
 
 /* The whole text as a number; false if it is anything else or too large. Hex may start with 0x. */
 bool span_to_decimal(struct span text, uint64_t *value);
 bool span_to_hex(struct span text, uint64_t *value);
+/* Hexadecimal after 0x, and else decimal. */
+bool span_to_number(struct span text, uint64_t *value);
 
 #endif

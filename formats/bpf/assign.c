@@ -5,14 +5,13 @@
 static char *parse_integer(struct span text, bool is_signed, unsigned bits, uint64_t *number)
 {
     const bool is_negative = span_take_prefix(&text, "-");
-    const bool is_hex = span_starts_with(text, "0x");
     const uint64_t most = UINT64_MAX >> (64 - bits) >> is_signed;
     uint64_t size;
 
-    if (!is_hex && text.length > 1 && text.data[0] == '0')
+    if (!span_starts_with(text, "0x") && text.length > 1 && text.data[0] == '0')
         return format_string("a number that starts with 0 may be meant as octal; "
                              "write it in decimal, or with 0x");
-    if ((is_hex ? span_to_hex(text, &size) : span_to_decimal(text, &size)) &&
+    if (span_to_number(text, &size) &&
         (is_negative ? is_signed && size <= most + 1 : size <= most)) {
         *number = is_negative ? 0 - size : size;
         return NULL;

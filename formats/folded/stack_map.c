@@ -14,19 +14,6 @@ static size_t indent_of(struct span line)
     return (size_t)(span_trim(line).data - line.data);
 }
 
-/* Takes the last `mark`, and what follows it, off the text. */
-static bool take_last(struct span *text, const char *mark, struct span *after)
-{
-    for (size_t at = text->length; at-- > 0;) {
-        *after = span_after(*text, at);
-        if (span_take_prefix(after, mark)) {
-            text->length = at;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* "main+12", "main+0xc", and in bpftrace's perf mode "4005d6 main+12 (/bin/app)". */
 static struct span function_of(struct span line)
 {
@@ -37,14 +24,12 @@ static struct span function_of(struct span line)
 
     if (span_to_hex(span_take_word(&rest), &number) && rest.length > 0) {
         name = rest = span_trim(rest);
-        if (span_ends_with(rest, ")") && take_last(&rest, " (", &tail) &&
+        if (span_ends_with(rest, ")") && span_take_last(&rest, " (", &tail) &&
             (tail.data[0] == '/' || tail.data[0] == '['))
             name = rest;
     }
     rest = name;
-    if (take_last(&rest, "+", &tail) && rest.length > 0 &&
-        (span_starts_with(tail, "0x") ? span_to_hex(tail, &number)
-                                      : span_to_decimal(tail, &number)))
+    if (span_take_last(&rest, "+", &tail) && rest.length > 0 && span_to_number(tail, &number))
         return rest;
     return name;
 }
@@ -120,7 +105,7 @@ static bool end_entry(struct stack_map_parser *parser)
 static bool take_keys(struct stack_map_parser *parser, struct span keys)
 {
     struct span value;
-    const bool ends = !span_ends_with(keys, ",") && take_last(&keys, "]:", &value);
+    const bool ends = !span_ends_with(keys, ",") && span_take_last(&keys, "]:", &value);
 
     parser->in_stack = false;
     while (keys.length > 0) {
@@ -165,7 +150,7 @@ static bool take_thread(struct stack_map_parser *parser, struct span line)
 
     if ((!dashed && indent_of(line) <= parser->indent) ||
         !span_ends_with(text, dashed ? ")" : "]") ||
-        !take_last(&text, dashed ? " (" : " [", &digits) ||
+        !span_take_last(&text, dashed ? " (" : " [", &digits) ||
         !span_to_decimal((struct span){digits.data, digits.length - 1}, &tid) || tid >= NONE)
         return false;
     parser->entry.comm = names_intern(&parser->names, span_trim(text));

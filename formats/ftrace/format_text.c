@@ -259,7 +259,7 @@ static uint64_t evaluate_operand(struct span text)
         } else {
             const struct span number = take_name(&text);
 
-            if (!(span_starts_with(number, "0x") ? span_to_hex : span_to_decimal)(number, &operand))
+            if (!span_to_number(number, &operand))
                 return 0;
         }
         if (depth == 0)

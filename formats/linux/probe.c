@@ -52,16 +52,14 @@ static char *check_kernel_name(struct span name, const char *what, const char *p
 
 static char *parse_user_place(struct span place, struct probe *probe)
 {
-    size_t name_start = place.length;
+    struct span name;
 
-    while (name_start > 0 && place.data[name_start - 1] != ':')
-        name_start--;
-    if (name_start == 0 || name_start == place.length)
+    if (!span_take_last(&place, ":", &name) || name.length == 0)
         return format_string("the function name is missing; write PATH:FUNC");
-    if (name_start == 1)
+    if (place.length == 0)
         return format_string("the path is missing; write PATH:FUNC");
-    probe->path = copy_span((struct span){place.data, name_start - 1});
-    probe->name = copy_span(span_after(place, name_start));
+    probe->path = copy_span(place);
+    probe->name = copy_span(name);
     return NULL;
 }
 

@@ -97,18 +97,12 @@ static char *join(const char *word, struct span target)
 /* Takes a last +NUMBER off the target. 0 if there is none. */
 static uint64_t take_offset(struct span *target)
 {
-    size_t start = target->length;
+    struct span place = *target, digits;
     uint64_t offset;
 
-    while (start > 0 && target->data[start - 1] != '+')
-        start--;
-
-    const struct span digits = span_after(*target, start);
-
-    if (start == 0 || !(span_starts_with(digits, "0x") ? span_to_hex(digits, &offset)
-                                                       : span_to_decimal(digits, &offset)))
+    if (!span_take_last(&place, "+", &digits) || !span_to_number(digits, &offset))
         return 0;
-    target->length = start - 1;
+    *target = place;
     return offset;
 }
 

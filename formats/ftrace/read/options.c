@@ -13,7 +13,7 @@ static uint64_t number_in(struct span text)
     const bool negative = span_take_prefix(&text, "-");
     uint64_t value = 0;
 
-    if (!(span_starts_with(text, "0x") ? span_to_hex : span_to_decimal)(text, &value))
+    if (!span_to_number(text, &value))
         return 0;
     return negative ? 0 - value : value;
 }

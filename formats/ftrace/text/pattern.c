@@ -67,8 +67,7 @@ bool parse_task_state(struct span text, enum pattern_kind kind, uint64_t *state)
 {
     *state = 0;
     if (text.length == 0 || is_digit(text.data[0]))
-        return span_starts_with(text, "0x") ? span_to_hex(text, state)
-                                            : span_to_decimal(text, state);
+        return span_to_number(text, state);
     for (size_t i = 0; i < text.length; i++)
         if (!add_state_letter(text.data[i], kind, state))
             return false;
