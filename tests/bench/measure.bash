@@ -1,4 +1,11 @@
 # What the benchmarks share. They run in BUILD/bench, where their inputs are kept between runs.
+# The shell ignores the status of a command substitution that is an argument. So a measurement that
+# fails prints nothing, and ratio and figure fail when they are given no number.
+shopt -s inherit_errexit
+
+is_number() {
+    [[ $1 =~ ^-?[0-9]+(\.[0-9]+)?$ ]]
+}
 
 # seconds ROUNDS COMMAND...: the median wall time of each, a line each. They take turns, so that
 # other load on the machine weighs on all alike. Each timed run follows an untimed one of the same
@@ -7,7 +14,7 @@ seconds() {
     local rounds=$1 round place
     shift
     for ((round = 0; round < rounds; round++)); do
-        hyperfine --style none --warmup 1 --runs 1 --prepare 'rm -f out' \
+        hyperfine --style none --warmup 1 --runs 1 --prepare 'rm -f out' --shell 'bash -o pipefail' \
             --export-csv times.csv "$@" >/dev/null 2>hyperfine.log || {
             cat hyperfine.log >&2
             return 1
@@ -22,11 +29,16 @@ seconds() {
 
 # ratio A B
 ratio() {
-    awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2f\n", a / b }'
+    is_number "$1" && is_number "$2" || return
+    awk -v a="$1" -v b="$2" 'BEGIN { if (b == 0) exit 1; printf "%.2f\n", a / b }'
 }
 
 # figure WHAT VALUE UNIT [at-least|at-most GOAL]
 figure() {
+    if ! is_number "$2"; then
+        echo "$1: could not be measured" >&2
+        return 1
+    fi
     awk -v what="$1" -v value="$2" -v unit="$3" -v sense="${4:-}" -v goal="${5:-}" 'BEGIN {
         met = sense == "at-least" ? value + 0 >= goal + 0 : value + 0 <= goal + 0
         sub(/-/, " ", sense)
@@ -43,14 +55,18 @@ versus() {
     figure "$1 ($first s, $second s)" "$(ratio "$first" "$second")" times "${@:5}"
 }
 
-# peak STAGE...: the greatest resident size, in MiB, of any stage of that pipeline.
+# peak STAGE...: the greatest resident size, in MiB, of any stage of that pipeline. Every stage
+# must succeed, and the last must write something, to standard output or to ./out.
 peak() {
-    local pipeline='' stage
-    rm -f peaks.txt
+    local pipeline='' stage bytes
+    rm -f peaks.txt out
     for stage; do
         pipeline+="${pipeline:+ | }/usr/bin/time -a -o peaks.txt -f %M $stage"
     done
-    bash -o pipefail -c "$pipeline" >/dev/null
+    if ! bytes=$(bash -o pipefail -c "$pipeline | wc -c") || { ((bytes == 0)) && [ ! -s out ]; }; then
+        echo "failed, or wrote nothing: $*" >&2
+        return 1
+    fi
     awk '$1 > most { most = $1 } END { printf "%.1f\n", most / 1024 }' peaks.txt
 }
 

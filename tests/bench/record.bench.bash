@@ -30,7 +30,7 @@ samples=$(ubt-fold -q -f samples live.ubt | awk '{ n += $NF } END { print n }')
 echo "$samples samples in $WORK_SECONDS s, $(($(wc -c <live.ubt) / 1000)) kB"
 figure 'processor time of the recorder' "$ours" s
 figure 'records lost' "$(ubt-check -q --tsv live.ubt | awk '$1 ~ /^lost_(records|samples)$/ { n += $2 }
-    END { print n + 0 }')" '' at-most 0
+    END { if (NR > 0) print n + 0 }')" '' at-most 0
 
 resident=$(peak "ubt-record -q -g -e cpu-clock -F 4000 --buffer 512 ./many-stacks $WORK_SECONDS")
 figure 'peak memory, besides the rings' \

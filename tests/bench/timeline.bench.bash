@@ -4,7 +4,7 @@
 
 need_uboot_trace
 ubt-read -q bench.bin | ubt-symbolize -q -m System.map -o timeline.ubt
-figure 'peak memory of ubt-timeline' "$(peak 'ubt-timeline timeline.ubt -o timeline.svg')" MiB at-most 64
-figure 'its page' "$(ratio "$(wc -c <timeline.svg)" 1000000)" MB at-most 5
+figure 'peak memory of ubt-timeline' "$(peak 'ubt-timeline timeline.ubt -o out')" MiB at-most 64
+figure 'its page' "$(ratio "$(wc -c <out)" 1000000)" MB at-most 5
 figure 'its time' "$(seconds 3 'ubt-timeline timeline.ubt >out')" s
-rm -f out timeline.ubt timeline.svg
+rm -f out timeline.ubt

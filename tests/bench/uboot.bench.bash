@@ -30,7 +30,9 @@ else
     echo 'no ratios to proftool: name it with PROFTOOL=path'
 fi
 
-figure 'stream size' "$(ratio "$(sh -c "$named" | wc -c)" "$records")" B/call at-most 4
+bytes=$(bash -o pipefail -c "$named | wc -c")
+((bytes > 0))
+figure 'stream size' "$(ratio "$bytes" "$records")" B/call at-most 4
 for sink in ubt-fold ubt-ftrace; do
     figure "peak memory of any stage, to $sink" \
         "$(peak 'ubt-read bench.bin' "$symbolize" 'ubt-filter -c trace.cfg' "$sink")" MiB at-most 16
