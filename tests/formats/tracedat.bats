@@ -349,6 +349,7 @@ long_lines() {
 }
 
 @test "a header past a limit is refused by name" {
+    need zstd
     dat 6 'symbol 1000 T first'
     poke $(($(offset_of '1000 T first') - 4)) '\x00\x00\x00\x10'
     refuses 'symbols take 268435456 bytes, and the limit is 128 MiB' ubt-read trace.dat

@@ -5,12 +5,18 @@ load ../bpf/build
 load ../bpf/fields
 
 setup_file() {
-    [ -s "$GUEST_SYSTEM/softdog.ko" ] || skip "$GUEST_SYSTEM has no modules"
+    [ -s "$GUEST_SYSTEM/softdog.ko" ] || return 0
     cd "$BATS_FILE_TMPDIR" || return
     build_bpf modules.o modules
     build_libbpf_loader libbpf-loader
     boot_guest bpf-target ./libbpf-loader "$ROOT/tests/bpf/inspect.sh" ./modules.o \
         "$GUEST_SYSTEM"/*.ko
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    [ -s "$GUEST_SYSTEM/softdog.ko" ] || skip "$GUEST_SYSTEM has no modules"
 }
 
 @test "before its module is loaded, a type is missing, and named" {

@@ -15,6 +15,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# The need functions are for a test or its setup(): bats 1.8 fails a suite that skips in setup_file().
 need() {
     local program
     for program; do
@@ -23,10 +24,14 @@ need() {
 }
 
 # Lets scripts require() the packages of tests/node/package.json, which are in $NODE_PATH.
+has_node() {
+    export NODE_PATH=${UBT_NODE:-$ROOT/build/node}/node_modules
+    command -v node >/dev/null && [ -d "$NODE_PATH" ]
+}
+
 need_node() {
     need node
-    export NODE_PATH=${UBT_NODE:-$ROOT/build/node}/node_modules
-    [ -d "$NODE_PATH" ] || skip "the packages of tests/node are not installed; .ci/run does that"
+    has_node || skip "the packages of tests/node are not installed; .ci/run does that"
 }
 
 need_corpus() {

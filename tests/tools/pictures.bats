@@ -6,11 +6,17 @@ load ../lib/common
 # One browser serves all the tests, in turn.
 setup_file() {
     export BATS_NO_PARALLELIZE_WITHIN_FILE=true
-    need chromium
-    need_node
+    command -v chromium >/dev/null && has_node || return 0
     mkfifo "$BATS_FILE_TMPDIR"/{requests,replies}
     CHROMIUM=$(command -v chromium) node "$ROOT/tests/node/picture.js" \
         --serve "$BATS_FILE_TMPDIR"/{requests,replies} 3>&- &
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    need chromium
+    need_node
 }
 
 teardown_file() {

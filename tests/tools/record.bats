@@ -5,9 +5,15 @@
 load ../lib/common
 
 setup_file() {
-    [ "$(uname -s)" = Linux ] || skip 'ubt-record needs Linux'
+    [ "$(uname -s)" = Linux ] || return 0
     "${CC:-cc}" -O0 -fno-omit-frame-pointer -pthread -Wl,--build-id \
         -o "$BATS_FILE_TMPDIR/app" "$ROOT/tests/workloads/recorded.c"
+}
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    [ "$(uname -s)" = Linux ] || skip 'ubt-record needs Linux'
 }
 
 need_recording() {

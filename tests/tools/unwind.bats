@@ -7,7 +7,7 @@ CUT='[incomplete stack]'
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    ! command -v clang ld.lld llvm-nm >/dev/null || build_chain
+    ! hash clang ld.lld llvm-nm 2>/dev/null || build_chain
 }
 
 setup() {
