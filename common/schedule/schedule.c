@@ -106,6 +106,8 @@ static enum schedule_anomaly anomaly_of_wait(const struct schedule *schedule,
 
     if (schedule->gap > serial)
         return schedule->gap_anomaly;
+    if (task->may_have_waited)
+        return ANOMALY_CROSSES_LOSS;
 
     const bool is_known = task->since.serial > schedule->gap;
 
@@ -130,7 +132,7 @@ static ALWAYS_INLINE void begin_wait(const struct schedule *schedule, struct sch
     task->ready = schedule->now;
     task->queue = queue;
     task->waker = waker;
-    task->woken_early = false;
+    task->woken_early = task->may_have_waited = false;
 }
 
 static void end_off_cpu(struct schedule *schedule, uint32_t index, uint32_t cpu)
@@ -393,9 +395,13 @@ static void take_wakeup(struct schedule *schedule, const struct schedule_type *t
         schedule_count_anomaly(schedule, ANOMALY_NEEDLESS_WAKEUP);
         return;
     }
+    /* It may still be in its earlier wait, which is left out when it ends. */
+    if (waits && cause != WAIT_NEW && task->ready.serial < schedule->recorder_gap)
+        return;
     if (anomaly != ANOMALY_COUNT)
         schedule_count_lost_wait(schedule, anomaly);
     begin_wait(schedule, task, cause, schedule_id(event, type->target_cpu), waker);
+    task->may_have_waited = cause != WAIT_NEW && task->since.serial < schedule->loss;
 }
 
 static void take_softirq(struct schedule *schedule, const struct schedule_type *type,

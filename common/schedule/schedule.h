@@ -75,6 +75,7 @@ struct schedule_task {
      * other wake-up, that one woke it, and it waited from its switch out.
      */
     bool woken_early;
+    bool may_have_waited; /* before `ready`, since an earlier wake-up may have been lost */
     bool has_arrived;
     bool is_reported; /* it was switched in or out on a reported CPU */
 };
@@ -132,6 +133,8 @@ struct schedule {
     struct schedule_mark now;
     uint64_t gap;                      /* the serial of the last moment in a gap of any CPU */
     uint64_t gap_everywhere;           /* and in one of all CPUs */
+    uint64_t recorder_gap;             /* and in one that no filter made */
+    uint64_t loss;                     /* and in one whose events the recorder lost */
     enum schedule_anomaly gap_anomaly; /* what an interval that crosses the latest gap counts as */
     uint64_t open_gaps;                /* begun and not ended */
     struct map open_gaps_by_cpu;       /* by number, or NONE */

@@ -90,6 +90,11 @@ void schedule_take_gap(struct schedule *schedule, const struct gap *gap)
     if (gap->cause != GAP_CLIPPED || schedule->open_gaps == 0)
         schedule->gap_anomaly = anomaly_of_cause(gap->cause);
     interrupt(schedule, gap->cpu);
+    /* A filter marks each wake-up that it has made ambiguous. A recorder cannot. */
+    if (gap->cause != GAP_FILTERED && gap->cause != GAP_CLIPPED)
+        schedule->recorder_gap = schedule->gap;
+    if (gap->cause == GAP_LOST)
+        schedule->loss = schedule->gap;
 }
 
 void schedule_continue_gaps(struct schedule *schedule, uint32_t number)

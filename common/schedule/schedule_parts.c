@@ -85,7 +85,7 @@ void schedule_begin_part(struct schedule *schedule)
 {
     schedule_free(schedule);
     schedule->has_wakeups = schedule->has_whole_switches = schedule->is_partial = false;
-    schedule->open_gaps = 0;
+    schedule->open_gaps = schedule->loss = 0;
     schedule_add_task(schedule, 0);
 }
 

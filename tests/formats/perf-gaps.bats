@@ -8,7 +8,7 @@ load ../lib/perf
 SCHEDULE=('switch 10 0 0 swapper R 5 other' 'switch 20 1 0 swapper R 6 third'
     'wakeup 100 0 5 7 task' 'switch 200 1 6 third S 7 task' 'switch 300 1 7 task R 6 third'
     'switch 8000 0 5 other S 7 task' 'wakeup 8100 0 7 8 a' 'wakeup 8200 0 7 9 b' 'wakeup 8300 0 7 10 c'
-    'switch 9100 1 6 third S 0 swapper' 'wakeup 9500 0 7 5 other' 'switch 9600 0 7 task S 5 other')
+    'switch 9100 1 6 third S 0 swapper' 'wakeup 9500 0 7 6 third' 'switch 9600 0 7 task S 6 third')
 
 # as_perf IDS: mkperf's lines for the schedule on standard input; sched_switch gets that many ids.
 as_perf() {
@@ -40,7 +40,7 @@ always_waits() {
     need zstd
     printf '%s\n' "${SCHEDULE[@]}" | as_perf 2 | with_rounds >lines
     echo 'feature number=7 bytes=n4:4,n4:2' >>lines
-    always_waits '7700 task' '100 task' '100 other'
+    always_waits '7700 task' '100 task' '100 third'
 }
 
 @test "a loss counts from the CPU's last record or from the start, however late it is reported" {
@@ -49,9 +49,9 @@ always_waits() {
         printf '%s\n' "${SCHEDULE[@]}" | grep -vE "$lost" | as_perf 2 |
             sed '/time=9100/i\
 lost count=2 cpu=1 time=9000' | with_rounds >lines
-        always_waits '100 other'
+        always_waits '100 third'
         echo 'feature number=7 bytes=n4:2,n4:2' >>lines
-        always_waits '100 other'
+        always_waits '100 third'
     done
 }
 
@@ -65,7 +65,7 @@ lost count=2 cpu=1 time=9000' | with_rounds >lines
     need zstd
     printf '%s\n' "${SCHEDULE[@]}" | grep -vE '^switch (20|[23]00) 1' | sort -k3,3n -k2,2nr | as_perf 2 |
         sed 's/^event /&backward /' | with_rounds >lines
-    always_waits '100 other'
+    always_waits '100 third'
 }
 
 @test "a recording of only some CPUs has their runs, and no waits" {
@@ -77,7 +77,7 @@ lost count=2 cpu=1 time=9000' | with_rounds >lines
     contains "$(cat warnings)" 'not being recorded'
     # With --per-thread, an id is a thread's, on any CPU.
     echo 'feature number=11 bytes=n4:1,n4:16,t16:--per-thread' >>lines
-    always_waits '7900 task' '100 other'
+    always_waits '7900 task' '100 third'
 }
 
 @test "a killed recording is not trusted past the CPU that ends first" {

@@ -183,7 +183,7 @@ agrees() {
 @test "no wait is made up while a CPU's events are missing" {
     # Task 7 could have run on CPU 1 between 20 and 900.
     printf '%s\n' 'wakeup 10 1 9 8 b' 'wakeup 20 0 0 7 a' 'switch 900 0 0 swapper R 7 a' \
-        'switch 950 0 7 a S 0 swapper' 'lost 1 5' 'work 1000 1 9 f last' \
+        'lost 1 5' 'work 920 1 9 f last' 'switch 950 0 7 a S 0 swapper' \
         'wakeup 1100 0 0 7 a' 'switch 1130 0 0 swapper R 7 a' 'switch 1200 0 7 a S 0 swapper' >lines
     waited() {
         ubt-read -q trace.dat | ubt-sched -q --tsv |

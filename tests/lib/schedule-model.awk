@@ -1,10 +1,12 @@
 # The definitions of ubt-sched(1), for what untidy-schedule.awk writes. `wake` is the word that
 # wakes. Prints "run CPU TID START LENGTH", "wait TID START LENGTH" and "off TID STACK LENGTH".
-$1 == wake && !($5 in ready) && !($5 in where) { ready[$5] = $2 }
+# After a loss, a task may be waiting already unless it has been seen to leave a CPU.
+$1 == wake && !($5 in ready) && !($5 in where) && (!has_lost || $5 in left) { ready[$5] = $2 }
 $3 == "loss" {
     if ($2 in on)
         delete where[on[$2]]
     delete on[$2]
+    has_lost = 1
     split("", ready)
     split("", left)
 }

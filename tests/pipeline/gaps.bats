@@ -73,9 +73,35 @@ intervals() {
     next() {
         echo "$1ns cpu 1 event sched:sched_switch - prev_state=1,next_pid=$2"
     }
-    schedule 'switch 0 0 1 a S 0 i' 'cpu 1 loss' '5ns event sched:sched_wakeup - pid=1,target_cpu=1' \
+    schedule 'switch 0 0 1 a S 0 i' 'cpu 1 gap whole unrecorded' '5ns event sched:sched_wakeup - pid=1,target_cpu=1' \
         "$(next 10 0)" '900ns event sched:sched_wakeup - pid=1,target_cpu=1' "$(next 910 1)" |
         columns wait_ns -q -f worst | gives 10
+}
+
+@test "after a recorder's gap, a second wake-up starts no wait" {
+    # again LINE...: what comes before task 1 is woken at 109, runs, and then waits for 7 ns.
+    again() {
+        schedule "$@" 'wakeup 109 0 2 1 a' 'switch 110 0 2 b S 1 a' 'switch 120 0 1 a S 0 i' \
+            'wakeup 130 0 0 1 a' 'switch 137 0 0 i R 1 a' | columns wait_ns -q -f worst
+    }
+    again 'switch 0 0 1 a S 2 b' | gives 7 1
+    again 'switch 0 0 1 a S 2 b' 'wakeup 10 0 2 1 a' loss | gives 7
+    again 'switch 0 0 1 a R 2 b' 'cpu 1 loss' | gives 7
+    again 'switch 0 0 1 a S 2 b' loss | gives 7
+    again 'cpu 1 gap begins unrecorded' 'wakeup 10 0 2 1 a' 'cpu 1 gap ends unrecorded' | gives 7
+    schedule loss 'wakeup_new 5 0 2 1 a' 'switch 9 0 2 b S 1 a' | columns wait_ns -q -f worst | gives 4
+}
+
+@test "property: whatever a recorder loses, each wait is one of the whole trace's" {
+    for seed in 1 2 3 4; do
+        awk -v seed="$seed" -v count=1500 -f "$ROOT/tests/generators/untidy-schedule.awk" >lines
+        schedule "$(cat lines)" | columns tid,time_ns,wait_ns -f worst -n 0 | sort >whole
+        schedule "$(awk -v seed="$seed" 'BEGIN { srand(seed) }
+            { print $1 ~ /^(switch|wak)/ && rand() < 0.03 ? "cpu " $3 " loss" : $0 }' lines)" |
+            columns tid,time_ns,wait_ns -f worst -n 0 | sort >part
+        [ "$(wc -l <part)" -gt 100 ]
+        comm -23 part whole | gives
+    done
 }
 
 @test "property: whatever is filtered, each run and wait is one of the whole trace's" {

@@ -46,11 +46,12 @@ report() {
 @test "perf.data: no wait is made up while another CPU's records are being lost" {
     # The task runs on CPU 1 from about 200, unseen, and perf hears of that loss only at 9000.
     printf '%s\n' 'switch 10 0 0 swapper R 5 other' 'switch 20 1 0 swapper R 6 third' \
-        'wakeup 100 0 5 7 task' 'switch 8000 0 5 other S 7 task' 'wakeup 9500 0 7 5 other' \
-        'switch 9600 0 7 task S 5 other' | awk -f "$ROOT/tests/generators/schedule-perf.awk" >lines
+        'wakeup 100 0 5 7 task' 'switch 8000 0 5 other S 7 task' 'switch 9100 0 7 task S 0 swapper' \
+        'wakeup 9500 0 0 7 task' 'switch 9600 0 0 swapper R 7 task' |
+        awk -f "$ROOT/tests/generators/schedule-perf.awk" >lines
     mkperf <lines | ubt-read | ubt-sched -f worst --tsv | cut -f 1,3 | sed 1d | tr '\t' ' ' |
-        gives '7900 task' '100 other'
+        gives '7900 task' '100 task'
     echo 'lost count=3 cpu=1 time=9000' >>lines
     mkperf <lines | ubt-read -q | ubt-sched -q -f worst --tsv | cut -f 1,3 | sed 1d | tr '\t' ' ' |
-        gives '100 other'
+        gives '100 task'
 }
