@@ -168,9 +168,12 @@ static void hold_wakeup(struct perfetto_cpus *cpus, const struct schedule_type *
 
     if (cpu->wakeups.count >= WAKEUPS_HELD_MAX)
         write_wakeups(cpu);
-    /* Perfetto begins a wait only at a sched_waking, so a trace that has none gets them. */
+    /*
+     * Perfetto begins a wait only at a sched_waking. The kernel has none for a new task, so that
+     * gets one, as does every wake-up of a trace that has none.
+     */
     cpus->has_wakings |= type->role == ROLE_WAKING;
-    if (type->role == ROLE_WAKING || !cpus->has_wakings)
+    if (type->role != ROLE_WAKEUP || !cpus->has_wakings)
         array_push(&cpu->wakeups, wakeup);
     wakeup.kind = type->role == ROLE_WAKEUP ? KIND_WAKEUP : KIND_WAKEUP_NEW;
     if (type->role != ROLE_WAKING)
