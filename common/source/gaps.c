@@ -1,5 +1,10 @@
 #include "common/source/gaps.h"
 
+const struct finding_kind FINDING_CPUS_WITHOUT_EVENTS = {
+    "cpus_without_events", SEVERITY_NOTICE,
+    "recordings of switches alone in which a CPU has no events",
+    "no wait can be measured, since a mask may have left it out; record sched_waking too"};
+
 void gaps_add(struct gaps *gaps, uint32_t cpu, enum gap_cause cause, uint64_t start, uint64_t end)
 {
     heap_push(&gaps->coming, start, gaps->list.count);

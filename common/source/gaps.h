@@ -21,6 +21,8 @@ struct gaps {
     ARRAY(struct timed_gap) list; /* which the heaps' values index */
 };
 
+extern const struct finding_kind FINDING_CPUS_WITHOUT_EVENTS;
+
 /* `cpu` (NONE: every CPU) was not observed between these times. The end may be TIME_MAX. */
 void gaps_add(struct gaps *gaps, uint32_t cpu, enum gap_cause cause, uint64_t start, uint64_t end);
 

@@ -30,7 +30,8 @@ struct bundle_summary {
     struct bundle bundle;
     struct stored_field numbers[BUNDLE_FIELDS];
     bool has_error;
-    bool has_schedule; /* if already true, the events are not searched */
+    bool has_schedule;
+    bool has_wakeups; /* if already true, the events are not searched */
 };
 
 bool perfetto_open_envelope(struct window *window, struct store_range event,
@@ -58,23 +59,27 @@ bool perfetto_open_envelope(struct window *window, struct store_range event,
     return !cursor.overrun && envelope->kind > FTRACE_EVENT_PID && envelope->time <= TIME_MAX;
 }
 
-static uint64_t compact_start(struct window *window, struct store_range compact)
+static uint64_t compact_start(struct bundle_summary *summary, struct window *window)
 {
+    struct store_range compact = summary->bundle.compact;
     struct stored_field field;
     uint64_t start = NO_TIME, time;
     enum field_step step;
 
     while ((step = window_next(window, &compact, &field)) == FIELD_STEP_WHOLE)
         if ((field.number == COMPACT_SWITCH_TIME || field.number == COMPACT_WAKING_TIME) &&
-            field.value > 0)
+            field.value > 0) {
             start = min_u64(start, window_varint(window, &field.body, &time) ? time : 0);
+            summary->has_wakeups |= field.number == COMPACT_WAKING_TIME;
+        }
     /* Malformed data is reported later, by the bundle's reader. */
     return step == FIELD_STEP_END ? start : 0;
 }
 
-static bool is_scheduling(uint32_t kind)
+static void note_kind(struct bundle_summary *summary, uint32_t kind)
 {
-    return kind == KIND_SWITCH || kind == KIND_WAKING || kind == KIND_WAKEUP;
+    summary->has_wakeups |= kind == KIND_WAKING || kind == KIND_WAKEUP;
+    summary->has_schedule |= kind == KIND_SWITCH || summary->has_wakeups;
 }
 
 static enum field_step summarise_bundle(struct bundle_summary *summary, struct window *window,
@@ -91,10 +96,10 @@ static enum field_step summarise_bundle(struct bundle_summary *summary, struct w
     while ((step = window_next(window, &message, &field)) == FIELD_STEP_WHOLE) {
         if (field.number == BUNDLE_EVENT) {
             has_events = true;
-            if ((first == NO_TIME || !summary->has_schedule) &&
+            if ((first == NO_TIME || !summary->has_wakeups) &&
                 perfetto_open_envelope(window, field.body, &envelope)) {
                 first = first == NO_TIME ? envelope.time : first;
-                summary->has_schedule |= is_scheduling(envelope.kind);
+                note_kind(summary, envelope.kind);
             }
         } else if (field.number == BUNDLE_COMPACT) {
             bundle->compact = field.body;
@@ -105,7 +110,7 @@ static enum field_step summarise_bundle(struct bundle_summary *summary, struct w
         }
     }
     bundle->fields.end = message.at;
-    bundle->start = compact_start(window, bundle->compact);
+    bundle->start = compact_start(summary, window);
     summary->has_schedule |= bundle->start != NO_TIME;
     bundle->start = min_u64(bundle->start, first);
     if (has_events && bundle->start == NO_TIME)
@@ -216,7 +221,8 @@ void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
 {
     const uint32_t place = place_of_sequence(bundles, origin);
     struct bundle_sequence *sequence = &bundles->sequences.items[place];
-    struct bundle_summary summary = {.has_schedule = sequence->has_schedule};
+    struct bundle_summary summary = {.has_schedule = sequence->has_schedule,
+                                     .has_wakeups = sequence->has_wakeups};
     struct bundle *bundle = &summary.bundle;
     const bool broken = summarise_bundle(&summary, window, message) != FIELD_STEP_END || cut;
 
@@ -235,6 +241,7 @@ void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
     bundle->symbol_scope = origin.symbol_scope;
     bundle->series = place_of_series(bundles, window->store, place, bundle->cpu);
     sequence->has_schedule = summary.has_schedule;
+    sequence->has_wakeups = summary.has_wakeups;
 
     struct bundle_series *series = &bundles->series.items[bundle->series];
     const bool flagged = summary.numbers[BUNDLE_LOST_EVENTS].value || summary.has_error;
@@ -271,6 +278,8 @@ bool bundles_add_stats(struct bundles *bundles, struct span message)
 
         struct bundle_cpu *cpu = cpu_of(bundles, (uint32_t)stats[CPU_STATS_CPU].value);
 
+        bundles->cpus_in_stats =
+            (uint32_t)max_u64(bundles->cpus_in_stats, stats[CPU_STATS_CPU].value + 1);
         cpu->overruns[head[STATS_PHASE].value != PHASE_START] =
             stats[CPU_STATS_OVERRUN].value + stats[CPU_STATS_COMMIT_OVERRUN].value +
             stats[CPU_STATS_DROPPED].value;

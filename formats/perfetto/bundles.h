@@ -51,7 +51,8 @@ struct sequence_origin {
 struct bundle_sequence {
     struct sequence_origin origin;
     bool has_schedule; /* switches or wake-ups */
-    bool interleaves;  /* a CPU's bundles have another's between them */
+    bool has_wakeups;
+    bool interleaves; /* a CPU's bundles have another's between them */
     uint32_t first_cpu, last_cpu;
     uint64_t rounds;
     uint64_t earliest;                   /* the time of its first event */
@@ -85,6 +86,7 @@ struct bundles {
     ARRAY(struct bundle_series) series;
     struct map sequence_places; /* by id */
     struct map series_places;   /* by the sequence's place and the CPU */
+    uint32_t cpus_in_stats;     /* how many the kernel's statistics cover */
     bool has_compact;
     bool has_own_clock;
     uint64_t clock_offset; /* added to boot time, modulo 2^64, gives the time of ftrace's clock */

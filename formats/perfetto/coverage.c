@@ -10,6 +10,9 @@ static bool lacks_start(const struct bundles *bundles, const struct perfetto_rec
 {
     if (sequence->origin.start != SEQUENCE_START_UNKNOWN)
         return sequence->origin.start == SEQUENCE_START_MISSING;
+    /* Only the service's statistics can show that its buffer did not wrap. */
+    if (sequence->origin.by_service && !recording->has_stats)
+        return true;
     /* The service itself is switched in before `started`, so a whole trace has an event by then. */
     return recording->overwrote || (recording->started > 0 && !bundles->has_own_clock &&
                                     sequence->earliest > recording->started);
@@ -66,13 +69,21 @@ static uint32_t absent_cpu(const struct bundles *bundles, uint32_t sequence)
 
 static void add_absent_cpu(const struct bundles *bundles,
                            const struct perfetto_recording *recording, uint32_t place,
-                           struct gaps *gaps)
+                           struct ftrace_events *events)
 {
+    struct gaps *gaps = &events->gaps;
     const struct bundle_sequence *sequence = &bundles->sequences.items[place];
     const uint32_t cpu = absent_cpu(bundles, place);
 
     if (!sequence->has_schedule)
         return;
+    /* A CPU mask leaves a CPU in the kernel's statistics, and switches alone cannot rule one out.
+     */
+    if (!sequence->has_wakeups && cpu < bundles->cpus_in_stats) {
+        gaps_add(gaps, cpu, GAP_NOT_RECORDED, 0, TIME_MAX);
+        findings_add(&events->writer->findings, &FINDING_CPUS_WITHOUT_EVENTS, 1, "CPU %" PRIu32,
+                     cpu);
+    }
     /* If the start is missing, the first round lacks the CPUs that were read first. */
     if (sequence->origin.by_service && cpu < sequence->first_cpu &&
         lacks_start(bundles, recording, sequence))
@@ -84,12 +95,12 @@ static void add_absent_cpu(const struct bundles *bundles,
 }
 
 void coverage_begin(const struct bundles *bundles, const struct perfetto_recording *recording,
-                    struct gaps *gaps)
+                    struct ftrace_events *events)
 {
     for (size_t i = 0; i < bundles->series.count; i++)
-        add_first_gap(bundles, recording, &bundles->series.items[i], gaps);
+        add_first_gap(bundles, recording, &bundles->series.items[i], &events->gaps);
     for (uint32_t i = 0; i < bundles->sequences.count; i++)
-        add_absent_cpu(bundles, recording, i, gaps);
+        add_absent_cpu(bundles, recording, i, events);
 }
 
 void coverage_end_bundle(const struct bundles *bundles, const struct perfetto_recording *recording,

@@ -10,7 +10,7 @@
 
 /* Adds the gaps before each CPU's first bundle, and those of CPUs that have none. */
 void coverage_begin(const struct bundles *bundles, const struct perfetto_recording *recording,
-                    struct gaps *gaps);
+                    struct ftrace_events *events);
 /* Adds the gap after a bundle, if there is one. `end` is the time of its last event. */
 void coverage_end_bundle(const struct bundles *bundles, const struct perfetto_recording *recording,
                          const struct bundle *bundle, uint64_t end, struct ftrace_events *events);

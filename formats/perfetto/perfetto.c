@@ -110,7 +110,7 @@ static void write_events(struct perfetto_trace *trace, struct perfetto_machine *
 
     if (machine->id != 0) /* that time is by another machine's clock */
         merge.recording.started = 0;
-    coverage_begin(&machine->bundles, &merge.recording, &machine->events.gaps);
+    coverage_begin(&machine->bundles, &merge.recording, &machine->events);
     readings_sort(&machine->counters.readings);
     array_sort(&machine->bundles.list, by_cpu_and_time);
     for (size_t i = 0; i < machine->bundles.list.count; i++)

@@ -14,7 +14,7 @@ bool recording_add_stats(struct perfetto_recording *recording, struct span messa
     struct protobuf_field field, buffer[BUFFER_CHUNKS_DISCARDED + 1];
     struct cursor cursor = cursor_over(message, false);
 
-    recording->closed = true;
+    recording->has_stats = recording->closed = true;
     while (protobuf_next(&cursor, &field)) {
         if (field.number != STATS_BUFFER)
             continue;

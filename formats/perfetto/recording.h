@@ -10,6 +10,7 @@ struct perfetto_recording {
     bool overwrote;   /* a ring buffer wrapped */
     bool discarded;   /* a buffer filled up and took no more */
     bool cut;         /* the file ends inside a packet */
+    bool has_stats;   /* anywhere in the file */
     bool closed;      /* statistics follow the last bundle, as they do in a finished trace */
 };
 

@@ -5,13 +5,14 @@ load ../lib/perfetto
 
 @test "no wait is made up while another CPU's events are being lost" {
     need protoc
-    # waits BUNDLE...: beside a CPU 0 that runs tasks 7 and 5, each some time after it was woken.
+    # waits BUNDLE...: beside a CPU 0 that runs task 7 twice, each time a while after it was woken.
     waits() {
         packets 'bundle { cpu: 0 event { time: 10 switch { next_pid: 5 } }
             event { time: 100 pid: 5 wakeup { pid: 7 } }
             event { time: 8000 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } }
-            event { time: 9500 pid: 7 wakeup { pid: 5 } }
-            event { time: 9600 switch { prev_pid: 7 prev_state: 1 next_pid: 5 } } }' "$@" |
+            event { time: 9100 switch { prev_pid: 7 prev_state: 1 } }
+            event { time: 9500 wakeup { pid: 7 } }
+            event { time: 9600 switch { next_pid: 7 } } }' "$@" |
             ubt-read -q | ubt-sched -q -f worst --tsv | cut -f 1 | sed 1d
     }
     after_loss='bundle { cpu: 1 lost: true event { time: 9000 softirq_entry { vec: 1 } } }'
@@ -68,6 +69,7 @@ some_of() {
         { cat late && echo 'trace_stats {}'; } | encode | some_of whole
         { sed '1s/^/dropped: true /' late && echo 'trace_stats { buffer { overwritten: 1 } }'; } | encode | some_of whole
         { echo "$started" && sed '1s/^/dropped: true /' late && echo 'trace_stats {}'; } | encode | some_of whole
+        sed '1s/^/dropped: true /' late | encode | some_of whole
         head -n $((36 + seed)) lines >early
         encode <early | some_of whole
         { cat early && echo 'trace_stats { buffer { discarded: 1 } }'; } | encode | some_of whole
@@ -117,4 +119,28 @@ some_of() {
     mkperfetto scxtop <lines >whole
     head -c $((two_cpus + 1)) whole | ubt-read -q |
         ubt-sched -q --tsv | sed 1d | cut -f 1,4,5 | tr '\t' ' ' | sort | gives '5 80 0' '6 90 0' '7 0 0'
+}
+
+# waits_of PACKET...: the lengths of the waits.
+waits_of() {
+    packets "$@" | all_waits | cut -f 1
+}
+
+@test "an older trace without statistics may lack its start" {
+    need protoc
+    # Task 7 ran on CPU 1 in between, in a bundle that was overwritten.
+    local bundles=('uid: 1 sequence: 2 dropped: true bundle { event { time: 100 pid: 5 wakeup { pid: 7 } }
+        event { time: 800 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } }
+        event { time: 950 softirq_entry {} } }' "uid: 1 sequence: 2 $(tick 900 1)")
+    waits_of "${bundles[@]}" | gives
+    waits_of "${bundles[@]}" 'trace_stats {}' | gives 700
+}
+
+@test "with switches alone, a CPU that has statistics but no events may have been masked" {
+    need protoc
+    local switches='bundle { event { time: 100 switch { prev_pid: 7 next_pid: 5 } }
+        event { time: 800 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } } }'
+    waits_of "$switches" 'stats { of { cpu: 0 } }' | gives 700
+    waits_of "$switches" 'stats { of { cpu: 0 } of { cpu: 1 } }' | gives
+    waits_of "$switches" 'bundle { event { time: 900 waking { pid: 5 } } }' 'stats { of { cpu: 1 } }' | gives 700
 }

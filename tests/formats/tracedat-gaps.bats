@@ -65,6 +65,18 @@ rest=('wakeup 20 0 0 7 a' 'switch 900 0 0 swapper R 7 a' 'switch 950 0 7 a S 0 s
     same "$(finding late_cpu_masks)" 1
 }
 
+@test "with switches alone, a CPU without data may have been masked" {
+    local lines=('switch 10 0 7 a R 8 b' 'switch 900 0 8 b S 7 a')
+    for layout in 6 7; do
+        dat $layout "${lines[@]}"
+        waits | gives '10 890 7'
+        dat $layout 'cpus 2' "${lines[@]}" 'enter 910 0 7 f 0' 'exit 920 0 7 f 0'
+        same "$(waits)" ''
+        same "$(finding cpus_without_events)" 1
+        same "$(finding calls_across_gaps)" ''
+    done
+}
+
 @test "property: without any prefix of any CPUs, every run and wait is one of the whole trace's" {
     for seed in 1 2 3 4 5 6 7 8; do
         random_schedule_lines $seed 400 >lines

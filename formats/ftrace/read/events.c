@@ -19,15 +19,6 @@ static const struct finding_kind SHORT_EVENTS = {"short_tracepoints", SEVERITY_D
                                                  "tracepoints shorter than their format",
                                                  "they were dropped, so counts are too low"};
 
-static const struct finding_kind MASK_FOUND = {
-    "cpu_masks", SEVERITY_NOTICE, "recordings that leave out a CPU that was in use",
-    "no wait can be measured, since a task may have run there; record without a CPU mask (-M)"};
-static const struct finding_kind MASK_FOUND_LATE = {
-    "late_cpu_masks", SEVERITY_DAMAGE,
-    "recordings that turn out to leave out a CPU that was in use",
-    "earlier waits may be too long, and no later one can be measured; record without a CPU mask "
-    "(-M)"};
-
 struct callers {
     ARRAY(uint32_t) frames; /* root first */
 };
@@ -263,16 +254,13 @@ static bool places_a_task(const struct dat_type *type)
     return type->role >= DAT_ROLE_SWITCH && type->role <= DAT_ROLE_MIGRATE;
 }
 
-static void report_mask(struct dat_events *events, uint64_t tid, uint64_t time)
+static void report_mask(struct dat_events *events)
 {
-    struct cpu_mask *mask = &events->mask;
-
-    mark_gap(events, (struct gap){mask->cpu, GAP_NOT_RECORDED, .edge = GAP_BEGINS}, true);
-    findings_add(&events->writer->findings,
-                 events->writer->part.has_data ? &MASK_FOUND_LATE : &MASK_FOUND, 1,
-                 "CPU %" PRIu32 " ran task %" PRIu64 ", as is seen at %" PRIu64 " ns", mask->cpu,
-                 tid, time);
-    cpu_mask_free(mask);
+    cpu_mask_report(&events->mask, events->writer);
+    /* If the mask is only assumed, the nesting of the calls will show any exit that is missing. */
+    if (events->mask.is_found)
+        graph_note_gap(&events->graph, GAP_BEGINS);
+    cpu_mask_free(&events->mask);
 }
 
 /* From an event that has been decoded. Begins a gap, if it shows that a CPU was not recorded. */
@@ -292,12 +280,15 @@ static ALWAYS_INLINE void watch_mask(struct dat_events *events, const struct dat
     if (type->role == DAT_ROLE_MIGRATE)
         cpu_mask_note_last_cpu(mask, tid, role_value(events, type, 2).number, time);
     if (UNLIKELY(mask->is_found))
-        report_mask(events, tid, time);
+        report_mask(events);
 }
 
 void dat_events_look_ahead(struct dat_events *events, const struct page_walk *walks, size_t count)
 {
-    cpu_mask_begin(&events->mask, events->file->cpu_count, walks, count);
+    events->mask = cpu_mask_of(events->file->cpu_count);
+    for (size_t i = 0; i < count; i++)
+        if (walks[i].event.length > 0 || walks[i].after_gap)
+            cpu_mask_note_data(&events->mask, walks[i].cpu.number);
     for (size_t i = 0; i < count; i++) {
         for (struct page_walk walk = page_walk_lookahead(&walks[i]);
              events->mask.is_possible && walk.event.length > 0; page_walk_next(&walk)) {
@@ -308,6 +299,8 @@ void dat_events_look_ahead(struct dat_events *events, const struct page_walk *wa
                 watch_mask(events, type, walk.time);
         }
     }
+    if (cpu_mask_must_be_assumed(&events->mask))
+        report_mask(events);
 }
 
 /* Whether the next record of another CPU has the time of the one being taken. */
