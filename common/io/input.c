@@ -17,6 +17,13 @@ enum {
     BUFFER_SIZE = 128 << 10
 };
 
+struct input_copy {
+    struct output file;
+    uint64_t start; /* the input's offsets of what has been taken */
+    uint64_t end;
+    uint64_t zeros; /* at the end of that; they are written only when something follows them */
+};
+
 static struct input *input_new(const char *name, size_t capacity)
 {
     struct input *in = allocate(1, sizeof *in);
@@ -94,6 +101,11 @@ void input_close(struct input *in)
     child_stop(in->backlog_pid);
     if (in->shows_progress)
         diag_progress_end();
+    if (in->copy) {
+        close(in->copy->file.fd);
+        output_free(&in->copy->file);
+        free(in->copy);
+    }
     free(in->buffer);
     free(in);
 }
@@ -119,9 +131,40 @@ static void reach_end(struct input *in)
         input_refuse_packed(in, "cannot unpack all of it");
 }
 
+static void write_zeros(struct input_copy *copy)
+{
+    while (copy->zeros > 0) {
+        const size_t step = (size_t)min_u64(copy->zeros, BUFFER_SIZE);
+
+        output_repeat(&copy->file, 0, step);
+        copy->zeros -= step;
+    }
+}
+
+/* Adds the buffer to the copy, up to the index `end`. */
+static void extend_copy(struct input *in, size_t end)
+{
+    struct input_copy *copy = in->copy;
+    const uint8_t *from = in->buffer + (copy->end - in->buffer_offset);
+    const size_t size = (size_t)(in->buffer + end - from);
+
+    copy->end += size;
+    if (size == 0 || (from[0] == 0 && memcmp(from, from + 1, size - 1) == 0)) {
+        copy->zeros += size;
+        if (copy->zeros > INPUT_PADDING_MAX)
+            fail("%s: offset %" PRIu64 ": found more than 1 GiB of zeros; does the input end?",
+                 in->name, copy->end - copy->zeros);
+        return;
+    }
+    write_zeros(copy);
+    output_span(&copy->file, span_of_bytes(from, size));
+}
+
 /* Moves what is unread to the front, and doubles the buffer if that leaves less than half free. */
 static void make_room(struct input *in)
 {
+    if (in->copy)
+        extend_copy(in, in->start);
     memmove(in->buffer, input_data(in), in->end - in->start);
     in->buffer_offset += in->start;
     in->end -= in->start;
@@ -176,25 +219,45 @@ uint64_t input_discard(struct input *in, uint64_t count)
     return input_offset(in) - from;
 }
 
+void input_discard_padding(struct input *in)
+{
+    input_discard(in, in->seekable ? UINT64_MAX : INPUT_PADDING_MAX);
+}
+
+void input_begin_copy(struct input *in)
+{
+    const struct input_copy copy = {scratch_open(), input_offset(in), input_offset(in), 0};
+
+    in->copy = allocate(1, sizeof copy);
+    *in->copy = copy;
+}
+
+void input_end_copy(struct input *in)
+{
+    extend_copy(in, in->end);
+    write_zeros(in->copy);
+
+    struct input_copy copy = *in->copy;
+
+    free(in->copy);
+    in->copy = NULL;
+    input_discard_padding(in);
+    child_stop(in->unpacker_pid);
+    in->unpacker_pid = 0;
+    input_restart(in, scratch_rewind(&copy.file));
+    in->seekable = true;
+    in->origin = 0 - copy.start;
+    in->buffer_offset = in->size = copy.end;
+    input_seek(in, copy.start);
+}
+
 void input_make_seekable(struct input *in)
 {
     if (in->seekable)
         return;
-
-    const uint64_t from = input_offset(in);
-    struct output copy = scratch_open();
-
-    for (size_t size = input_fill(in, 1); size > 0; size = input_fill(in, 1)) {
-        output_span(&copy, span_of_bytes(input_data(in), size));
-        input_skip(in, size);
-    }
-    output_flush(&copy);
-    input_restart(in, copy.fd);
-    in->seekable = true;
-    in->origin = 0 - from;
-    in->buffer_offset = in->size = from + copy.flushed;
-    output_free(&copy);
-    input_seek(in, from);
+    input_begin_copy(in);
+    input_discard(in, UINT64_MAX);
+    input_end_copy(in);
 }
 
 void input_seek(struct input *in, uint64_t offset)

@@ -15,6 +15,10 @@ enum {
     INPUT_SLACK = 64
 };
 
+/* How much of a pipe is passed over as padding, before it is taken to have no end. */
+#define INPUT_PADDING_MAX (UINT64_C(1) << 30)
+
+struct input_copy;
 struct output;
 
 struct input {
@@ -28,8 +32,9 @@ struct input {
     bool ended;
 
     bool seekable;
-    uint64_t size;   /* if seekable */
-    uint64_t origin; /* added to an offset, modulo 2^64, gives the position in `fd` */
+    uint64_t size;           /* if seekable */
+    uint64_t origin;         /* added to an offset, modulo 2^64, gives the position in `fd` */
+    struct input_copy *copy; /* from input_begin_copy() to input_end_copy() */
 
     const char *unpacker; /* the program that `fd` comes from, or NULL */
     pid_t unpacker_pid;
@@ -91,8 +96,17 @@ static inline uint64_t input_offset(const struct input *in)
 /* Moves past any number of bytes. Returns how many there were. */
 uint64_t input_discard(struct input *in, uint64_t count);
 
+/* Moves to the end, or past INPUT_PADDING_MAX bytes of a pipe if that is sooner. */
+void input_discard_padding(struct input *in);
+
 /* If the input is a pipe, copies the rest of it to a scratch file. Offsets stay as they were. */
 void input_make_seekable(struct input *in);
+/*
+ * The same in two steps, for a pipe only, so that a parser can refuse it or find its end on the
+ * way. The input becomes what was read between them, and the rest of the pipe is padding.
+ */
+void input_begin_copy(struct input *in);
+void input_end_copy(struct input *in);
 /* These need a seekable input. An offset past the end reads as the end. */
 void input_seek(struct input *in, uint64_t offset);
 size_t input_read_at(const struct input *in, uint64_t offset, void *buffer, size_t size);

@@ -6,6 +6,9 @@
 
 enum {
     LINE_LIMIT = 256 << 20,
+    /* Twice what the deepest stack takes, with a source line for each frame. */
+    LINES_WITHOUT_RECORD_MAX = 1 << 18,
+    UNCHECKED_LINES = 256, /* after each record that is found while a pipe is copied */
     SNIFF_SIZE = 64,
     /* Bounds each search for LF, which in a file with only CR would run to the buffer's end. */
     SEARCH_STEP = 512,
@@ -102,14 +105,20 @@ static void find_plain_bytes(struct lines *lines)
     lines->plain_end = lines->plain_start + (carriage ? (size_t)(carriage - start) : available);
 }
 
+/* A terminal, or a transfer in text mode, turns CRLF into CRCRLF. */
 static struct span next_in_bytes(struct lines *lines)
 {
     const size_t length = measure_line(lines);
-    const struct span ahead = input_peek(lines->in, length + 2);
+    struct span ahead = input_peek(lines->in, length + 2);
+
+    if (span_is(span_after(ahead, length), "\r\r"))
+        ahead = input_peek(lines->in, length + 3);
+
     const struct span end = span_after(ahead, length);
+    const bool is_long_end = span_is(end, "\r\n") || span_is(end, "\r\r\n");
 
     lines->unfinished = end.length == 0;
-    input_skip(lines->in, length + (span_is(end, "\r\n") ? 2 : !lines->unfinished));
+    input_skip(lines->in, length + (is_long_end ? end.length : !lines->unfinished));
     if (span_starts_with(end, "\n") && input_offset(lines->in) >= lines->plain_end)
         find_plain_bytes(lines);
     return (struct span){ahead.data, length};
@@ -172,11 +181,12 @@ static struct span next_in_utf16(struct lines *lines)
         check_length(lines, length / 2);
     }
 
-    const bool is_crlf = end == '\r' && peek_unit(lines, length + 2) == '\n';
+    const size_t returns = end != '\r' ? 0 : peek_unit(lines, length + 2) == '\r' ? 2 : 1;
+    const size_t end_units = peek_unit(lines, length + 2 * returns) == '\n' ? returns + 1 : 1;
     const struct span line = convert_utf16(lines, length);
 
     lines->unfinished = end == NONE;
-    input_discard(lines->in, length + (is_crlf ? 4 : 2));
+    input_discard(lines->in, length + 2 * end_units);
     return line;
 }
 
@@ -190,4 +200,34 @@ bool lines_next_of_any_kind(struct lines *lines, struct span *line)
     while (span_take_prefix(line, BYTE_ORDER_MARK))
         continue;
     return true;
+}
+
+void lines_check_distance(const struct lines *lines, uint64_t last_record)
+{
+    if (lines->number - last_record > LINES_WITHOUT_RECORD_MAX)
+        fail("%s:%" PRIu64 ": found no record in the last 262,144 lines; either a stack has no "
+             "end, or the rest is not a trace",
+             lines->in->name, lines->number);
+}
+
+void lines_make_seekable(struct input *in, bool (*is_record)(struct span line, const void *context),
+                         const void *context)
+{
+    if (in->seekable)
+        return;
+
+    struct lines lines = lines_open(in);
+    uint64_t checked_from = 0;
+
+    input_begin_copy(in);
+    for (struct span line; lines_next(&lines, &line);) {
+        if (!is_record || lines.number < checked_from)
+            continue;
+        if (is_record(line, context))
+            checked_from = lines.number + UNCHECKED_LINES;
+        else
+            lines_check_distance(&lines, checked_from);
+    }
+    input_end_copy(in);
+    lines_close(&lines);
 }

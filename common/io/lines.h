@@ -1,6 +1,6 @@
 /*
- * Lines of a text file, however it was saved: with LF, CRLF or CR, a byte-order mark, or as UTF-16
- * in either byte order. Lines come out as UTF-8, without their ends.
+ * Lines of a text file, however it was saved: with LF, CRLF, CRCRLF or CR, a byte-order mark, or as
+ * UTF-16 in either byte order. Lines come out as UTF-8, without their ends.
  */
 #ifndef UBT_IO_LINES_H
 #define UBT_IO_LINES_H
@@ -53,6 +53,16 @@ static inline bool lines_next(struct lines *lines, struct span *line)
     lines->unfinished = false;
     return true;
 }
+
+/* Fails if the current line is too far from `last_record`: the input may have no end. */
+void lines_check_distance(const struct lines *lines, uint64_t last_record);
+
+/*
+ * As input_make_seekable(), but it refuses a line that is too long as that arrives. With
+ * `is_record`, which need not see every line, it also does what lines_check_distance() does.
+ */
+void lines_make_seekable(struct input *in, bool (*is_record)(struct span line, const void *context),
+                         const void *context);
 
 /* Whether a file that starts with these bytes is text. Line noise in a log does not spoil that. */
 bool looks_like_text(struct span start);

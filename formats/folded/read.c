@@ -18,6 +18,15 @@ static const struct finding_kind SKIPPED_LINES = {
     "skipped_lines", SEVERITY_DAMAGE, "lines skipped",
     "each should be a stack, a space and a count, as in 'main;work 12'"};
 
+static const struct finding_kind ASSUMED_DIFFERENTIAL = {
+    "assumed_differentials", SEVERITY_NOTICE, "inputs taken for a differential graph",
+    "every line ends in two numbers; if the first is part of a name, use --one-count"};
+
+struct line_tally {
+    uint64_t stacks, skipped;
+    uint64_t with_callees, only_numbers; /* of the stacks */
+};
+
 struct frame_end {
     size_t end; /* where the semicolon after the frame is */
     uint32_t node;
@@ -150,12 +159,33 @@ static _Noreturn void fail_after_failed_stage(const struct input *in)
     fail_silently();
 }
 
+static bool has_only_numbers(struct span line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (is_letter(line.data[i]) || (uint8_t)line.data[i] >= 0x80)
+            return false;
+    return true;
+}
+
+/* In any log some lines end in a number, and in a table of numbers all do. */
+static void refuse_other_text(const struct line_tally *tally, const struct input *in,
+                              const char *advice)
+{
+    const bool is_table = tally->with_callees == 0 && tally->only_numbers > tally->stacks / 2 &&
+                          (tally->skipped > 0 || tally->only_numbers > FEW_SKIPPED);
+
+    if (is_table ||
+        tally->skipped > (tally->stacks == 0 ? 0 : max_u64(tally->with_callees, FEW_SKIPPED)))
+        fail("%s: found text, but %s a stack, a space and a count, as in 'main;work 12'%s",
+             in->name, tally->stacks == 0 ? "no line is" : "most lines are not", advice);
+}
+
 void folded_add_lines(struct folded *folded, struct input *in, const char *advice)
 {
     struct lines lines = lines_open(in);
     struct previous_stack previous = {0};
-    uint64_t stacks = 0;
-    uint64_t skipped = 0;
+    struct line_tally tally = {0};
+    uint64_t last_stack = 0;
 
     if (folded->tree.nodes.count == 0)
         tree_init(&folded->tree);
@@ -169,19 +199,20 @@ void folded_add_lines(struct folded *folded, struct input *in, const char *advic
         if (line.length == 0 || (line.length > 1 && line.data[0] == '#' && is_blank(line.data[1])))
             continue;
         if (add_line(folded, &previous, &lines, line)) {
-            stacks++;
+            tally.stacks++;
+            tally.with_callees += previous.frames.count > 1;
+            tally.only_numbers += previous.frames.count == 1 && has_only_numbers(line);
+            last_stack = lines.number;
             folded->unended_line = lines.unfinished ? lines.number : 0;
         } else if (line.data[0] != '#') {
-            skipped++;
+            tally.skipped++;
+            lines_check_distance(&lines, last_stack);
             findings_add(&folded->findings, &SKIPPED_LINES, 1,
                          "the first is %s:%" PRIu64 ": '%.*s'", in->name, lines.number,
                          (int)min_u64(line.length, SHOWN_SIZE), line.data);
         }
     }
-    /* In any log, some lines end in a number. */
-    if (skipped > (stacks == 0 ? 0 : max_u64(stacks, FEW_SKIPPED)))
-        fail("%s: found text, but %s a stack, a space and a count, as in 'main;work 12'%s",
-             in->name, stacks == 0 ? "no line is" : "most lines are not", advice);
+    refuse_other_text(&tally, in, advice);
     array_free(&previous.frames);
     output_free(&previous.text);
     lines_close(&lines);
@@ -225,6 +256,33 @@ static bool all_lines_have_two_counts(const struct folded *folded)
     return folded->tree.nodes.count > 1;
 }
 
+/*
+ * "main;worker 1 10" may have one count or two. Names with numbers come in series, so a comparison
+ * shows by having several stacks and no such series; by a last count of 0; or by a function that
+ * has a number after it where it ends a stack, and none where it is a caller.
+ */
+static bool shows_two_counts(const struct folded *folded)
+{
+    struct names leaves = {0};
+    size_t stacks = 0;
+    bool is_shown = false;
+
+    for (size_t id = 1; id < folded->tree.nodes.count && !is_shown; id++) {
+        const struct tree_node *node = &folded->tree.nodes.items[id];
+        struct folded_count count;
+        struct span name;
+
+        if (node->count == 0 || !split_label(folded, node, &name, &count))
+            continue;
+        stacks++;
+        names_intern(&leaves, name);
+        is_shown = node->self == 0 || names_find(&folded->labels, name) != NONE;
+    }
+    is_shown |= stacks > 1 && names_count(&leaves) == stacks;
+    names_free(&leaves);
+    return is_shown;
+}
+
 struct two_counts {
     uint32_t node;
     uint64_t lines;
@@ -262,8 +320,10 @@ static void split_counts(struct folded *folded)
 
 void folded_finish(struct folded *folded, bool allows_two_counts)
 {
-    if (allows_two_counts && all_lines_have_two_counts(folded))
+    if (allows_two_counts && all_lines_have_two_counts(folded)) {
+        findings_add(&folded->findings, &ASSUMED_DIFFERENTIAL, !shows_two_counts(folded), NULL);
         split_counts(folded);
+    }
     tree_finish(&folded->tree);
 }
 

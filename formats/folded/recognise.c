@@ -72,8 +72,8 @@ bool stack_map_recognise(struct input *in)
 
     /* Indented lines and a number are not enough. */
     while (!found && stack_map_next(&parser))
-        found =
-            entry->has_stack && (entry->map != NONE || entry->tid != NONE || parser.has_heading);
+        found = entry->has_stack && (entry->map != NONE || entry->tid != NONE || entry->has_waker ||
+                                     parser.has_heading);
     stack_map_free(&parser);
     findings_clear(&findings);
     input_close(start);

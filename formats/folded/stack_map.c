@@ -28,6 +28,9 @@ static struct span function_of(struct span line)
             (tail.data[0] == '/' || tail.data[0] == '['))
             name = rest;
     }
+    /* Some releases of bcc print Python's form of bytes. */
+    if (name.length > strlen("b''") && span_ends_with(name, "'") && span_take_prefix(&name, "b'"))
+        name.length--;
     rest = name;
     if (span_take_last(&rest, "+", &tail) && rest.length > 0 && span_to_number(tail, &number))
         return rest;
@@ -41,13 +44,13 @@ static void check_depth(const struct stack_map_parser *parser)
              parser->lines.in->name, parser->lines.number);
 }
 
-static void add_frame(struct stack_map_parser *parser, struct span line)
+static void add_frame(struct stack_map_parser *parser, struct span name)
 {
     check_depth(parser);
     if (!parser->in_stack)
         parser->last_stack = parser->printed.count;
     parser->in_stack = true;
-    array_push(&parser->printed, names_intern(&parser->names, function_of(line)));
+    array_push(&parser->printed, names_intern(&parser->names, name));
 }
 
 static void begin_entry(struct stack_map_parser *parser, uint32_t map)
@@ -56,7 +59,7 @@ static void begin_entry(struct stack_map_parser *parser, uint32_t map)
     parser->entry.frames.count = parser->printed.count = parser->last_stack = 0;
     parser->entry.map = map;
     parser->entry.comm = parser->entry.tid = NONE;
-    parser->in_stack = false;
+    parser->in_stack = parser->entry.has_waker = false;
 }
 
 /* Leaves out the entry being read, up to the line before `end`. */
@@ -158,6 +161,23 @@ static bool take_thread(struct stack_map_parser *parser, struct span line)
     return true;
 }
 
+/* offwaketime and wakeuptime name two tasks, and the first puts two dashes between their stacks. */
+static bool take_wakeup_line(struct stack_map_parser *parser, struct span line)
+{
+    const struct span word = span_take_word(&line);
+
+    line = span_trim(line);
+    if (span_is(word, "waker:") || span_is(word, "target:")) {
+        add_frame(parser, line.length > 0 ? line : span_of("[unknown]"));
+        parser->entry.has_waker = true;
+        return true;
+    }
+    if (!span_equal(word, line) || !(span_is(word, "-") || span_is(word, "--")))
+        return false;
+    add_frame(parser, span_of("--"));
+    return true;
+}
+
 static bool take_bcc_line(struct stack_map_parser *parser, struct span line)
 {
     if (parser->first_line == 0) {
@@ -168,8 +188,9 @@ static bool take_bcc_line(struct stack_map_parser *parser, struct span line)
         return end_entry(parser);
     if (parser->entry.tid != NONE)
         drop_entry(parser, parser->lines.number + 1);
-    else if (!span_is(span_trim(line), "--") && !take_thread(parser, line))
-        add_frame(parser, line);
+    else if (!span_is(span_trim(line), "--") && !take_wakeup_line(parser, line) &&
+             !take_thread(parser, line))
+        add_frame(parser, function_of(line));
     return false;
 }
 
@@ -195,7 +216,7 @@ static bool take_line(struct stack_map_parser *parser, struct span line)
     if (text.length > 0 && indent_of(line) > 0) {
         if (!in_map)
             return take_bcc_line(parser, line);
-        add_frame(parser, line);
+        add_frame(parser, function_of(line));
         return false;
     }
     if (span_starts_with(text, ",") || span_starts_with(text, "]:")) {

@@ -20,6 +20,7 @@ struct stack_map_entry {
     uint32_t comm, tid;     /* bcc's, or NONE */
     uint64_t count;
     bool has_stack;
+    bool has_waker; /* the frames at its two ends are the names of a waker and its target */
 };
 
 /* Set the first two, and zero the rest. */

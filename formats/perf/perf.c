@@ -7,6 +7,7 @@
 #include "common/base/diag.h"
 #include "formats/perf/file.h"
 #include "formats/perf/recognise.h"
+#include "formats/perf/walk.h"
 
 enum {
     PIPE_HEADER_SIZE = 16,
@@ -16,6 +17,8 @@ enum {
     FEATURE_BITS = 256,
     FEATURE_HOSTNAME = 3,
     ATTR_SIZE_LEAST = 48,
+    EARLY_ATTRS_MAX = 1 << 20,  /* the offset up to which they are looked at with the header */
+    COPY_MARGIN_SIZE = 1 << 20, /* past the last section, for ids and for a joined recording */
 };
 
 static const struct finding_kind UNFINISHED = {
@@ -156,6 +159,19 @@ static bool is_unfinished(const struct perf_file *file, const struct input *in,
             load_u64(word, file->big_endian) <= header->data.offset);
 }
 
+static bool has_blank_attr(struct input *in, const struct perf_file_header *header)
+{
+    static const char zeros[ATTR_SIZE_LEAST];
+
+    if (header->attrs.offset > EARLY_ATTRS_MAX)
+        return false;
+
+    const size_t end = (size_t)header->attrs.offset + sizeof zeros;
+
+    return input_fill(in, end) >= end &&
+           memcmp(input_data(in) + header->attrs.offset, zeros, sizeof zeros) == 0;
+}
+
 /* Refuses what it can before a pipe is copied to a scratch file. */
 static struct perf_file_header read_header(const struct perf_file *file, struct input *in,
                                            uint64_t header_size)
@@ -186,14 +202,69 @@ static struct perf_file_header read_header(const struct perf_file *file, struct 
     if (header.attrs.offset < HEADER_SIZE_WITHOUT_FEATURES)
         fail("%s: offset 24: the header puts the events inside itself; the file is damaged",
              in->name);
+    if (has_blank_attr(in, &header))
+        fail("%s: offset %" PRIu64 ": found zeros in place of the events; the file is damaged",
+             in->name, header.attrs.offset);
     return header;
+}
+
+/* Moves on to `offset`. False if that is behind, or so far ahead that it is taken for damage. */
+static bool advance_to(struct input *in, uint64_t offset)
+{
+    const uint64_t distance = offset - input_offset(in);
+
+    return distance <= INPUT_PADDING_MAX && input_discard(in, distance) == distance;
+}
+
+/* From the table of features, which is next in the input. */
+static uint64_t end_of_features(const struct perf_file *file, struct input *in,
+                                const struct perf_file_header *header)
+{
+    struct cursor table =
+        cursor_over(input_peek(in, (size_t)FEATURE_BITS * SECTION_SIZE), file->big_endian);
+    uint64_t end = 0;
+
+    for (unsigned feature = 0; feature < FEATURE_BITS; feature++) {
+        if (!has_feature(header, file->big_endian, feature))
+            continue;
+
+        const struct perf_section section = take_section(&table);
+        const uint64_t section_end = add_saturating(section.offset, section.size);
+
+        if (section_end <= input_offset(in) + INPUT_PADDING_MAX)
+            end = max_u64(end, section_end);
+    }
+    return end;
+}
+
+/* Copies only what the header accounts for, so that a pipe without an end does not fill TMPDIR. */
+static void copy_pipe(const struct perf_file *file, struct input *in,
+                      const struct perf_file_header *header)
+{
+    const uint64_t end = add_saturating(header->data.offset, header->data.size);
+    struct record_walk walk = {in, file->big_endian, .end = header->data.size ? end : UINT64_MAX};
+
+    input_begin_copy(in);
+    if (advance_to(in, header->data.offset)) {
+        const uint64_t features = header->data.size ? 0 : end_of_features(file, in, header);
+
+        do
+            record_walk_skip_to_loss(&walk);
+        while (record_walk_next(&walk) == STEP_RECORD &&
+               input_discard(in, walk.payload) == walk.payload);
+        advance_to(in, advance_to(in, end) ? end_of_features(file, in, header) : features);
+    }
+    advance_to(in, add_saturating(header->attrs.offset, header->attrs.size));
+    input_discard(in, COPY_MARGIN_SIZE);
+    input_end_copy(in);
 }
 
 static void read_sections(struct perf_file *file, struct input *in, uint64_t header_size)
 {
     const struct perf_file_header header = read_header(file, in, header_size);
 
-    input_make_seekable(in);
+    if (!in->seekable)
+        copy_pipe(file, in, &header);
     read_attrs(file, in, &header);
     file->unfinished = is_unfinished(file, in, &header);
 

@@ -8,15 +8,21 @@
 #include "formats/perf/text_samples.h"
 
 enum {
-    LINES_PER_PROGRESS = 1 << 20
+    LINES_PER_CHECK = 1 << 18
 };
+
+static const struct finding_kind DOUBTFUL_CPU = {
+    "ambiguous_threads", SEVERITY_NOTICE, "texts in which a thread's name is ambiguous",
+    "the number in brackets was taken for the CPU, but may be the end of the name; add tid to "
+    "perf script's -F"};
 
 struct script_reading {
     struct lines lines;
+    struct script_margin margin;
     struct script_samples samples;
-    bool follows_head; /* no blank line has come since one */
-    bool has_heads;
-    uint64_t first_foreign; /* a line, or 0 */
+    bool follows_head;  /* no blank line has come since one */
+    uint64_t last_head; /* these two are lines, or 0 */
+    uint64_t first_foreign;
 };
 
 static bool is_loss(struct span rest)
@@ -24,19 +30,37 @@ static bool is_loss(struct span rest)
     return span_starts_with(rest, "LOST lost ");
 }
 
-/* Finds where each loss began, and leaves the input where it was. */
-static void survey_losses(struct input *in, struct script_samples *samples)
+static bool parse_head(const struct script_reading *reading, struct span line,
+                       struct script_head *head)
 {
+    if (reading->margin.exists)
+        line = script_without_margin(&reading->margin, line);
+    return !span_starts_with(line, "\t") &&
+           script_parse_head(line, &reading->samples.columns, head);
+}
+
+static bool is_head(struct span line, const void *reading)
+{
+    struct script_head head;
+
+    return parse_head(reading, line, &head);
+}
+
+/* Finds where each loss began, and leaves the input where it was. */
+static void survey_losses(struct input *in, struct script_reading *reading)
+{
+    struct script_samples *samples = &reading->samples;
     const uint64_t start = input_offset(in);
     struct lines lines = lines_open(in);
     struct script_head head;
     struct span line;
 
     samples->knows_gaps = true;
+    lines_make_seekable(in, is_head, reading);
     if (!text_has_mark(in, "L", is_loss) && lines.encoding == TEXT_BYTES)
         return;
     while (lines_next(&lines, &line)) {
-        if (span_starts_with(line, "\t") || !script_parse_head(line, &samples->columns, &head))
+        if (!parse_head(reading, line, &head))
             continue;
         if (span_starts_with(head.record, "PERF_RECORD_LOST lost "))
             text_losses_note_loss(&samples->losses, head.cpu, GAP_LOST);
@@ -88,7 +112,8 @@ static ALWAYS_INLINE bool take_frame(struct script_reading *reading, struct span
         if (!opens_without_head(&samples->columns, line))
             return false;
         script_samples_take_head(samples, &no_head, reading->lines.number);
-        reading->follows_head = reading->has_heads = true;
+        reading->follows_head = true;
+        reading->last_head = reading->lines.number;
     }
     if (UNLIKELY(samples->has_own_ip)) {
         if (line.data[0] != '\t')
@@ -133,7 +158,8 @@ static void take_other(struct script_reading *reading, struct span line)
         return;
     } else if (script_parse_head(line, &samples->columns, &head)) {
         script_samples_take_head(samples, &head, reading->lines.number);
-        reading->follows_head = reading->has_heads = true;
+        reading->follows_head = true;
+        reading->last_head = reading->lines.number;
     } else {
         skip_foreign(reading);
     }
@@ -169,12 +195,15 @@ static void read_lines(struct script_reading *reading)
     struct lines *lines = &reading->lines;
     struct span line;
 
-    while (lines_next(lines, &line)) {
+    while (script_next_line(lines, &reading->margin, &line)) {
         if (UNLIKELY(lines->unfinished) && line.length > 0 && !is_whole(reading, line))
             take_cut_line(reading, line);
         else if (line.length == 0 || line.data[0] != '\t' || !take_frame(reading, line))
             take_other(reading, line);
-        if (UNLIKELY(lines->number % LINES_PER_PROGRESS == 0) && lines->in->shows_progress)
+        if (LIKELY(lines->number % LINES_PER_CHECK != 0))
+            continue;
+        lines_check_distance(lines, reading->last_head);
+        if (lines->in->shows_progress)
             diag_progress(lines->in->name, input_offset(lines->in), lines->in->size);
     }
     script_samples_close(&reading->samples);
@@ -190,20 +219,25 @@ static _Noreturn void refuse(const struct input *in, uint64_t line)
 static void read_script(struct input *in, struct writer *writer, const struct read_options *options)
 {
     const struct script_start start = script_examine(in);
-    struct script_reading reading = {0};
+    struct script_reading reading = {.margin = start.margin};
 
     (void)options;
     if (!start.is_recognised && !start.columns.may_have_tid && !start.columns.may_have_time)
         refuse(in, 1);
+    if (start.has_stray_frames)
+        fail("%s: found perf script text whose frames do not start their lines; remove what was "
+             "put before each line, as by a log",
+             in->name);
     script_samples_begin(&reading.samples, writer, &start.columns);
+    findings_add(&writer->findings, &DOUBTFUL_CPU, start.has_doubtful_cpu, NULL);
     if (start.has_schedule)
-        survey_losses(in, &reading.samples);
+        survey_losses(in, &reading);
     reading.lines = lines_open(in);
     read_lines(&reading);
     text_losses_advance(&reading.samples.losses, UINT64_MAX, writer);
     script_samples_free(&reading.samples);
     lines_close(&reading.lines);
-    if (!reading.has_heads && reading.first_foreign > 0)
+    if (reading.last_head == 0 && reading.first_foreign > 0)
         refuse(in, reading.first_foreign);
 }
 

@@ -4,11 +4,15 @@
 
 #include "common/io/input.h"
 #include "formats/perf/text_line.h"
+#include "formats/perf/text_margin.h"
 
 struct script_start {
     struct script_columns columns;
+    struct script_margin margin;
     bool is_recognised;
-    bool has_schedule; /* tracepoints or switches, whose gaps matter */
+    bool has_stray_frames; /* lines under a sample's first look like samples of their own */
+    bool has_doubtful_cpu; /* "[003]" may as well be the end of the one thread's name */
+    bool has_schedule;     /* tracepoints or switches, whose gaps matter */
 };
 
 /* These consume nothing. */

@@ -1,16 +1,16 @@
 #include "formats/perf/text_line.h"
 
 #include "formats/ftrace/text/frames.h"
+#include "formats/ftrace/text/layouts.h"
 #include "formats/ftrace/text/scan.h"
 
 enum {
     WORDS_MAX = 20, /* before the event's name */
     COMM_LENGTH_MAX = 128,
-    /* perf pads these fields on the left. */
-    COMM_WIDTH = 16,
-    PERIOD_WIDTH = 10,
-    ADDRESS_WIDTH = 16,
 };
+
+const struct script_columns SCRIPT_ANY_COLUMNS = {
+    .may_have_time = true, .may_have_tid = true, .may_have_cpu = true, .is_guess = true};
 
 static const char RECORD_PREFIX[] = "PERF_RECORD_";
 
@@ -22,6 +22,8 @@ struct padded_word {
 struct head_words {
     struct padded_word items[WORDS_MAX];
     size_t count;
+    const char *line;
+    bool is_padded; /* the time or the period shows that the line still has perf's padding */
 };
 
 static ALWAYS_INLINE struct padded_word take_word(struct span *text, bool is_first)
@@ -114,6 +116,27 @@ static ALWAYS_INLINE void drop_unused(struct head_words *words)
         words->count--;
 }
 
+/* Whether the last word ends the 16 columns of a padded name, as in "       Thread 12". */
+static bool ends_name_column(const struct head_words *words)
+{
+    const struct padded_word last = words->items[words->count - 1];
+
+    return words->line[0] == ' ' && (words->count == 1 || last.width == last.text.length) &&
+           last.text.data + last.text.length == words->line + COMM_WIDTH;
+}
+
+/* Whether the padding shows that the last word is part of a name, though it may be a number. */
+static bool ends_name(const struct head_words *words, const struct script_head *head)
+{
+    const struct padded_word last = words->items[words->count - 1];
+
+    if (words->count == 1)
+        return last.width == COMM_WIDTH;
+    return (head->cpu == NONE && ends_name_column(words)) ||
+           (words->is_padded && last.width < TID_WIDTH &&
+            !memchr(last.text.data, '/', last.text.length));
+}
+
 /* "COMM PID/TID [CPU]", taken from the end, since a name may hold anything. */
 static ALWAYS_INLINE bool parse_task_words(struct head_words *words,
                                            const struct script_columns *columns,
@@ -123,12 +146,14 @@ static ALWAYS_INLINE bool parse_task_words(struct head_words *words,
     uint32_t cpu;
 
     drop_unused(words);
-    if (words->count > 0 && parse_cpu(items[words->count - 1].text, &cpu)) {
+    if (columns->may_have_cpu && words->count > 0 &&
+        parse_cpu(items[words->count - 1].text, &cpu)) {
+        head->has_cpu = true;
+        head->name_has_cpu = columns->is_guess && ends_name_column(words);
         head->cpu = cpu;
         words->count--;
     }
-    if (columns->may_have_tid && words->count > 0 &&
-        (words->count > 1 || items[0].width != COMM_WIDTH || !columns->is_guess))
+    if (columns->may_have_tid && words->count > 0 && !(columns->is_guess && ends_name(words, head)))
         head->has_tid = parse_task(items[words->count - 1].text, &head->pid, &head->tid);
     if (head->has_tid && words->count > 0)
         words->count--;
@@ -177,11 +202,23 @@ static ALWAYS_INLINE void parse_after_time(struct span text, struct script_head 
     head->rest = head->event.length > 0 ? rest : text;
 }
 
+/* Whether blanks bring the seconds of a time, or the period after it, to exactly perf's width. */
+static bool shows_padding(struct padded_word time, struct span rest)
+{
+    const size_t padding = time.width - time.text.length;
+    const struct padded_word period = take_word(&rest, false);
+
+    return padding > 0 ? padding + span_find(time.text, ".") == SECONDS_WIDTH
+                       : span_find(time.text, ".") >= SECONDS_WIDTH &&
+                             period.width == PERIOD_WIDTH && period.text.length < PERIOD_WIDTH;
+}
+
 static ALWAYS_INLINE bool parse_with_time(struct span text, const struct script_columns *columns,
                                           struct script_head *head)
 {
     struct head_words words;
 
+    words.line = text.data;
     for (words.count = 0; words.count < WORDS_MAX; words.count++) {
         const struct padded_word word = take_word(&text, words.count == 0);
 
@@ -189,12 +226,23 @@ static ALWAYS_INLINE bool parse_with_time(struct span text, const struct script_
             return false;
         if (ends_with_colon(word.text) && parse_time(word.text, &head->time)) {
             head->has_time = true;
+            words.is_padded = columns->is_guess && shows_padding(word, text);
             parse_after_time(text, head);
             return parse_task_words(&words, columns, head);
         }
         words.items[words.count] = word;
     }
     return false;
+}
+
+/* "sched:sched_switch", but not "cycles:ppp". */
+static bool has_system(struct span event)
+{
+    const struct span system = span_take_until(&event, ':');
+
+    return event.length > 0 && !consists_of(event, "ukhpPGHSDIWebR") &&
+           span_find(event, ":") == event.length && span_find(event, "=") == event.length &&
+           span_find(system, "/") == system.length && !span_is(system, "mem");
 }
 
 /* A name such as "nginx: worker" has a word that looks like an event's. */
@@ -210,7 +258,7 @@ static bool is_event(struct span word, struct span rest, const struct head_words
         if (is_address(later, false))
             break;
         if (ends_with_colon(later.text))
-            return script_is_tracepoint((struct span){word.data, word.length - 1});
+            return has_system((struct span){word.data, word.length - 1});
     }
     return true;
 }
@@ -220,6 +268,7 @@ static bool parse_without_time(struct span text, const struct script_columns *co
 {
     struct head_words words;
 
+    words.line = text.data;
     for (words.count = 0;; words.count++) {
         const struct span before = text;
         const struct padded_word word = take_word(&text, words.count == 0);
@@ -242,6 +291,7 @@ static bool parse_without_time(struct span text, const struct script_columns *co
         words.items[words.count] = word;
     }
     take_period_word(&words, head);
+    words.is_padded = head->has_period;
     return parse_task_words(&words, columns, head) &&
            (head->event.length > 0 || head->comm.length <= COMM_WIDTH);
 }
@@ -337,11 +387,15 @@ bool script_parse_frame(struct span text, bool has_modules, struct script_frame 
     return true;
 }
 
-bool script_is_tracepoint(struct span event)
+bool script_is_tracepoint(const struct script_head *head)
 {
-    const struct span system = span_take_until(&event, ':');
+    struct span rest = head->rest;
+    const struct span first = span_take_word(&rest);
+    uint64_t address;
 
-    return event.length > 0 && !consists_of(event, "ukhpPGHSDIWebR") &&
-           span_find(event, ":") == event.length && span_find(event, "=") == event.length &&
-           span_find(system, "/") == system.length && !span_is(system, "mem");
+    if (head->event.length == 0 || span_find(head->event, ":") < head->event.length ||
+        span_find(head->event, "/") < head->event.length)
+        return has_system(head->event);
+    return event_system(head->event) ||
+           (!span_to_hex(first, &address) && span_find(head->rest, "=") < head->rest.length);
 }

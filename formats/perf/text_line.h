@@ -4,6 +4,15 @@
 
 #include "common/base/span.h"
 
+/* perf pads these fields on the left. */
+enum {
+    COMM_WIDTH = 16,
+    TID_WIDTH = 5, /* or more */
+    SECONDS_WIDTH = 5,
+    PERIOD_WIDTH = 10,
+    ADDRESS_WIDTH = 16,
+};
+
 /*
  * Which fields a file has. One line cannot always tell: "42" may be a name or a thread's id, and
  * "worker 1" a name, or a name and an id.
@@ -11,12 +20,16 @@
 struct script_columns {
     bool may_have_time; /* and then must, unless `is_guess` */
     bool may_have_tid;  /* the same */
+    bool may_have_cpu;
     bool is_guess;
     bool has_event;
     bool has_chains;
     bool has_modules;
     bool has_ip_after_fields; /* of a tracepoint */
 };
+
+/* For a line of a file whose columns are not known yet. */
+extern const struct script_columns SCRIPT_ANY_COLUMNS;
 
 struct script_head {
     struct span comm; /* these four may be empty */
@@ -26,7 +39,8 @@ struct script_head {
     uint64_t time;
     uint64_t period;
     uint32_t pid, tid, cpu; /* each may be NONE */
-    bool has_time, has_period, has_tid;
+    bool has_time, has_period, has_tid, has_cpu;
+    bool name_has_cpu; /* in a guess: by the padding, what was taken for the CPU ends the name */
 };
 
 struct script_frame {
@@ -45,7 +59,8 @@ struct span script_take_ip(struct span *rest);
 /* "ADDRESS SYMBOL+0x1f (MODULE)", of which only the address must be there. */
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame);
 
-/* Whether perf would print fields for it: "sched:sched_switch", but not "cycles:ppp". */
-bool script_is_tracepoint(struct span event);
+/* Whether its event has fields. Old releases of perf print a tracepoint's name without its system.
+ */
+bool script_is_tracepoint(const struct script_head *head);
 
 #endif

@@ -93,7 +93,7 @@ static void describe_kind(struct script_samples *samples, struct text_kind *kind
     const bool is_timed = span_starts_with(kind->name, "sched:sched_stat_") &&
                           (head->has_period || span_find(head->rest, "=") < head->rest.length);
 
-    if (!script_is_tracepoint(head->event)) {
+    if (!script_is_tracepoint(head)) {
         describe_counter(samples, kind, head);
         return;
     }
@@ -206,6 +206,12 @@ void script_samples_take_head(struct script_samples *samples, const struct scrip
         open_sample(samples, head, line);
 }
 
+void script_samples_refuse_depth(const struct script_samples *samples)
+{
+    fail("%s: a stack is deeper than the limit of 65,536 frames; are blank lines missing?",
+         samples->writer->findings.subject);
+}
+
 void script_samples_close(struct script_samples *samples)
 {
     uint32_t *path = samples->path.items;
@@ -214,9 +220,6 @@ void script_samples_close(struct script_samples *samples)
     samples->path.count = 0;
     if (!samples->is_open)
         return;
-    if (count > DEPTH_MAX)
-        fail("%s: a stack is deeper than the limit of 65,536 frames; are blank lines missing?",
-             samples->writer->findings.subject);
     for (size_t i = 0; i < count / 2; i++) {
         const uint32_t frame = path[i];
 

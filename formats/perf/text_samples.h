@@ -40,6 +40,9 @@ void script_samples_take_head(struct script_samples *samples, const struct scrip
 void script_samples_close(struct script_samples *samples);
 void script_samples_free(struct script_samples *samples);
 
+/* For script_samples_take_frame(). */
+_Noreturn void script_samples_refuse_depth(const struct script_samples *samples);
+
 /* Adds to the open sample's stack. False if the line is no frame. */
 static ALWAYS_INLINE bool script_samples_take_frame(struct script_samples *samples,
                                                     struct span line)
@@ -49,8 +52,9 @@ static ALWAYS_INLINE bool script_samples_take_frame(struct script_samples *sampl
     if (UNLIKELY(first == NONE))
         return false;
     for (uint32_t i = script_frames_count(&samples->frames, first); i > 0; i--)
-        if (LIKELY(samples->path.count <= DEPTH_MAX))
-            array_push(&samples->path, first + i - 1);
+        array_push(&samples->path, first + i - 1);
+    if (UNLIKELY(samples->path.count > DEPTH_MAX))
+        script_samples_refuse_depth(samples);
     return true;
 }
 

@@ -102,3 +102,14 @@ calls() {
     sed -i 's/^[^|]*|//' trace.txt
     calls | grep -v main | gives "$(cat timed)"
 }
+
+@test "what trace-cmd appends to a call does not hide it" {
+    local tail
+    for tail in ' (ret=0x0)' ' (1)' ' (ret=-22) (1)'; do
+        text 'cpus=1' ' sh-97 [000] 1.000000: funcgraph_entry:              |  read(fd=3) { (0)' \
+            " sh-97 [000] 1.000001: funcgraph_entry:   2.000 us   |    copy(to=0x1, n=2);$tail" \
+            " sh-97 [000] 1.000005: funcgraph_exit:    5.000 us   |  }$tail"
+        calls | gives '97 copy 2000' '97 read 5000'
+        warnings_of | gives
+    done
+}

@@ -229,3 +229,13 @@ fields() {
     fields 'open: mode=0644 i_mode=0100755 cpu=010 sync_mode=10' |
         gives 'open mode=420 i_mode=33261 cpu=10 sync_mode=10'
 }
+
+@test "a task's name may be longer than the kernel's, but is no prefix of a log" {
+    local name
+    for name in org.example.launcher:remote 'Jit thread pool worker 0'; do
+        text '# tracer: nop' "$name-600   (  600) [001] d..3 10.100000: cpu_idle: state=1 cpu_id=1"
+        ubt-read --strict trace.txt | ubt-dump | cut -f 4,5 | gives "600"$'\t'"$name"
+    done
+    text '# tracer: nop' 'Dec 29 10:00:09 host kernel: kworker/u16:2-600 [001] d..3 10.100000: cpu_idle: state=1 cpu_id=1'
+    refuses 'found no ftrace text' ubt-read trace.txt
+}

@@ -165,3 +165,55 @@ leaves() {
         head -c -6 "$file" | ubt-read -q | ubt-fold -q | gives 'dd;main;vfs_read 250000'
     done
 }
+
+@test "indentation, a prefix on every line and doubled line ends change nothing" {
+    local edit file
+    { sample app 1.000000 && sample 'worker 1' 2.000000 && sample app 3.000000; } >chains.txt
+    printf '%16s %5d [001] %12s: %10d cycles:  %16s main (/bin/app)\n' app 97 1.000000 5 1200 dd 98 2.000000 5 1200 >flat.txt
+    expand chains.txt >blanks.txt
+    for edit in 's/^/    /' 's/^/\t/' 's/^/> /' 's/^/Dec 29 10:00:09 host run[7]: /' 's/^/2026-01-31T10:00:09.1234567Z /' \
+        's/^/[   12.000001] /' 's/^/10:00:09 /' 's/$/\r\r/' 'G' 's/\t/#011/; s/^/h: /' \
+        's/^/app_1  | /; s/ *$//'; do
+        for file in chains.txt flat.txt blanks.txt; do
+            echo "$edit $file"
+            sed "$edit" "$file" >trace.txt
+            shown | gives "$(shown "$file")"
+        done
+    done
+    grep -n '' chains.txt >trace.txt
+    shown | gives "$(shown chains.txt)"
+}
+
+@test "frames behind a prefix that cannot be removed are refused" {
+    { sample app 1.000000 && sample app 2.000000; } | sed 's/\t/frame   /' >trace.txt
+    refuses 'frames do not start their lines' ubt-read trace.txt
+}
+
+@test "a tracepoint without its system has its fields" {
+    text 'app 900 [001] 1.000100: kmalloc: call_site=ffffffff81000010 bytes_req=32' \
+        'app 900 [001] 1.000200: my_probe: size=60' 'app 900 [001] 1.000300: sys_exit: NR 0 = 5' \
+        'app 900 [001] 1.000400: cycles: 1200 operator=(int) (/bin/app)'
+    shown | cut -d ' ' -f 7- | gives 'kmem:kmalloc weight=1 call_site=0xffffffff81000010 bytes_req=32' \
+        'my_probe weight=1 size=60' 'raw_syscalls:sys_exit weight=1 id=0 ret=5' 'cycles weight=1 stack=operator=(int)'
+}
+
+@test "without thread ids, padding tells the end of a name from an id or a CPU" {
+    local name
+    threads() {
+        ubt-read trace.txt 2>&1 | ubt-dump | cut -f 2,4,5 | tr '\t' ' '
+    }
+    for name in 'Thread 12' 'pool 1234'; do
+        sample "$name" 1.000000 | sed 's/    97 .001.//' >trace.txt
+        threads | gives "- - $name"
+        sample "$name" 1.000000 | sed 's/    97//' >trace.txt
+        ubt-read -q trace.txt | ubt-dump -q | cut -f 2,4,5 | tr '\t' ' ' | gives "1 - $name"
+    done
+    for name in 'Thread 12' 'Thread 123456' 'x [003]'; do
+        printf '%16s     1.000000: cycles: \n' "$name" >trace.txt
+        threads | gives "- - $name"
+    done
+    { sample 'x [003]' 1.000000 && sample app 2.000000; } | sed 's/    97 .001.//' >trace.txt
+    threads | gives '- - x [003]' '- - app'
+    sed -i '5,$d' trace.txt
+    contains "$(warnings_of)" "a thread's name is ambiguous"
+}

@@ -183,3 +183,37 @@ bcc_text() {
         ubt-read --strict "$file" | ubt-fold | sort | diff - <(sort "$file")
     done
 }
+
+@test "bcc: a waker's stack and its target's are one stack, as in the tools' folded output" {
+    text '    waker:           swapper/0' '    ffffffff81001000 irq' '    ffffffff810010a0 wake_up' '    -                -' \
+        '    ffffffff81002000 schedule' '    ffffffff81002010 vfs_read' '    target:          cat' '        5000' ''
+    folded --strict | gives 'cat;vfs_read;schedule;--;wake_up;irq;swapper/0 5000'
+    text '    target:          cat' "    ffffffff810010a0 b'wake_up'" "    ffffffff81001000 b'irq'" '    waker:           dd' '        7'
+    folded --strict | gives 'dd;irq;wake_up;cat 7'
+}
+
+@test "bcc: frames with addresses are not perf's samples" {
+    text '    ffffffff81002000 schedule' '    ffffffff81002010 read'{1..9} '    -                cat (7)' '        5'
+    ubt-read --strict in.txt | ubt-fold | total | gives 5
+    sed -i '/cat/d' in.txt
+    refuses 'found text' ubt-read in.txt
+}
+
+@test "ubt-flame refuses text whose lines merely end in numbers" {
+    text 'events: Ir' 'fn=main' '3 12' '+1 4' '* 2'
+    refuses 'most lines are not a stack' ubt-flame in.txt
+    seq 40 | awk '{ print "fn=f" $1; print "0x40" $1, 3, 12; print "0x41" $1, 4, 1 } END { print "cmd: a;b 1" }' >in.txt
+    refuses 'most lines are not a stack' ubt-flame in.txt
+    seq 60 | paste - - - >in.txt
+    refuses 'most lines are not a stack' ubt-flame in.txt
+    text '42 5' 'idle 7'
+    ubt-flame --strict in.txt | has_line idle
+}
+
+@test "ubt-flame says so when two numbers need not be two counts" {
+    text 'main;worker 1 10' 'main;worker 2 30' 'main;job 1 5'
+    contains "$(ubt-flame in.txt 2>&1 >/dev/null)" 'taken for a differential graph'
+    ubt-flame --one-count in.txt 2>&1 >/dev/null | gives
+    text 'main;worker 1 10' 'main 2 30'
+    ubt-flame in.txt 2>&1 >/dev/null | gives
+}

@@ -131,6 +131,8 @@ int main(void)
         test_random_lines(i % 3, &ENDS[i / 3 % 3]);
     check_lines(span_of(""), span_of(""), false);
     check_lines(span_of("a\r\n\nb\r\rc"), span_of("a\n\nb\n\nc\n"), true);
+    check_lines(span_of("a\r\r\n\r\r\nb\r\r"), span_of("a\n\nb\n\n"), false);
+    check_lines(span_of_bytes("a\0\r\0\r\0\n\0b\0", 10), span_of("a\nb\n"), true);
     check_lines(span_of_bytes("a\0\n\0b\0\n\0", 8), span_of("a\nb\n"), false);
     /* First halves of surrogate pairs, and a file that is cut in a code unit. */
     check_lines(span_of_bytes("\xfe\xff\xd8\x3d\0a\xd8\x3d\0b\xd8\x3d\0\n\0c\0", 17),

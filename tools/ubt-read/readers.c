@@ -125,7 +125,7 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
     /*
      * Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
      */
-    input_discard(in, UINT64_MAX);
+    input_discard_padding(in);
     if (in->unpacker_failed && !writer->part.used)
         input_refuse_packed(in, "unpacks no trace from it");
     if (in->unpacker_failed && findings_count(&writer->findings, FINDING_CUT_FILE.key) == 0)

@@ -4,7 +4,7 @@
 
 enum {
     COMM_LENGTH_MAX = 16,
-    TASK_COLUMN_MAX = 80, /* with the name of an instance before it */
+    TASK_COLUMN_MAX = 160, /* with the name of an instance before it */
     FLAGS_LENGTH_MAX = 8,
     VERBOSE_COLUMNS = 7, /* from the tid to the time */
 };
@@ -76,6 +76,14 @@ static ALWAYS_INLINE bool parse_columns(struct span text, struct ftrace_line *li
     return true;
 }
 
+/* Android prints the whole name of a process. What a log puts before a line is no such name. */
+static bool is_long_name(struct span comm)
+{
+    return span_find(comm, " ") == comm.length ||
+           (is_letter(comm.data[0]) && span_find(comm, "  ") == comm.length &&
+            span_find(comm, ": ") == comm.length && span_find(comm, "| ") == comm.length);
+}
+
 /* A name may hold dashes and digits, so each dash is tried. */
 static ALWAYS_INLINE bool parse_event(struct span text, struct ftrace_line *line)
 {
@@ -89,12 +97,13 @@ static ALWAYS_INLINE bool parse_event(struct span text, struct ftrace_line *line
 
         /* trace-cmd puts "INSTANCE: " before the padded name. */
         if (UNLIKELY(comm.length > COMM_LENGTH_MAX)) {
-            if (!span_ends_with(span_take_word(&comm), ":"))
-                return false;
-            scan_blanks(&comm);
+            struct span rest = comm;
+
+            if (span_ends_with(span_take_word(&rest), ":") && scan_blanks(&rest) > 0)
+                comm = rest;
         }
         set_comm(line, comm);
-        return comm.length <= COMM_LENGTH_MAX;
+        return LIKELY(comm.length <= COMM_LENGTH_MAX) || is_long_name(comm);
     }
     return false;
 }
@@ -158,12 +167,31 @@ static bool starts_with_call(struct span text)
     return length > 0 && span_starts_with(text, "(");
 }
 
+bool ends_call(struct span text)
+{
+    return span_ends_with(text, ";") || span_ends_with(text, "{") || span_ends_with(text, "}") ||
+           span_ends_with(text, "*/");
+}
+
 static bool is_call_or_comment(struct span text)
 {
     scan_blanks(&text);
     return span_starts_with(text, "}") || span_starts_with(text, "/*") ||
-           (starts_with_call(text) &&
-            (span_ends_with(text, "{") || span_ends_with(text, ";") || span_ends_with(text, "*/")));
+           (starts_with_call(text) && ends_call(text));
+}
+
+/* trace-cmd appends "(ret=0x0)", and with fgraph:depth the depth in brackets. */
+static struct span without_annotations(struct span text)
+{
+    struct span annotation;
+
+    for (struct span rest = text;
+         span_ends_with(rest, ")") && span_take_last(&rest, " (", &annotation);) {
+        rest = without_last_blanks(rest);
+        if (ends_call(rest))
+            return rest;
+    }
+    return text;
 }
 
 bool ftrace_line_parse_calls(struct span text, struct ftrace_line *line)
@@ -177,8 +205,8 @@ bool ftrace_line_parse_calls(struct span text, struct ftrace_line *line)
         text = rest;
     else
         line->duration = NO_TIME;
-    line->body = text;
-    return is_call_or_comment(text);
+    line->body = without_annotations(text);
+    return is_call_or_comment(line->body);
 }
 
 static bool is_flags(struct span column)

@@ -37,5 +37,7 @@ void ftrace_line_parse(struct span text, struct ftrace_line *line);
 bool ftrace_line_parse_task(struct span text, struct ftrace_line *line);
 /* Sets `duration` and `body` from "DURATION | CALLS". */
 bool ftrace_line_parse_calls(struct span text, struct ftrace_line *line);
+/* Whether the text ends as a call, an exit or a comment of function_graph does. */
+bool ends_call(struct span text);
 
 #endif

@@ -25,7 +25,6 @@ bool text_has_mark(struct input *in, const char *firsts, bool (*is_mark)(struct 
     const uint64_t start = input_offset(in);
     bool found = false;
 
-    input_make_seekable(in);
     while (!found && input_fill(in, 1) > 0) {
         const struct span chunk = input_peek(in, CHUNK_SIZE + MARK_LENGTH_MAX);
         const size_t length = (size_t)min_u64(chunk.length, CHUNK_SIZE);

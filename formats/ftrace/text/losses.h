@@ -31,8 +31,8 @@ struct text_losses {
 };
 
 /*
- * Makes the input seekable, and says whether `is_mark` accepts the rest of a line from some place
- * where one of the characters `firsts` is. It is far quicker than a pass over the lines.
+ * Whether `is_mark` accepts the rest of a line from some place where one of the characters `firsts`
+ * is. It is far quicker than a pass over the lines. The input must be seekable.
  */
 bool text_has_mark(struct input *in, const char *firsts, bool (*is_mark)(struct span rest));
 

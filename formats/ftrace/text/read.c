@@ -187,8 +187,8 @@ static bool is_whole(const struct ftrace_line *line, struct span text)
     if (span_starts_with(line->body, "funcgraph_") && span_find(text, " depth=") < text.length)
         return is_digit(text.data[text.length - 1]);
     if (line->kind == LINE_GRAPH || span_starts_with(line->body, "funcgraph_"))
-        return span_ends_with(text, ";") || span_ends_with(text, "{") ||
-               span_ends_with(text, "}") || span_ends_with(text, "*/");
+        return ends_call(text) ||
+               (span_ends_with(text, ")") && span_find(text, " (ret=") < text.length);
     return line->kind == LINE_IGNORED ? text.length == 0 || !is_blank(text.data[text.length - 1])
                                       : ends_with_whole_field(text);
 }

@@ -57,6 +57,15 @@ static void pass_over(struct text_survey *survey, struct text_source *source)
     text_losses_sort(losses);
 }
 
+static bool is_record(struct span text, const void *context)
+{
+    struct ftrace_line line;
+
+    (void)context;
+    ftrace_line_parse(text, &line);
+    return line.kind >= LINE_EVENT;
+}
+
 void text_survey_make(struct text_survey *survey, struct input *in)
 {
     const uint64_t start = input_offset(in);
@@ -64,6 +73,7 @@ void text_survey_make(struct text_survey *survey, struct input *in)
     const struct span first = input_peek(in, SNIFF_SIZE);
     const bool may_have_banners = span_find(first, "|  ") < first.length;
 
+    lines_make_seekable(in, source.place == SOURCE_PLAIN ? is_record : NULL, NULL);
     if (!text_has_mark(in, "#V", is_mark) && !may_have_banners &&
         source.lines.encoding == TEXT_BYTES)
         return;
