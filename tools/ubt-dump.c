@@ -1,4 +1,6 @@
 /* ubt-dump: one tab-separated line for each call or event. */
+#include "common/stream/arguments.h"
+#include "common/stream/bounds.h"
 #include "common/stream/no_times.h"
 #include "common/stream/stacks.h"
 #include "common/stream/values.h"
@@ -91,6 +93,23 @@ static void put_source_line(struct dump *dump, const char *before, uint32_t fram
     put_number(dump, ":", line.number);
 }
 
+static void put_outcome(struct dump *dump, const struct call *exit)
+{
+    struct output *out = dump->out;
+    struct span arguments = call_arguments(exit);
+
+    if (exit->bound != BOUND_NONE)
+        output_format(out, "\tlower_bound=%s", bound_key(exit->bound));
+    if (exit->failed)
+        output_text(out, "\tfailed=1");
+    for (struct argument argument; arguments_next(&arguments, &argument);) {
+        output_text(out, "\targ_");
+        output_escaped(out, argument.field.name, ESCAPE_TSV);
+        output_char(out, '=');
+        output_value(out, &dump->trace, argument.field.kind, argument.value, ESCAPE_TSV);
+    }
+}
+
 static void dump_calls(void *context, struct call_run *run)
 {
     struct dump *dump = context;
@@ -115,6 +134,8 @@ static void dump_calls(void *context, struct call_run *run)
             put_source_line(dump, "\tline=", site->function, ESCAPE_TSV);
         if (has_line(dump, site->caller))
             put_source_line(dump, "\tcaller_line=", site->caller, ESCAPE_TSV);
+        if (call_has_outcome(call))
+            put_outcome(dump, call);
         output_char(dump->out, '\n');
     }
 }
@@ -124,7 +145,7 @@ static void put_key(struct output *out, struct span key, bool has_lines)
 {
     output_char(out, '\t');
     if (key.length == 0 || span_is(key, "weight") || span_is(key, "stack") ||
-        span_is(key, "repaired") || span_is(key, "part") ||
+        span_is(key, "repaired") || span_is(key, "part") || span_is(key, "interrupt") ||
         (has_lines && span_is(key, "stack_lines")))
         output_text(out, "field_");
     output_tsv_cell(out, key);
@@ -156,6 +177,9 @@ static void dump_event(void *context, const struct event *event)
     for (size_t i = 0; has_lines && i < dump->frames.ids.count; i++)
         put_source_line(dump, i == 0 ? "\tstack_lines=" : ";", dump->frames.ids.items[i],
                         ESCAPE_TSV_FRAME);
+    if (event->context >= CONTEXT_SOFTIRQ)
+        output_text(out,
+                    event->context == CONTEXT_SOFTIRQ ? "\tinterrupt=soft" : "\tinterrupt=hard");
     output_char(out, '\n');
 }
 

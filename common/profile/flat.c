@@ -6,11 +6,13 @@ struct visit {
     uint64_t count_before; /* the calls or samples met before its outermost frame */
 };
 
-static uint32_t place_of(struct flat *flat, uint32_t label)
+static uint32_t place_of(struct flat *flat, const struct tree *tree, uint32_t label)
 {
     array_extend(&flat->places, (size_t)label + 1);
     if (flat->places.items[label] == 0) {
-        array_push(&flat->rows, (struct flat_row){.label = label});
+        array_push(&flat->rows,
+                   (struct flat_row){label, .marks = mark_list_get(&tree->omitted, label)});
+        array_last(&flat->rows)->marks.is_beside = true;
         flat->places.items[label] = (uint32_t)flat->rows.count;
     }
     return flat->places.items[label] - 1;
@@ -24,11 +26,15 @@ struct flat flat_from_tree(const struct tree *tree)
 
     for (struct tree_walk walk = {.tree = tree}; tree_step(&walk);) {
         const struct tree_node *node = &tree->nodes.items[walk.node];
-        const uint32_t place = place_of(&flat, node->label);
+        const uint32_t place = place_of(&flat, tree, node->label);
         struct flat_row *row = &flat.rows.items[place];
         struct visit *visit = &visits[place];
 
         if (!walk.leaving) {
+            const struct marks marks = tree_marks(tree, walk.node);
+
+            marks_add(&row->marks, marks.bound, marks.failed);
+            row->marks.is_beside &= marks.is_beside;
             if (visit->depth++ == 0)
                 visit->count_before = count;
             count += node->count;

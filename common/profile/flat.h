@@ -9,6 +9,7 @@
 
 struct flat_row {
     uint32_t label;
+    struct marks marks;   /* also of its omitted calls */
     uint64_t self;        /* the weight of the stacks that end in it */
     uint64_t total;       /* the weight of the stacks that hold it */
     uint64_t count;       /* its calls, recursive ones too; or the samples that end in it */

@@ -45,6 +45,11 @@ static void add_fixed_measures(struct profile *profile)
     measure_of(profile, MEASURE_LIST, span_of("calls"), span_of("ns"));
 }
 
+static struct tree *calls_of(const struct profile *profile)
+{
+    return &profile->measures.items[CALLS_INDEX].tree;
+}
+
 static void forget_stacks(struct profile *profile)
 {
     profile->stack_nodes.count = 0;
@@ -56,6 +61,7 @@ void profile_begin_part(void *context)
     struct profile *profile = context;
 
     add_fixed_measures(profile);
+    elapsed_end_part(&profile->elapsed, calls_of(profile));
     forget_stacks(profile);
     profile->site_children.count = 0;
     profile->thread_nodes.count = 0;
@@ -75,6 +81,21 @@ static uint32_t measure_of_type(struct profile *profile, const struct event_type
                : NONE;
 }
 
+static void add_omitted(struct profile *profile, const struct omitted_call *call)
+{
+    const struct site *site =
+        call->site == NONE ? NULL : &profile->trace.part.sites.items[call->site];
+
+    if (call->of_samples)
+        profile->sample_bound = (uint8_t)bound_combine(profile->sample_bound, call->bound);
+    if (call->is_outermost)
+        marks_add(&profile->elapsed.omitted, call->bound, call->failed && (!site || site->is_main));
+    if (site)
+        marks_add(mark_list_at(&calls_of(profile)->omitted, site->label), call->bound,
+                  call->failed);
+    profile->open_calls += site && bound_is_open_ended(call->bound);
+}
+
 void profile_record(void *context, const struct record *record)
 {
     struct profile *profile = context;
@@ -91,6 +112,8 @@ void profile_record(void *context, const struct record *record)
         tree->nodes.items[node].count += record->number;
     } else if (record->type == RECORD_RENAME && record->id < profile->thread_labels.count) {
         profile->thread_labels.items[record->id] = 0;
+    } else if (record->type == RECORD_OMITTED) {
+        add_omitted(profile, &record->omitted);
     } else if (record->type == RECORD_STACK_RESET) {
         forget_stacks(profile);
     }
@@ -101,17 +124,26 @@ struct tree_cursor tree_cursor_open(struct profile *profile, uint32_t thread)
     array_extend(&profile->site_children, profile->trace.part.sites.count);
     array_extend(&profile->thread_nodes, profile->trace.part.threads.count);
     return (struct tree_cursor){profile, profile->site_children.items,
-                                profile->measures.items[CALLS_INDEX].tree.nodes.items,
+                                calls_of(profile)->nodes.items,
                                 profile->thread_nodes.items[thread]};
 }
 
 struct tree_node *tree_cursor_find_child(struct profile *profile, uint32_t node, uint32_t site)
 {
-    struct tree *tree = &profile->measures.items[CALLS_INDEX].tree;
+    struct tree *tree = calls_of(profile);
     const uint32_t child = tree_child(tree, node, profile_site_label(profile, site));
 
+    if (node == TREE_ROOT)
+        elapsed_add_root(&profile->elapsed, tree, child,
+                         profile->trace.part.sites.items[site].is_main);
     profile->site_children.items[site] = (struct last_child){node + 1, child};
     return tree->nodes.items;
+}
+
+static void mark_node(struct profile *profile, uint32_t node, const struct call *exit)
+{
+    marks_add(mark_list_at(&calls_of(profile)->node_marks, node), exit->bound, exit->failed);
+    profile->open_calls += bound_is_open_ended(exit->bound);
 }
 
 void profile_calls(void *context, struct call_run *run)
@@ -120,6 +152,8 @@ void profile_calls(void *context, struct call_run *run)
     const struct call *const end = run->calls + run->count;
 
     for (const struct call *call = run->calls; call < end; call++) {
+        if (UNLIKELY(call->bound | call->failed))
+            mark_node(context, cursor.node, call);
         if (call->kind == CALL_ENTER)
             tree_cursor_enter(&cursor, call->site);
         else if (LIKELY(call->kind == CALL_EXIT))
@@ -140,8 +174,11 @@ void profile_finish(struct profile *profile)
     profile->finished = true;
     add_fixed_measures(profile);
 
-    const struct tree *calls = &profile->measures.items[CALLS_INDEX].tree;
+    struct tree *calls = calls_of(profile);
     struct tree_node *nodes = calls->nodes.items;
+
+    elapsed_end_part(&profile->elapsed, calls);
+    profile->measures.items[CALLS_INDEX].beside = profile->elapsed.beside;
 
     /*
      * Turns durations into self times. A child comes after its parent, so it still holds its whole
@@ -150,8 +187,13 @@ void profile_finish(struct profile *profile)
     for (size_t id = 1; id < calls->nodes.count; id++)
         if (nodes[id].parent != TREE_ROOT)
             nodes[nodes[id].parent].self -= nodes[id].self;
-    for (size_t i = 0; i < profile->measures.count; i++)
-        tree_finish(&profile->measures.items[i].tree);
+    for (size_t i = 0; i < profile->measures.count; i++) {
+        struct measure *measure = &profile->measures.items[i];
+
+        if (measure->kind == MEASURE_SAMPLES)
+            measure->tree.common_bound = profile->sample_bound;
+        tree_finish(&measure->tree);
+    }
 }
 
 void profile_free(struct profile *profile)
@@ -162,6 +204,7 @@ void profile_free(struct profile *profile)
     }
     array_free(&profile->measures);
     names_free(&profile->measure_keys);
+    elapsed_free(&profile->elapsed);
     array_free(&profile->thread_names);
     array_free(&profile->site_children);
     array_free(&profile->thread_nodes);

@@ -10,6 +10,7 @@
 #ifndef UBT_PROFILE_PROFILE_H
 #define UBT_PROFILE_PROFILE_H
 
+#include "common/profile/elapsed.h"
 #include "common/profile/tree.h"
 #include "common/stream/reader.h"
 #include "common/stream/stacks.h"
@@ -26,6 +27,7 @@ struct measure {
     struct span name;  /* "calls", or the event's; both end in a NUL */
     struct span unit;  /* of self: "ns", "cycles", "events" */
     struct tree tree;  /* its labels are the trace's */
+    uint64_t beside;   /* of the tree's total, what ran beside a main call; set with the totals */
     struct map leaves; /* by thread's node and stack, where threads share one */
 };
 
@@ -67,6 +69,9 @@ struct profile {
     ARRAY(bool) thread_names;          /* by label; may be short */
     ARRAY(struct labelled_line) lines; /* likewise */
     size_t event_nodes;                /* that events have added, to all the trees together */
+    struct elapsed elapsed;
+    uint64_t open_calls; /* those that may have gone on after the trace ended, omitted ones too */
+    uint8_t sample_bound;
     bool finished;
 
     /* By the ids of the current part. */
@@ -119,6 +124,17 @@ static inline bool profile_names_thread(const struct profile *profile, uint32_t 
 static inline bool measure_is_time(const struct measure *measure)
 {
     return span_is(measure->unit, "ns");
+}
+
+/* The headline, and the whole of which each share is a part: for a boot, its elapsed time. */
+static inline uint64_t measure_total(const struct measure *measure)
+{
+    return tree_total(&measure->tree) - measure->beside;
+}
+
+static inline struct marks measure_marks(const struct measure *measure)
+{
+    return tree_marks(&measure->tree, TREE_ROOT);
 }
 
 static inline bool measure_has_data(const struct measure *measure)

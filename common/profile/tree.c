@@ -12,6 +12,8 @@ void tree_free(struct tree *tree)
 {
     array_free(&tree->nodes);
     map_free(&tree->children);
+    array_free(&tree->node_marks.list);
+    array_free(&tree->omitted.list);
 }
 
 void tree_refuse_size(void)
@@ -43,10 +45,29 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t label)
     return added;
 }
 
+/* A child has a greater id than its parent. An outermost call's bound is the total's, whatever its
+ * cause. */
+static void spread_marks(struct tree *tree)
+{
+    const struct tree_node *nodes = tree->nodes.items;
+
+    for (size_t id = tree->node_marks.list.count; id-- > 1;) {
+        struct marks *marks = tree->node_marks.list.items;
+
+        if (nodes[id].parent == TREE_ROOT ? !marks[id].is_beside
+                                          : bound_affects_callers(marks[id].bound))
+            marks_add(&marks[nodes[id].parent], marks[id].bound, false);
+    }
+    for (uint32_t id = 1; tree->node_marks.list.count > 0 && id < tree->nodes.count; id++)
+        if (mark_list_get(&tree->node_marks, nodes[id].parent).is_beside)
+            mark_list_at(&tree->node_marks, id)->is_beside = true;
+}
+
 void tree_finish(struct tree *tree)
 {
     struct tree_node *nodes = tree->nodes.items;
 
+    spread_marks(tree);
     for (size_t id = 0; id < tree->nodes.count; id++) {
         nodes[id].total = nodes[id].self;
         nodes[id].first_child = nodes[id].next_sibling = NONE;

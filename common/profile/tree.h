@@ -8,6 +8,7 @@
 
 #include "common/base/array.h"
 #include "common/base/map.h"
+#include "common/profile/marks.h"
 
 enum {
     TREE_ROOT = 0,
@@ -29,6 +30,9 @@ struct tree_node {
 struct tree {
     ARRAY(struct tree_node) nodes;
     struct map children; /* by parent and label; all but each node's first */
+    struct mark_list node_marks;
+    struct mark_list omitted; /* by label: of calls that have no node */
+    uint8_t common_bound;     /* of every node, as when samples were left out */
 };
 
 void tree_init(struct tree *tree);
@@ -41,12 +45,25 @@ _Noreturn void tree_refuse_size(void);
  * in the order first seen.
  */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t label);
-/* Adds up the totals and links the children. May be called again after more has been added. */
+/*
+ * Adds up the totals, carries lower bounds up to the callers, and links the children. May be called
+ * again after more has been added.
+ */
 void tree_finish(struct tree *tree);
 
 static inline uint64_t tree_total(const struct tree *tree)
 {
     return tree->nodes.items[TREE_ROOT].total;
+}
+
+/* Those of the root are the total's, and leave out what ran beside the main call. */
+static inline struct marks tree_marks(const struct tree *tree, uint32_t node)
+{
+    struct marks marks = mark_list_get(&tree->node_marks, node);
+
+    if (marks.bound == BOUND_NONE)
+        marks.bound = tree->common_bound;
+    return marks;
 }
 
 /*

@@ -1,6 +1,7 @@
 #include "common/source/repair.h"
 
 #include "common/base/diag.h"
+#include "common/stream/bounds.h"
 
 static const struct finding_kind LOST_EXITS = {
     "lost_exits", SEVERITY_NOTE, "calls whose exit is missing",
@@ -24,6 +25,8 @@ struct repair_thread {
     ARRAY(uint32_t) indexed_keys; /* the stack as it was when it was last indexed */
     uint64_t time;
     uint32_t cpu;
+    size_t bounded_frames; /* the outermost so many have a callee that makes them lower bounds */
+    uint8_t bound;
 };
 
 struct repair {
@@ -33,6 +36,7 @@ struct repair {
     uint64_t last_time;
     uint64_t lost_exits;
     uint64_t orphan_exits;
+    enum bound_cause end_cause;
 };
 
 struct repair *repair_new(struct writer *writer)
@@ -40,7 +44,13 @@ struct repair *repair_new(struct writer *writer)
     struct repair *repair = allocate(1, sizeof *repair);
 
     repair->writer = writer;
+    repair->end_cause = BOUND_OPEN;
     return repair;
+}
+
+void repair_set_end_cause(struct repair *repair, enum bound_cause cause)
+{
+    repair->end_cause = cause;
 }
 
 static ALWAYS_INLINE struct repair_thread *thread_state(struct repair *repair, uint32_t thread)
@@ -64,10 +74,19 @@ static void write_call(struct repair *repair, struct moment moment, struct call 
     writer_calls(repair->writer, &(struct call_run){moment.thread, moment.cpu, &call, 1});
 }
 
-static void close_frame(struct repair *repair, struct moment moment, enum call_repair why)
+void repair_close(struct repair *repair, struct moment moment, struct call exit)
 {
-    thread_state(repair, moment.thread)->frames.count--;
-    write_call(repair, moment, (struct call){.kind = CALL_EXIT, .repair = (uint8_t)why});
+    struct repair_thread *state = thread_state(repair, moment.thread);
+
+    if (--state->frames.count < state->bounded_frames)
+        exit.bound = (uint8_t)bound_combine(exit.bound, state->bound);
+    if (exit.bound != BOUND_NONE && bound_affects_callers(exit.bound)) {
+        state->bounded_frames = state->frames.count;
+        state->bound = exit.bound;
+    }
+    repair->lost_exits += exit.repair == REPAIR_LOST;
+    exit.kind = CALL_EXIT;
+    write_call(repair, moment, exit);
 }
 
 void repair_enter(struct repair *repair, struct moment moment, uint32_t key, uint32_t site)
@@ -117,8 +136,7 @@ static void index_frames(struct repair *repair, uint32_t thread)
 
 void repair_lose_exit(struct repair *repair, struct moment moment)
 {
-    repair->lost_exits++;
-    close_frame(repair, moment, REPAIR_LOST);
+    repair_close(repair, moment, (struct call){.repair = REPAIR_LOST});
 }
 
 bool repair_exit(struct repair *repair, struct moment moment, uint32_t key)
@@ -134,7 +152,7 @@ bool repair_exit(struct repair *repair, struct moment moment, uint32_t key)
         while (array_last(&state->frames)->key != key)
             repair_lose_exit(repair, moment);
     }
-    close_frame(repair, moment, REPAIR_NONE);
+    repair_close(repair, moment, (struct call){0});
     return true;
 }
 
@@ -149,6 +167,11 @@ size_t repair_depth(struct repair *repair, uint32_t thread)
     return thread_state(repair, thread)->frames.count;
 }
 
+uint32_t repair_key_at(struct repair *repair, uint32_t thread, size_t level)
+{
+    return thread_state(repair, thread)->frames.items[level].key;
+}
+
 void repair_finish(struct repair *repair)
 {
     struct findings *findings = &repair->writer->findings;
@@ -160,7 +183,8 @@ void repair_finish(struct repair *repair)
 
         open += state->frames.count;
         while (state->frames.count > 0)
-            close_frame(repair, (struct moment){end, thread, state->cpu}, REPAIR_OPEN);
+            repair_close(repair, (struct moment){end, thread, state->cpu},
+                         (struct call){.repair = REPAIR_OPEN, .bound = (uint8_t)repair->end_cause});
         array_free(&state->frames);
         array_free(&state->indexed_keys);
     }

@@ -4,7 +4,8 @@
  *
  * - An exit that matches a deeper frame first closes those above it (lost_exits).
  * - An exit that matches no frame is an orphan (orphan_exits).
- * - Frames open at the end are closed at the last time seen (open_at_end).
+ * - Frames open at the end are closed at the last time seen, as lower bounds (open_at_end).
+ * - A lower bound that affects the callers is marked on them too.
  * - A clock that wraps runs on; one that steps back stands still (clock_wraps, clock_steps).
  */
 #ifndef UBT_SOURCE_REPAIR_H
@@ -23,6 +24,9 @@ struct moment {
 
 /* For one part of a stream. */
 struct repair *repair_new(struct writer *writer);
+/* Why the frames that are open at the end are lower bounds, if the source knows more than
+ * BOUND_OPEN. */
+void repair_set_end_cause(struct repair *repair, enum bound_cause cause);
 /* Closes the open frames, adds the findings to the writer's, and releases `repair`. */
 void repair_finish(struct repair *repair);
 
@@ -33,7 +37,11 @@ bool repair_exit(struct repair *repair, struct moment moment, uint32_t key);
 void repair_orphan(struct repair *repair, struct moment moment, uint32_t site);
 /* Closes the innermost frame, whose exit is known to be missing from the capture. */
 void repair_lose_exit(struct repair *repair, struct moment moment);
+/* Closes the innermost frame with an exit that has the repair and the outcome of `exit`. */
+void repair_close(struct repair *repair, struct moment moment, struct call exit);
 size_t repair_depth(struct repair *repair, uint32_t thread);
+/* Of an open frame; the outermost is at level 0. */
+uint32_t repair_key_at(struct repair *repair, uint32_t thread, size_t level);
 
 /* A hardware counter of microseconds. Set `mask` to its greatest value and zero the rest. */
 struct counter_clock {

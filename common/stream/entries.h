@@ -36,6 +36,17 @@ enum {
     EVENT_TYPE_SHIFT = 2,
 };
 
+/* A record of contexts has two bits for each event of its block. */
+enum {
+    CONTEXTS_PER_BYTE = 4,
+    CONTEXT_MASK = 3,
+};
+
+static inline unsigned context_shift(size_t event)
+{
+    return (unsigned)(event % CONTEXTS_PER_BYTE) * 2;
+}
+
 /* What a head of one byte adds to the time. */
 #define STEP(units) (units), (units)*1000
 static const uint16_t SHORT_STEPS[] = {STEP(0),  STEP(1),  STEP(2),  STEP(3), STEP(4),  STEP(5),

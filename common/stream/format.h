@@ -13,7 +13,7 @@ enum {
     STREAM_MAGIC_SIZE = 8,
     STREAM_HEADER_SIZE = 12,
     STREAM_MAJOR = 1,
-    STREAM_MINOR = 1,
+    STREAM_MINOR = 2,
     RECORD_HEADER_SIZE = 4,
     RECORD_SIZE_MAX = 0xffffff,
     DEPTH_MAX = 65536,
@@ -44,11 +44,12 @@ enum record_type {
     RECORD_LINE,
     RECORD_MAPPINGS,
     RECORD_STACK_COPY,
+    RECORD_OUTCOMES,
+    RECORD_CONTEXTS,
+    RECORD_OMITTED,
+    RECORD_STOP,
     RECORD_RESERVED = 0x89, /* the first byte of a header */
 };
-
-/* The start of the one key of a fact that holds an id: that of a site follows. */
-#define FACT_DROPPED_OPEN "dropped_open:"
 
 enum end_status {
     END_DONE,
@@ -106,6 +107,34 @@ enum call_repair {
     REPAIR_OPEN, /* the trace ended first */
 };
 
+/* Why a length is only a lower bound. bounds.h says more of each. A stream stores these numbers. */
+enum bound_cause {
+    BOUND_NONE,
+    BOUND_OPEN,          /* the trace ends before the call does */
+    BOUND_NO_ENTRY,      /* the call began before the trace did */
+    BOUND_LOST,          /* the record or line that began or ended it is missing */
+    BOUND_DEPTH_LIMIT,   /* U-Boot's log stops inside a call at the depth limit */
+    BOUND_LOG_FULL,      /* U-Boot's log stops elsewhere, and may have filled up */
+    BOUND_NO_EXIT,       /* an old U-Boot logs no exit for a call at the depth limit */
+    BOUND_HIDDEN_CALLS,  /* a function list counts calls that the log lacks */
+    BOUND_THROTTLED,     /* the kernel left out samples */
+    BOUND_OLDER_STREAM,  /* a stream of version 1.1 or before does not say why the call is open */
+    BOUND_HANDOFF,       /* a boot's time between its loader and the kernel is unknown */
+    BOUND_TIMER_RESTART, /* U-Boot's timer started again */
+    BOUND_LOG_CUT,       /* a boot's log ends within the call */
+    BOUND_UNSTAMPED,     /* a boot's stamps are missing, or too coarse */
+    BOUND_CAUSE_COUNT,
+    BOUND_CAUSE_MAX = UINT8_MAX, /* those above the count are a later version's */
+};
+
+/* The flags of a site, of an outcome, and of an omitted call. */
+enum {
+    SITE_MAIN = 1,
+    OUTCOME_FAILED = 1,
+    OMITTED_OUTERMOST = 2,
+    OMITTED_SAMPLES = 4,
+};
+
 struct call {
     uint64_t time;
     uint64_t duration; /* of an exit; for readers only */
@@ -113,7 +142,47 @@ struct call {
     uint16_t level; /* how many frames are beneath; for readers only */
     uint8_t kind;
     uint8_t repair;
+    /* The outcome, which only an exit has. */
+    uint8_t bound; /* enum bound_cause */
+    bool failed;
+    const struct span *arguments; /* or NULL; see arguments.h. A reader's last for the block */
 };
+
+static inline bool call_has_outcome(const struct call *call)
+{
+    return (call->bound | call->failed) != 0 || call->arguments;
+}
+
+/* A call that the stream lacks, and whose mark still counts: a filter dropped it, or the log ended.
+ */
+struct omitted_call {
+    uint64_t time;   /* when it began, or the earliest that it can have */
+    uint32_t thread; /* these two may be NONE */
+    uint32_t site;
+    uint8_t bound;
+    bool failed;
+    bool is_outermost; /* its time would be part of the total */
+    bool of_samples;   /* what is missing is samples, of any stack */
+};
+
+static inline struct omitted_call omitted_samples(uint64_t time)
+{
+    return (struct omitted_call){time, NONE, NONE, BOUND_THROTTLED, .of_samples = true};
+}
+
+/*
+ * The calls that are open where a thread's log ends. If one is of the function `name`, the log was
+ * stopped on purpose, and that it ends makes no length a lower bound.
+ */
+struct log_stop {
+    uint32_t thread;
+    struct span name;
+    const uint32_t *functions; /* frames */
+    size_t count;
+};
+
+/* U-Boot's handler of the command `trace`. */
+#define UBOOT_STOP_FUNCTION "do_trace"
 
 /* Consecutive calls of one thread on one CPU. */
 struct call_run {
@@ -196,6 +265,14 @@ struct stack_copy {
     struct span bytes;      /* from the stack pointer up */
 };
 
+/* What the CPU was doing when an event happened. */
+enum event_context {
+    CONTEXT_UNKNOWN,
+    CONTEXT_TASK,
+    CONTEXT_SOFTIRQ,
+    CONTEXT_HARDIRQ, /* or an NMI */
+};
+
 struct event {
     uint64_t time;
     uint64_t weight; /* of a sample */
@@ -204,6 +281,7 @@ struct event {
     uint32_t cpu;
     uint32_t stack;
     bool repaired;
+    uint8_t context;               /* enum event_context */
     const struct value *values;    /* one for each field of the type */
     const struct stack_copy *copy; /* or NULL; a reader's lasts until it reads on after the block */
 };

@@ -2,10 +2,15 @@
 #include "common/stream/reading.h"
 #include "common/stream/scan.h"
 
+static const char NO_EXIT_THERE[] = "an outcome that belongs to no exit";
+
 struct call_decoder {
     struct stream_reader *reader;
     const uint8_t *at;
+    const uint8_t *start;
     const uint8_t *end;
+    const uint8_t *plain_end; /* where the next exit with an outcome is, or else the end */
+    size_t next_outcome;
     uint64_t time;
     uint64_t idle; /* of the time since thread->time, what is known to be outside any call */
     struct thread *thread; /* NULL until the first switch */
@@ -20,7 +25,7 @@ static void require(const struct call_decoder *decoder, bool condition, const ch
 
 static void deliver(struct call_decoder *decoder)
 {
-    const struct stream_reader *reader = decoder->reader;
+    struct stream_reader *reader = decoder->reader;
     struct call_run run = decoder->run;
 
     require(decoder, decoder->at <= decoder->end, "a call entry runs past its block");
@@ -34,13 +39,15 @@ static void deliver(struct call_decoder *decoder)
         decoder->idle = 0;
     }
     decoder->run.count = 0;
+    if (UNLIKELY(reader->upgrade.is_needed))
+        upgrade_calls(reader, &run);
     if (run.count > 0 && reader->handlers->calls)
         reader->handlers->calls(reader->context, &run);
 }
 
 static struct call_bytes bytes_left(const struct call_decoder *decoder)
 {
-    return (struct call_bytes){decoder->at, decoder->end, decoder->time, decoder->run.thread,
+    return (struct call_bytes){decoder->at, decoder->plain_end, decoder->time, decoder->run.thread,
                                decoder->run.cpu};
 }
 
@@ -56,13 +63,16 @@ static void decode_plain(struct call_decoder *decoder)
         const enum scanned scanned = scan_entry(&scan, NULL);
 
         if (scanned == SCANNED_ENTER)
-            *call = (struct call){scan.time,         0,
-                                  scan.top[-1].site, (uint16_t)(scan_depth(&scan) - 1),
-                                  CALL_ENTER,        REPAIR_NONE};
+            *call = (struct call){.time = scan.time,
+                                  .site = scan.top[-1].site,
+                                  .level = (uint16_t)(scan_depth(&scan) - 1),
+                                  .kind = CALL_ENTER};
         else if (LIKELY(scanned == SCANNED_EXIT))
-            *call = (struct call){scan.time,      scan.time - scan.top->time,
-                                  scan.top->site, (uint16_t)scan_depth(&scan),
-                                  CALL_EXIT,      REPAIR_NONE};
+            *call = (struct call){.time = scan.time,
+                                  .duration = scan.time - scan.top->time,
+                                  .site = scan.top->site,
+                                  .level = (uint16_t)scan_depth(&scan),
+                                  .kind = CALL_EXIT};
         else
             break;
     }
@@ -104,7 +114,10 @@ static void add_call(struct call_decoder *decoder, enum call_kind kind, enum cal
                      uint64_t site)
 {
     struct thread *thread = decoder->thread;
-    struct call call = {decoder->time, 0, (uint32_t)site, 0, (uint8_t)kind, (uint8_t)repair};
+    struct call call = {.time = decoder->time,
+                        .site = (uint32_t)site,
+                        .kind = (uint8_t)kind,
+                        .repair = (uint8_t)repair};
 
     if (kind == CALL_EXIT) {
         require(decoder, thread->open.count > 0, "an exit with no call open");
@@ -129,6 +142,10 @@ static void decode_marked(struct call_decoder *decoder)
     const uint8_t mark = *decoder->at++;
 
     require(decoder, mark <= MARK_OPEN_EXIT, "a call entry of an unknown kind");
+    if (mark == MARK_OPEN_EXIT && upgrade_awaits_stop(decoder->reader, decoder->run.thread)) {
+        deliver(decoder);
+        upgrade_add_stop(decoder->reader, decoder->run.thread);
+    }
     if (mark >= MARK_LOST_EXIT)
         add_call(decoder, CALL_EXIT, mark == MARK_LOST_EXIT ? REPAIR_LOST : REPAIR_OPEN, 0);
     else
@@ -161,13 +178,46 @@ static void decode_any(struct call_decoder *decoder)
     }
 }
 
+static void find_next_outcome(struct call_decoder *decoder)
+{
+    const struct block_extras *extras = &decoder->reader->extras;
+
+    decoder->plain_end = decoder->end;
+    if (decoder->next_outcome == extras->outcomes.count)
+        return;
+
+    const size_t offset = extras->outcomes.items[decoder->next_outcome].offset;
+
+    require(decoder, offset < (size_t)(decoder->end - decoder->start), NO_EXIT_THERE);
+    decoder->plain_end = decoder->start + offset;
+}
+
+static void decode_with_outcome(struct call_decoder *decoder)
+{
+    const struct outcome *outcome =
+        &decoder->reader->extras.outcomes.items[decoder->next_outcome++];
+    const size_t depth = decoder->thread ? decoder->thread->open.count : 0;
+
+    require(decoder, decoder->at == decoder->plain_end && (*decoder->at & TAG_MASK) != TAG_SWITCH,
+            NO_EXIT_THERE);
+    decode_any(decoder);
+    require(decoder, decoder->thread->open.count < depth, NO_EXIT_THERE);
+
+    struct call *exit = &decoder->run.calls[decoder->run.count - 1];
+
+    exit->bound = bound_unless_stopped(decoder->thread, outcome->bound);
+    exit->failed = outcome->failed;
+    exit->arguments = outcome->arguments.length > 0 ? &outcome->arguments : NULL;
+    find_next_outcome(decoder);
+}
+
 /* False if the handler leaves the entries to be decoded. */
 static bool offer_bytes(struct call_decoder *decoder)
 {
     const struct stream_reader *reader = decoder->reader;
     struct call_bytes bytes = bytes_left(decoder);
 
-    if (!reader->handlers->call_bytes)
+    if (!reader->handlers->call_bytes || reader->upgrade.is_needed)
         return false;
     deliver(decoder);
     reader->handlers->call_bytes(reader->context, &bytes);
@@ -181,15 +231,22 @@ static bool offer_bytes(struct call_decoder *decoder)
 void read_calls(struct stream_reader *reader, struct span block)
 {
     const uint8_t *start = (const uint8_t *)block.data;
-    struct call_decoder decoder = {reader, start, start + block.length, .run.calls = reader->calls};
+    struct call_decoder decoder = {reader, start, start, start + block.length,
+                                   .run.calls = reader->calls};
 
+    find_next_outcome(&decoder);
     while (decoder.at < decoder.end) {
-        if (decoder.thread && !offer_bytes(&decoder))
+        if (decoder.thread && decoder.at < decoder.plain_end && !offer_bytes(&decoder))
             decode_plain(&decoder);
-        if (decoder.run.count < RUN_SIZE && decoder.at < decoder.end)
+        if (decoder.run.count == RUN_SIZE)
+            deliver(&decoder);
+        else if (decoder.at < decoder.plain_end)
             decode_any(&decoder);
+        else if (decoder.at < decoder.end)
+            decode_with_outcome(&decoder);
         if (decoder.run.count == RUN_SIZE)
             deliver(&decoder);
     }
     deliver(&decoder);
+    require(&decoder, decoder.next_outcome == reader->extras.outcomes.count, NO_EXIT_THERE);
 }

@@ -1,40 +1,5 @@
 /* The records that are not blocks. Bytes after the known fields are a later version's. */
-#include "common/base/cursor.h"
-#include "common/stream/reading.h"
-
-struct record_body {
-    struct cursor cursor;
-    struct stream_reader *reader;
-    struct trace *trace;
-    struct trace_part *part;
-};
-
-static void require(const struct record_body *body, bool condition, const char *problem)
-{
-    if (body->cursor.overrun)
-        stream_refuse(body->reader, "a record is shorter than its fields");
-    if (!condition)
-        stream_refuse(body->reader, problem);
-}
-
-static uint64_t take_number(struct record_body *body)
-{
-    return cursor_varint(&body->cursor);
-}
-
-static uint32_t take_below(struct record_body *body, uint64_t limit)
-{
-    const uint64_t number = take_number(body);
-
-    require(body, number < limit, "an id that is not defined, or a number out of range");
-    return (uint32_t)number;
-}
-
-/* An id below `count`, or NONE. */
-static uint32_t take_optional(struct record_body *body, size_t count)
-{
-    return take_below(body, (uint64_t)count + 1) - 1;
-}
+#include "common/stream/record_body.h"
 
 static struct span take_kept(struct record_body *body)
 {
@@ -56,13 +21,13 @@ static void read_fact(struct record_body *body, struct record *record)
     array_push(&body->part->facts, (struct fact){key, take_kept(body)});
 }
 
-static void read_finding(struct record_body *body)
+static void read_finding(struct record_body *body, struct record *record)
 {
     struct finding finding;
 
     finding.severity = take_below(body, NONE);
     finding.count = take_number(body);
-    finding.key = cursor_counted(&body->cursor);
+    record->text = finding.key = cursor_counted(&body->cursor);
     finding.what = cursor_counted(&body->cursor);
     finding.where = cursor_counted(&body->cursor);
     finding.meaning = cursor_counted(&body->cursor);
@@ -151,6 +116,7 @@ static void read_site(struct record_body *body, struct record *record)
 
     site.function = take_below(body, body->part->frames.count);
     site.caller = take_optional(body, body->part->frames.count);
+    site.is_main = body->cursor.left > 0 && (take_number(body) & SITE_MAIN) != 0;
     record->id = (uint32_t)body->part->sites.count;
     array_push(&body->part->sites, site);
 }
@@ -336,6 +302,7 @@ void read_definition(struct stream_reader *reader, struct record *record)
 {
     static void (*const readers[])(struct record_body *, struct record *) = {
         [RECORD_FACT] = read_fact,
+        [RECORD_FINDING] = read_finding,
         [RECORD_MODULE] = read_module,
         [RECORD_FRAME] = read_frame,
         [RECORD_NAME] = read_name,
@@ -352,14 +319,16 @@ void read_definition(struct stream_reader *reader, struct record *record)
         [RECORD_LINE] = read_line,
         [RECORD_MAPPINGS] = read_mappings,
         [RECORD_STACK_COPY] = read_stack_copy,
+        [RECORD_OUTCOMES] = read_outcomes,
+        [RECORD_CONTEXTS] = read_contexts,
+        [RECORD_OMITTED] = read_omitted,
+        [RECORD_STOP] = read_stop,
     };
     struct record_body body = {cursor_over(record->body, false), reader, reader->trace,
                                &reader->trace->part};
 
     if (record->type < COUNT_OF(readers) && readers[record->type])
         readers[record->type](&body, record);
-    else if (record->type == RECORD_FINDING)
-        read_finding(&body);
     else if (record->type == RECORD_STACK_RESET)
         reset_stacks(reader);
     require(&body, true, NULL);

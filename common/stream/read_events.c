@@ -65,10 +65,15 @@ void read_events(struct stream_reader *reader, struct span block)
     struct trace_part *part = &reader->trace->part;
     struct pending_copy *pending = &reader->pending;
     struct cursor cursor = cursor_over(block, false);
+    const struct output *contexts = &reader->extras.bytes;
+    size_t index = 0;
 
-    for (uint64_t time = 0; cursor.left > 0;) {
+    for (uint64_t time = 0; cursor.left > 0; index++) {
         struct event event = take_event(reader, &cursor, time);
 
+        if (index / CONTEXTS_PER_BYTE < contexts->used)
+            event.context =
+                contexts->buffer[index / CONTEXTS_PER_BYTE] >> context_shift(index) & CONTEXT_MASK;
         if (UNLIKELY(pending->is_pending)) {
             if (pending->thread == event.thread && pending->time == event.time)
                 event.copy = &pending->copy;

@@ -49,7 +49,8 @@ bool stream_recognise(struct input *in)
     return span_is(input_peek(in, STREAM_MAGIC_SIZE), STREAM_MAGIC);
 }
 
-static void read_header(struct stream_reader *reader)
+/* Returns the minor version. */
+static unsigned read_header(struct stream_reader *reader)
 {
     struct input *in = reader->in;
     const struct span header = input_peek(in, STREAM_HEADER_SIZE);
@@ -66,7 +67,11 @@ static void read_header(struct stream_reader *reader)
         fail("%s: the stream is of format version %u, and this ubt reads version %d; use a newer "
              "ubt",
              in->name, major, STREAM_MAJOR);
+
+    const unsigned minor = load_u16(input_data(in) + STREAM_MAGIC_SIZE + 2, false);
+
     input_skip(in, STREAM_HEADER_SIZE);
+    return minor;
 }
 
 /* The body stays valid until the input is next filled. */
@@ -92,6 +97,12 @@ static struct record next_record(struct stream_reader *reader)
     return record;
 }
 
+static void forget_extras(struct block_extras *extras)
+{
+    output_clear(&extras->bytes);
+    extras->outcomes.count = 0;
+}
+
 static void read_block(struct stream_reader *reader, const struct record *record)
 {
     struct trace *trace = reader->trace;
@@ -107,11 +118,15 @@ static void read_block(struct stream_reader *reader, const struct record *record
         return;
     trace_label_frames(trace);
     reader->latest = add_saturating(trace->part.start, UINT64_MAX - trace->earlier_parts);
+    if (reader->extras.block_length != record->body.length ||
+        reader->extras.type != (record->type == RECORD_CALLS ? RECORD_OUTCOMES : RECORD_CONTEXTS))
+        forget_extras(&reader->extras);
     if (record->type == RECORD_CALLS)
         read_calls(reader, record->body);
     else
         read_events(reader, record->body);
     reader->pending.is_pending = false;
+    forget_extras(&reader->extras);
 }
 
 static void read_end(const struct stream_reader *reader, struct span body)
@@ -134,19 +149,23 @@ static void read_end(const struct stream_reader *reader, struct span body)
 
 static void begin_part(struct stream_reader *reader)
 {
-    read_header(reader);
+    const unsigned minor = read_header(reader);
+
     trace_begin_part(reader->trace);
     reader->stacks_measured = 0;
     reader->pending.is_pending = false;
+    forget_extras(&reader->extras);
     reader->is_in_part = true;
     if (reader->handlers->begin_part)
         reader->handlers->begin_part(reader->context);
+    upgrade_begin_part(reader, minor);
 }
 
 static void end_part(struct stream_reader *reader, struct span body)
 {
     measure_stacks(reader);
     read_end(reader, body);
+    upgrade_end_part(reader);
     trace_end_part(reader->trace);
     reader->is_in_part = false;
     if (reader->handlers->end_part)
@@ -165,9 +184,27 @@ struct stream_reader *stream_open(struct input *in, struct trace *trace,
     return reader;
 }
 
-static bool comes_with_event(const struct stream_handlers *handlers, const struct record *record)
+static bool is_for_handler(const struct stream_handlers *handlers, const struct record *record)
 {
-    return record->type == RECORD_STACK_COPY && handlers->event && !handlers->skips_blocks;
+    if (handlers->skips_blocks)
+        return true;
+    if (record->type == RECORD_OMITTED)
+        return record->omitted.bound != BOUND_NONE || record->omitted.failed;
+    return record->type != RECORD_OUTCOMES && record->type != RECORD_CONTEXTS &&
+           (record->type != RECORD_STACK_COPY || !handlers->event);
+}
+
+static void hand_over(const struct stream_reader *reader, const struct record *record)
+{
+    if (reader->handlers->record && is_for_handler(reader->handlers, record))
+        reader->handlers->record(reader->context, record);
+}
+
+void stream_take_definition(struct stream_reader *reader, struct record *record)
+{
+    read_definition(reader, record);
+    if (upgrade_definition(reader, record))
+        hand_over(reader, record);
 }
 
 bool stream_next(struct stream_reader *reader)
@@ -183,14 +220,12 @@ bool stream_next(struct stream_reader *reader)
 
     if (record.type == RECORD_END) {
         end_part(reader, record.body);
-        return true;
-    }
-    if (record.type == RECORD_CALLS || record.type == RECORD_EVENTS)
+    } else if (record.type == RECORD_CALLS || record.type == RECORD_EVENTS) {
         read_block(reader, &record);
-    else
-        read_definition(reader, &record);
-    if (reader->handlers->record && !comes_with_event(reader->handlers, &record))
-        reader->handlers->record(reader->context, &record);
+        hand_over(reader, &record);
+    } else {
+        stream_take_definition(reader, &record);
+    }
     return true;
 }
 
@@ -199,6 +234,10 @@ void stream_close(struct stream_reader *reader)
     array_free(&reader->values);
     array_free(&reader->mappings);
     output_free(&reader->pending.bytes);
+    output_free(&reader->extras.bytes);
+    array_free(&reader->extras.outcomes);
+    array_free(&reader->stop_functions);
+    upgrade_free(&reader->upgrade);
     free(reader);
 }
 

@@ -3,7 +3,8 @@
  * to a table of callbacks. What a callback gets is valid: ids are defined, calls nest, times are in
  * order. A stream that is invalid, cut or failed calls fail(). So does one in which any of these
  * adds up to more than 64 bits hold: the durations of outermost calls, the weights of samples of
- * one name, the counts of function lists, the lengths of parts.
+ * one name, the counts of function lists, the lengths of parts. A stream of an earlier version
+ * reaches the callbacks as one of the present version.
  */
 #ifndef UBT_STREAM_READER_H
 #define UBT_STREAM_READER_H
@@ -16,8 +17,10 @@ struct record {
     struct span body;
     uint32_t id;      /* what it defines or concerns; the module of a symbol */
     uint64_t number;  /* the calls of a count; the address of a symbol */
-    struct span text; /* the name of a symbol */
+    struct span text; /* the name of a symbol; the key of a finding */
     struct gap gap;
+    struct omitted_call omitted;
+    struct log_stop stop;
     const struct code_mapping *mappings; /* `number` of them, sorted, of the thread `id` */
 };
 
@@ -35,7 +38,7 @@ struct stream_handlers {
     void (*begin_part)(void *context);
     /*
      * Every record but the end, once it has taken effect; a block after its contents. A stack copy
-     * comes with its event instead, if a handler gets the events.
+     * comes with its event instead, if a handler gets the events; so do outcomes and contexts.
      */
     void (*record)(void *context, const struct record *record);
     /* The run is the callback's to change. */
@@ -50,6 +53,13 @@ struct stream_handlers {
     bool allows_large_sums; /* of durations, weights and counts, for a tool that adds none up */
     bool skips_blocks;      /* blocks are not decoded, and so not validated */
 };
+
+/* Whether the frames defined before a record of this type must have their names by then. */
+static inline bool record_needs_names(uint32_t type)
+{
+    return type == RECORD_CALLS || type == RECORD_EVENTS || type == RECORD_COUNT ||
+           type == RECORD_OMITTED || type == RECORD_STOP;
+}
 
 bool stream_recognise(struct input *in);
 

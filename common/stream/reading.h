@@ -3,7 +3,9 @@
 #define UBT_STREAM_READING_H
 
 #include "common/io/output.h"
+#include "common/stream/bounds.h"
 #include "common/stream/reader.h"
+#include "common/stream/upgrade.h"
 
 enum {
     RUN_SIZE = 512
@@ -18,6 +20,21 @@ struct pending_copy {
     struct output bytes;
 };
 
+struct outcome {
+    size_t offset; /* of its exit in the block */
+    struct span arguments;
+    uint8_t bound;
+    bool failed;
+};
+
+/* The outcomes or contexts that wait for the next block. */
+struct block_extras {
+    uint32_t type;
+    uint64_t block_length;
+    struct output bytes;
+    ARRAY(struct outcome) outcomes; /* in the order of the block; they point into `bytes` */
+};
+
 struct stream_reader {
     struct input *in;
     struct trace *trace;
@@ -30,6 +47,9 @@ struct stream_reader {
     ARRAY(struct value) values;
     ARRAY(struct code_mapping) mappings;
     struct pending_copy pending;
+    struct block_extras extras;
+    ARRAY(uint32_t) stop_functions;
+    struct upgrade upgrade;
     struct call calls[RUN_SIZE];
 };
 
@@ -55,6 +75,14 @@ static inline void stream_extend_part(const struct stream_reader *reader, uint64
     part->end = max_u64(part->end, time);
 }
 
+/* A log that was stopped on purpose ends where its user wanted, so its open calls are exact. */
+static inline uint8_t bound_unless_stopped(const struct thread *thread, uint8_t cause)
+{
+    return thread->was_stopped && bound_is_open_ended(cause) ? BOUND_NONE : cause;
+}
+
+/* Reads a record that is not a block or the end, and hands it to the handlers. */
+void stream_take_definition(struct stream_reader *reader, struct record *record);
 /* Takes in any record but a block or the end, and fills in the rest of `record`. */
 void read_definition(struct stream_reader *reader, struct record *record);
 /* Gives the new stacks their depths, and validates those. */

@@ -55,7 +55,9 @@ uint32_t rewrite_site(struct rewriter *rewriter, uint32_t site)
     const uint32_t function = rewrite_frame(rewriter, input->function);
     const uint32_t caller = rewrite_frame(rewriter, input->caller);
 
-    return id_table_set(&rewriter->sites, site, writer_site(rewriter->writer, function, caller));
+    return id_table_set(&rewriter->sites, site,
+                        input->is_main ? writer_main_site(rewriter->writer, function)
+                                       : writer_site(rewriter->writer, function, caller));
 }
 
 static uint32_t extend_stack(struct rewriter *rewriter, uint32_t parent, uint32_t frame)
@@ -128,24 +130,23 @@ struct event rewrite_event(struct rewriter *rewriter, const struct event *event)
     return output;
 }
 
-static void rewrite_fact(struct rewriter *rewriter, const struct record *record)
+static void rewrite_omitted(struct rewriter *rewriter, struct omitted_call call)
 {
-    const struct trace_part *part = &rewriter->trace->part;
-    const struct fact *fact = &part->facts.items[record->id];
-    struct span key = fact->key;
-    uint64_t site;
+    call.thread = rewrite_thread(rewriter, call.thread);
+    call.site = rewrite_site(rewriter, call.site);
+    writer_omitted(rewriter->writer, &call);
+}
 
-    if (!span_take_prefix(&key, FACT_DROPPED_OPEN) || !span_to_decimal(key, &site) ||
-        site >= part->sites.count) {
-        writer_copy(rewriter->writer, record->type, record->body);
-        return;
-    }
+static void rewrite_stop(struct rewriter *rewriter, struct log_stop stop)
+{
+    uint32_t *functions = allocate(stop.count, sizeof *functions);
 
-    char *new_key =
-        format_string(FACT_DROPPED_OPEN "%" PRIu32, rewrite_site(rewriter, (uint32_t)site));
-
-    writer_fact(rewriter->writer, new_key, "%.*s", SPAN_ARGS(fact->value));
-    free(new_key);
+    for (size_t i = 0; i < stop.count; i++)
+        functions[i] = rewrite_frame(rewriter, stop.functions[i]);
+    stop.thread = rewrite_thread(rewriter, stop.thread);
+    stop.functions = functions;
+    writer_stop(rewriter->writer, &stop);
+    free(functions);
 }
 
 static void rewrite_thread_record(struct rewriter *rewriter, const struct record *record)
@@ -180,8 +181,11 @@ void rewrite_record(struct rewriter *rewriter, const struct record *record)
     struct writer *writer = rewriter->writer;
 
     switch (record->type) {
-    case RECORD_FACT:
-        rewrite_fact(rewriter, record);
+    case RECORD_OMITTED:
+        rewrite_omitted(rewriter, record->omitted);
+        break;
+    case RECORD_STOP:
+        rewrite_stop(rewriter, record->stop);
         break;
     case RECORD_MODULE:
         id_table_set(&rewriter->modules, record->id, writer_module(writer, &modules[record->id]));

@@ -32,6 +32,7 @@ struct site {
     uint32_t label; /* the function's; set by the next block */
     uint32_t function;
     uint32_t caller; /* or NONE */
+    bool is_main;    /* its outermost calls take the elapsed time; other calls run beside them */
 };
 
 struct open_call {
@@ -44,6 +45,7 @@ struct thread {
     uint32_t tid;
     uint32_t comm;                /* a label */
     uint64_t time;                /* of its last call */
+    bool was_stopped;             /* its log ends on purpose */
     ARRAY(struct open_call) open; /* outermost first, as of the end of the last run */
 };
 

@@ -1,4 +1,5 @@
 /* Encodes calls and events. */
+#include "common/stream/arguments.h"
 #include "common/stream/entries.h"
 #include "common/stream/writer.h"
 
@@ -12,7 +13,8 @@ static const struct finding_kind LATE_EVENTS = {"late_events", SEVERITY_DAMAGE,
 
 static void prepare_block(struct writer *writer, enum record_type type, uint64_t time)
 {
-    if (LIKELY(writer->block_type == type && writer->block.used - 1 < BLOCK_SIZE))
+    if (LIKELY(writer->block_type == type && writer->block.used - 1 < BLOCK_SIZE &&
+               writer->block_extras.used < BLOCK_SIZE))
         return;
     writer_end_block(writer);
     writer_start(writer, time);
@@ -57,10 +59,26 @@ static uint8_t *store_marked(uint8_t *at, uint64_t delta, const struct call *cal
     return store_varint(at, call->site);
 }
 
+static uint8_t *store_outcome(struct writer *writer, uint8_t *at, uint64_t delta,
+                              const struct call *exit)
+{
+    struct output *outcomes = &writer->block_extras;
+
+    output_varint(outcomes, (uint64_t)(at - writer->block.buffer));
+    output_varint(outcomes, exit->bound);
+    output_varint(outcomes, exit->failed ? OUTCOME_FAILED : 0);
+    output_counted(outcomes, call_arguments(exit));
+    return exit->repair == REPAIR_NONE ? store_head(at, delta, TAG_EXIT)
+                                       : store_marked(at, delta, exit);
+}
+
 _Static_assert((int)CALL_EXIT == TAG_EXIT && (int)CALL_ENTER == TAG_ENTER,
                "a plain call's kind is its tag, and tells its length");
 
-/* Stops early at a step in time that only a switch entry can make. Returns how many it took. */
+/*
+ * Stops early at a step in time that only a switch entry can make, and when the outcomes fill the
+ * block. Returns how many it took.
+ */
 static size_t store_calls(struct writer *writer, uint8_t *at, const struct call *calls,
                           size_t count)
 {
@@ -68,18 +86,22 @@ static size_t store_calls(struct writer *writer, uint8_t *at, const struct call 
     size_t done = 0;
 
     for (; done < count; done++) {
-        const struct call call = calls[done];
-        const uint64_t delta = call.time - time;
+        const struct call *call = &calls[done];
+        const uint64_t delta = call->time - time;
+        const unsigned kind = call->kind;
 
         if (UNLIKELY(delta > HEAD_DELTA_MAX))
             break;
-        time = call.time;
-        if (LIKELY((call.kind >> 1 | call.repair | ((call.site >> 16) & (0U - call.kind))) == 0)) {
-            at = store_head(at, delta, call.kind);
-            store_u16(at, (uint16_t)call.site, false);
-            at += (size_t)call.kind * 2;
+        time = call->time;
+        if (UNLIKELY(call_has_outcome(call))) {
+            at = store_outcome(writer, at, delta, call);
+            count = writer->block_extras.used < BLOCK_SIZE ? count : done + 1;
+        } else if (LIKELY((kind >> 1 | call->repair | ((call->site >> 16) & (0U - kind))) == 0)) {
+            at = store_head(at, delta, kind);
+            store_u16(at, (uint16_t)call->site, false);
+            at += (size_t)kind * 2;
         } else {
-            at = store_marked(at, delta, &calls[done]);
+            at = store_marked(at, delta, call);
         }
     }
     output_advance(&writer->block, at);
@@ -121,6 +143,16 @@ static void put_values(struct writer *writer, const struct event_shape *shape,
     output_advance(&writer->block, at);
 }
 
+static void put_context(struct writer *writer, unsigned context)
+{
+    struct output *contexts = &writer->block_extras;
+    const size_t byte = writer->block_events / CONTEXTS_PER_BYTE;
+
+    while (contexts->used <= byte)
+        output_char(contexts, 0);
+    contexts->buffer[byte] |= (uint8_t)(context << context_shift(writer->block_events));
+}
+
 void writer_event(struct writer *writer, const struct event *event)
 {
     const struct event_shape *shape = &writer->shapes.items[event->type];
@@ -133,6 +165,9 @@ void writer_event(struct writer *writer, const struct event *event)
     if (UNLIKELY(event->copy) && event->thread != NONE)
         writer_put_stack_copy(writer, event, time);
     prepare_block(writer, RECORD_EVENTS, time);
+    if (event->context != CONTEXT_UNKNOWN)
+        put_context(writer, event->context);
+    writer->block_events++;
 
     uint8_t *at = output_reserve(&writer->block, (size_t)6 * VARINT_MAX);
 

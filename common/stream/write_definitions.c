@@ -110,14 +110,26 @@ void writer_symbol(struct writer *writer, uint32_t module, uint64_t address, str
     end_record(writer, RECORD_SYMBOL);
 }
 
-uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller)
+static uint32_t put_site(struct writer *writer, uint32_t function, uint32_t caller, unsigned flags)
 {
     struct output *body = begin_record(writer);
 
     output_varint(body, function);
     put_optional(body, caller);
+    if (flags != 0)
+        output_varint(body, flags);
     end_record(writer, RECORD_SITE);
     return writer->part.sites++;
+}
+
+uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller)
+{
+    return put_site(writer, function, caller, 0);
+}
+
+uint32_t writer_main_site(struct writer *writer, uint32_t function)
+{
+    return put_site(writer, function, NONE, SITE_MAIN);
 }
 
 uint32_t writer_thread(struct writer *writer, uint32_t pid, uint32_t tid, struct span comm)
@@ -200,6 +212,38 @@ void writer_count(struct writer *writer, uint32_t frame, uint64_t calls)
     output_varint(body, calls);
     end_record(writer, RECORD_COUNT);
     writer->part.has_data = true;
+}
+
+void encode_omitted(struct output *body, const struct omitted_call *call)
+{
+    output_varint(body, call->time);
+    put_optional(body, call->thread);
+    put_optional(body, call->site);
+    output_varint(body, call->bound);
+    output_varint(body, (call->failed ? OUTCOME_FAILED : 0) |
+                            (call->is_outermost ? OMITTED_OUTERMOST : 0) |
+                            (call->of_samples ? OMITTED_SAMPLES : 0));
+}
+
+void writer_omitted(struct writer *writer, const struct omitted_call *call)
+{
+    encode_omitted(begin_record(writer), call);
+    end_record_in_order(writer, RECORD_OMITTED);
+}
+
+void encode_stop(struct output *body, const struct log_stop *stop)
+{
+    output_varint(body, stop->thread);
+    output_counted(body, stop->name);
+    output_varint(body, stop->count);
+    for (size_t i = 0; i < stop->count; i++)
+        output_varint(body, stop->functions[i]);
+}
+
+void writer_stop(struct writer *writer, const struct log_stop *stop)
+{
+    encode_stop(begin_record(writer), stop);
+    end_record_in_order(writer, RECORD_STOP);
 }
 
 void writer_start(struct writer *writer, uint64_t time)

@@ -7,10 +7,10 @@ enum {
     NOTICES_SHOWN = 3
 };
 
-static const char FAILED_STREAM[] = STREAM_MAGIC "\x01\0\x01\0"
+static const char FAILED_STREAM[] = STREAM_MAGIC "\x01\0\x02\0"
                                                  "\x01\x01\0\0\x01";
 
-_Static_assert(STREAM_MAJOR == 1 && STREAM_MINOR == 1 && RECORD_END == 1 && END_FAILED == 1,
+_Static_assert(STREAM_MAJOR == 1 && STREAM_MINOR == 2 && RECORD_END == 1 && END_FAILED == 1,
                "FAILED_STREAM spells these out");
 
 struct span stream_failure_bytes(bool with_header)
@@ -50,8 +50,25 @@ void writer_put_record(struct writer *writer, uint32_t type, struct span body)
     writer->part.used = true;
 }
 
+/* The block's length tells a reader if an older filter has changed the block since. */
+static void put_block_extras(struct writer *writer)
+{
+    struct output body = {0};
+
+    output_varint(&body, writer->block.used);
+    output_counted(&body, output_contents(&writer->block_extras));
+    writer_put_record(writer,
+                      writer->block_type == RECORD_CALLS ? RECORD_OUTCOMES : RECORD_CONTEXTS,
+                      output_contents(&body));
+    output_free(&body);
+    output_clear(&writer->block_extras);
+}
+
 void writer_end_block(struct writer *writer)
 {
+    if (writer->block_extras.used > 0)
+        put_block_extras(writer);
+    writer->block_events = 0;
     if (writer->block.used > 0)
         writer_put_record(writer, writer->block_type, output_contents(&writer->block));
     output_clear(&writer->block);
@@ -134,6 +151,7 @@ void writer_free(struct writer *writer)
         return;
     output_free(&writer->record);
     output_free(&writer->block);
+    output_free(&writer->block_extras);
     array_free(&writer->shapes);
     array_free(&writer->field_kinds);
     findings_clear(&writer->findings);

@@ -38,6 +38,8 @@ struct writer {
     struct output *out;
     struct output record; /* the body being built */
     struct output block;
+    struct output block_extras; /* the outcomes of its calls, or the contexts of its events */
+    size_t block_events;
     enum record_type block_type;
     uint64_t block_time;
     uint32_t block_thread, block_cpu;
@@ -90,6 +92,8 @@ void writer_line(struct writer *writer, uint32_t frame, struct span file, uint32
 void writer_symbol(struct writer *writer, uint32_t module, uint64_t address, struct span name);
 /* Both are frames; `caller` may be NONE. */
 uint32_t writer_site(struct writer *writer, uint32_t function, uint32_t caller);
+/* A site whose calls, where they are outermost, take the part's elapsed time: that of `boot`. */
+uint32_t writer_main_site(struct writer *writer, uint32_t function);
 uint32_t writer_thread(struct writer *writer, uint32_t pid, uint32_t tid, struct span comm);
 void writer_rename(struct writer *writer, uint32_t thread, uint32_t pid, struct span comm);
 /* Defines `count` stacks, each one frame deeper than the last, on `parent` or NONE. Returns the
@@ -101,6 +105,10 @@ uint32_t writer_event_type(struct writer *writer, const struct event_type *type)
 uint32_t writer_adopt_event_type(struct writer *writer, const struct event_type *type);
 /* How often a function was called, by the target's own count. */
 void writer_count(struct writer *writer, uint32_t frame, uint64_t calls);
+/* Like a count, these two need the names of their frames to have been written. */
+void writer_omitted(struct writer *writer, const struct omitted_call *call);
+/* To come before the exits of the calls that it lists. */
+void writer_stop(struct writer *writer, const struct log_stop *stop);
 /* When the trace began. The first call or event does this if nothing else has. */
 void writer_start(struct writer *writer, uint64_t time);
 /* Marks an edge of a gap here. source/gaps.h does it for a source that knows gaps by their times.
@@ -123,6 +131,10 @@ void writer_event(struct writer *writer, const struct event *event);
  */
 uint8_t *writer_calls_room(struct writer *writer, uint32_t thread, uint32_t cpu, uint64_t time,
                            size_t count);
+
+/* The bodies of two records, which the reader also makes when it upgrades a stream. */
+void encode_omitted(struct output *body, const struct omitted_call *call);
+void encode_stop(struct output *body, const struct log_stop *stop);
 
 /* For the writer's own files: a record, ahead of the block being filled. */
 void writer_put_record(struct writer *writer, uint32_t type, struct span body);

@@ -5,7 +5,6 @@
 #ifndef UBT_BOOT_BOOT_H
 #define UBT_BOOT_BOOT_H
 
-#include "common/profile/lower_bounds.h"
 #include "formats/boot/bootstage.h"
 #include "formats/boot/message.h"
 #include "formats/reader.h"

@@ -32,7 +32,7 @@ void pairing_lose_end(struct pairing *pairing, struct open_step *open)
     struct boot_step *step = step_of(pairing, open);
 
     step->repair = REPAIR_LOST;
-    step->bound = BOUND_LOST_LINE;
+    step->bound = BOUND_LOST;
     probes_settle(pairing->boot, open->step, false);
     pairing_count_unpaired(pairing, step);
     pairing_remove(pairing, open);
@@ -102,7 +102,7 @@ void pairing_close_all(struct pairing *pairing)
         } else {
             step->end = later_of(step->start, pairing->now);
             step->repair = REPAIR_OPEN;
-            step->bound = BOUND_OPEN_STEP;
+            step->bound = BOUND_LOG_CUT;
             probes_settle(boot, open->step, false);
             findings_add(&boot->findings, &OPEN_STEPS, 1, "%.*s", SPAN_ARGS(step->name));
             pairing->open.count--;

@@ -130,7 +130,7 @@ static bool add_uboot(struct boot *boot, struct child_list *phases)
         return false;
     boot->host_zero = 0;
     boot->uboot_end = starting;
-    step_at(boot, add_phase(boot, phases, span_of("u-boot"), 0, starting))->bound = BOUND_UNSTAMPED;
+    boot_set_bound(boot, add_phase(boot, phases, span_of("u-boot"), 0, starting), BOUND_UNSTAMPED);
     return true;
 }
 
@@ -178,7 +178,7 @@ static void add_kernel(struct boot *boot, struct child_list *phases, size_t step
         if (initcalls.last != NONE)
             phase->end = later_of(phase->end, step_at(boot, initcalls.last)->end);
         phase->repair = step_at(boot, boot->root)->repair = REPAIR_OPEN;
-        boot_set_bound(boot, initcalls.parent, BOUND_OPEN_STEP);
+        boot_set_bound(boot, initcalls.parent, BOUND_LOG_CUT);
     }
     if (!boot->clocks.has_stamps || boot->clocks.lost_deltas ||
         (!kernel->has_start && boot->clocks.is_relative))
@@ -208,7 +208,7 @@ static void add_user_space(struct boot *boot, struct child_list *phases, size_t 
         if (kernel->finished == NO_TIME && step->start - later_of(start, end) > PAUSE_MAX)
             findings_add(&boot->findings, &LATE_STEPS, 1, "%.*s", SPAN_ARGS(step->name));
         end = later_of(end, step->end);
-        cause = step->repair == REPAIR_OPEN ? BOUND_OPEN_STEP : cause;
+        cause = step->repair == REPAIR_OPEN ? BOUND_LOG_CUT : cause;
     }
     for (size_t i = 0; i < boot->milestones.count; i++)
         end = later_of(end, boot->milestones.items[i].time);
@@ -219,7 +219,7 @@ static void add_user_space(struct boot *boot, struct child_list *phases, size_t 
     if (end <= start)
         return;
     if (!has_init)
-        cause = BOUND_LOST_LINE;
+        cause = BOUND_LOST;
     if (boot->clocks.has_estimates || boot->clocks.lost_deltas ||
         (boot->clocks.host_runs_slow && boot->milestones.count > 0))
         cause = BOUND_UNSTAMPED;
@@ -284,7 +284,7 @@ void boot_build_phases(struct boot *boot, const struct read_options *options)
     if (kernel->has_start || kernel->has_initcalls || kernel->init != NO_TIME)
         add_kernel(boot, &phases, step_count);
     else if (kernel->first_line && phases.last != NONE && boot->milestones.count == 0)
-        boot_set_bound(boot, boot->root, BOUND_OPEN_STEP);
+        boot_set_bound(boot, boot->root, BOUND_LOG_CUT);
     findings_add(&boot->findings, &LATE_START, starts_late(boot, step_count), NULL);
     add_user_space(boot, &phases, step_count);
     boot_add_milestones(boot, &phases);

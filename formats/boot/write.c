@@ -1,4 +1,5 @@
 /* Writes a boot as a part: its tree, the threads beside it, and its lines as events. */
+#include "common/stream/bounds.h"
 #include "formats/boot/boot.h"
 
 enum {
@@ -41,7 +42,6 @@ static bool is_root(const struct boot_step *step)
 static void write_facts(const struct boot *boot, struct writer *writer)
 {
     const struct kernel_course *kernel = &boot->kernel;
-    enum bound_cause total = step_at(boot, boot->root)->bound;
 
     writer_fact(writer, "format", "boot");
     if (kernel->release.length > 0)
@@ -50,22 +50,6 @@ static void write_facts(const struct boot *boot, struct writer *writer)
         writer_fact(writer, "printing", "%" PRId64 " %" PRId64 " %" PRId64,
                     kernel->printing_measured, kernel->printing_estimated,
                     boot->kernel_zero + (kernel->init != NO_TIME ? kernel->init : kernel->last));
-    for (size_t i = 0; i < boot->steps.count; i++) {
-        const struct boot_step *step = &boot->steps.items[i];
-
-        if (step->bound == BOUND_NONE || step->name.length == 0)
-            continue;
-
-        char *key =
-            format_string(FACT_LOWER_BOUND ":%.*s", (int)step->name.length, step->name.data);
-
-        writer_fact(writer, key, "%s", lower_bound_word(step->bound));
-        free(key);
-        if (total == BOUND_NONE && step->parent == NONE)
-            total = step->bound;
-    }
-    if (total != BOUND_NONE)
-        writer_fact(writer, FACT_LOWER_BOUND, "%s", lower_bound_word(total));
 }
 
 /*
@@ -85,18 +69,27 @@ static int64_t add_calls(struct boot_writing *writing, const struct boot_step *s
 
     writer_name(writing->writer, frame, &(struct frame_name){address, 0, step->name});
 
-    const uint32_t site = writer_site(writing->writer, frame, NONE);
+    const uint32_t site = address == writing->boot->root
+                              ? writer_main_site(writing->writer, frame)
+                              : writer_site(writing->writer, frame, NONE);
 
     array_push(&writing->calls, (struct call){.time = (uint64_t)(start - writing->origin),
                                               .site = site,
                                               .kind = CALL_ENTER});
     earliest = start;
-    for (uint32_t child = step->first_child; child != NONE; child = steps[child].next_sibling)
+
+    enum bound_cause bound = step->bound;
+
+    for (uint32_t child = step->first_child; child != NONE; child = steps[child].next_sibling) {
         earliest = add_calls(writing, &steps[child], start - step->start, earliest, end);
+        if (bound_affects_callers(array_last(&writing->calls)->bound))
+            bound = bound_combine(bound, array_last(&writing->calls)->bound);
+    }
     array_push(&writing->calls, (struct call){.time = (uint64_t)(end - writing->origin),
                                               .site = site,
                                               .kind = CALL_EXIT,
-                                              .repair = step->repair});
+                                              .repair = step->repair,
+                                              .bound = (uint8_t)bound});
     return end;
 }
 

@@ -120,6 +120,15 @@ static void apply_switch(struct side_band *record)
                                                   NONE, .values = values});
 }
 
+static void apply_throttle(struct writer *writer)
+{
+    const struct omitted_call samples = omitted_samples(writer->part.event_time);
+
+    if (findings_count(&writer->findings, FINDING_THROTTLES.key) == 0)
+        writer_omitted(writer, &samples);
+    findings_add(&writer->findings, &FINDING_THROTTLES, 1, NULL);
+}
+
 void perf_apply_side_band(struct perf_session *session, struct span bytes,
                           const struct perf_sample *trailer)
 {
@@ -143,5 +152,5 @@ void perf_apply_side_band(struct perf_session *session, struct span bytes,
     else if (record.type == PERF_LOST || record.type == PERF_LOST_SAMPLES)
         perf_loss_mark(session->writer, bytes, session->events.big_endian, trailer);
     else if (record.type == PERF_THROTTLE)
-        findings_add(&session->writer->findings, &FINDING_THROTTLES, 1, NULL);
+        apply_throttle(session->writer);
 }

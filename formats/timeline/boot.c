@@ -18,18 +18,11 @@ uint32_t timeline_boot_event(struct trace *trace, const struct event *event, enu
     return names_intern(&trace->labels, value_span(event->values[field]));
 }
 
-uint8_t timeline_boot_flags(const struct trace *trace, const struct call *exit)
+uint8_t timeline_boot_flags(const struct call *exit)
 {
-    const struct span name = trace_label(trace, trace_site_label(trace, exit->site));
-
-    if (exit->repair == REPAIR_LOST && span_is(name, "handoff"))
+    if (exit->bound == BOUND_HANDOFF && exit->repair == REPAIR_LOST)
         return BOX_UNKNOWN;
-
-    char *key = format_string("lower_bound:%s", name.data);
-    const bool is_lower_bound = trace_fact(trace, key).length > 0;
-
-    free(key);
-    return is_lower_bound ? BOX_LOWER_BOUND : 0;
+    return exit->bound != BOUND_NONE ? BOX_LOWER_BOUND : 0;
 }
 
 enum picture_palette_index timeline_boot_palette(struct span name)

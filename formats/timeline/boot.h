@@ -11,7 +11,7 @@ bool timeline_is_boot(const struct trace *trace);
 /* If the event has a place in a lane: sets that, and returns the label. Otherwise NONE. */
 uint32_t timeline_boot_event(struct trace *trace, const struct event *event, enum lane_kind *lane);
 /* BOX_UNKNOWN, BOX_LOWER_BOUND or 0, for the call that this exit ends. */
-uint8_t timeline_boot_flags(const struct trace *trace, const struct call *exit);
+uint8_t timeline_boot_flags(const struct call *exit);
 /* For the calls of the phase, or of the thread, that has this name. */
 enum picture_palette_index timeline_boot_palette(struct span name);
 

@@ -138,7 +138,7 @@ static void enter_boot_step(struct timeline *timeline, uint32_t thread, const st
 static void add_boot_step(struct timeline *timeline, uint32_t thread, const struct call *call,
                           struct lane_box box)
 {
-    box.flags |= timeline_boot_flags(timeline->trace, call);
+    box.flags |= timeline_boot_flags(call);
     timeline->is_lower_bound |= (box.flags & (BOX_UNKNOWN | BOX_LOWER_BOUND)) != 0;
     if (box.flags & BOX_UNKNOWN) {
         struct lane *lane = numbered_lane(timeline, LANE_MILESTONES, 0);

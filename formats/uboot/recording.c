@@ -1,7 +1,7 @@
 #include "formats/uboot/recording.h"
 
 #include "common/base/sorted.h"
-#include "common/profile/lower_bounds.h"
+#include "formats/uboot/bounds.h"
 #include "formats/uboot/relocation.h"
 
 enum {
@@ -44,13 +44,12 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
 
 void recording_end(struct recording *recording)
 {
-    /* Ahead of the exits that are made up, so that a filter knows what they stand for. */
-    if (recording->records > 0)
-        writer_fact(recording->source->writer, FACT_LOG_END, "%s",
-                    recording->end.at_limit ? LOG_END_AT_LIMIT : LOG_END_ELSEWHERE);
+    uboot_mark_bounds(recording);
     repair_finish(recording->repair);
     frame_table_free(&recording->frames);
     map_free(&recording->sites);
+    array_free(&recording->logged);
+    array_free(&recording->listed);
     free(recording->recent);
 }
 
@@ -68,14 +67,18 @@ static ALWAYS_INLINE uint32_t site_of(struct recording *recording, struct uboot_
     const uint32_t function =
         frame_table_id(&recording->frames, orphan ? FRAME_LEFT : FRAME_FUNCTION, call.function);
 
+    array_push(&recording->logged, (struct logged_site){function, 0});
     return writer_site(writer, function,
                        frame_table_id(&recording->frames, FRAME_RETURN, call.caller));
 }
 
 void recording_add_count(struct recording *recording, uint32_t function, uint32_t calls)
 {
-    writer_count(recording->source->writer,
-                 frame_table_id(&recording->frames, FRAME_FUNCTION, function), calls);
+    const uint32_t frame = frame_table_id(&recording->frames, FRAME_FUNCTION, function);
+
+    array_extend(&recording->listed, (size_t)frame + 1);
+    recording->listed.items[frame] += calls;
+    writer_count(recording->source->writer, frame, calls);
 }
 
 bool uboot_gaps_touch(struct uboot_gaps gaps, uint64_t offset, size_t size)
@@ -103,10 +106,14 @@ static void take_call(struct recording *recording, struct uboot_call call, uint6
                                   recording->thread, CPU};
 
     if (call.kind == UBOOT_ENTER) {
-        repair_enter(repair, moment, call.function, site_of(recording, call));
+        const uint32_t site = site_of(recording, call);
+
+        repair_enter(repair, moment, call.function, site);
+        recording->logged.items[site].entries++;
         log_end_enter(&recording->end);
         if (lacks_exit(recording)) {
-            repair_lose_exit(repair, moment);
+            repair_close(repair, moment,
+                         (struct call){.repair = REPAIR_LOST, .bound = BOUND_NO_EXIT});
             log_end_lose_exit(&recording->end);
         }
     } else {
@@ -191,6 +198,7 @@ static ALWAYS_INLINE size_t take_fast_calls(struct recording *recording, size_t 
     struct fast_calls fast =
         fast_calls_open(recording->repair, recording->thread, CPU, &recording->clock, count);
     struct recent_site *const recent = recording->recent;
+    struct logged_site *const logged = recording->logged.items;
     const uint8_t *const first = input_data(recording->source->in);
     const uint8_t *const end = first + count * UBOOT_CALL_SIZE;
     const uint8_t *record = first;
@@ -202,9 +210,11 @@ static ALWAYS_INLINE size_t take_fast_calls(struct recording *recording, size_t 
         const struct uboot_call call = uboot_call_at(record, big_endian);
 
         if (call.kind == UBOOT_ENTER) {
-            if (!fast_calls_enter(&fast, call.time, call.function,
-                                  known_site(recording, recent, call)))
+            const uint32_t site = known_site(recording, recent, call);
+
+            if (!fast_calls_enter(&fast, call.time, call.function, site))
                 break;
+            logged[site].entries++;
         } else if (UNLIKELY(call.kind != UBOOT_EXIT) ||
                    !fast_calls_exit(&fast, call.time, call.function)) {
             break;

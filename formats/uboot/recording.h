@@ -24,17 +24,25 @@ struct recent_site {
     uint32_t site_plus_one;
 };
 
+/* What the log has of a function, to compare with a function list. */
+struct logged_site {
+    uint32_t function; /* a frame */
+    uint64_t entries;
+};
+
 struct recording {
     const struct uboot_source *source;
     struct repair *repair;
     struct counter_clock clock;
     uint32_t thread;
     struct frame_table frames;
-    struct map sites;           /* by function and caller */
-    struct recent_site *recent; /* in front of `sites` */
-    uint64_t records;           /* how many have been read */
-    uint64_t relocation_sought; /* up to this record */
-    uint64_t relocation_record; /* the entry that shows it; 0 until one is found */
+    struct map sites;                 /* by function and caller */
+    ARRAY(struct logged_site) logged; /* by site */
+    ARRAY(uint64_t) listed;           /* by frame: the calls that the function list counts */
+    struct recent_site *recent;       /* in front of `sites` */
+    uint64_t records;                 /* how many have been read */
+    uint64_t relocation_sought;       /* up to this record */
+    uint64_t relocation_record;       /* the entry that shows it; 0 until one is found */
     struct depth_limit limit;
     struct log_end end;
 };

@@ -5,6 +5,9 @@
  *
  *   10  1.5ms  40ns        sets the time; a bare number is microseconds
  *   +f  +f<g  -f           enters f, enters it from g, leaves it
+ *   ++f                    enters f as the part's main call
+ *   bound CAUSE  failed  arg KEY=VALUE   the outcome of the next exit; CAUSE is as ubt-dump has it
+ *   context task|soft|hard|-     of the events that follow
  *   thread PID TID COMM    goes on in that thread, renaming it if need be (at first: 1 1 main)
  *   cpu N                  goes on on that CPU (at first: 0); a PID or N of - is unknown
  *   sample EVENT WEIGHT STACK    STACK is a;b;c, root first, or -; k:f is in the kernel;
@@ -23,6 +26,8 @@
 #include "common/base/units.h"
 #include "common/io/lines.h"
 #include "common/source/repair.h"
+#include "common/stream/arguments.h"
+#include "common/stream/bounds.h"
 #include "common/tool/tool.h"
 
 struct made_thread {
@@ -43,6 +48,9 @@ struct maker {
     ARRAY(struct made_thread) threads;
     uint32_t kernel;
     uint32_t last_stack;
+    struct call next_exit;
+    struct output arguments;
+    uint8_t context;
 };
 
 static const struct tool_spec SPEC = {.name = "mkstream",
@@ -141,16 +149,69 @@ static struct moment now(struct maker *maker)
     return maker->now;
 }
 
+static void add_outcome(struct maker *maker)
+{
+    const struct span arguments = output_contents(&maker->arguments);
+
+    maker->next_exit.arguments = arguments.length > 0 ? &arguments : NULL;
+    repair_close(maker->repair, now(maker), maker->next_exit);
+    maker->next_exit = (struct call){0};
+    output_clear(&maker->arguments);
+}
+
 static void add_call(struct maker *maker, struct span word)
 {
     struct span caller = span_after(word, 1);
+    const bool is_main = word.data[0] == '+' && caller.length > 1 && span_take_prefix(&caller, "+");
     const uint32_t function = frame_of(maker, span_take_until(&caller, '<'));
+    const bool has_outcome = call_has_outcome(&maker->next_exit) || maker->arguments.used > 0;
 
-    if (word.data[0] == '+')
+    if (is_main)
+        repair_enter(maker->repair, now(maker), function,
+                     writer_main_site(maker->writer, function));
+    else if (word.data[0] == '+')
         repair_enter(maker->repair, now(maker), function,
                      site_of(maker, function, caller.length ? frame_of(maker, caller) : NONE));
+    else if (has_outcome && repair_depth(maker->repair, now(maker).thread) > 0)
+        add_outcome(maker);
     else if (!repair_exit(maker->repair, now(maker), function))
         repair_orphan(maker->repair, now(maker), site_of(maker, function, NONE));
+}
+
+static void take_bound(struct maker *maker)
+{
+    const struct span key = take_word(maker);
+
+    maker->next_exit.bound = BOUND_CAUSE_MAX;
+    for (unsigned cause = 0; cause < BOUND_CAUSE_COUNT; cause++)
+        if (span_is(key, bound_key(cause)))
+            maker->next_exit.bound = (uint8_t)cause;
+}
+
+static void take_argument(struct maker *maker)
+{
+    struct span text = take_word(maker);
+    const struct span name = decode(maker, span_take_until(&text, '='));
+    struct span digits = text;
+    const bool negative = span_take_prefix(&digits, "-");
+    uint64_t number;
+
+    if (span_to_decimal(digits, &number))
+        arguments_add(&maker->arguments, (struct argument){{name, FIELD_SIGNED},
+                                                           {negative ? 0 - number : number, NULL}});
+    else
+        arguments_add(&maker->arguments,
+                      (struct argument){{name, FIELD_TEXT}, value_of_span(decode(maker, text))});
+}
+
+static void take_context(struct maker *maker)
+{
+    static const char *const words[] = {"-", "task", "soft", "hard"};
+    const struct span word = take_word(maker);
+
+    for (size_t context = 0; context < COUNT_OF(words); context++)
+        if (span_is(word, words[context]))
+            maker->context = (uint8_t)context;
 }
 
 static uint32_t take_stack(struct maker *maker)
@@ -207,6 +268,7 @@ static void add_event(struct maker *maker, struct event_type type, struct event 
     event.thread = type.class == EVENT_COUNTER ? NONE : now(maker).thread;
     event.cpu = type.class == EVENT_COUNTER ? NONE : maker->now.cpu;
     event.values = values;
+    event.context = maker->context;
     writer_event(maker->writer, &event);
     output_free(&signature);
 }
@@ -245,6 +307,7 @@ static void end_part(struct maker *maker)
 {
     repair_finish(maker->repair);
     pool_free(&maker->words);
+    output_free(&maker->arguments);
     names_free(&maker->functions);
     names_free(&maker->types);
     names_free(&maker->comms);
@@ -282,6 +345,14 @@ static void take_command(struct maker *maker, struct span word)
         const uint32_t frame = frame_of(maker, take_word(maker));
 
         writer_count(maker->writer, frame, take_number(maker));
+    } else if (span_is(word, "bound")) {
+        take_bound(maker);
+    } else if (span_is(word, "failed")) {
+        maker->next_exit.failed = true;
+    } else if (span_is(word, "arg")) {
+        take_argument(maker);
+    } else if (span_is(word, "context")) {
+        take_context(maker);
     } else if (span_is(word, "loss")) {
         writer_loss(maker->writer, maker->now.cpu);
     } else if (span_is(word, "gap")) {

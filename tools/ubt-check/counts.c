@@ -58,7 +58,6 @@ static void take_calls(void *context, struct call_run *run)
     struct trace_counts *counts = context;
 
     profile_calls(context, run);
-    lower_bounds_take_calls(&counts->bounds, &counts->profile.trace, run);
     note_place(counts, run->thread, run->cpu);
     array_extend(&counts->site_entries, counts->profile.trace.part.sites.count);
     for (size_t i = 0; i < run->count; i++) {
@@ -151,7 +150,6 @@ static void end_part(void *context)
 
     counts->filtered |= filtered;
     stack_quality_end_part(&counts->stacks, trace);
-    lower_bounds_end_part(&counts->bounds, trace);
     printing_end_part(&counts->printing, trace);
     if (trace->part_count <= PARTS_DESCRIBED)
         describe_part(counts, &counts->parts[trace->part_count - 1]);
@@ -177,17 +175,6 @@ const struct stream_handlers COUNTS_HANDLERS = {
     .end_part = end_part,
 };
 
-/* A function that is not in the log at all has no time, and so no lower bound. */
-static void bound_hidden_calls(struct trace_counts *counts, const struct flat *timed)
-{
-    for (size_t i = 0; i < counts->hidden.by_label.count; i++) {
-        const uint32_t label = counts->hidden.by_label.items[i].label;
-
-        if (flat_find(timed, label))
-            lower_bounds_add(&counts->bounds, label, BOUND_HIDDEN_CALLS);
-    }
-}
-
 void counts_finish(struct trace_counts *counts)
 {
     struct profile *profile = &counts->profile;
@@ -205,8 +192,8 @@ void counts_finish(struct trace_counts *counts)
             struct flat flat = flat_from_tree(&measure->tree);
 
             counts->functions = flat.rows.count;
-            counts->traced_time = tree_total(&measure->tree);
-            bound_hidden_calls(counts, &flat);
+            counts->traced_time = measure_total(measure);
+            counts->traced_bound = measure_marks(measure).bound;
             flat_free(&flat);
         }
     }
@@ -228,7 +215,6 @@ bool counts_shows_damage(const struct trace_counts *counts)
 void counts_free(struct trace_counts *counts)
 {
     profile_free(&counts->profile);
-    lower_bounds_free(&counts->bounds);
     pool_free(&counts->texts);
     map_free(&counts->threads);
     map_free(&counts->cpus);

@@ -3,7 +3,6 @@
 #define UBT_CHECK_COUNTS_H
 
 #include "common/profile/flat.h"
-#include "common/profile/lower_bounds.h"
 #include "common/profile/profile.h"
 #include "tools/ubt-check/printing.h"
 #include "tools/ubt-check/stack_quality.h"
@@ -48,13 +47,13 @@ struct trace_counts {
     uint64_t listed_calls;
     uint64_t compared_calls;    /* those of them in parts with an unfiltered log */
     struct label_counts hidden; /* and of those, the ones not in the log */
-    struct lower_bounds bounds;
     struct printing printing;
 
     /* Set by counts_finish(). */
     uint64_t span;
     bool lacks_times; /* some part does */
     uint64_t traced_time;
+    enum bound_cause traced_bound;
     size_t functions;
     size_t listed_functions;
 

@@ -45,7 +45,7 @@ static void add_outcome(struct limit_check *check, const char *subject, uint64_t
         outcome = (struct limit_outcome){
             format_string("%s: at least %s, a lower bound, so it may be over the limit of %s: %s",
                           subject, format_duration(time).text, format_duration(limit).text,
-                          lower_bound_reason(cause)),
+                          bound_reason(cause)),
             OUTCOME_UNKNOWN};
     else
         outcome = (struct limit_outcome){format_string("%s: %s, within the limit of %s", subject,
@@ -55,18 +55,24 @@ static void add_outcome(struct limit_check *check, const char *subject, uint64_t
     array_push(&check->outcomes, outcome);
 }
 
+static enum bound_cause bound_of(const struct flat *flat, const struct tree *tree, uint32_t label)
+{
+    const struct flat_row *row = flat_find(flat, label);
+
+    return row ? row->marks.bound : mark_list_get(&tree->omitted, label).bound;
+}
+
 static void add_function_outcome(struct limit_check *check, const struct limit *limit,
-                                 const struct trace *trace, const struct lower_bounds *bounds,
+                                 const struct trace *trace, enum bound_cause bound,
                                  struct label_count total)
 {
-    add_outcome(check, trace_label(trace, total.label).data, total.count, limit->time,
-                lower_bound_of(bounds, total.label));
+    add_outcome(check, trace_label(trace, total.label).data, total.count, limit->time, bound);
 }
 
 /* A function with a lower bound counts even if a filter has dropped all its calls. */
 static void check_functions(struct limit_check *check, struct limit *limit,
                             const struct trace *trace, const struct flat *flat,
-                            const struct lower_bounds *bounds)
+                            const struct tree *tree)
 {
     ARRAY(struct label_count) totals = {0};
     size_t shown = 0;
@@ -74,7 +80,7 @@ static void check_functions(struct limit_check *check, struct limit *limit,
     for (uint32_t label = 0; label < names_count(&trace->labels); label++) {
         const struct flat_row *row = flat_find(flat, label);
 
-        if ((row || lower_bound_of(bounds, label) != BOUND_NONE) &&
+        if ((row || bound_of(flat, tree, label) != BOUND_NONE) &&
             patterns_match(&limit->functions, trace_label(trace, label).data))
             array_push(&totals, (struct label_count){label, row ? row->total : 0});
     }
@@ -84,13 +90,15 @@ static void check_functions(struct limit_check *check, struct limit *limit,
              limit->text);
     array_sort(&totals, label_count_compare);
     for (; shown < totals.count && totals.items[shown].count > limit->time; shown++)
-        add_function_outcome(check, limit, trace, bounds, totals.items[shown]);
+        add_function_outcome(check, limit, trace, bound_of(flat, tree, totals.items[shown].label),
+                             totals.items[shown]);
     if (shown == 0) {
         while (shown < totals.count &&
-               lower_bound_of(bounds, totals.items[shown].label) == BOUND_NONE)
+               bound_of(flat, tree, totals.items[shown].label) == BOUND_NONE)
             shown++;
-        add_function_outcome(check, limit, trace, bounds,
-                             totals.items[shown < totals.count ? shown : 0]);
+        shown = shown < totals.count ? shown : 0;
+        add_function_outcome(check, limit, trace, bound_of(flat, tree, totals.items[shown].label),
+                             totals.items[shown]);
     }
     array_free(&totals);
 }
@@ -105,21 +113,18 @@ void limit_check_run(struct limit_check *check, const struct trace_counts *count
     const struct measure *measure = find_times(profile, check->limits.items[0].text);
     const bool of_calls = measure->kind == MEASURE_CALLS;
     struct flat flat = flat_from_tree(&measure->tree);
-    struct lower_bounds of_samples = lower_bounds_of_samples(&profile->trace, &measure->tree);
-    const struct lower_bounds *bounds = of_calls ? &counts->bounds : &of_samples;
 
     for (size_t i = 0; i < check->limits.count; i++) {
         struct limit *limit = &check->limits.items[i];
 
         if (patterns_given(&limit->functions))
-            check_functions(check, limit, &profile->trace, &flat, bounds);
+            check_functions(check, limit, &profile->trace, &flat, &measure->tree);
         else
             add_outcome(check, of_calls ? "traced time" : measure->name.data,
-                        tree_total(&measure->tree), limit->time, bounds->total);
+                        measure_total(measure), limit->time, measure_marks(measure).bound);
         check->exceeded += array_last(&check->outcomes)->kind == OUTCOME_OVER;
         check->unknown += array_last(&check->outcomes)->kind == OUTCOME_UNKNOWN;
     }
-    lower_bounds_free(&of_samples);
     flat_free(&flat);
 }
 

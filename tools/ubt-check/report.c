@@ -72,7 +72,7 @@ static void print_amounts(struct page *page, const struct trace_counts *counts)
                  counts->cpus.count ? " CPU" : "", counts->cpus.count > 1 ? "s" : "");
     if (counts->entries > 0) {
         page_say(page, TONE_PLAIN, "traced", "%s%s inside calls",
-                 counts->bounds.total != BOUND_NONE ? "at least " : "",
+                 counts->traced_bound != BOUND_NONE ? "at least " : "",
                  format_duration(counts->traced_time).text);
         page_say(page, TONE_PLAIN, "calls", "%s, to %s function%s, at most %s deep",
                  format_count(counts->entries).text, format_count(counts->functions).text,
@@ -129,16 +129,17 @@ static void print_hidden(struct page *page, const struct trace_counts *counts)
     }
 }
 
-static void print_open_calls(struct page *page, const struct lower_bounds *bounds)
+static void print_open_calls(struct page *page, const struct trace_counts *counts)
 {
-    if (bounds->total >= BOUND_HANDOFF)
+    const uint64_t open_calls = counts->profile.open_calls;
+
+    if (bound_is_open_ended(counts->traced_bound) && open_calls > 0)
+        page_say(
+            page, TONE_DOUBTFUL, "open", "the traced time and %s open call%s are lower bounds: %s",
+            format_count(open_calls).text, plural(open_calls), bound_reason(counts->traced_bound));
+    else if (counts->traced_bound != BOUND_NONE)
         page_say(page, TONE_DOUBTFUL, "unknown", "the traced time is a lower bound: %s",
-                 lower_bound_reason(bounds->total));
-    else if (bounds->total != BOUND_NONE)
-        page_say(page, TONE_DOUBTFUL, "open",
-                 "the traced time and %s open call%s are lower bounds: %s",
-                 format_count(bounds->open_calls).text, plural(bounds->open_calls),
-                 lower_bound_reason(bounds->total));
+                 bound_reason(counts->traced_bound));
 }
 
 /* A severity from a later version is not damage. */
@@ -216,7 +217,7 @@ void report_for_people(struct output *out, const struct trace_counts *counts,
     print_names(&page, counts);
     stack_quality_print(&page, &counts->stacks, trace);
     print_hidden(&page, counts);
-    print_open_calls(&page, &counts->bounds);
+    print_open_calls(&page, counts);
     printing_print(&page, &counts->printing);
     print_findings(&page, trace, SEVERITY_NOTE, TONE_PLAIN, "normal");
     if (counts->entries > 0 && counts->traced_time == 0)

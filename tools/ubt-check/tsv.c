@@ -91,8 +91,8 @@ void report_as_tsv(struct output *out, const struct trace_counts *counts,
 {
     const struct trace *trace = &counts->profile.trace;
     const struct own_row last_rows[] = {
-        {"lower_bound", counts->bounds.total != BOUND_NONE},
-        {"lower_bound_calls", counts->bounds.open_calls},
+        {"lower_bound", counts->traced_bound != BOUND_NONE},
+        {"lower_bound_calls", counts->profile.open_calls},
         {"limits_unknown", check->unknown},
     };
     const struct own_row printing_rows[] = {

@@ -31,7 +31,7 @@ static void find_unknown_results(const struct budget_result *first, const struct
                             format_string("%s: %s%sthe budget is applied to a lower bound: %s",
                                           comparison->sides[side].name,
                                           result->function ? result->function : "",
-                                          result->function ? ": " : "", lower_bound_reason(cause)));
+                                          result->function ? ": " : "", bound_reason(cause)));
         }
     }
     if (!is_in_new)

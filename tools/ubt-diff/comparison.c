@@ -3,19 +3,10 @@
 #include "common/profile/flat.h"
 #include "tools/ubt-diff/suffixes.h"
 
-static void take_calls(void *context, struct call_run *calls)
-{
-    struct diff_side *input = context;
-
-    profile_calls(context, calls);
-    lower_bounds_take_calls(&input->bounds, &input->profile.trace, calls);
-}
-
 static void end_part(void *context)
 {
     struct diff_side *input = context;
 
-    lower_bounds_end_part(&input->bounds, &input->profile.trace);
     add_up(&input->timed_parts, input->profile.trace.part.started);
     if (input->has_runs)
         part_log_end_part(&input->parts, &input->profile);
@@ -24,7 +15,8 @@ static void end_part(void *context)
 static const struct stream_handlers PART_HANDLERS = {
     .begin_part = profile_begin_part,
     .record = profile_record,
-    .calls = take_calls,
+    .calls = profile_calls,
+    .call_bytes = profile_call_bytes,
     .event = profile_event,
     .end_part = end_part,
 };
@@ -87,22 +79,13 @@ static uint32_t function_label(struct names *labels, struct span name)
     return label;
 }
 
-/* The bounds that were gathered while reading are those of calls. */
-static void choose_bounds(struct diff_side *input)
-{
-    if (input->measure->kind == MEASURE_CALLS)
-        return;
-    lower_bounds_free(&input->bounds);
-    input->bounds = input->measure->kind == MEASURE_SAMPLES
-                        ? lower_bounds_of_samples(&input->profile.trace, &input->measure->tree)
-                        : (struct lower_bounds){0};
-}
-
-static void add_bound(struct comparison *comparison, enum side side, uint32_t own_label,
+static void add_bound(struct comparison *comparison, enum side side, uint32_t own_node,
                       uint32_t label)
 {
-    const struct diff_side *input = &comparison->sides[side];
-    const enum bound_cause cause = lower_bound_of(&input->bounds, own_label);
+    const struct tree *tree = &comparison->sides[side].measure->tree;
+    const enum bound_cause cause =
+        bound_combine(tree_marks(tree, own_node).bound,
+                      mark_list_get(&tree->omitted, tree->nodes.items[own_node].label).bound);
 
     if (cause == BOUND_NONE)
         return;
@@ -133,7 +116,7 @@ static void add_paths(struct comparison *comparison, enum side side)
 
         path->id = places[id];
         path->present[side] = true;
-        add_bound(comparison, side, node->label, comparison->tree.nodes.items[path->id].label);
+        add_bound(comparison, side, (uint32_t)id, comparison->tree.nodes.items[path->id].label);
         add_up(&path->figures[FIGURE_SELF][side], node->self);
         add_up(&path->figures[FIGURE_CALLS][side], node->count);
     }
@@ -155,7 +138,7 @@ static void add_totals(struct comparison *comparison, enum side side)
     tree_finish(tree);
     for (size_t id = 0; id < tree->nodes.count; id++)
         paths[id].figures[FIGURE_TOTAL][side] = tree->nodes.items[id].total;
-    paths[TREE_ROOT].bound[side] = (uint8_t)comparison->sides[side].bounds.total;
+    paths[TREE_ROOT].bound[side] = measure_marks(comparison->sides[side].measure).bound;
 
     struct flat flat = flat_from_tree(tree);
 
@@ -185,8 +168,6 @@ void comparison_read(struct comparison *comparison, struct tool *tool,
     comparison->measure = sides[measure_has_data(sides[OLD].measure) ? OLD : NEW].measure;
     tree_init(&comparison->tree);
     array_push(&comparison->paths.list, (struct change){.id = TREE_ROOT});
-    choose_bounds(&comparison->sides[OLD]);
-    choose_bounds(&comparison->sides[NEW]);
     add_paths(comparison, OLD);
     add_paths(comparison, NEW);
     array_extend(&comparison->functions.list, names_count(&comparison->labels));
@@ -198,7 +179,6 @@ void comparison_free(struct comparison *comparison)
 {
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         profile_free(&comparison->sides[side].profile);
-        lower_bounds_free(&comparison->sides[side].bounds);
         part_log_free(&comparison->sides[side].parts);
         free(comparison->sides[side].places);
     }

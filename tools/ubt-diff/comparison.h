@@ -2,7 +2,6 @@
 #ifndef UBT_DIFF_COMPARISON_H
 #define UBT_DIFF_COMPARISON_H
 
-#include "common/profile/lower_bounds.h"
 #include "common/profile/profile.h"
 #include "common/tool/tool.h"
 #include "tools/ubt-diff/part_log.h"
@@ -35,8 +34,7 @@ struct changes {
 
 struct diff_side {
     struct profile profile; /* first, for its handlers */
-    /* These two are only kept for a budget. */
-    struct lower_bounds bounds;
+    /* This is only kept for a budget. */
     uint64_t timed_parts; /* those that had calls or events, if only before a filter */
     bool has_runs;
     struct part_log parts; /* only kept for --runs */

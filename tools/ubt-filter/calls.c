@@ -8,12 +8,16 @@ void select_calls(struct stage *stage, struct stage_thread *thread, struct call_
     size_t kept = 0;
 
     for (size_t i = 0; i < run->count; i++) {
-        const struct call call = run->calls[i];
+        struct call call = run->calls[i];
 
         if (call.kind == CALL_ENTER)
             array_push(&thread->open, (struct open_entry){.kept = admitted});
-        if (call.kind == CALL_EXIT ? thread->open.items[--thread->open.count].kept : admitted)
-            run->calls[kept++] = call;
+        if (!(call.kind == CALL_EXIT ? thread->open.items[--thread->open.count].kept : admitted))
+            continue;
+        thread->depth -= call.kind == CALL_EXIT;
+        call.level = (uint16_t)thread->depth;
+        thread->depth += call.kind == CALL_ENTER;
+        run->calls[kept++] = call;
     }
     run->count = kept;
 }
@@ -29,7 +33,7 @@ static void split_subtrees(const struct stage *stage, struct stage_thread *threa
     size_t kept = 0;
 
     for (size_t i = 0; i < run->count; i++) {
-        const struct call call = run->calls[i];
+        struct call call = run->calls[i];
         const bool inside = depth > 0 || (stage_matched(stage, &call) & matched);
 
         if (inside && call.kind == CALL_ENTER)
@@ -38,6 +42,8 @@ static void split_subtrees(const struct stage *stage, struct stage_thread *threa
             depth--;
         else if (inside && depth == 0)
             continue; /* an orphan that matches is no root to focus on */
+        if (inside)
+            call.level = (uint16_t)depth;
         if (inside == keep_inside)
             run->calls[kept++] = call;
     }
@@ -69,7 +75,19 @@ void keep_paths(struct stage *stage, struct stage_thread *thread, struct call_ru
     run->count = 0;
 }
 
-/* An exit has its entry's site, so this needs no state, and no branch. */
+static void hide_outermost(struct stage *stage, const struct call *exit)
+{
+    const struct omitted_call call = {exit->time - min_u64(exit->duration, exit->time),
+                                      stage->emitted.thread,
+                                      exit->site,
+                                      exit->bound,
+                                      exit->failed,
+                                      .is_outermost = true};
+
+    omitted_add(stage->omitted, omitted_without_site(stage->matches->trace, call));
+}
+
+/* An exit has its entry's site, so this needs no state. */
 void hide_calls(struct stage *stage, struct stage_thread *thread, struct call_run *run)
 {
     const uint8_t *const sites = stage->matches->sites.items;
@@ -80,6 +98,8 @@ void hide_calls(struct stage *stage, struct stage_thread *thread, struct call_ru
     for (const struct call *call = run->calls; call < end; call++) {
         const bool stays = !(sites[call->site] & MATCH_HIDE);
 
+        if (UNLIKELY(has_mark(call)) && !stays && call->level == 0)
+            hide_outermost(stage, call);
         *kept = *call;
         kept += stays;
     }
@@ -104,7 +124,8 @@ void limit_depth(struct stage *stage, struct stage_thread *thread, struct call_r
     run->count = kept;
 }
 
-/* A call that is long enough has callers that are too. An orphan has no length, and goes. */
+/* A call that is long enough has callers that are too. An unmatched exit has no duration, so it is
+ * dropped. */
 void drop_short_calls(struct stage *stage, struct stage_thread *thread, struct call_run *run)
 {
     const uint64_t least = stage->matches->rules->min_time;
@@ -115,8 +136,8 @@ void drop_short_calls(struct stage *stage, struct stage_thread *thread, struct c
         } else if (call->kind == CALL_EXIT) {
             if (call->time - array_last(&thread->open)->call.time >= least)
                 stage_release(stage, thread, thread->open.count, 0);
-            else if (call->repair == REPAIR_OPEN)
-                stage_note_open_call(stage, thread, call);
+            else if (has_mark(call))
+                omitted_add(stage->omitted, stage_omission(stage, thread, call));
             stage_close(stage, thread, call, run->cpu);
         }
     }

@@ -2,12 +2,19 @@
  * Clips calls to windows of time. A thread's open calls are held until it does something in a
  * window or after one; only then is it known which of them spent any time there.
  */
+#include "common/stream/bounds.h"
 #include "tools/ubt-filter/stage.h"
 
 /* An exit on a window's last edge still belongs to it. */
 static bool is_past(struct interval window, const struct call *call)
 {
     return call->time > window.to || (call->time == window.to && call->kind != CALL_EXIT);
+}
+
+static void inherit(uint8_t *bound, enum bound_cause cause)
+{
+    if (bound_affects_callers(cause))
+        *bound = (uint8_t)bound_combine(*bound, cause);
 }
 
 static void leave_window(struct stage *stage, struct stage_thread *thread, struct interval window)
@@ -23,11 +30,43 @@ static void leave_window(struct stage *stage, struct stage_thread *thread, struc
     const uint64_t end = max_u64(window.to, thread->time);
 
     while (thread->passed > 0) {
-        const uint32_t site = thread->open.items[--thread->passed].call.site;
+        struct open_entry *entry = &thread->open.items[--thread->passed];
 
+        entry->was_clipped = true;
+        if (thread->passed > 0)
+            inherit(&entry[-1].kept_callee_bound, entry->kept_callee_bound);
         stage_emit(stage, thread, thread->cpu,
-                   (struct call){.time = end, .site = site, .kind = CALL_EXIT});
+                   (struct call){.time = end,
+                                 .duration = end - entry->call.time,
+                                 .site = entry->call.site,
+                                 .level = (uint16_t)thread->passed,
+                                 .kind = CALL_EXIT,
+                                 .bound = entry->kept_callee_bound});
     }
+}
+
+/* A lower bound that a call has from a callee outside the windows does not hold for what is left.
+ */
+static void close_call(struct stage *stage, struct stage_thread *thread, struct call exit,
+                       uint32_t cpu, bool has_window_left)
+{
+    struct open_entry *entry = array_last(&thread->open);
+    const bool is_passed = thread->passed == thread->open.count;
+    const bool is_open_ended = bound_is_open_ended(exit.bound);
+    const uint8_t input_bound = exit.bound;
+
+    if (is_open_ended ? !has_window_left
+                      : exit.bound == entry->callee_bound || !(is_passed || entry->was_clipped))
+        exit.bound = BOUND_NONE;
+    exit.bound = (uint8_t)bound_combine(exit.bound, entry->kept_callee_bound);
+    if (thread->open.count > 1) {
+        inherit(&entry[-1].callee_bound, input_bound);
+        inherit(&entry[-1].kept_callee_bound, exit.bound);
+    }
+    exit.failed &= is_passed;
+    if (!is_passed && exit.bound != BOUND_NONE)
+        omitted_take(stage->omitted, stage->matches, stage_omission(stage, thread, &exit));
+    stage_close(stage, thread, &exit, cpu);
 }
 
 static void clip(struct stage *stage, struct stage_thread *thread, const struct intervals *windows,
@@ -46,10 +85,8 @@ static void clip(struct stage *stage, struct stage_thread *thread, const struct 
     /* An exit on the first edge only touches the window. */
     if (call->time > from || (call->time == from && call->kind == CALL_ENTER))
         stage_release(stage, thread, thread->open.count, from);
-    if (call->repair == REPAIR_OPEN && thread->window < windows->list.count)
-        stage_note_open_call(stage, thread, call);
     if (call->kind == CALL_EXIT)
-        stage_close(stage, thread, call, cpu);
+        close_call(stage, thread, *call, cpu, thread->window < windows->list.count);
     else if (call->kind == CALL_ORPHAN && call->time >= from)
         stage_emit(stage, thread, cpu, *call);
 }

@@ -14,6 +14,7 @@ struct filter {
     struct stage *stages;
     struct event_filter *events;
     struct gap_marker gaps;
+    struct omitted_calls omitted;
     uint64_t event_time; /* of the last in this part, without overhead */
     bool matches_functions;
     bool wrote_orphans;
@@ -61,7 +62,7 @@ static struct stage *chain_stages(struct filter *filter, const struct rules *rul
     struct stage *first = stage_new(write_calls, &filter->matches, NULL);
 
     first->context = filter;
-    first->writer = filter->writer;
+    first->omitted = &filter->omitted;
     for (size_t i = COUNT_OF(order); i-- > 0;)
         if (order[i].wanted)
             first = stage_new(order[i].take, &filter->matches, first);
@@ -87,6 +88,7 @@ static bool is_copied(struct filter *filter, const struct record *record)
     switch (record->type) {
     case RECORD_CALLS:
     case RECORD_EVENTS:
+    case RECORD_OMITTED:
         return false;
     case RECORD_STACK:
         return !event_filter_owns_stacks(filter->events);
@@ -108,6 +110,8 @@ static void take_record(void *context, const struct record *record)
     writer_end_block(filter->writer);
     matches_note_record(&filter->matches, record);
     gap_marker_note_record(&filter->gaps, record);
+    if (record->type == RECORD_OMITTED)
+        omitted_take(&filter->omitted, &filter->matches, record->omitted);
     if (!is_copied(filter, record))
         return;
     writer_copy(filter->writer, record->type, record->body);
@@ -161,6 +165,13 @@ static void take_event(void *context, const struct event *event)
     gap_marker_after_event(&filter->gaps, &moved, selection);
 }
 
+static void end_part(void *context)
+{
+    struct filter *filter = context;
+
+    omitted_write(&filter->omitted, &filter->matches, filter->writer);
+}
+
 static void warn_of_result(const struct filter *filter, const struct rules *rules)
 {
     if (trace_is_empty(&filter->trace) || !rules->any)
@@ -193,6 +204,7 @@ void filter_streams(struct tool *tool, struct rules *rules)
                                        .record = take_record,
                                        .calls = take_calls,
                                        .event = take_event,
+                                       .end_part = end_part,
                                        .wants_orphans = true,
                                        .allows_large_sums = true};
     struct filter filter = {.writer = tool->writer, .matches_functions = rules_in_use(rules) != 0};

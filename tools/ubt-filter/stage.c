@@ -1,8 +1,5 @@
 #include "tools/ubt-filter/stage.h"
 
-#include "common/profile/lower_bounds.h"
-#include "common/stream/writer.h"
-
 struct stage *stage_new(stage_function *take, struct rule_matches *matches, struct stage *next)
 {
     struct stage *stage = allocate(1, sizeof *stage);
@@ -10,7 +7,7 @@ struct stage *stage_new(stage_function *take, struct rule_matches *matches, stru
     stage->take = take;
     stage->matches = matches;
     stage->next = next;
-    stage->writer = next ? next->writer : NULL;
+    stage->omitted = next ? next->omitted : NULL;
     stage->emitted.calls = stage->buffer;
     return stage;
 }
@@ -77,17 +74,15 @@ void stage_release(struct stage *stage, struct stage_thread *thread, size_t coun
     }
 }
 
-void stage_note_open_call(struct stage *stage, const struct stage_thread *thread,
-                          const struct call *exit)
+struct omitted_call stage_omission(const struct stage *stage, const struct stage_thread *thread,
+                                   const struct call *exit)
 {
-    if (thread->passed == thread->open.count ||
-        !span_is(trace_fact(stage->matches->trace, FACT_LOG_END), LOG_END_AT_LIMIT))
-        return;
-
-    char *key = format_string(FACT_DROPPED_OPEN "%" PRIu32, exit->site);
-
-    writer_fact(stage->writer, key, "%s", thread->open.count == 1 ? DROPPED_ROOT : DROPPED_CALLEE);
-    free(key);
+    return (struct omitted_call){array_last(&thread->open)->call.time,
+                                 stage->emitted.thread,
+                                 exit->site,
+                                 exit->bound,
+                                 exit->failed,
+                                 .is_outermost = thread->open.count == 1};
 }
 
 void stage_close(struct stage *stage, struct stage_thread *thread, const struct call *exit,

@@ -1,13 +1,13 @@
 /*
  * One step in the filtering of calls. A stage takes runs that are nested and in time order on each
- * thread, and passes on runs that still are. It must not rely on a call's `level` or `duration`,
- * which are those of the input. Every call of a part is closed before the part ends, so no stage
- * has anything left to pass on by then.
+ * thread, and passes on runs that still are. It must not rely on a call's `duration`, which is that
+ * of the input; an exit's `level` is right up to the stage that hides. Every call of a part is
+ * closed before the part ends, so no stage has anything left to pass on by then.
  */
 #ifndef UBT_FILTER_STAGE_H
 #define UBT_FILTER_STAGE_H
 
-#include "tools/ubt-filter/matches.h"
+#include "tools/ubt-filter/omitted.h"
 
 enum {
     STAGE_BUFFER_SIZE = 512
@@ -17,6 +17,10 @@ struct open_entry {
     struct call call;
     uint32_t cpu;
     bool kept;
+    /* For clipping: the cause of a callee's lower bound, of any and of one in a window. */
+    uint8_t callee_bound;
+    uint8_t kept_callee_bound;
+    bool was_clipped; /* it was passed on, and closed at the end of a window */
 };
 
 /* What a stage knows of one thread. Each uses the members it needs. */
@@ -40,14 +44,14 @@ struct stage {
     stage_function *take;
     struct rule_matches *matches;
     struct stage *next;
-    struct writer *writer;
+    struct omitted_calls *omitted;
     void *context; /* for the last stage, which has no next */
     ARRAY(struct stage_thread) threads;
     struct call_run emitted;
     struct call buffer[STAGE_BUFFER_SIZE];
 };
 
-/* Takes over `next`, and shares its writer. */
+/* Takes over `next`, and shares its list of omitted calls. */
 struct stage *stage_new(stage_function *take, struct rule_matches *matches, struct stage *next);
 /* Sends a run through this stage and all that follow. */
 void stage_run(struct stage *stage, struct call_run *run);
@@ -66,7 +70,7 @@ static inline unsigned stage_matched(const struct stage *stage, const struct cal
 static inline void stage_thread_hold(struct stage_thread *thread, const struct call *entry,
                                      uint32_t cpu)
 {
-    array_push(&thread->open, (struct open_entry){*entry, cpu, false});
+    array_push(&thread->open, (struct open_entry){.call = *entry, .cpu = cpu});
 }
 
 /* Passes on the held entries among the outermost `count`, clipped to start at `from`. */
@@ -75,12 +79,14 @@ void stage_release(struct stage *stage, struct stage_thread *thread, size_t coun
 void stage_close(struct stage *stage, struct stage_thread *thread, const struct call *exit,
                  uint32_t cpu);
 
-/*
- * For a stage that selects by time, before stage_close(): if the call is dropped although its end
- * is unknown, says so in a fact, since it might have been long enough to stay.
- */
-void stage_note_open_call(struct stage *stage, const struct stage_thread *thread,
-                          const struct call *exit);
+static inline bool has_mark(const struct call *call)
+{
+    return (call->bound | call->failed) != 0;
+}
+
+/* What is to be kept of the innermost open call, which `exit` ends, if it is dropped. */
+struct omitted_call stage_omission(const struct stage *stage, const struct stage_thread *thread,
+                                   const struct call *exit);
 
 /* In overhead.c. An event moves with the calls of its thread. */
 stage_function remove_overhead;

@@ -1,7 +1,6 @@
 #include "tools/ubt-merge/merge.h"
 
 #include "common/base/units.h"
-#include "common/profile/lower_bounds.h"
 #include "common/schedule/schedule_events.h"
 #include "common/stream/no_times.h"
 #include "common/stream/rewrite.h"
@@ -61,25 +60,23 @@ static void take_event(void *context, const struct event *event)
         array_push(&side->values, event->values[i]);
 }
 
-/* The gates need these facts to tell which of U-Boot's times are lower bounds. */
-static bool marks_bounds(struct span key, struct span value)
-{
-    return (span_is(key, FACT_LOG_END) && span_is(value, LOG_END_AT_LIMIT)) ||
-           (span_is(key, "format") && span_is(value, "uboot"));
-}
-
-/* Of two facts with one key, BASE's counts, unless the gates need the other. */
+/* Of two facts with one key, BASE's counts. */
 static bool keeps_fact(const struct side *side, const struct fact *fact)
 {
-    if (span_starts_with(fact->key, FACT_DROPPED_OPEN) || marks_bounds(fact->key, fact->value))
-        return true;
     if (trace_lacks_times(&side->trace))
         fail("%s: the trace has no times, so it has no place on a clock; cat joins such streams",
              side->in->name);
+    return side->is_base || trace_fact(&side->opposite->trace, fact->key.data).length == 0;
+}
 
-    const struct span other = trace_fact(&side->opposite->trace, fact->key.data);
+/* Its time may be before the part's start, and so below 0 when shifted. */
+static void take_omitted(struct side *side, struct record record)
+{
+    const struct trace_part *part = &side->trace.part;
 
-    return other.length == 0 || (side->is_base && !marks_bounds(fact->key, other));
+    record.omitted.time =
+        part->started ? shifted(side, max_u64(record.omitted.time, part->start)) : 0;
+    rewrite_record(&side->rewriter, &record);
 }
 
 static void take_record(void *context, const struct record *record)
@@ -91,6 +88,8 @@ static void take_record(void *context, const struct record *record)
         side->has_switches |= schedule_type_of(&part->types.items[record->id]).role == ROLE_SWITCH;
     if (record->type == RECORD_GAP)
         array_push(&side->gaps.list, record->gap);
+    else if (record->type == RECORD_OMITTED)
+        take_omitted(side, *record);
     else if (record->type == RECORD_START && side->has_start)
         fail("%s: the stream has several parts, each with a clock of its own; "
              "merge one recording or boot at a time",

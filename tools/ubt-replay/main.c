@@ -1,5 +1,4 @@
 /* ubt-replay: the calls and events in order, indented, with their starts and durations. */
-#include "common/profile/lower_bounds.h"
 #include "common/stream/values.h"
 #include "common/tool/timed.h"
 #include "tools/ubt-replay/backlog.h"
@@ -35,7 +34,6 @@ struct replay {
     bool collapses;
 
     /* By the facts of the current part. */
-    struct names lower_bounds;
     bool is_filtered;
 };
 
@@ -81,8 +79,7 @@ static void end_call(struct replay *replay, uint32_t thread, const struct call *
     line->duration = call->duration;
     if (call->repair != REPAIR_NONE)
         line->marks |= call->repair == REPAIR_OPEN ? MARK_NEVER_RETURNED : MARK_EXIT_LOST;
-    if (names_count(&replay->lower_bounds) > 0 &&
-        names_find(&replay->lower_bounds, trace_label(&replay->trace, line->label)) != NONE)
+    if (call->bound != BOUND_NONE)
         line->marks |= MARK_LOWER_BOUND;
     if (replay->collapses && line->kind == LINE_CALL)
         backlog_collapse(&replay->backlog, serial);
@@ -162,13 +159,6 @@ static void add_loss(struct replay *replay, uint32_t cpu)
     add_text(replay, new_line(replay, LINE_EVENT, replay->trace.part.end, NONE), &text);
 }
 
-static void take_fact(struct replay *replay, struct span key)
-{
-    replay->is_filtered |= span_is(key, "filtered");
-    if (span_take_prefix(&key, FACT_LOWER_BOUND ":"))
-        names_intern(&replay->lower_bounds, key);
-}
-
 static void take_record(void *context, const struct record *record)
 {
     struct replay *replay = context;
@@ -178,7 +168,7 @@ static void take_record(void *context, const struct record *record)
         printer->shows_threads = true;
         printer->has_titles = false;
     } else if (record->type == RECORD_FACT) {
-        take_fact(replay, array_last(&replay->trace.part.facts)->key);
+        replay->is_filtered |= span_is(array_last(&replay->trace.part.facts)->key, "filtered");
     } else if (record->type == RECORD_GAP && record->gap.cause == GAP_LOST &&
                record->gap.edge == GAP_WHOLE) {
         add_loss(replay, record->gap.cpu);
@@ -194,7 +184,6 @@ static void end_part(void *context)
 
     backlog_print_all(&replay->backlog);
     replay->backlog.printer.has_titles = false;
-    names_free(&replay->lower_bounds);
     replay->is_filtered = false;
 }
 
@@ -204,7 +193,6 @@ static void replay_free(struct replay *replay)
         array_free(&replay->threads.items[i].serials);
     array_free(&replay->threads);
     backlog_free(&replay->backlog);
-    names_free(&replay->lower_bounds);
     trace_free(&replay->trace);
 }
 

@@ -204,7 +204,7 @@ void sources_record(struct sources *sources, const struct record *record)
     const struct span key =
         record->type == RECORD_FACT ? part->facts.items[record->id].key : (struct span){0};
 
-    if (record->type == RECORD_COUNT || span_starts_with(key, FACT_DROPPED_OPEN))
+    if (record_needs_names(record->type))
         sources_catch_up(sources);
     sources->was_expanded |= span_is(key, FACT_INLINED);
     if (!sources->wants_inlines || !span_is(key, FACT_INLINED))

@@ -1,0 +1,34 @@
+/*
+ * Tells a part's elapsed time from the sum of its calls. Where a part has a main call, such as a
+ * boot, the calls on other threads run beside it. A zeroed struct has seen nothing.
+ */
+#ifndef UBT_PROFILE_ELAPSED_H
+#define UBT_PROFILE_ELAPSED_H
+
+#include "common/profile/tree.h"
+
+/* An outermost node that the current part has added to. */
+struct part_root {
+    uint32_t node;
+    bool is_main;
+    uint64_t time_before; /* what earlier parts had added */
+};
+
+struct elapsed {
+    uint64_t beside;    /* the time of all calls that ran beside a main call */
+    ARRAY(bool) counts; /* by node: in some part, this outermost node was not beside */
+
+    /* Of the current part. */
+    ARRAY(struct part_root) roots;
+    struct map root_places;
+    struct marks omitted; /* of the outermost calls that are missing */
+};
+
+/* Before an outermost call's time is added to its node. Once for each node and part is enough. */
+void elapsed_add_root(struct elapsed *elapsed, const struct tree *calls, uint32_t node,
+                      bool is_main);
+/* Marks the part's outermost nodes and the root. Calling it again does nothing. */
+void elapsed_end_part(struct elapsed *elapsed, struct tree *calls);
+void elapsed_free(struct elapsed *elapsed);
+
+#endif

@@ -1,0 +1,10 @@
+/* Marks what a U-Boot log does not show the whole of. */
+#ifndef UBT_UBOOT_BOUNDS_H
+#define UBT_UBOOT_BOUNDS_H
+
+#include "formats/uboot/recording.h"
+
+/* To be called at the end of a recording, before its open calls are closed. */
+void uboot_mark_bounds(struct recording *recording);
+
+#endif
