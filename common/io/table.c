@@ -56,12 +56,14 @@ static void end_cell(struct table *table)
 {
     if (table->style == TABLE_TEXT && is_shown(table, table->column))
         output_char(&table->cells, '\0');
+    table->cell_is_bound = false;
     if (++table->column < table->column_count)
         return;
     if (table->style != TABLE_TEXT)
         output_char(table->out, table->style == TABLE_TSV ? '\n' : '}');
     table->column = 0;
     table->row_begun = false;
+    table->row_has_bound = false;
     table->rows++;
 }
 
@@ -89,6 +91,8 @@ static void put_number(struct table *table, const char *sign, uint64_t value)
     if (is_shown(table, table->column)) {
         struct output *out = begin_cell(table);
 
+        if (table->cell_is_bound && table->style == TABLE_TEXT)
+            output_text(out, ">=");
         output_text(out, sign);
         if (table->style != TABLE_TEXT || kind == COLUMN_ID || kind == COLUMN_TEXT)
             output_decimal(out, value);
@@ -118,6 +122,17 @@ void table_change(struct table *table, uint64_t from, uint64_t to)
 void table_share(struct table *table, uint64_t part, uint64_t whole)
 {
     put_number(table, "", whole > 0 ? scale_u64(part, MILLION, whole) : 0);
+}
+
+void table_mark_bound(struct table *table, bool is_bound)
+{
+    table->cell_is_bound = is_bound;
+    table->row_has_bound |= is_bound;
+}
+
+void table_lower_bound(struct table *table)
+{
+    table_number(table, table->row_has_bound);
 }
 
 void table_blank(struct table *table)

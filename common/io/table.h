@@ -31,6 +31,9 @@ struct column {
     enum column_kind kind;
 };
 
+/* The last column of a table whose figures may be lower bounds. Only scripts see it. */
+#define LOWER_BOUND_COLUMN ((struct column){"lower_bound", NULL, COLUMN_ID})
+
 struct table {
     struct output *out;
     enum table_style style;
@@ -40,6 +43,8 @@ struct table {
     size_t screen_width; /* likewise; long texts are shortened to fit it, unless it is 0 */
     size_t column;       /* of the next cell */
     bool row_begun;
+    bool cell_is_bound; /* the next one */
+    bool row_has_bound;
     uint64_t rows;
     struct output cells; /* as text, each ended by a NUL */
 };
@@ -52,6 +57,10 @@ void table_number(struct table *table, uint64_t value);
 /* A difference; people see its sign even when it is positive. */
 void table_change(struct table *table, uint64_t from, uint64_t to);
 void table_share(struct table *table, uint64_t part, uint64_t whole);
+/* If `is_bound`, the number in the next cell is a lower bound: people see ">=" before it. */
+void table_mark_bound(struct table *table, bool is_bound);
+/* The cell of LOWER_BOUND_COLUMN: 1 if a cell of this row was marked, else 0. */
+void table_lower_bound(struct table *table);
 /* No value: "-", or null. */
 void table_blank(struct table *table);
 void table_end(struct table *table);
