@@ -77,6 +77,28 @@ rest=('wakeup 20 0 0 7 a' 'switch 900 0 0 swapper R 7 a' 'switch 950 0 7 a S 0 s
     done
 }
 
+@test "text shows a mask in the same ways, in each of its recordings" {
+    # recording CPUS [CPU TIME EVENT]: task 7 is preempted, and runs again 100 ms later.
+    recording() {
+        printf '# tracer: nop\n# entries-in-buffer/entries-written: 3/3   #P:%d\n' "$1"
+        shift
+        printf ' task-7 [%03d] d..2. %s: %s\n' \
+            0 1.000000 'sched_switch: a:7 [120] R ==> b:8 [120]' "$@" \
+            0 1.100000 'sched_switch: b:8 [120] S ==> a:7 [120]'
+    }
+    {
+        recording 2
+        recording 2 0 1.050000 'sched_migrate_task: comm=a pid=7 prio=120 orig_cpu=0 dest_cpu=1'
+        recording 2 0 1.050000 'sched_wakeup: a:7 [120] CPU:001'
+        recording 0 | sed '1s/.*/cpus=2/; 2d'
+    } >trace.dat
+    same "$(waits)" ''
+    same "$(finding cpus_without_events) $(finding cpu_masks)" '2 2'
+    # The only CPU; a second that has events, after an offline one; a second that no task goes to.
+    { recording 1 && recording 2 2 1.050000 'tick: n=1' && recording 2 0 1.050000 'sched_wakeup: c:9 [120] CPU:000'; } >trace.dat
+    waits | uniq -c | tr -s ' ' | gives ' 3 1000000000 100000000 7'
+}
+
 @test "property: without any prefix of any CPUs, every run and wait is one of the whole trace's" {
     for seed in 1 2 3 4 5 6 7 8; do
         random_schedule_lines $seed 400 >lines

@@ -225,6 +225,7 @@ static void read_text(struct input *in, struct writer *writer, const struct read
 
     (void)options;
     text_survey_make(&reading.survey, in);
+    reading.survey.masks = text_masks_find(in);
     reading.source = text_source_open(in);
     text_records_begin(&reading.records, writer, &reading.survey, 0);
     read_lines(&reading);

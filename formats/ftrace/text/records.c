@@ -42,6 +42,7 @@ void text_records_begin(struct text_records *records, struct writer *writer,
                                      .calls = {.writer = writer, .repair = repair_new(writer)}};
     writer_fact(writer, "source", "ftrace text");
     writer_fact(writer, "format", "ftrace-text");
+    text_masks_report(&survey->masks, recording, writer);
 }
 
 /* The column has the name that a task had when the text was made. Switches know better. */

@@ -3,6 +3,7 @@
 #define UBT_FTRACE_TEXT_SURVEY_H
 
 #include "formats/ftrace/text/losses.h"
+#include "formats/ftrace/text/mask.h"
 
 /* The task that a CPU's first banner takes off it, and so the one of its lines before that. */
 struct first_task {
@@ -12,6 +13,7 @@ struct first_task {
 
 struct text_survey {
     struct text_losses losses;
+    struct text_masks masks;
     struct map first_places; /* by recording, from 0, and CPU */
     ARRAY(struct first_task) first_tasks;
     struct pool comms;
