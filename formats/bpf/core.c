@@ -215,32 +215,91 @@ static bool can_be_resized(const struct btf *btf, uint32_t id)
     return type->kind == BTF_POINTER || (type->kind == BTF_INTEGER && !btf_is_signed(btf, type));
 }
 
+/* A field as a load at its start sees it: an array stands for its first element. */
+struct accessed {
+    uint32_t type;
+    uint32_t size;
+    uint32_t field_size; /* 0 for an array of no stated length */
+    bool is_element;
+};
+
+static struct accessed accessed_at(const struct btf *btf, struct btf_member field)
+{
+    struct accessed accessed = {0};
+
+    btf_size_of(btf, field.type, &accessed.field_size);
+    for (unsigned depth = 0; depth < BTF_DEPTH_MAX && btf_enter_array(btf, &field, 0); depth++)
+        accessed.is_element = true;
+    accessed.type = field.type;
+    btf_size_of(btf, field.type, &accessed.size);
+    return accessed;
+}
+
+/* Changes the width of a load or store to `size` bytes. False if there is no such width. */
+static bool set_width(uint8_t *code, uint32_t size)
+{
+    for (unsigned i = 0; i < COUNT_OF(WIDTHS); i++) {
+        if (WIDTHS[i] == size) {
+            code[0] = (uint8_t)((code[0] & ~(unsigned)WIDTH_MASK) | i << WIDTH_SHIFT);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The access may be of part of our field, or of several elements. Returns a problem, or NULL. */
+static const char *patch_width(const struct core_query *query, const struct core_answer *answer,
+                               uint8_t *code)
+{
+    const struct btf *local = query->core->local;
+    const struct accessed ours = accessed_at(local, query->path.field);
+    const struct accessed theirs = accessed_at(answer->btf, answer->field);
+    const uint32_t width = WIDTHS[(code[0] & WIDTH_MASK) >> WIDTH_SHIFT];
+    const bool is_part = width < ours.size;
+    /* On a big-endian machine, the first bytes of numbers of two sizes are not the same bits. */
+    const bool starts_alike =
+        !local->big_endian || btf_has_members(btf_plain_type(local, ours.type));
+
+    /* BPF_CORE_READ_BITFIELD has a load of each width, and picks one by another relocation. */
+    if (query->relocation->is_shifted && width != ours.size)
+        return NULL;
+    if (ours.size == theirs.size) {
+        const bool overruns =
+            theirs.field_size > 0 && theirs.field_size < width && width <= ours.field_size;
+
+        return overruns ? "is shorter in the kernel than an access to it" : NULL;
+    }
+    if (is_part && starts_alike && width <= theirs.size)
+        return NULL;
+    if (width > ours.size || (is_part && !starts_alike))
+        return "has another size in the kernel, and is not accessed as one number";
+    if (can_be_resized(local, ours.type) && can_be_resized(answer->btf, theirs.type) &&
+        set_width(code, theirs.size))
+        return NULL;
+    return "has another size in the kernel, and is not unsigned";
+}
+
 /* A load or a store gets the field's offset, and its width. Returns a problem, or NULL. */
 static const char *patch_access(const struct core_query *query, const struct core_answer *answer,
                                 uint8_t *code)
 {
-    const struct core *core = query->core;
-    const struct btf_member *ours = &query->path.field, *theirs = &answer->field;
-    uint32_t our_size = 0, their_size = 0;
-
     if (answer->value > INT16_MAX)
         return "lies too far into the kernel's type for a direct load";
-    store_u16(code + 2, (uint16_t)answer->value, core->local->big_endian);
-    /* BPF_CORE_READ_BITFIELD has a load of each width, and picks one by another relocation. */
-    if (query->relocation->kind != CORE_FIELD_OFFSET || ours->bit_size > 0 || theirs->bit_size > 0)
+    store_u16(code + 2, (uint16_t)answer->value, query->core->local->big_endian);
+    if (query->relocation->kind != CORE_FIELD_OFFSET || query->path.field.bit_size > 0 ||
+        answer->field.bit_size > 0)
         return NULL;
-    btf_size_of(core->local, ours->type, &our_size);
-    btf_size_of(answer->btf, theirs->type, &their_size);
-    if (our_size == their_size || WIDTHS[(code[0] & WIDTH_MASK) >> WIDTH_SHIFT] != our_size)
-        return NULL;
-    for (unsigned i = 0; i < COUNT_OF(WIDTHS); i++) {
-        if (WIDTHS[i] == their_size && can_be_resized(core->local, ours->type) &&
-            can_be_resized(answer->btf, theirs->type)) {
-            code[0] = (uint8_t)((code[0] & ~(unsigned)WIDTH_MASK) | i << WIDTH_SHIFT);
-            return NULL;
-        }
-    }
-    return "has another size in the kernel, and is not unsigned";
+    return patch_width(query, answer, code);
+}
+
+/* Code that takes the address of an array of numbers steps through it by the size that it knows. */
+static bool has_same_stride(const struct core_query *query, const struct core_answer *answer)
+{
+    const struct btf *local = query->core->local;
+    const struct accessed ours = accessed_at(local, query->path.field);
+
+    return !ours.is_element || btf_has_members(btf_plain_type(local, ours.type)) ||
+           ours.size == accessed_at(answer->btf, answer->field).size;
 }
 
 /* Whether code that was compiled for our field, and is told only its offset, finds the same bits.
@@ -284,6 +343,8 @@ static const char *patch(const struct core_query *query, const struct core_answe
         return "has other bits in the kernel, so that only BPF_CORE_READ_BITFIELD can read it";
     if (is_access)
         return patch_access(query, answer, code);
+    if (query->relocation->kind == CORE_FIELD_OFFSET && !has_same_stride(query, answer))
+        return "has elements of another size in the kernel, so that only a constant may index it";
     if (code[0] == BPF_LOAD_WIDE && size > BPF_INSTRUCTION_SIZE)
         bpf_set_wide(code, BPF_SOURCE_NUMBER, answer->value, big_endian);
     else if ((class == CLASS_ARITHMETIC || class == CLASS_WIDE_ARITHMETIC) &&

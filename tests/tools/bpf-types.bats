@@ -86,6 +86,44 @@ linked() {
     ubt-bpf -nv x.o --btf kernel.o 2>&1 | cut -f 1 | gives watch
 }
 
+@test "a load of a field or an element has the size that the kernel gives it" {
+    need_uprobes
+    local thing='struct thing { unsigned short field, neighbour; unsigned char list[4], grid[2][2]; } thing'
+    kernel_has "$thing;"
+    object "$thing = {1, 2, {3, 4, 5, 6}, {{7, 8}, {9, 10}}};" \
+        'struct thing___ours { unsigned long field; unsigned list[4], grid[2][2]; } RELOCATED;' \
+        'struct loads { unsigned whole, part, first, third, corner, row; } loads;' "$ON_APP" \
+        'int watch(void) { struct thing___ours *ours = (void *)&thing;' \
+        '    loads = (struct loads){ours->field, *(volatile unsigned *)&ours->field, *ours->list,' \
+        '        ours->list[2], **ours->grid, *ours->grid[1]}; return 0; }'
+    recorded --btf kernel.o --map loads | field value.{whole,part,first,third,corner,row} | gives '1 1 3 5 7 9'
+}
+
+# reading MEMBER EXPRESSION: builds x.o, which returns that of a thing with that member.
+reading() {
+    object "struct thing { $1; long aligner; } RELOCATED;" \
+        "SECTION(\"kprobe/a\") long watch(struct thing *thing, long i) { return $2; }"
+}
+
+@test "a load that would take in other bytes of the kernel's is refused" {
+    local plan=(ubt-bpf -n x.o --btf kernel.o)
+    kernel_has 'struct thing { short number; unsigned char list[4]; struct pair { char a, b; } pair; } thing;'
+    reading 'int list[4]' '*thing->list'
+    refuses 'thing.list, which has another size in the kernel, and is not unsigned' "${plan[@]}"
+    reading 'unsigned list[4]' '*(long *)thing->list'
+    refuses 'is not accessed as one number' "${plan[@]}"
+    reading 'unsigned list[4]' 'thing->list[i & 3]'
+    refuses 'has elements of another size' "${plan[@]}"
+    reading 'unsigned char list[8]' '*(long *)thing->list'
+    refuses 'is shorter in the kernel' "${plan[@]}"
+    reading 'long number' '*(int *)&thing->number'
+    refuses 'thing.number, which has another size' "${plan[@]}"
+    reading 'struct pair { int a, b; } pair' '*(int *)&thing->pair'
+    refuses 'thing.pair, which has another size' "${plan[@]}"
+    reading 'unsigned char list[8]' '*(int *)thing->list + thing->list[i & 3]'
+    "${plan[@]}" | cut -f 1 | gives watch
+}
+
 @test "a relocation that has moved to another instruction, or out of its section, is refused" {
     need objdump
     object 'struct thing { long first, second; } RELOCATED;' \
