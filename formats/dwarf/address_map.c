@@ -29,9 +29,3 @@ void address_map_free(struct address_map *map)
     array_free(&map->added);
     coverage_free(&map->coverage);
 }
-
-/* 0, 1, -1 or -2, depending on the linker and the section. */
-bool address_is_discarded(uint64_t address, unsigned address_size)
-{
-    return sign_extend(address, 8 * address_size) + 2 <= 3;
-}

@@ -16,7 +16,4 @@ void address_map_finish(struct address_map *map);
 uint32_t address_map_find(const struct address_map *map, uint64_t address);
 void address_map_free(struct address_map *map);
 
-/* Whether this is what linkers leave as the address of code that they have discarded. */
-bool address_is_discarded(uint64_t address, unsigned address_size);
-
 #endif

@@ -1,5 +1,6 @@
 #include "formats/dwarf/cfi.h"
 
+#include "common/base/map.h"
 #include "common/base/sorted.h"
 
 enum pointer_encoding {
@@ -14,7 +15,8 @@ enum pointer_encoding {
 
 enum {
     /* A CIE may be read again for each FDE, so the time that this takes must be bounded. */
-    AUGMENTATION_MAX = 16
+    AUGMENTATION_MAX = 16,
+    FUNCTION_ALIGNMENT = 16, /* the most that compilers use by default */
 };
 
 struct cfi_entry {
@@ -181,6 +183,51 @@ static bool is_terminator(const struct cfi_section *section, size_t offset)
     return cursor.left == 0 || (cursor_u32(&cursor) == 0 && !cursor.overrun);
 }
 
+/*
+ * In .debug_frame, the first function of a discarded section starts at 0. gold lets each of the
+ * others follow the one before, so they may lie over code that was kept.
+ */
+struct discarded_runs {
+    struct map ends; /* in units of the alignment, since the last CIE */
+    ARRAY(struct cfi_range) followers;
+};
+
+static uint64_t aligned_key(uint64_t address)
+{
+    return (address + FUNCTION_ALIGNMENT - 1) / FUNCTION_ALIGNMENT;
+}
+
+static void add_range(struct cfi_table *table, struct discarded_runs *runs, struct cfi_range range)
+{
+    if (!table->section.is_debug_frame ||
+        (range.start > 0 && map_get(&runs->ends, aligned_key(range.start)) == NONE)) {
+        array_push(&table->ranges, range);
+        return;
+    }
+    map_put(&runs->ends, aligned_key(range.end), 0);
+    if (range.start > 0)
+        array_push(&runs->followers, range);
+}
+
+/* Sorts the table. A follower that overlaps no other entry may be real code, and is kept. */
+static void finish_ranges(struct cfi_table *table, struct discarded_runs *runs)
+{
+    const size_t certain = table->ranges.count;
+
+    array_sort(&table->ranges, compare_ranges);
+    for (size_t i = 0; i < runs->followers.count; i++) {
+        const struct cfi_range range = runs->followers.items[i];
+        const size_t below = sorted_count_up_to(table->ranges.items, certain, start, range.end - 1);
+
+        if (below == 0 || table->ranges.items[below - 1].end <= range.start)
+            array_push(&table->ranges, range);
+    }
+    if (table->ranges.count > certain)
+        array_sort(&table->ranges, compare_ranges);
+    map_free(&runs->ends);
+    array_free(&runs->followers);
+}
+
 void cfi_table_read(struct cfi_table *table, const struct cfi_section *section)
 {
     struct cfi_entry entry;
@@ -188,22 +235,24 @@ void cfi_table_read(struct cfi_table *table, const struct cfi_section *section)
     uint64_t cie_offset = UINT64_MAX;
     bool has_cie = false;
     size_t offset = 0;
+    struct discarded_runs runs = {0};
 
     *table = (struct cfi_table){.section = *section};
     for (; read_entry(section, offset, &entry); offset = entry.next) {
-        if (entry.is_cie)
+        if (entry.is_cie) {
+            map_free(&runs.ends);
             continue;
+        }
         if (entry.cie_offset != cie_offset)
             has_cie = read_cie(section, entry.cie_offset, &fde.cie);
         cie_offset = entry.cie_offset;
-        /* In .debug_frame, the entry of a function that the linker discarded starts at 0. */
         if (!has_cie || !read_fde(section, entry.body, &fde))
             table->is_damaged = true;
-        else if (fde.start < fde.end && (fde.start > 0 || !section->is_debug_frame))
-            array_push(&table->ranges, (struct cfi_range){fde.start, fde.end, offset});
+        else if (fde.start < fde.end)
+            add_range(table, &runs, (struct cfi_range){fde.start, fde.end, offset});
     }
     table->is_damaged |= !is_terminator(section, offset);
-    array_sort(&table->ranges, compare_ranges);
+    finish_ranges(table, &runs);
 }
 
 const struct cfi_range *cfi_table_find(const struct cfi_table *table, uint64_t address)

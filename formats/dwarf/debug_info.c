@@ -1,5 +1,6 @@
 #include "formats/dwarf/debug_info.h"
 
+#include "formats/dwarf/containers.h"
 #include "formats/dwarf/entries.h"
 #include "formats/dwarf/lines.h"
 #include "formats/dwarf/scopes.h"
@@ -43,6 +44,11 @@ struct dwarf *dwarf_open(const struct span sections[DWARF_SECTION_COUNT], bool b
     return dwarf;
 }
 
+void dwarf_set_code(struct dwarf *dwarf, struct dwarf_code code)
+{
+    dwarf->code = code;
+}
+
 void dwarf_share(struct dwarf *dwarf, struct dwarf *shared)
 {
     dwarf->shared = shared;
@@ -56,11 +62,14 @@ void dwarf_close(struct dwarf *dwarf)
     for (size_t i = 0; i < dwarf->units.count; i++) {
         dwarf_lines_free(dwarf->units.items[i].lines);
         dwarf_scopes_free(dwarf->units.items[i].scopes);
+        dwarf_containers_free(dwarf->units.items[i].containers);
     }
     array_free(&dwarf->units);
     address_map_free(&dwarf->unit_map);
     dwarf_abbreviations_free(dwarf);
     pool_free(&dwarf->paths);
+    array_free(&dwarf->names);
+    map_free(&dwarf->name_ids);
     free(dwarf->flaws.damage);
     free(dwarf);
 }

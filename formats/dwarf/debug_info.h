@@ -5,7 +5,7 @@
 #ifndef UBT_DWARF_DEBUG_INFO_H
 #define UBT_DWARF_DEBUG_INFO_H
 
-#include "common/base/array.h"
+#include "common/source/symbols.h"
 
 enum dwarf_section {
     DWARF_INFO,
@@ -29,7 +29,7 @@ struct dwarf_line {
 };
 
 struct dwarf_function {
-    struct span name;       /* as the linker has it; empty for the one that was not inlined */
+    struct span name; /* the linker's, or with its scope; empty for the one that was not inlined */
     struct dwarf_line line; /* where it calls the next, or where the address is */
 };
 
@@ -45,9 +45,19 @@ struct dwarf_flaws {
     bool is_split;     /* inlined calls were in a .dwo file */
 };
 
+/* What the rest of the file says of its code, by which discarded functions are told from it. */
+struct dwarf_code {
+    uint64_t start; /* of the lowest section of code */
+    /* The function that covers an address, or NULL. Is itself NULL if there are no symbols. */
+    const struct symbol *(*symbol_at)(void *context, uint64_t address);
+    void *context;
+};
+
 /* The caller keeps the sections, of which any may be empty. The file's size bounds the work. */
 struct dwarf *dwarf_open(const struct span sections[DWARF_SECTION_COUNT], bool big_endian,
                          uint64_t file_size);
+/* Before the first lookup. */
+void dwarf_set_code(struct dwarf *dwarf, struct dwarf_code code);
 /* The file into which dwz moved what several have in common. The caller keeps it. */
 void dwarf_share(struct dwarf *dwarf, struct dwarf *shared);
 /* Accepts NULL. */

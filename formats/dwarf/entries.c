@@ -42,6 +42,8 @@ static enum dwarf_attribute attribute_of(uint64_t code)
         [0x0c] = DWARF_AT_BIT_OFFSET,   [0x6b] = DWARF_AT_DATA_BIT_OFFSET,
         [0x38] = DWARF_AT_CONSTANT,     [0x37] = DWARF_AT_CONSTANT,
         [0x1c] = DWARF_AT_CONSTANT,     [0x3e] = DWARF_AT_CONSTANT,
+        [0x13] = DWARF_AT_CONSTANT,     [0x3b] = DWARF_AT_DECL_LINE,
+        [0x39] = DWARF_AT_DECL_COLUMN,  [0x3f] = DWARF_AT_EXTERNAL,
     };
 
     switch (code) {

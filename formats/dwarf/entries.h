@@ -20,6 +20,9 @@ enum dwarf_attribute {
     DWARF_AT_RANGES,
     DWARF_AT_CALL_FILE,
     DWARF_AT_CALL_LINE,
+    DWARF_AT_DECL_LINE,
+    DWARF_AT_DECL_COLUMN,
+    DWARF_AT_EXTERNAL,
     DWARF_AT_STMT_LIST,
     DWARF_AT_COMP_DIR,
     DWARF_AT_ADDR_BASE,
@@ -31,7 +34,7 @@ enum dwarf_attribute {
     DWARF_AT_BIT_SIZE,
     DWARF_AT_BIT_OFFSET,
     DWARF_AT_DATA_BIT_OFFSET,
-    DWARF_AT_CONSTANT, /* data_member_location, count, const_value or encoding */
+    DWARF_AT_CONSTANT, /* data_member_location, count, const_value, encoding or language */
     DWARF_AT_COUNT,
 };
 

@@ -38,7 +38,7 @@ static const struct form_layout {
     [0x09] = {DWARF_ABSENT, STORED_AS_BLOCK},            /* block */
     [0x0a] = {DWARF_ABSENT, STORED_AS_BLOCK_1},          /* block1 */
     [0x0b] = {DWARF_CONSTANT, 1},                        /* data1 */
-    [0x0c] = {DWARF_ABSENT, 1},                          /* flag */
+    [0x0c] = {DWARF_CONSTANT, 1},                        /* flag */
     [0x0d] = {DWARF_CONSTANT, STORED_SIGNED},            /* sdata */
     [0x0e] = {DWARF_TEXT_IN_STR, STORED_AS_OFFSET},      /* strp */
     [0x0f] = {DWARF_CONSTANT, STORED_UNSIGNED},          /* udata */
@@ -50,7 +50,7 @@ static const struct form_layout {
     [0x15] = {DWARF_ENTRY_IN_UNIT, STORED_UNSIGNED},     /* ref_udata */
     [0x17] = {DWARF_CONSTANT, STORED_AS_OFFSET},         /* sec_offset */
     [0x18] = {DWARF_ABSENT, STORED_AS_BLOCK},            /* exprloc */
-    [0x19] = {DWARF_ABSENT, STORED_NOWHERE},             /* flag_present */
+    [0x19] = {DWARF_CONSTANT, STORED_NOWHERE},           /* flag_present */
     [0x1a] = {DWARF_TEXT_INDEX, STORED_UNSIGNED},        /* strx */
     [0x1b] = {DWARF_ADDRESS_INDEX, STORED_UNSIGNED},     /* addrx */
     [0x1c] = {DWARF_ENTRY_IN_SHARED, 4},                 /* ref_sup4 */

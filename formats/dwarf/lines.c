@@ -29,6 +29,7 @@ struct line_row {
 struct line_sequence {
     size_t first;
     size_t count;
+    uint64_t end;
 };
 
 struct dwarf_lines {
@@ -36,9 +37,11 @@ struct dwarf_lines {
     ARRAY(struct line_row) rows;
     ARRAY(struct line_sequence) sequences;
     struct address_map sequence_map;
+    uint64_t discarded_end;
 };
 
 struct line_machine {
+    const struct dwarf *dwarf;
     struct dwarf_lines *lines;
     struct cursor program;
     /* From the header. */
@@ -51,6 +54,7 @@ struct line_machine {
     struct line_row row;
     size_t first_row;
     bool has_address;
+    uint64_t start;
     bool is_discarded;
 };
 
@@ -110,12 +114,16 @@ static void add_row(struct line_machine *machine)
 static void end_sequence(struct line_machine *machine)
 {
     struct dwarf_lines *lines = machine->lines;
-    const struct line_sequence sequence = {machine->first_row,
-                                           lines->rows.count - machine->first_row};
+    const struct line_sequence sequence = {
+        machine->first_row, lines->rows.count - machine->first_row, machine->row.address};
 
+    /* A sequence at -1 or -2 lies over no code. */
+    if (machine->has_address && machine->is_discarded &&
+        machine->start <= max_u64(machine->dwarf->code.start, 1))
+        lines->discarded_end = max_u64(lines->discarded_end, sequence.end);
     if (sequence.count > 0) {
         address_map_add(&lines->sequence_map, lines->rows.items[sequence.first].address,
-                        machine->row.address, (uint32_t)lines->sequences.count);
+                        sequence.end, (uint32_t)lines->sequences.count);
         array_push(&lines->sequences, sequence);
     }
     begin_sequence(machine);
@@ -136,8 +144,10 @@ static void run_extended(struct line_machine *machine)
         const uint64_t address = cursor_sized(&operands, size);
 
         /* If each row sets its address, only the first shows that the code was discarded. */
-        if (!machine->has_address)
-            machine->is_discarded = address_is_discarded(address, (unsigned)size);
+        if (!machine->has_address) {
+            machine->start = address;
+            machine->is_discarded = dwarf_is_discarded(machine->dwarf, address, (unsigned)size);
+        }
         machine->has_address = true;
         machine->row.address = address;
     }
@@ -205,7 +215,7 @@ static struct dwarf_lines *lines_of(struct dwarf_unit *unit)
         return unit->lines;
     unit->lines = allocate(1, sizeof *unit->lines);
 
-    struct line_machine machine = {.lines = unit->lines};
+    struct line_machine machine = {unit->dwarf, .lines = unit->lines};
 
     if (unit->has_line_table && !(read_header(&machine, unit) && run_program(&machine)))
         dwarf_note_damage(unit->dwarf, DWARF_LINE, unit->line_table_offset,
@@ -238,6 +248,30 @@ struct dwarf_line dwarf_unit_line_at(struct dwarf_unit *unit, uint64_t address)
         rows[sorted_count_up_to(rows, sequence.count, address, address) - 1];
 
     return dwarf_unit_line_in(unit, row.file, row.line);
+}
+
+uint64_t dwarf_unit_discarded_end(struct dwarf_unit *unit)
+{
+    return lines_of(unit)->discarded_end;
+}
+
+bool dwarf_unit_has_lines_for(struct dwarf_unit *unit, uint64_t start, uint64_t end)
+{
+    const struct dwarf_lines *lines = lines_of(unit);
+    const uint32_t id = address_map_find(&lines->sequence_map, start);
+
+    return id != NONE && end <= lines->sequences.items[id].end;
+}
+
+void dwarf_unit_add_sequences(struct dwarf_unit *unit, struct address_map *map, uint32_t id)
+{
+    const struct dwarf_lines *lines = lines_of(unit);
+
+    for (size_t i = 0; i < lines->sequences.count; i++) {
+        const struct line_sequence *sequence = &lines->sequences.items[i];
+
+        address_map_add(map, lines->rows.items[sequence->first].address, sequence->end, id);
+    }
 }
 
 void dwarf_lines_free(struct dwarf_lines *lines)

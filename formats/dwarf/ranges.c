@@ -26,7 +26,7 @@ struct range_reader {
 
 static void add_range(const struct range_reader *reader, uint64_t start, uint64_t end)
 {
-    if (!address_is_discarded(start, reader->unit->encoding.address_size))
+    if (!dwarf_is_discarded(reader->unit->dwarf, start, reader->unit->encoding.address_size))
         address_map_add(reader->map, start, end, reader->id);
 }
 
@@ -39,7 +39,8 @@ static void add_from_base(const struct range_reader *reader, uint64_t start, uin
 static void set_base(struct range_reader *reader, uint64_t base)
 {
     reader->base = base;
-    reader->is_base_discarded = address_is_discarded(base, reader->unit->encoding.address_size);
+    reader->is_base_discarded =
+        dwarf_is_discarded(reader->unit->dwarf, base, reader->unit->encoding.address_size);
 }
 
 static uint64_t take_address(struct range_reader *reader, bool is_index)

@@ -1,6 +1,7 @@
 #include "formats/dwarf/units.h"
 
 #include "common/base/sorted.h"
+#include "formats/dwarf/lines.h"
 #include "formats/dwarf/ranges.h"
 
 enum {
@@ -53,6 +54,12 @@ struct cursor dwarf_take_unit(struct cursor *cursor, struct dwarf_encoding *enco
     return body;
 }
 
+/* 0, 1, -1 or -2, depending on the linker and the section; gold adds an offset to the 0. */
+bool dwarf_is_discarded(const struct dwarf *dwarf, uint64_t address, unsigned address_size)
+{
+    return sign_extend(address, 8 * address_size) + 2 <= 3 || address < dwarf->code.start;
+}
+
 static bool take_header(struct cursor *cursor, struct dwarf_unit *unit)
 {
     struct dwarf_encoding *encoding = &unit->encoding;
@@ -86,6 +93,13 @@ void dwarf_list_units(struct dwarf *dwarf)
     }
 }
 
+static bool is_c(uint64_t language)
+{
+    /* C89, C, C99, C11 and C17 */
+    return language == 0x01 || language == 0x02 || language == 0x0c || language == 0x1d ||
+           language == 0x2c;
+}
+
 static bool read_root(struct dwarf_unit *unit, struct dwarf_entry *root)
 {
     struct cursor cursor = dwarf_entries_from(unit, unit->root_offset);
@@ -101,6 +115,7 @@ static bool read_root(struct dwarf_unit *unit, struct dwarf_entry *root)
     unit->has_line_table = values[DWARF_AT_STMT_LIST].class == DWARF_CONSTANT;
     unit->line_table_offset = values[DWARF_AT_STMT_LIST].number;
     unit->is_skeleton = values[DWARF_AT_DWO_NAME].class != DWARF_ABSENT;
+    unit->is_c = is_c(values[DWARF_AT_CONSTANT].number);
     unit->directory = dwarf_text(unit, DWARF_INFO, values[DWARF_AT_COMP_DIR]);
     dwarf_address(unit, values[DWARF_AT_LOW_PC], &unit->base_address);
     return true;
@@ -122,24 +137,52 @@ struct dwarf_unit *dwarf_unit_of_entry(struct dwarf *dwarf, uint64_t offset)
     return unit;
 }
 
+static void map_unit(struct dwarf *dwarf, uint32_t id)
+{
+    struct dwarf_unit *unit = &dwarf->units.items[id];
+    struct address_map *map = &dwarf->unit_map;
+    const size_t before = map->added.count;
+    struct dwarf_entry root;
+
+    if (read_root(unit, &root) && dwarf_add_ranges(unit, &root, map, id) &&
+        dwarf->is_mapped_by_lines && dwarf_unit_discarded_end(unit) > 0) {
+        map->added.count = before;
+        dwarf_unit_add_sequences(unit, map, id);
+    }
+}
+
 /* .debug_aranges would save little, and clang writes none. Of two units, the first is to win. */
 static void map_units(struct dwarf *dwarf)
 {
-    struct dwarf_entry root;
-
+    address_map_free(&dwarf->unit_map);
     for (size_t i = dwarf->units.count; i-- > 0;)
-        if (read_root(&dwarf->units.items[i], &root))
-            dwarf_add_ranges(&dwarf->units.items[i], &root, &dwarf->unit_map, (uint32_t)i);
+        map_unit(dwarf, (uint32_t)i);
     address_map_finish(&dwarf->unit_map);
     dwarf->has_unit_map = true;
 }
 
+static struct dwarf_unit *find_unit(struct dwarf *dwarf, uint64_t address)
+{
+    const uint32_t id = address_map_find(&dwarf->unit_map, address);
+
+    return id == NONE ? NULL : &dwarf->units.items[id];
+}
+
+/*
+ * After gold, a unit's ranges may include discarded functions that lie over another unit's code.
+ * The line tables tell, but reading them all is slow, so that waits until such a range is met.
+ */
 struct dwarf_unit *dwarf_unit_of_address(struct dwarf *dwarf, uint64_t address)
 {
     if (!dwarf->has_unit_map)
         map_units(dwarf);
 
-    const uint32_t id = address_map_find(&dwarf->unit_map, address);
+    struct dwarf_unit *unit = find_unit(dwarf, address);
 
-    return id == NONE ? NULL : &dwarf->units.items[id];
+    if (!unit || dwarf->is_mapped_by_lines || address >= dwarf_unit_discarded_end(unit) ||
+        dwarf_unit_has_lines_for(unit, address, address + 1))
+        return unit;
+    dwarf->is_mapped_by_lines = true;
+    map_units(dwarf);
+    return find_unit(dwarf, address);
 }

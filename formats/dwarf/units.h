@@ -26,6 +26,7 @@ struct dwarf_unit {
     bool has_root;
     bool has_line_table;
     bool is_skeleton;
+    bool is_c;              /* so its functions have no scope */
     uint32_t abbreviations; /* the table's id */
     uint64_t base_address;
     uint64_t addr_base, str_offsets_base, rnglists_base; /* 0 if there is none */
@@ -35,11 +36,13 @@ struct dwarf_unit {
     /* Each is NULL until an address falls in the unit. */
     struct dwarf_lines *lines;
     struct dwarf_scopes *scopes;
+    struct dwarf_containers *containers; /* NULL until a name in the unit needs its scope */
 };
 
 struct dwarf {
     struct span sections[DWARF_SECTION_COUNT];
     bool big_endian;
+    struct dwarf_code code;
     struct dwarf *shared; /* or NULL */
     struct dwarf_flaws flaws;
     uint64_t steps_allowed;
@@ -47,8 +50,11 @@ struct dwarf {
     ARRAY(struct dwarf_unit) units;
     struct address_map unit_map;
     bool has_unit_map;
+    bool is_mapped_by_lines; /* and not by the ranges of the units */
     struct dwarf_abbreviations *abbreviations;
-    struct pool paths;
+    struct pool paths;        /* and the texts of `names` */
+    ARRAY(struct span) names; /* of functions, with their scopes */
+    struct map name_ids;      /* by the offset of the declaration */
 };
 
 /* Keeps the first damage. Returns false. */
@@ -72,6 +78,9 @@ static inline uint64_t dwarf_offset(const struct dwarf *dwarf, enum dwarf_sectio
 {
     return (uintptr_t)cursor->at - (uintptr_t)dwarf->sections[section].data;
 }
+
+/* Whether this is what linkers leave as the start of a section that they have discarded. */
+bool dwarf_is_discarded(const struct dwarf *dwarf, uint64_t address, unsigned address_size);
 
 void dwarf_list_units(struct dwarf *dwarf);
 /* These give a unit whose root has been read, or NULL. */

@@ -8,11 +8,29 @@ struct shared_link {
     struct span checksum; /* a build-id, or what .debug_sup has in both files */
 };
 
+static uint64_t code_start_of(const struct elf *elf)
+{
+    uint64_t start = UINT64_MAX;
+
+    for (size_t i = 0; i < elf->sections.count; i++)
+        if (elf->sections.items[i].flags & ELF_FLAG_EXECUTABLE)
+            start = min_u64(start, elf->sections.items[i].address);
+    return start == UINT64_MAX ? 0 : start;
+}
+
+static const struct symbol *symbol_at(void *context, uint64_t address)
+{
+    struct debug_file *file = context;
+
+    return elf_function_at(binary_functions(file->files, file->binary), address);
+}
+
 static void load_sections(struct elf *elf, void *context)
 {
     struct debug_file *file = context;
 
     file->size = elf->in->size;
+    file->code_start = code_start_of(elf);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         file->sections[i] = elf_section_contents(elf, DWARF_SECTION_NAMES[i]);
     /* The file's symbols are none the worse for it. */
@@ -32,11 +50,13 @@ static struct debug_file *load(struct debug_files *files, struct search *search,
     struct debug_file *file = allocate(1, sizeof *file);
 
     array_push(&files->list, file);
+    file->files = &search->files;
     file->binary = binary;
     binary_read(&search->files, binary, load_sections, file);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         sections[i] = file->sections[i].bytes;
     file->dwarf = dwarf_open(sections, binary->identity.big_endian, file->size);
+    dwarf_set_code(file->dwarf, (struct dwarf_code){file->code_start, symbol_at, file});
     return file;
 }
 

@@ -7,10 +7,12 @@
 #include "formats/symbols/search.h"
 
 struct debug_file {
-    const struct binary *binary;
+    struct files *files;
+    struct binary *binary;
     struct dwarf *dwarf;
     struct elf_contents sections[DWARF_SECTION_COUNT];
     uint64_t size;
+    uint64_t code_start;
     char *problem;             /* in loading the sections, or NULL */
     char *shared_path;         /* as the file states it, or NULL */
     struct debug_file *shared; /* NULL unless that was found */

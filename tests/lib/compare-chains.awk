@@ -6,6 +6,11 @@ function same_line(mine, theirs) {
     return mine == theirs || (mine ~ /^\./ && substr(theirs, length(theirs) - length(mine)) == "/" mine)
 }
 
+# LLVM gives no scope to a function that has no linkage name.
+function same_name(mine, theirs) {
+    return mine == theirs || substr(mine, length(mine) - length(theirs) - 1) == "::" theirs
+}
+
 BEGIN {
     RS = ""
     FS = "\n"
@@ -23,7 +28,7 @@ BEGIN {
         line = $(NF + 2 - 2 * i)
         sub(/:[0-9]+$/, "", line)
         equal = same_line(i in lines ? lines[i] : "-", line ~ /:0$/ ? "-" : line) &&
-            (i == 1 || names[i] == $(NF + 1 - 2 * i))
+            (i == 1 || same_name(names[i], $(NF + 1 - 2 * i)))
     }
     lined += cells[2] != ""
     inlined += depth > 1

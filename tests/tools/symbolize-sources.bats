@@ -110,6 +110,76 @@ findings() {
     done
 }
 
+# bats test_tags=kernel
+@test "an inlined function without a linkage name has its scope" {
+    for flags in -gdwarf-2 -gdwarf-5 -flto -fdebug-types-section; do
+        echo "$flags"
+        SOURCE=$ROOT/tests/workloads/scopes.cpp built app g++ "$flags"
+        sample_text app 1
+        ubt-symbolize --inline raw.ubt | ubt-fold | sed 's/^[^;]*;//; s/ [0-9]*$//' | grep ';' | sort | gives \
+            'entry;(anonymous namespace)::reader::step' \
+            'entry;entry::local::step' \
+            'entry;entry::local::step;entry::local::step::{lambda#1}::operator()' \
+            'entry;plain' \
+            'entry;text::parse' \
+            'entry;text::parse;text::parse::{lambda#1}::operator()' \
+            'entry;text::parse;text::parse::{lambda#2}::operator()' \
+            'entry;text::step'
+    done
+}
+
+# dead_code PREFIX SECTION: 100 functions of several sizes, which nothing calls.
+dead_code() {
+    local i
+    echo 'extern volatile unsigned sink;'
+    echo "static inline __attribute__((always_inline)) void dead_helper(unsigned n) { while (n--) sink += sink; }"
+    for ((i = 0; i < 100; i++)); do
+        echo "__attribute__((section(\"$2\"))) void $1$i(unsigned n) { dead_helper(n * $i); $( ((i % 3)) || echo 'dead_helper(sink);') }"
+    done
+}
+
+# bats test_tags=kernel
+@test "discarded functions that share a section change nothing, with any linker" {
+    need cc clang ld.gold ld.lld readelf
+    local compiler linker flags
+    dead_code other .text.other >other.c
+    dead_code dead .text >dead.c
+    sed 's/^unsigned entry(unsigned count)$/__attribute__((section(".text.entry"))) &/
+        s/cold, noinline/section(".text.entry"), noinline/' "$SOURCE" >alone.c
+    cat alone.c dead.c >mixed.c
+    for compiler in 'cc -gdwarf-4' 'cc -gdwarf-5' 'clang -gdwarf-5'; do
+        for linker in gold bfd lld; do
+            flags="-O2 -nostdlib -pie -fPIE -fuse-ld=$linker -Wl,--gc-sections,-e,entry"
+            echo "$compiler $flags"
+            # shellcheck disable=SC2086 # several words
+            $compiler $flags alone.c -o app
+            sample_text app 1
+            chains | sed '/^\[app]/d; s/alone\.c/mixed.c/g' >expected
+            grep -q 'entry;mix_twice;mix' expected
+            # shellcheck disable=SC2086 # several words
+            $compiler $flags other.c mixed.c -o app
+            sample_text app 1
+            chains | sed '/^\[app]/d' | diff expected -
+            gives <messages
+        done
+    done
+}
+
+# bats test_tags=kernel
+@test "nor do their entries in .debug_frame" {
+    need cc ld.gold readelf objcopy
+    dead_code dead .text >dead.c
+    for extra in '' dead.c; do
+        cc -O2 -g -fno-asynchronous-unwind-tables -nostdlib -pie -fPIE -ffunction-sections -fuse-ld=gold \
+            -Wl,--gc-sections,-e,entry "$SOURCE" ${extra:+"$extra"} -o app
+        objcopy --strip-all --keep-section=.debug_frame app
+        sample_text app 1
+        ubt-symbolize -q --bounds raw.ubt | ubt-fold >"bounds$extra"
+    done
+    same "$(grep -c '+0x' bounds)" 3
+    diff bounds boundsdead.c
+}
+
 @test "compressed sections, of each kind" {
     need zstd
     with_expected
