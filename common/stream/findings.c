@@ -22,6 +22,10 @@ const struct finding_kind FINDING_STACK_COPIES = {
     "samples with a copy of the stack to unwind (--call-graph dwarf)",
     "they lack their callers in user code until ubt-unwind has found them"};
 
+const struct finding_kind FINDING_LINK_REGISTERS = {
+    "link_registers", SEVERITY_NOTE, "samples with a link register that is not in their call chain",
+    "they may lack their leaf's caller until ubt-unwind has checked them"};
+
 const struct finding_kind FINDING_UNWOUND_STACKS = {"unwound_stacks", SEVERITY_NOTE,
                                                     "stack copies given to ubt-unwind",
                                                     "it has replaced them by frames"};

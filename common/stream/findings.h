@@ -34,6 +34,7 @@ extern const struct finding_kind FINDING_THROTTLES;
  * sink can tell that ubt-unwind is missing, so it is the sink that warns.
  */
 extern const struct finding_kind FINDING_STACK_COPIES;
+extern const struct finding_kind FINDING_LINK_REGISTERS;
 extern const struct finding_kind FINDING_UNWOUND_STACKS;
 extern const struct finding_kind FINDING_COMPLETE_STACKS;
 

@@ -347,6 +347,9 @@ void tool_suggest_symbolize(const struct trace *trace)
     if (findings_count(&trace->findings, FINDING_STACK_COPIES.key) > 0)
         diag_warn("samples recorded with --call-graph dwarf lack their callers in user code; "
                   "add ubt-unwind before ubt-symbolize");
+    if (findings_count(&trace->findings, FINDING_LINK_REGISTERS.key) > 0)
+        diag_warn("samples of AArch64 may lack their leaf's caller; "
+                  "add ubt-unwind before ubt-symbolize");
     if (trace->has_frames && !trace->has_names && !trace_is_empty(trace))
         diag_warn("the trace %s, so addresses are shown; "
                   "add ubt-symbolize before %s (for U-Boot, with -m System.map)",

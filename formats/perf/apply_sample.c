@@ -75,6 +75,34 @@ static void write_new_mappings(struct perf_session *session, uint32_t pid, uint3
     session->code_versions.items[thread] = process->code_version;
 }
 
+/* False if the sample has no link register that could add to its chain. */
+static bool take_link_register(struct perf_session *session, const struct perf_event *source,
+                               const struct perf_sample *sample, struct stack_copy *copy)
+{
+    uint64_t addresses[2] = {0};
+
+    if (!perf_link_register(source, sample, session->family, session->events.big_endian, copy) ||
+        chains_user_addresses(&session->chains, sample, addresses, COUNT_OF(addresses)) == 0 ||
+        addresses[1] == copy->registers[AARCH64_LINK_REGISTER])
+        return false;
+    copy->pc = addresses[0];
+    findings_add(&session->writer->findings, &FINDING_LINK_REGISTERS, 1, NULL);
+    return true;
+}
+
+/* False if the sample has nothing for ubt-unwind. */
+static bool take_copy(struct perf_session *session, const struct perf_event *source,
+                      const struct perf_sample *sample, struct stack_copy *copy)
+{
+    /* The stack of a hypervisor or a guest does not continue that of the thread. */
+    if (sample->mode >= MISC_OTHER)
+        return false;
+    if (!sample->has_stack_copy)
+        return sample->registers.length > 0 && take_link_register(session, source, sample, copy);
+    perf_stack_copy(source, sample, session->family, session->events.big_endian, copy);
+    return true;
+}
+
 static void write_sample(struct perf_session *session, uint32_t index,
                          const struct perf_sample *sample, uint32_t stack)
 {
@@ -93,9 +121,7 @@ static void write_sample(struct perf_session *session, uint32_t index,
 
     if (sample->has_stack_copy)
         findings_add(&session->writer->findings, &FINDING_STACK_COPIES, 1, NULL);
-    /* The stack of a hypervisor or a guest does not continue that of the thread. */
-    if (sample->has_stack_copy && event.thread != NONE && sample->mode < MISC_OTHER) {
-        perf_stack_copy(source, sample, session->family, session->events.big_endian, &copy);
+    if (event.thread != NONE && take_copy(session, source, sample, &copy)) {
         write_new_mappings(session, sample->pid, event.thread);
         event.copy = &copy;
     }
@@ -117,5 +143,6 @@ void perf_apply_batch(struct perf_session *session)
     chains_find_stacks(&session->chains, batch->samples, batch->count, stacks);
     for (size_t i = 0; i < batch->count; i++)
         write_sample(session, batch->events[i], &batch->samples[i], stacks[i]);
+    chains_end_batch(&session->chains);
     batch->count = 0;
 }

@@ -130,25 +130,72 @@ static uint64_t key_of(const struct chains *chains, const struct split_chain *ch
     return hash_bytes(chain->callers) + hash_mix(hash_mix(version) + chains->map->kernel_version);
 }
 
+/* The chain after its leading markers, which set `mode`. */
+static struct span skip_markers(const struct chains *chains, struct span chain, uint32_t *mode)
+{
+    for (; chain.length > 0 && word_at(chains, chain, 0) >= CONTEXT_FIRST;
+         chain = span_after(chain, WORD))
+        *mode = mode_after(word_at(chains, chain, 0));
+    return chain;
+}
+
+/* The chain from its marker of user code on; empty if it has none. */
+static struct span user_part(const struct chains *chains, struct span chain)
+{
+    while (chain.length > 0 && word_at(chains, chain, 0) != CONTEXT_USER)
+        chain = span_after(chain, WORD);
+    return chain;
+}
+
+/*
+ * The callers of an IP that is not the chain's first address, which is in `mode`. A precise event
+ * has its IP from the processor, and its chain from an interrupt some instructions later. With
+ * --user-callchains, a sample in the kernel has only the user's part.
+ */
+static struct span callers_of_ip(const struct chains *chains, const struct perf_sample *sample,
+                                 uint32_t mode)
+{
+    struct span chain = sample->chain;
+
+    if (sample->mode == MISC_USER && mode != MISC_USER)
+        chain = user_part(chains, chain);
+    else if (sample->mode != mode)
+        return chain;
+    chain = skip_markers(chains, chain, &mode);
+    return span_after(chain, chain.length > 0 ? WORD : 0);
+}
+
 /* False if the sample has no leaf. */
 static bool split(const struct chains *chains, const struct perf_sample *sample,
                   struct split_chain *chain)
 {
-    struct span rest = sample->chain;
     uint32_t mode = sample->mode;
+    const struct span rest = skip_markers(chains, sample->chain, &mode);
 
     *chain = (struct split_chain){memory_map_process(chains->map, sample->pid), .leaf = sample->ip,
-                                  .mode = mode};
-    for (; rest.length > 0 && word_at(chains, rest, 0) >= CONTEXT_FIRST;
-         rest = span_after(rest, WORD))
-        mode = mode_after(word_at(chains, rest, 0));
+                                  .mode = sample->mode};
     if (rest.length == 0)
         return sample->has_ip;
-    chain->mode = mode;
-    chain->leaf = word_at(chains, rest, 0);
-    chain->callers = span_after(rest, WORD);
+    if (LIKELY(!sample->has_ip || sample->ip == word_at(chains, rest, 0))) {
+        chain->mode = mode;
+        chain->leaf = word_at(chains, rest, 0);
+        chain->callers = span_after(rest, WORD);
+    } else {
+        chain->callers = callers_of_ip(chains, sample, mode);
+    }
     chain->key = key_of(chains, chain);
     return true;
+}
+
+size_t chains_user_addresses(const struct chains *chains, const struct perf_sample *sample,
+                             uint64_t *addresses, size_t most)
+{
+    const struct span user = user_part(chains, sample->chain);
+    size_t count = 0;
+
+    for (; count < most && count + 1 < user.length / WORD; count++)
+        addresses[count] = word_at(chains, user, count + 1);
+    return count;
 }
 
 static void find_callers(struct chains *chains, const struct split_chain *parts, size_t count,
@@ -205,6 +252,10 @@ void chains_find_stacks(struct chains *chains, const struct perf_sample *samples
     for (size_t i = 0; i < count; i++)
         if (has_leaf[i])
             stacks[i] = stack_table_extend(&chains->table, stacks[i], &leaves[i], 1);
+}
+
+void chains_end_batch(struct chains *chains)
+{
     pool_free(&chains->joined);
 }
 

@@ -42,10 +42,15 @@ void chains_add_deferred(struct chains *chains, uint64_t cookie, struct span cha
 bool chains_complete(struct chains *chains, struct perf_sample *sample);
 /*
  * Finds the stacks of up to CHAINS_BATCH samples: NONE for one with neither a chain nor an address.
- * The stacks are valid until the next call. The chains from chains_complete() are freed.
+ * The stacks are valid until the next call.
  */
 void chains_find_stacks(struct chains *chains, const struct perf_sample *samples, size_t count,
                         uint32_t *stacks);
+/* Gives up to `most` addresses of the chain's part in user code, leaf first. Returns how many. */
+size_t chains_user_addresses(const struct chains *chains, const struct perf_sample *sample,
+                             uint64_t *addresses, size_t most);
+/* Frees the chains from chains_complete(). */
+void chains_end_batch(struct chains *chains);
 void chains_free(struct chains *chains);
 
 #endif

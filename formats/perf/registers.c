@@ -5,6 +5,7 @@
 /* What perf asks for. On x86-64 that leaves out ds, es, fs and gs, which the kernel refuses. */
 #define X86_64_MASK UINT64_C(0xff0fff)
 #define AARCH64_MASK UINT64_C(0x1ffffffff)
+#define AARCH64_LR_MASK (UINT64_C(1) << AARCH64_LINK_REGISTER)
 #define ARM_MASK UINT64_C(0xffff)
 
 enum {
@@ -35,7 +36,9 @@ static uint16_t family_by_mask(uint64_t mask)
 {
     if (mask == X86_64_MASK)
         return ELF_MACHINE_386;
-    return mask == ARM_MASK || (mask & AARCH64_MASK) == AARCH64_MASK ? ELF_MACHINE_ARM : 0;
+    if (mask == ARM_MASK || mask == AARCH64_LR_MASK || (mask & AARCH64_MASK) == AARCH64_MASK)
+        return ELF_MACHINE_ARM;
+    return 0;
 }
 
 static uint16_t machine_of(uint16_t family, uint64_t abi)
@@ -86,4 +89,13 @@ void perf_stack_copy(const struct perf_event *event, const struct perf_sample *s
         }
     }
     copy->bytes = sample->stack;
+}
+
+bool perf_link_register(const struct perf_event *event, const struct perf_sample *sample,
+                        uint16_t family, bool big_endian, struct stack_copy *copy)
+{
+    perf_stack_copy(event, sample, family, big_endian, copy);
+    copy->known &= AARCH64_LR_MASK;
+    copy->is_full = false;
+    return copy->machine == ELF_MACHINE_AARCH64 && copy->known != 0;
 }

@@ -4,6 +4,10 @@
 
 #include "formats/perf/sample.h"
 
+enum {
+    AARCH64_LINK_REGISTER = 30 /* its number in DWARF and in perf */
+};
+
 /* The mask to ask of a kernel whose uname(1) gives this machine; 0 if it is not unwound. */
 uint64_t perf_registers_for_unwinding(struct span machine);
 /*
@@ -12,5 +16,11 @@ uint64_t perf_registers_for_unwinding(struct span machine);
  */
 void perf_stack_copy(const struct perf_event *event, const struct perf_sample *sample,
                      uint16_t family, bool big_endian, struct stack_copy *copy);
+/*
+ * On AArch64, perf record -g asks for the link register, since the chain lacks the caller of a
+ * function that has no frame record. Gives a copy with only that register; false if there is none.
+ */
+bool perf_link_register(const struct perf_event *event, const struct perf_sample *sample,
+                        uint16_t family, bool big_endian, struct stack_copy *copy);
 
 #endif

@@ -100,7 +100,7 @@ static ALWAYS_INLINE struct cursor open_record(struct span record, bool big_endi
     cursor_u32(&cursor);
     /* Clearing the whole struct would take as long as all the rest. */
     sample->mode = cursor_u16(&cursor) & MISC_MODE_MASK;
-    sample->counters = sample->chain = sample->raw = (struct span){0};
+    sample->counters = sample->chain = sample->raw = sample->registers = (struct span){0};
     cursor_u16(&cursor);
     return cursor;
 }
@@ -109,7 +109,7 @@ static ALWAYS_INLINE struct cursor open_record(struct span record, bool big_endi
  * Takes what follows the RAW data. The count of the stack's valid bytes comes after them all, so a
  * record that was cut down to its `size` has lost it, and is valid to its end.
  */
-static void take_stack_copy(struct span record, bool big_endian, const struct perf_event *event,
+static void take_user_state(struct span record, bool big_endian, const struct perf_event *event,
                             struct perf_sample *sample)
 {
     struct cursor cursor = cursor_over(span_after(record, sample->size), big_endian);
@@ -125,7 +125,7 @@ static void take_stack_copy(struct span record, bool big_endian, const struct pe
         sample->registers.length =
             WORD + take_words(&cursor, perf_words(event->user_registers, UINT64_MAX), 1).length;
 
-    const uint64_t size = cursor_u64(&cursor);
+    const uint64_t size = take_if(&cursor, event->sample_type & HAS_STACK_USER, 0);
 
     sample->has_stack_copy = size > 0;
     sample->stack = cursor_bytes(&cursor, min_u64(size, cursor.left));
@@ -157,8 +157,8 @@ bool perf_parse_sample(const struct perf_event *event, struct span record, bool 
         sample->raw = cursor_bytes(&cursor, cursor_u32(&cursor));
     sample->size = record.length - cursor.left;
     sample->has_stack_copy = false;
-    if (UNLIKELY(fields & HAS_STACK_USER))
-        take_stack_copy(record, big_endian, event, sample);
+    if (UNLIKELY(fields & (HAS_REGS_USER | HAS_STACK_USER)))
+        take_user_state(record, big_endian, event, sample);
     return !cursor.overrun;
 }
 

@@ -20,7 +20,7 @@ struct perf_sample {
     struct span counters; /* the READ field, after any count and times */
     struct span chain;    /* 64-bit words, leaf first */
     struct span raw;
-    struct span registers; /* with a stack copy: the ABI's number, then the values */
+    struct span registers; /* of user code: the ABI's number, then the values; or empty */
     struct span stack;     /* the bytes of the copy that are valid */
     size_t size;           /* of the record, up to the last field that is used here */
 };

@@ -247,6 +247,16 @@ overwrite() {
     done
 }
 
+@test "the leaf is the sample's own IP, where the chain starts elsewhere" {
+    recording 'sample ip=0x15 chain=user,0x10,0x20,0x30' \
+        'sample ip=0xf5 chain=kernel,0xf0,0xf1,user,0x10,0x20' \
+        'sample ip=0x15 mode=2 chain=kernel,0xf0,0xf1,user,0x10,0x20' \
+        'sample ip=0x15 mode=2 chain=kernel,0xf0,0xf1' \
+        'sample ip=0xf5 mode=1 chain=user,0x10,0x20'
+    always_shows 9 'stack=0x30;0x20;0x15' 'stack=0x20;0x10;0xf1;0xf5' 'stack=0x20;0x15' stack=0x15 \
+        'stack=0x20;0x10;0xf5'
+}
+
 @test "a call chain longer than its record costs only that sample" {
     for length in 2 0x2000000000000001 -1; do
         recording sample "sample chain=0x1 chain_length=$length" sample

@@ -52,9 +52,61 @@ patch_section() {
 }
 
 @test "the kernel's frames go on top, and the user's start at the registers" {
-    sample_in leaf "$WHOLE" mode=1 chain=kernel,0xffff0010,0xffff0020 | copies >perf.data
+    sample_in leaf "$WHOLE" mode=1 ip=0xffff0010 chain=kernel,0xffff0010,0xffff0020 | copies >perf.data
     ubt-read perf.data | ubt-unwind | stacks | sed 's/chain.so+0x[0-9a-f]*/user/g' |
         gives 'user;user;user;0xffff0020;0xffff0010'
+}
+
+@test "a precise sample keeps its own leaf" {
+    sample_in leaf "$WHOLE" "ip=$(number @in_cipher)" | copies >perf.data
+    unwinds | gives 'root;middle;cipher'
+}
+
+# build_leaves: leaves.so for AArch64, with its labels in chain.map.
+build_leaves() {
+    clang --target=aarch64-linux-gnu -shared -nostdlib -fuse-ld=lld -Wl,--eh-frame-hdr \
+        -Wl,-z,separate-code,-z,max-page-size=4096 -o leaves.so "$ROOT/tests/workloads/leaves.s"
+    llvm-nm leaves.so >chain.map
+}
+
+# linked LR CHAIN...: a line for mkperf, as perf record -g samples on AArch64.
+linked() {
+    local chain='' word
+    for word in "${@:2}"; do
+        [[ $word != @* ]] || word=$(number "$word")
+        chain+=,$word
+    done
+    echo "sample regs=$((${SIGNATURE:-0} + $(number "$1"))) chain=${chain#,}"
+}
+
+@test "on AArch64 the link register gives the caller that frame pointers skip" {
+    build_leaves
+    {
+        echo 'event fields=ip,tid,time,callchain,regs regs_mask=0x40000000'
+        echo "mmap start=$CODE length=0x2000 path=$PWD/leaves.so"
+        linked @after_leaf user @in_leaf @after_middle
+        SIGNATURE=0x2d000000000000 linked @after_leaf user @in_leaf @after_middle
+        linked @after_leaf kernel 0xffff0010 user @in_leaf @after_middle
+        # middle has saved the register, but not yet set its frame pointer.
+        linked @after_middle user @in_prologue
+        # It has, and the register is that of a call that it made, to itself too, or is a number.
+        linked @after_leaf user @in_middle @after_middle
+        linked @after_itself user @in_middle @after_middle
+        linked 7 user @in_middle @after_middle
+        SIGNATURE=0x2d000000000000 linked @after_middle user @in_middle @after_middle
+    } >lines
+    for mode in '' pipe killed; do
+        mkperf $mode <lines >perf.data
+        unwinds 2>/dev/null | gives root\;middle\;leaf{,,';[kernel.kallsyms]'} root\;middle{,,,,}
+        gives <warnings
+    done
+    mkperf <lines >perf.data
+    contains "$(ubt-read perf.data | ubt-symbolize | ubt-fold 2>&1)" 'add ubt-unwind'
+    ubt-read perf.data | ubt-unwind | ubt-symbolize -q | ubt-fold -o folded 2>warnings
+    [[ $(cat warnings) != *ubt-unwind* ]]
+    rm leaves.so
+    unwinds | head -n 1 | gives '[leaves.so];[leaves.so]'
+    contains "$(cat warnings)" 'link register could not be checked'
 }
 
 @test "remembered states, a popped register, a frame found through rbx, and an expression" {

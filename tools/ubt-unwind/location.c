@@ -1,5 +1,6 @@
 #include "tools/ubt-unwind/location.h"
 
+#include "formats/perf/registers.h"
 #include "tools/ubt-unwind/arm_scan.h"
 
 enum {
@@ -114,6 +115,7 @@ static void describe_code(struct locations *locations, struct module_locations *
     const uint64_t back =
         location->is_return + (identity->machine == ELF_MACHINE_ARM ? location->offset & 1 : 0);
     uint64_t address;
+    uint64_t start, end;
     struct cfi_row row;
 
     if (!elf_address_of(identity, location->offset - back, &address)) {
@@ -126,6 +128,8 @@ static void describe_code(struct locations *locations, struct module_locations *
     location->outcome = find_row(module, address, location, &row);
     if (location->outcome == UNWIND_GOES_ON)
         keep_row(&locations->pool, &row, location);
+    if (cfi_file_bounds(&program->tables, address, &start, &end))
+        location->function = start;
     location->saved_size = saved_size_of(location, identity->machine == ELF_MACHINE_ARM ? 4 : 8);
     if (location->is_return && !location->is_signal_frame && !identity->lacks_code) {
         const struct elf_call call = program_call_before(program, location->address);
@@ -184,6 +188,30 @@ struct location *locations_find(struct locations *locations, uint32_t machine, u
     if (module != NONE)
         describe(locations, machine, known, location);
     return location;
+}
+
+static bool has_rule_for(const struct location *location, unsigned column)
+{
+    for (size_t i = 0; i < location->rule_count; i++)
+        if (location->rules[i].column == column)
+            return true;
+    return false;
+}
+
+/*
+ * Once a function has saved the register, it may hold the return address of a call that the
+ * function made. It is then believed only if it follows a call to this function from outside it.
+ */
+bool location_returns_to(const struct location *leaf, const struct location *caller)
+{
+    if (leaf->is_stub)
+        return true;
+    if (leaf->outcome != UNWIND_GOES_ON)
+        return false;
+    if (leaf->return_column == AARCH64_LINK_REGISTER && !has_rule_for(leaf, AARCH64_LINK_REGISTER))
+        return true;
+    return caller->module == leaf->module && caller->callee != 0 &&
+           caller->callee == leaf->function && caller->function != leaf->function;
 }
 
 void locations_end_part(struct locations *locations)

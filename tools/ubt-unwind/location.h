@@ -27,7 +27,8 @@ struct location {
     bool is_plausible; /* it is not a return address that is seen to follow no call */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
-    uint64_t callee; /* of the call before a return address, if that is direct; else 0 */
+    uint64_t function; /* where its entry in the unwind tables starts; else 0 */
+    uint64_t callee;   /* of the call before a return address, if that is direct; else 0 */
 
     /* The rest is set only with UNWIND_GOES_ON. */
     enum unwind_outcome outcome;
@@ -67,6 +68,8 @@ struct locations {
 /* It stays until the part ends. For NONE, the offset is an address in no mapping. */
 struct location *locations_find(struct locations *locations, uint32_t machine, uint32_t module,
                                 uint64_t offset, bool is_return);
+/* Whether an interrupted function returns to `caller`, which AArch64's link register holds. */
+bool location_returns_to(const struct location *leaf, const struct location *caller);
 void locations_end_part(struct locations *locations);
 void locations_free(struct locations *locations);
 

@@ -58,13 +58,16 @@ static void begin_part(void *context)
     unwinder->marked_root = NONE;
 }
 
-static bool counts_stack_copies(const struct record *record)
+static bool counts_copies(const struct record *record)
 {
     struct cursor body = cursor_over(record->body, false);
 
     cursor_varint(&body);
     cursor_varint(&body);
-    return span_is(cursor_counted(&body), FINDING_STACK_COPIES.key);
+
+    const struct span key = cursor_counted(&body);
+
+    return span_is(key, FINDING_STACK_COPIES.key) || span_is(key, FINDING_LINK_REGISTERS.key);
 }
 
 static void take_record(void *context, const struct record *record)
@@ -80,7 +83,7 @@ static void take_record(void *context, const struct record *record)
         code->mappings.count = 0;
         for (size_t i = 0; i < record->number; i++)
             array_push(&code->mappings, record->mappings[i]);
-    } else if (record->type != RECORD_FINDING || !counts_stack_copies(record)) {
+    } else if (record->type != RECORD_FINDING || !counts_copies(record)) {
         rewrite_record(&unwinder->rewriter, record);
     }
 }
@@ -141,59 +144,111 @@ static uint32_t stack_of_frames(struct unwinder *unwinder)
     return stack;
 }
 
-/* The unwound frames, with the kernel's frames of the recorded stack on top. */
+static bool is_frame_at(const struct unwinder *unwinder, uint32_t id,
+                        const struct location *location)
+{
+    const struct frame *frame = &unwinder->trace.part.frames.items[id];
+
+    return frame->module == location->module && frame->address == location->offset;
+}
+
+/* Reads the recorded stack. Returns how many frames, from its root, are not the kernel's. */
+static size_t read_recorded(struct unwinder *unwinder, uint32_t stack)
+{
+    size_t count = 0;
+
+    stack_frames(&unwinder->trace, stack, &unwinder->recorded);
+    while (count < unwinder->recorded.ids.count &&
+           !trace_frame_is_kernel(&unwinder->trace, unwinder->recorded.ids.items[count]))
+        count++;
+    return count;
+}
+
+static void push_recorded(struct unwinder *unwinder, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        array_push(&unwinder->frames,
+                   rewrite_frame(&unwinder->rewriter, unwinder->recorded.ids.items[i]));
+}
+
+/*
+ * The unwound frames, with the kernel's frames of the recorded stack on top. A sample in user code
+ * keeps its own leaf, which for a precise event is more exact than the registers.
+ */
 static uint32_t join_stacks(struct unwinder *unwinder, uint32_t recorded, bool is_complete)
 {
-    size_t first = 0;
+    const size_t users = read_recorded(unwinder, recorded);
+    const size_t count = unwinder->recorded.ids.count;
+    const uint32_t leaf = count > 0 && users == count ? *array_last(&unwinder->recorded.ids) : NONE;
+    const size_t kept = leaf != NONE && unwinder->walked.frames[0]->module != NONE &&
+                        !is_frame_at(unwinder, leaf, unwinder->walked.frames[0]);
 
     unwinder->frames.count = 0;
     if (!is_complete)
         array_push(&unwinder->frames, marked_root(unwinder));
-    for (size_t i = unwinder->walked.count; i-- > 0;)
+    for (size_t i = unwinder->walked.count; i-- > kept;)
         array_push(&unwinder->frames, frame_of(unwinder, unwinder->walked.frames[i]));
-    stack_frames(&unwinder->trace, recorded, &unwinder->recorded);
 
-    const uint32_t *ids = unwinder->recorded.ids.items;
-    const size_t count = unwinder->recorded.ids.count;
+    const size_t room = DEPTH_MAX - unwinder->frames.count;
 
-    while (first < count && (!trace_frame_is_kernel(&unwinder->trace, ids[first]) ||
-                             count - first > DEPTH_MAX - unwinder->frames.count))
-        first++;
-    for (; first < count; first++)
-        array_push(&unwinder->frames, rewrite_frame(&unwinder->rewriter, ids[first]));
+    push_recorded(unwinder, count - (size_t)min_u64(count - users + kept, room), count);
     return stack_of_frames(unwinder);
 }
 
-static enum unwind_outcome unwind(struct unwinder *unwinder, const struct event *event)
+/* These two give the output's stack, or NONE if the recorded one is to stay. */
+
+static uint32_t unwind(struct unwinder *unwinder, const struct event *event)
 {
     const struct walked_stack *walked = &unwinder->walked;
-
-    array_extend(&unwinder->threads, (size_t)event->thread + 1);
-
     const enum unwind_outcome outcome =
         walk_stack(&unwinder->locations, &unwinder->threads.items[event->thread], event->copy,
                    &unwinder->walked);
 
     outcomes_add(&unwinder->outcomes, outcome,
                  walked->count > 0 ? walked->frames[walked->count - 1]->module : NONE, event->copy);
-    return outcome;
+    if (outcome == UNWIND_OTHER_MACHINE)
+        return NONE;
+    return join_stacks(unwinder, event->stack, outcome == UNWIND_COMPLETE);
+}
+
+static uint32_t add_caller_of_leaf(struct unwinder *unwinder, const struct event *event)
+{
+    struct location *leaf;
+    struct location *caller = walk_link_register(
+        &unwinder->locations, &unwinder->threads.items[event->thread], event->copy, &leaf);
+    const size_t users = read_recorded(unwinder, event->stack);
+    const size_t count = unwinder->recorded.ids.count;
+
+    if (!caller && leaf->outcome != UNWIND_GOES_ON && leaf->outcome != UNWIND_COMPLETE)
+        unwinder->outcomes.unchecked_leaves++;
+    if (!caller || users == 0 || count == DEPTH_MAX ||
+        (users > 1 && is_frame_at(unwinder, unwinder->recorded.ids.items[users - 2], caller)))
+        return NONE;
+    unwinder->frames.count = 0;
+    push_recorded(unwinder, 0, users - 1);
+    array_push(&unwinder->frames, frame_of(unwinder, caller));
+    push_recorded(unwinder, users - 1, count);
+    return stack_of_frames(unwinder);
 }
 
 static void take_event(void *context, const struct event *event)
 {
     struct unwinder *unwinder = context;
-    const enum unwind_outcome outcome =
-        event->copy ? unwind(unwinder, event) : UNWIND_OTHER_MACHINE;
     struct event input = *event;
+    uint32_t stack = NONE;
 
+    if (event->copy) {
+        array_extend(&unwinder->threads, (size_t)event->thread + 1);
+        stack = (is_link_register_only(event->copy) ? add_caller_of_leaf : unwind)(unwinder, event);
+    }
     input.copy = NULL;
-    if (outcome != UNWIND_OTHER_MACHINE)
+    if (stack != NONE)
         input.stack = NONE;
 
     struct event output = rewrite_event(&unwinder->rewriter, &input);
 
-    if (outcome != UNWIND_OTHER_MACHINE)
-        output.stack = join_stacks(unwinder, event->stack, outcome == UNWIND_COMPLETE);
+    if (stack != NONE)
+        output.stack = stack;
     writer_event(unwinder->tool->writer, &output);
 }
 

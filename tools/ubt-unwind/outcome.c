@@ -35,6 +35,9 @@ static const struct finding_kind OTHER_MACHINE = {
     "stacks_of_other_machine", SEVERITY_NOTICE, "stack copies that cannot be unwound",
     "ubt-unwind needs the registers of x86-64, AArch64 or 32-bit Arm; record with -g, and build "
     "with -fno-omit-frame-pointer"};
+static const struct finding_kind UNCHECKED_LEAVES = {
+    "unchecked_leaves", SEVERITY_NOTICE, "samples whose link register could not be checked",
+    "they may lack their leaf's caller; give ubt-unwind the file that ran, with -e or --symfs"};
 
 void outcomes_add(struct outcomes *outcomes, enum unwind_outcome outcome, uint32_t module,
                   const struct stack_copy *copy)
@@ -92,6 +95,7 @@ void outcomes_report(struct outcomes *outcomes, const struct trace *trace,
     findings_add(findings, &FINDING_UNWOUND_STACKS, total, NULL);
     findings_add(findings, &FINDING_COMPLETE_STACKS, outcomes->counts[UNWIND_COMPLETE].stacks,
                  NULL);
+    findings_add(findings, &UNCHECKED_LEAVES, outcomes->unchecked_leaves, NULL);
     for (enum unwind_outcome outcome = UNWIND_CUT; outcome < UNWIND_OUTCOME_COUNT; outcome++) {
         struct finding_kind kind = *kinds[outcome];
         const uint64_t count = outcomes->counts[outcome].stacks;

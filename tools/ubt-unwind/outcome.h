@@ -25,7 +25,8 @@ struct outcome_counts {
 
 struct outcomes {
     struct outcome_counts counts[UNWIND_OUTCOME_COUNT];
-    size_t largest_cut; /* the bytes of a copy that was too short */
+    size_t largest_cut;        /* the bytes of a copy that was too short */
+    uint64_t unchecked_leaves; /* link registers of samples in code that has no rule at hand */
 };
 
 /* `module` may be NONE. */

@@ -14,6 +14,7 @@ enum {
     AARCH64_SAVED_COUNT = 32,
     AARCH64_EXTENSIONS = 592,
     AARCH64_FPSIMD_MAGIC = 0x46508001,
+    AARCH64_INDEX = 1, /* in MACHINES */
 };
 
 struct machine {
@@ -25,7 +26,7 @@ struct machine {
 
 static const struct machine MACHINES[] = {
     {ELF_MACHINE_X86_64, 8, 7, 6, NO_REGISTER, 16, 0},
-    {ELF_MACHINE_AARCH64, 8, 31, 29, 30, 32, 0},
+    [AARCH64_INDEX] = {ELF_MACHINE_AARCH64, 8, 31, 29, AARCH64_LINK_REGISTER, 32, 0},
     {ELF_MACHINE_ARM, 4, ARM_SP, ARM_FP, ARM_LR, ARM_PC, -1},
 };
 
@@ -352,42 +353,65 @@ static uint64_t code_mask_of(const struct walk *walk)
     return walk->machine->id == ELF_MACHINE_AARCH64 ? mask : walk->word_mask;
 }
 
-static bool begin_walk(struct walk *walk, const struct stack_copy *copy)
+bool is_link_register_only(const struct stack_copy *copy)
+{
+    return copy->machine == ELF_MACHINE_AARCH64 && copy->known == bit(AARCH64_LINK_REGISTER) &&
+           copy->bytes.length == 0;
+}
+
+/* NULL if it is not unwound. */
+static const struct machine *machine_of(const struct stack_copy *copy)
 {
     for (size_t i = 0; i < COUNT_OF(MACHINES); i++)
         if (MACHINES[i].id == copy->machine)
-            walk->machine = &MACHINES[i];
-    if (!walk->machine || !(copy->known & bit(walk->machine->sp)))
-        return false;
+            return &MACHINES[i];
+    return NULL;
+}
+
+static void begin_walk(struct walk *walk, const struct stack_copy *copy)
+{
     walk->word_mask = walk->machine->word_size == 4 ? UINT32_MAX : UINT64_MAX;
     walk->registers.known = copy->known;
     for (size_t i = 0; i < CFI_COLUMNS; i++)
         walk->registers.values[i] = copy->registers[i] & walk->word_mask;
     set_register(&walk->registers, walk->machine->pc, copy->pc);
-    walk->sp = walk->registers.values[walk->machine->sp];
+    walk->sp = copy->known & bit(walk->machine->sp) ? walk->registers.values[walk->machine->sp] : 0;
     walk->memory =
         (struct stack_memory){copy->bytes, walk->sp, walk->machine->word_size, copy->big_endian};
     walk->code_mask = code_mask_of(walk);
     walk->location = locate(walk, copy->pc, false);
     if (!walk->location)
         walk->location = locations_find(walk->locations, copy->machine, NONE, copy->pc, false);
-    return true;
 }
 
 enum unwind_outcome walk_stack(struct locations *locations, const struct thread_code *code,
                                const struct stack_copy *copy, struct walked_stack *stack)
 {
-    struct walk walk = {locations, code, .is_full = copy->is_full};
+    struct walk walk = {locations, code, machine_of(copy), .is_full = copy->is_full};
     /* So that rules that never read the stack, and signal frames in a ring, come to an end. */
     const size_t most = (size_t)min_u64(copy->bytes.length / 4 + 4, WALK_DEPTH_MAX);
     enum unwind_outcome outcome = UNWIND_GOES_ON;
 
     stack->count = 0;
-    if (!begin_walk(&walk, copy))
+    if (!walk.machine || !(copy->known & bit(walk.machine->sp)))
         return UNWIND_OTHER_MACHINE;
+    begin_walk(&walk, copy);
     while (outcome == UNWIND_GOES_ON && stack->count < most) {
         stack->frames[stack->count++] = walk.location;
         outcome = step(&walk);
     }
     return outcome == UNWIND_GOES_ON ? UNWIND_STRAY : outcome;
+}
+
+struct location *walk_link_register(struct locations *locations, const struct thread_code *code,
+                                    const struct stack_copy *copy, struct location **leaf)
+{
+    struct walk walk = {locations, code, .machine = &MACHINES[AARCH64_INDEX]};
+
+    begin_walk(&walk, copy);
+    *leaf = walk.location;
+
+    struct location *caller = locate_caller(&walk, copy->registers[AARCH64_LINK_REGISTER]);
+
+    return caller && location_returns_to(*leaf, caller) ? caller : NULL;
 }

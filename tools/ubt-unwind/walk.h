@@ -2,6 +2,7 @@
 #ifndef UBT_UNWIND_WALK_H
 #define UBT_UNWIND_WALK_H
 
+#include "formats/perf/registers.h"
 #include "tools/ubt-unwind/location.h"
 
 enum {
@@ -21,5 +22,14 @@ struct walked_stack {
 /* There is at least one frame, unless the result is UNWIND_OTHER_MACHINE. */
 enum unwind_outcome walk_stack(struct locations *locations, const struct thread_code *code,
                                const struct stack_copy *copy, struct walked_stack *stack);
+
+/* Whether the copy is only a link register, of a sample whose stack is from frame pointers. */
+bool is_link_register_only(const struct stack_copy *copy);
+/*
+ * For such a copy: `leaf` is the interrupted place. Returns its caller if the link register is
+ * known to hold that; else NULL.
+ */
+struct location *walk_link_register(struct locations *locations, const struct thread_code *code,
+                                    const struct stack_copy *copy, struct location **leaf);
 
 #endif

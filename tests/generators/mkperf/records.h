@@ -153,11 +153,13 @@ static inline void put_user_state(struct buffer *out, const char *line, const ch
 {
     const uint64_t size = number_in(line, "stack");
     const char *value = value_in(line, "regs");
+    const bool has_registers = size > 0 || (value && !has(event, "stack"));
 
     if (has(event, "regs")) {
         /* The ABI; a kernel thread has none. */
-        put(out, 8, size == 0 ? 0 : value_in(line, "abi") ? number_in(line, "abi") : 2);
-        for (uint64_t mask = number_in(event, "regs_mask"); size > 0 && mask; mask &= mask - 1) {
+        put(out, 8, !has_registers ? 0 : value_in(line, "abi") ? number_in(line, "abi") : 2);
+        for (uint64_t mask = number_in(event, "regs_mask"); has_registers && mask;
+             mask &= mask - 1) {
             put(out, 8, value ? number_of(value) : 0x7777);
             value = value ? next_item(value) : NULL;
         }
