@@ -5,6 +5,7 @@
 #include "common/profile/profile_events.h"
 #include "common/profile/profile_lines.h"
 #include "common/profile/profile_scan.h"
+#include "common/stream/summed.h"
 
 const struct stream_handlers PROFILE_HANDLERS = {
     .begin_part = profile_begin_part,
@@ -105,6 +106,8 @@ void profile_record(void *context, const struct record *record)
         const uint32_t measure = measure_of_type(profile, &part->types.items[record->id]);
 
         array_push(&profile->type_measures, measure);
+        if (measure != NONE && trace_has_summed_samples(&profile->trace))
+            profile->measures.items[measure].lacks_counts = true;
     } else if (record->type == RECORD_COUNT) {
         struct tree *tree = &profile->measures.items[LIST_INDEX].tree;
         const uint32_t node = tree_child(tree, TREE_ROOT, part->frames.items[record->id].label);

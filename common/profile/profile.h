@@ -29,6 +29,7 @@ struct measure {
     struct tree tree;  /* its labels are the trace's */
     uint64_t beside;   /* of the tree's total, what ran beside a main call; set with the totals */
     struct map leaves; /* by thread's node and stack, where threads share one */
+    bool lacks_counts; /* its source gave only sums, so how many samples there were is unknown */
 };
 
 /* How the stacks of events are labelled. */
@@ -114,6 +115,8 @@ enum measure_choice {
  * for.
  */
 struct measure *profile_choose(struct profile *profile, enum measure_choice choice);
+/* For what draws or sorts by the number of samples. Fails if that is unknown. */
+void measure_require_counts(const struct measure *measure);
 void profile_free(struct profile *profile);
 
 static inline bool profile_names_thread(const struct profile *profile, uint32_t label)

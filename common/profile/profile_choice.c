@@ -94,3 +94,9 @@ struct measure *profile_choose(struct profile *profile, enum measure_choice choi
     free(others);
     return chosen ? chosen : &profile->measures.items[0];
 }
+
+void measure_require_counts(const struct measure *measure)
+{
+    if (measure->lacks_counts)
+        fail("the trace has a sum for each stack, and not the number of samples; use their weight");
+}

@@ -6,6 +6,7 @@
 #include "common/source/stack_table.h"
 #include "common/source/threads.h"
 #include "common/stream/no_times.h"
+#include "common/stream/summed.h"
 #include "formats/folded/read.h"
 #include "formats/folded/stack_map.h"
 
@@ -37,6 +38,7 @@ static struct sample_writer begin_samples(struct writer *writer, const struct na
 {
     writer_fact(writer, "source", "%s", source);
     writer_no_times(writer);
+    writer_summed_samples(writer);
     return (struct sample_writer){writer, names, in->name, .stacks = {.writer = writer}};
 }
 

@@ -30,6 +30,8 @@ read_endless() {
 @test "a line without end is refused" {
     seq -f 'sh-97 [000] %g.000000: cpu_idle: state=1 cpu_id=0' 500 >ftrace.txt
     refuses 'the line is longer than the limit' read_endless ftrace.txt cat /dev/zero
+    seq -f '[ %g.000000] a line of the kernel' 500 >boot.log
+    refuses 'the line is longer than the limit' read_endless boot.log cat /dev/zero
 }
 
 @test "a stack without end is refused" {

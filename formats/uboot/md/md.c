@@ -169,7 +169,7 @@ bool console_read_if_dump(struct input *in, struct writer *writer,
 {
     const uint64_t start = input_offset(in);
 
-    input_make_seekable(in);
+    lines_make_seekable(in, NULL, NULL);
 
     bool found = may_have_rows(in);
 
