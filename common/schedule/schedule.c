@@ -449,7 +449,7 @@ void schedule_event(struct schedule *schedule, const struct event *event)
         find_new_task(schedule, schedule_id(event, type->tid));
     else if (type->role != ROLE_WAKING && cpu != NONE)
         take_softirq(schedule, type, event, cpu);
-    if (UNLIKELY(schedule->open_gaps > 0))
+    if (UNLIKELY(schedule->trace->part.gaps.all.open > 0))
         schedule_continue_gaps(schedule, event->cpu);
 }
 

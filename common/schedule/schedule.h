@@ -136,8 +136,6 @@ struct schedule {
     uint64_t recorder_gap;             /* and in one that no filter made */
     uint64_t loss;                     /* and in one whose events the recorder lost */
     enum schedule_anomaly gap_anomaly; /* what an interval that crosses the latest gap counts as */
-    uint64_t open_gaps;                /* begun and not ended */
-    struct map open_gaps_by_cpu;       /* by number, or NONE */
 };
 
 void schedule_begin_part(struct schedule *schedule);

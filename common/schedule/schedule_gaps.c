@@ -64,30 +64,15 @@ static void forget_wakeup(struct schedule *schedule, const struct gap *gap)
     task->woken_early = false;
 }
 
-static uint32_t open_gaps_of(const struct schedule *schedule, uint32_t number)
-{
-    const uint32_t count = map_get(&schedule->open_gaps_by_cpu, number);
-
-    return count == NONE ? 0 : count;
-}
-
 void schedule_take_gap(struct schedule *schedule, const struct gap *gap)
 {
-    const uint32_t open = open_gaps_of(schedule, gap->cpu);
-
     if (gap->of_one_task) {
-        forget_wakeup(schedule, gap);
+        if (!gap->lacks_own_events)
+            forget_wakeup(schedule, gap);
         return;
     }
-    if (gap->edge == GAP_BEGINS && open < NONE - 1) {
-        map_put(&schedule->open_gaps_by_cpu, gap->cpu, open + 1);
-        schedule->open_gaps++;
-    } else if (gap->edge == GAP_ENDS && open > 0) {
-        map_put(&schedule->open_gaps_by_cpu, gap->cpu, open - 1);
-        schedule->open_gaps--;
-    }
     /* A gap between two windows of time is normal, and must not hide one that is still open. */
-    if (gap->cause != GAP_CLIPPED || schedule->open_gaps == 0)
+    if (gap->cause != GAP_CLIPPED || schedule->trace->part.gaps.all.open == 0)
         schedule->gap_anomaly = anomaly_of_cause(gap->cause);
     interrupt(schedule, gap->cpu);
     /* A filter marks each wake-up that it has made ambiguous. A recorder cannot. */
@@ -99,9 +84,11 @@ void schedule_take_gap(struct schedule *schedule, const struct gap *gap)
 
 void schedule_continue_gaps(struct schedule *schedule, uint32_t number)
 {
-    if (open_gaps_of(schedule, NONE) > 0)
+    const struct open_gaps *gaps = &schedule->trace->part.gaps;
+
+    if (open_gaps_of(gaps, NONE).open > 0)
         interrupt(schedule, NONE);
-    else if (open_gaps_of(schedule, number) > 0)
+    else if (open_gaps_of(gaps, number).open > 0)
         interrupt(schedule, number);
     else
         schedule->gap = ++schedule->now.serial;

@@ -85,7 +85,7 @@ void schedule_begin_part(struct schedule *schedule)
 {
     schedule_free(schedule);
     schedule->has_wakeups = schedule->has_whole_switches = schedule->is_partial = false;
-    schedule->open_gaps = schedule->loss = 0;
+    schedule->loss = 0;
     schedule_add_task(schedule, 0);
 }
 
@@ -134,5 +134,4 @@ void schedule_free(struct schedule *schedule)
     array_free(&schedule->types);
     map_free(&schedule->by_tid);
     map_free(&schedule->by_number);
-    map_free(&schedule->open_gaps_by_cpu);
 }

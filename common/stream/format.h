@@ -308,6 +308,7 @@ struct gap {
     uint32_t edge;
     bool of_one_task; /* only a wake-up of `tid` is missing; the edge is GAP_WHOLE */
     uint32_t tid;
+    bool lacks_own_events; /* with `of_one_task`: events of that thread are missing instead */
 };
 
 enum severity {

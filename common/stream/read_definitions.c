@@ -244,13 +244,15 @@ static void read_gap(struct record_body *body, struct record *record)
     struct gap *gap = &record->gap;
 
     *gap = (struct gap){take_optional(body, NONE), GAP_LOST, .edge = GAP_WHOLE};
-    /* Version 1.0 has only the CPU. */
-    if (body->cursor.left == 0)
-        return;
-    gap->cause = take_below(body, NONE);
-    gap->edge = take_below(body, GAP_ENDS + 1);
-    gap->tid = take_optional(body, NONE);
-    gap->of_one_task = gap->tid != NONE && gap->edge == GAP_WHOLE;
+    /* Version 1.0 has only the CPU, and 1.1 ends with the tid. */
+    if (body->cursor.left > 0) {
+        gap->cause = take_below(body, NONE);
+        gap->edge = take_below(body, GAP_ENDS + 1);
+        gap->tid = take_optional(body, NONE);
+        gap->of_one_task = gap->tid != NONE && gap->edge == GAP_WHOLE;
+        gap->lacks_own_events = body->cursor.left > 0 && take_number(body) == 1;
+    }
+    open_gaps_take(&body->part->gaps, gap);
 }
 
 static void read_mappings(struct record_body *body, struct record *record)

@@ -15,6 +15,7 @@ static void free_part(struct trace_part *part)
     array_free(&part->types);
     array_free(&part->facts);
     array_free(&part->sample_ids);
+    open_gaps_free(&part->gaps);
     pool_free(&part->pool);
     *part = (struct trace_part){0};
 }

@@ -10,6 +10,7 @@
 #define UBT_STREAM_TRACE_H
 
 #include "common/stream/findings.h"
+#include "common/stream/open_gaps.h"
 
 struct frame {
     uint64_t address; /* as the module counts */
@@ -70,6 +71,7 @@ struct trace_part {
     ARRAY(struct event_type) types;
     ARRAY(struct fact) facts;
     ARRAY(uint32_t) sample_ids; /* by type: its name in the trace's `sample_names`, or NONE */
+    struct open_gaps gaps;
     struct pool pool;
     size_t labelled_frames;
     size_t labelled_sites;

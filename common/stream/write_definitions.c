@@ -262,6 +262,8 @@ void writer_gap(struct writer *writer, const struct gap *gap)
     output_varint(body, gap->cause);
     output_varint(body, gap->edge);
     put_optional(body, gap->of_one_task ? gap->tid : NONE);
+    if (gap->lacks_own_events)
+        output_varint(body, 1);
     end_record_in_order(writer, RECORD_GAP);
 }
 

@@ -76,16 +76,20 @@ static struct lane *thread_lane(struct timeline *timeline, uint32_t id)
     return &timeline->lanes.items[timeline->lane_of_thread.items[id] - 1];
 }
 
+static void end_gap(struct timeline *timeline, uint64_t time)
+{
+    struct lane *lane = numbered_lane(timeline, LANE_GAPS, NONE);
+    const uint64_t start = max_u64(timeline->gap_start, lane->until);
+
+    add_box(timeline, lane, as_unknown(box_of(start, max_u64(start, time), NONE)));
+    timeline->is_in_gap = false;
+}
+
 /* Something was seen at this time, which ends a gap unless one is still open. */
 static void observe(struct timeline *timeline, uint64_t time)
 {
-    if (UNLIKELY(timeline->is_in_gap) && timeline->open_gaps == 0) {
-        struct lane *lane = numbered_lane(timeline, LANE_GAPS, NONE);
-        const uint64_t start = max_u64(timeline->gap_start, lane->until);
-
-        add_box(timeline, lane, as_unknown(box_of(start, max_u64(start, time), NONE)));
-        timeline->is_in_gap = false;
-    }
+    if (UNLIKELY(timeline->is_in_gap) && timeline->trace->part.gaps.all.open == 0)
+        end_gap(timeline, time);
     timeline->latest = time;
 }
 
@@ -101,8 +105,6 @@ static void take_record(void *context, const struct record *record)
     if (!timeline->is_in_gap)
         timeline->gap_start = timeline->latest;
     timeline->is_in_gap = true;
-    timeline->open_gaps += record->gap.edge == GAP_BEGINS;
-    timeline->open_gaps -= record->gap.edge == GAP_ENDS && timeline->open_gaps > 0;
 }
 
 static void set_palette(struct timeline *timeline, uint32_t label,
@@ -247,7 +249,8 @@ static void end_part(void *context)
     const uint64_t end = trace_elapsed(timeline->trace, timeline->trace->part.end);
 
     schedule_end_part(&timeline->schedule);
-    timeline->open_gaps = 0;
+    if (timeline->is_in_gap)
+        end_gap(timeline, end);
     observe(timeline, end);
     for (size_t i = 0; i < schedule->cpus.count; i++)
         if (schedule->cpus.items[i].switches > 0)

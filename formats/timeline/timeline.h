@@ -30,7 +30,6 @@ struct timeline {
     struct schedule schedule;
     ARRAY(uint32_t) lane_of_thread; /* plus one */
     uint64_t latest;                /* the time of the last call or event */
-    uint64_t open_gaps;
     uint64_t gap_start;
     bool is_in_gap;
 };

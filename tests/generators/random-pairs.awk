@@ -1,10 +1,11 @@
 # Lines for mkstream: nested initcalls, system calls and interrupts of five tasks that move between
 # three CPUs. With -v losses=1, stretches of a CPU's events are replaced by gaps.
-# The file `truth` gets the tid, start and end (in ns) of every call.
-# usage: awk -v seed=N -v count=N -v truth=FILE [-v losses=1] -f random-pairs.awk
+# With -v renames=1, some events come under another name.
+# The file `truth` gets the tid, start, end (in ns) and kind (1 to 4) of every call.
+# usage: awk -v seed=N -v count=N -v truth=FILE [-v losses=1] [-v renames=1] -f random-pairs.awk
 function emit(text) {
     if (!hidden[cpu])
-        print time, "cpu", cpu, "thread", tid, tid, "task", "event", text
+        print time, "cpu", cpu, "thread", tid, tid, renames && rand() < 0.2 ? "other" : "task", "event", text
 }
 
 function enter(kind) {
@@ -15,7 +16,8 @@ function enter(kind) {
 
 function leave() {
     emit(END_OF[kinds[tid, depth[tid]]])
-    print tid, starts[tid, depth[tid]--] * 1000, time * 1000 >truth
+    print tid, starts[tid, depth[tid]] * 1000, time * 1000, kinds[tid, depth[tid]] >truth
+    depth[tid]--
 }
 
 function step(top) {

@@ -9,7 +9,7 @@ calls() {
     ubt-dump -q "$@" | awk -F '\t' '$6 == "exit" {
         for (i = 8; i <= NF; i++) { split($i, pair, "="); value[pair[1]] = pair[2] }
         print $4, $7, value["depth"], ($1 - value["duration_ns"]) / 1000, value["duration_ns"] / 1000 \
-            (/repaired=1/ ? " marked" : "") }'
+            (/lower_bound=/ ? " marked" : "") }'
 }
 
 events() {
@@ -25,13 +25,21 @@ finding() {
     { ubt-check -q --tsv "$2" || true; } | awk -v key="$1" '$1 ~ "^(finding:)?" key "$" { n = $2 } END { print n + 0 }'
 }
 
-# Each call's tid, start and end in ns, sorted.
+# Each call's tid, start and end in ns, kind as in random-pairs.awk, and any mark; sorted.
 spans() {
-    ubt-dump -q | awk -F '\t' '$6 == "exit" { d = $0; sub(/.*duration_ns=/, "", d); print $4, $1 - d, $1 }' | sort
+    ubt-dump -q | awk -F '\t' '$6 == "exit" { d = $0; sub(/.*duration_ns=/, "", d)
+        print $4, $1 - d, $1, ($7 ~ /^sys/ ? 1 : $7 ~ /^soft/ ? 3 : $7 ~ /^irq/ ? 4 : 2) (/lower_bound=/ ? " marked" : "") }' | sort
+}
+
+# untrue FILE: those of its spans that are not in `truth`, nor marked and inside one of their kind.
+untrue() {
+    awk 'NR == FNR { exact[$0]; n = ++count[$1, $4]; from[$1, $4, n] = $2; to[$1, $4, n] = $3; next }
+        $5 { for (n = count[$1, $4]; n > 0; n--) if (from[$1, $4, n] <= $2 && $3 <= to[$1, $4, n]) next }
+        !($0 in exact)' truth "$1"
 }
 
 random_pairs() {
-    awk -v seed="$1" -v count=1500 -v losses="${2:-0}" -v truth=truth \
+    awk -v seed="$1" -v count=1500 -v "${2:-plain}=1" -v truth=truth \
         -f "$ROOT/tests/generators/random-pairs.awk" | mkstream
     sort -o truth truth
 }
@@ -70,12 +78,12 @@ random_pairs() {
     finding unpaired_ends out.ubt | gives 1
 }
 
-@test "a start whose end is missing makes no call, and its callees stay" {
+@test "a start whose end is missing lasts at least 0, and its callees go to its caller" {
     stream '1 event sys_enter - id=1' '2 event irq_handler_entry - irq=1,name=a' '3 event irq_handler_exit - irq=1' \
         '10 event sys_enter - id=1' '11 event softirq_entry - vec=1' '12 event sys_exit - id=1' >in.ubt
     run -0 ubt-pair in.ubt -o out.ubt
     contains "$output" 'start events without an end: 2 (first: sys_enter)'
-    calls out.ubt | gives '1 irq a 1 2 1' '1 syscall 1 1 10 2'
+    calls out.ubt | gives '1 syscall 1 1 1 0 marked' '1 irq a 1 2 1' '1 syscall 1 1 10 2'
 }
 
 @test "starts whose end was not recorded stay events" {
@@ -85,19 +93,62 @@ random_pairs() {
     events out.ubt | gives '3000 sys_enter_write' '4000 sys_enter_exit' '9000 other'
 }
 
-@test "at the end, a hung initcall lasts as long as the trace, and a system call as its thread" {
+@test "a call that never ended lasts to the end of what was observed, and passes no gate" {
+    local later='thread 6 6 other 90 event tick - -'
     paired '1 event initcall_start - func=a' '2 event initcall_finish - func=a' '3 event initcall_start - func=b' \
-        'thread 5 5 sh' '4 event sys_exit - id=56' '5 event sys_enter - id=231' '6 event gone - -' \
-        'thread 6 6 other' '90 event tick - -' | gives '1 a 1 1 1' '1 b 1 3 87 marked' '5 syscall 231 1 5 1 marked'
-    paired '1 event initcall_finish - func=a' '3 event initcall_start - func=b' '4 event tick - -' \
-        'gap begins lost cpu 1 thread 6 6 other' '90 event tick - -' | gives '1 b 1 3 1 marked'
+        "$later" | gives '1 a 1 1 1' '1 b 1 3 87 marked'
+    # No end of its kind need have been seen.
+    paired '3 event initcall_start - func=b' "$later" | gives '1 b 1 3 87 marked'
+    paired '3 event sys_enter - id=0' "$later" | gives '1 syscall 0 1 3 87 marked'
+    paired '3 event print - buf=B|1|a' "$later" | gives '1 a 1 3 87 marked'
+    paired '3 event sys_enter_read - -' 'thread 5 5 sh 40 event tick - -' 'gap begins lost' "$later" |
+        gives '1 sys_read 1 3 37 marked'
+    stream '1 event sys_enter_read - -' '2 event sys_exit_read - -' '3 event sys_enter_read - -' "$later" |
+        ubt-pair >out.ubt
+    run -1 ubt-check --max '^sys_read$=10us' out.ubt
+}
+
+@test "a call does not outlast its thread" {
+    local later='thread 6 6 other 90 event tick - -'
+    for exit in 'sys_enter_exit_group - -' 'sched:sched_process_exit - pid=1' \
+        'sched:sched_switch - prev_pid=1,prev_state=32,next_pid=0'; do
+        paired '1 event print - buf=B|1|a' "4 event $exit" "$later" | gives '1 a 1 1 3 marked'
+    done
+    paired '5 event sys_enter - id=231' '6 event gone - -' "$later" | gives '1 syscall 231 1 5 1 marked'
+    paired '5 event sys_enter - id=231' '7 event sched_process_exit - pid=1' "$later" | gives '1 syscall 231 1 5 2'
+    # Exit on i386 is write on x86-64.
+    paired '1 event sys_enter - id=1' '2 event sys_exit - id=1' '5 event sys_enter - id=1' "$later" |
+        gives '1 syscall 1 1 1 1' '1 syscall 1 1 5 85 marked'
+}
+
+@test "a call whose start was not seen lasts from when it would have been" {
+    local other='thread 6 6 other 2 event sys_enter_write - - 3 event sys_exit_write - -'
+    paired "$other" 'thread 1 1 main 90 event sys_exit_read - ret=1' | sed 1d | gives '1 sys_read 1 2 88 marked'
+    paired "$other" 'loss 50 event tick - -' 'thread 1 1 main 90 event sys_exit_read - ret=1' | sed 1d |
+        gives '1 sys_read 1 50 40 marked'
+    paired '1 event tick - -' '90 event initcall_finish - func=a' | gives '1 a 1 90 0 marked'
+    # A new task made no call, and these ends do not say what they end.
+    for end in 'sys_exit_clone - ret=0' 'irq_handler_exit - irq=1' 'print - buf=E'; do
+        paired "$other" "thread 1 1 main 90 event $end" | sed 1d | gives
+    done
+    stream 'thread 6 6 other 2 event on - n=1 3 event off - n=1' 'thread 1 1 main 9 event off - n=2' |
+        ubt-pair --pair on,off,n | calls | gives '6 on n=1 1 2 1' '1 on n=2 1 2 7 marked'
+}
+
+@test "no call is measured across the events that a filter takes from a thread" {
+    stream 'thread 1 1 a 1 event sys_enter_read - -' 'thread 1 1 b 2 event sys_exit_read - -' \
+        'thread 2 2 a 3 event sys_enter_read - -' 'thread 1 1 b 1000 event sys_enter_read - -' \
+        'thread 1 1 a 1001 event sys_exit_read - -' 'thread 2 2 a 1002 event sys_exit_read - -' |
+        ubt-filter --comm '^a' | ubt-pair -q | calls | gives '1 sys_read 1 1 0 marked' '2 sys_read 1 3 999'
+    stream '1 event sys_enter_read - -' '20 event sys_exit_read - -' '90 counter n 1' |
+        ubt-filter -r ..10us -r 80us.. | ubt-pair -q | calls | gives '1 sys_read 1 1 0 marked'
 }
 
 @test "no call is measured across a gap, on whichever CPU the thread may have been" {
     for gap in loss 'cpu 1 loss cpu 0' 'cpu - loss cpu 0' 'cpu 1 gap begins unrecorded gap ends unrecorded cpu 0'; do
         stream '1 event sys_enter - id=1' "$gap" '5 event sys_exit - id=1' '6 event sys_enter - id=1' \
             '8 event sys_exit - id=1' | ubt-pair -q >out.ubt
-        calls out.ubt | gives '1 syscall 1 1 6 2'
+        calls out.ubt | gives '1 syscall 1 1 1 0 marked' '1 syscall 1 1 6 2'
         finding interrupted_pairs out.ubt | gives 1
     done
 }
@@ -107,13 +158,13 @@ random_pairs() {
     paired 'cpu 1 gap begins unrecorded cpu 0' '1 event sys_enter - id=1' '2 event softirq_entry - vec=1' \
         '3 event softirq_exit - vec=1' '4 event sys_exit - id=1' "5 $switch" '6 event sys_enter - id=2' \
         '7 event sys_exit - id=2' '8 event sys_enter - id=3' "9 $switch" '10 event sys_exit - id=3' |
-        gives '1 softirq TIMER 1 2 1' '1 syscall 2 1 6 1'
+        gives '1 syscall 1 1 1 0 marked' '1 softirq TIMER 1 2 1' '1 syscall 2 1 6 1' '1 syscall 3 1 8 1 marked'
 }
 
 @test "a call too busy to be held back ends, marked, with its last callee" {
-    awk 'BEGIN { print "1 event sys_exit - id=1 event sys_enter - id=1"
+    awk 'BEGIN { print "0 event sys_enter - id=1 event sys_exit - id=1 1 event sys_enter - id=1"
         for (t = 2; t < 3002; t += 2) print t, "event softirq_entry - vec=1", t + 1, "event softirq_exit - vec=1"
-        print "loss 9000 event sys_exit - id=1" }' | mkstream | ubt-pair -q | calls | tail -n 2 |
+        print "9000 event sys_enter - id=2 event sys_exit - id=2" }' | mkstream | ubt-pair -q | calls | tail -n 3 | sed '$d' |
         gives '1 softirq TIMER 2 3000 1' '1 syscall 1 1 1 3000 marked'
 }
 
@@ -201,30 +252,31 @@ random_pairs() {
 }
 
 @test "no call spans two parts, and a part without times has none" {
-    paired '1 event sys_exit - id=1 event sys_enter - id=1' part '5 event sys_exit - id=1' part 'fact times none' \
-        'event sys_enter - id=1 event sys_exit - id=1' | gives '1 syscall 1 1 1 0 marked'
+    paired '1 event sys_enter - id=1' part '5 event sys_exit - id=1' part 'fact times none' \
+        'event sys_enter - id=1 event sys_exit - id=1' | gives '1 syscall 1 1 1 0 marked' '1 syscall 1 1 5 0 marked'
 }
 
-@test "property: every call is found, and with losses none is made up" {
+@test "property: every call is found, and with losses none is made up or lengthened" {
     for seed in 1 2 3 4 5; do
         random_pairs "$seed" >in.ubt
         ubt-pair --strict in.ubt | spans | diff truth -
-        random_pairs "$seed" 1 >in.ubt
+        random_pairs "$seed" losses >in.ubt
         ubt-pair -q in.ubt | spans >found
-        comm -13 truth found | gives
-        [ "$(wc -l <found)" -gt 100 ]
-        [ "$(wc -l <found)" -lt "$(wc -l <truth)" ]
+        untrue found | gives
+        [ "$(grep -cv marked found)" -gt 100 ]
+        [ "$(grep -c marked found)" -gt 20 ]
+        [ "$(wc -l <found)" -le "$(wc -l <truth)" ]
     done
 }
 
-@test "property: behind a filter, no finished call is made up" {
+@test "property: behind a filter, no call is made up or lengthened" {
     for seed in 1 2 3; do
-        random_pairs "$seed" | ubt-filter --event 'sys_|initcall|irq_handler' >in.ubt
-        for rule in '--cpu 0,1' '-r 100us..400us -r 420us..700us -r 705us..' '--tid 2,3' '--event sys_'; do
+        random_pairs "$seed" renames | ubt-filter --event 'sys_|initcall|irq_handler' >in.ubt
+        for rule in '--cpu 0,1' '-r 100us..400us -r 420us..700us -r 705us..' '--tid 2,3' '--event sys_' \
+            '--comm task' '--comm other'; do
             # shellcheck disable=SC2086 # several words
-            ubt-filter $rule in.ubt | ubt-pair -q | calls | awk '$NF != "marked" { print $1, $(NF - 1) * 1000, ($(NF - 1) + $NF) * 1000 }' |
-                sort >found
-            comm -13 truth found | gives
+            ubt-filter $rule in.ubt | ubt-pair -q | spans >found
+            same "$rule: $(untrue found)" "$rule: "
             [ -s found ]
         done
     done
@@ -254,7 +306,7 @@ random_pairs() {
             FNR > 1 { print ($4 == "module" ? "init_module " module[$5] : $1) "\t" $5 "\t" $2 "\t" $3 }' \
             "$folder/expected.tsv" "$folder/expected-trace.tsv" >expected
         ubt-read -q "$CORPUS/boot/$file" | ubt-pair | ubt-dump -q |
-            awk -F '\t' '$6 == "exit" { sub(/.*=/, "", $NF); printf "%s\t%s\t%.0f\t%s\n", $7, $4, $1 - $NF, $NF }' >found
+            awk -F '\t' '$6 == "exit" && !/no_entry/ { sub(/.*=/, "", $NF); printf "%s\t%s\t%.0f\t%s\n", $7, $4, $1 - $NF, $NF }' >found
         paste expected found | awk -F '\t' '$1 != $5 || $2 != $6 || ($3 - $7) ^ 2 > 1e6 || ($4 - $8) ^ 2 > 1e6' | gives
         [ -s found ]
     done

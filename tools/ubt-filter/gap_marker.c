@@ -1,5 +1,13 @@
 #include "tools/ubt-filter/gap_marker.h"
 
+/* What has become of a thread's latest events. */
+enum thread_history {
+    THREAD_UNSEEN,
+    THREAD_DROPPED, /* so far all of them, which needs no gap yet */
+    THREAD_KEPT,
+    THREAD_IN_GAP,
+};
+
 struct gap_marker gap_marker_of(struct trace *trace, const struct intervals *windows,
                                 struct writer *writer)
 {
@@ -12,6 +20,7 @@ void gap_marker_begin_part(struct gap_marker *marker)
 {
     schedule_begin_part(&marker->input);
     map_free(&marker->marked_cpus);
+    marker->threads.count = 0;
     marker->has_kept = marker->has_dropped_cpu = false;
     marker->dropped = 0;
     marker->window = NONE;
@@ -37,12 +46,35 @@ static bool may_be_paired(const struct gap_marker *marker, const struct event *e
     return type->class == EVENT_PLAIN || (type->class == EVENT_SAMPLE && type->field_count > 0);
 }
 
+/* Writes a gap between a thread's kept events and any dropped ones that ubt-pair might pair. */
+static void mark_thread(struct gap_marker *marker, const struct event *event, bool is_kept)
+{
+    if (event->thread == NONE)
+        return;
+    array_extend(&marker->threads, (size_t)event->thread + 1);
+
+    uint8_t *history = &marker->threads.items[event->thread];
+
+    if (*history == (is_kept ? THREAD_DROPPED : THREAD_KEPT)) {
+        const uint32_t tid = trace_thread(marker->input.trace, event->thread)->tid;
+
+        writer_gap(marker->writer, &(struct gap){event->cpu, GAP_FILTERED, GAP_WHOLE, true, tid,
+                                                 .lacks_own_events = true});
+    }
+    *history = is_kept ? THREAD_KEPT : *history <= THREAD_DROPPED ? THREAD_DROPPED : THREAD_IN_GAP;
+}
+
 void gap_marker_before_event(struct gap_marker *marker, const struct event *event,
                              enum event_selection selection)
 {
     const bool is_scheduling = affects_schedule(marker, event, selection);
 
-    if (selection != KEPT || (!is_scheduling && !may_be_paired(marker, event)))
+    if (selection == KEPT ||
+        (selection == DROPPED_BY_TASK_OR_STACK && may_be_paired(marker, event)))
+        mark_thread(marker, event, selection == KEPT);
+    /* Any event of a later window would lengthen a call that is open. */
+    if (selection != KEPT ||
+        (marker->window == NONE && !is_scheduling && !may_be_paired(marker, event)))
         return;
 
     const uint32_t window = intervals_find(marker->windows, event->time);
@@ -90,7 +122,8 @@ static void mark_wakeup(struct gap_marker *marker, const struct event *event, bo
 
     if (task->cause != WAIT_NONE &&
         (is_kept ? task->ready.serial <= marker->dropped : task->ready.serial == marker->dropped))
-        writer_gap(marker->writer, &(struct gap){event->cpu, marker->cause, GAP_WHOLE, true, tid});
+        writer_gap(marker->writer,
+                   &(struct gap){event->cpu, marker->cause, GAP_WHOLE, true, .tid = tid});
 }
 
 void gap_marker_after_event(struct gap_marker *marker, const struct event *event,
@@ -122,4 +155,5 @@ void gap_marker_free(struct gap_marker *marker)
 {
     schedule_free(&marker->input);
     map_free(&marker->marked_cpus);
+    array_free(&marker->threads);
 }

@@ -1,7 +1,7 @@
 /*
  * Writes gap records where scheduler events were dropped, so that no later stage takes the events
  * on either side for the two ends of one run or wait. Events that ubt-pair may pair get them
- * where a CPU or a range of time is dropped.
+ * where a CPU, a range of time or a part of a thread's events is dropped.
  */
 #ifndef UBT_FILTER_GAP_MARKER_H
 #define UBT_FILTER_GAP_MARKER_H
@@ -19,6 +19,7 @@ struct gap_marker {
     bool has_kept;
     uint32_t window;        /* of the last event kept that may start or end something, or NONE */
     struct map marked_cpus; /* by number: `kept` when a gap was last written for it */
+    ARRAY(uint8_t) threads; /* by id: an enum thread_history */
     bool has_dropped_cpu;
     uint64_t dropped;     /* the serial in `input` of the last event dropped */
     enum gap_cause cause; /* and why */

@@ -105,17 +105,31 @@ static bool take_marker(struct pairer *pairer, struct pair_thread *thread,
         return marker.kind == MARKER_COUNTER;
     matching_drop_marker_write(&pairer->matching, thread);
     if (marker.kind == MARKER_END)
-        return matching_end(&pairer->matching, thread, call);
+        return matching_end(&pairer->matching, thread, call) == END_MATCHED;
     matching_start(
         &pairer->matching, thread, call,
         site_of_name(&pairer->sites, marker.name.length > 0 ? marker.name : span_of("[unnamed]")));
     return true;
 }
 
+static bool take_end(struct pairer *pairer, struct pair_thread *thread, const struct event *event,
+                     const struct pair_type *type)
+{
+    const struct started_call call = call_of(pairer, event, &type->end);
+    const enum end_outcome outcome = matching_end(&pairer->matching, thread, call);
+
+    if (outcome == END_OF_UNSEEN_CALL && (call.has_key || call.pair != PAIR_RAW_SYSCALL) &&
+        end_stands_for_call(type, &pairer->trace.part.types.items[event->type], event))
+        matching_add_unstarted(&pairer->matching, thread, call,
+                               site_of_edge(&pairer->sites, event, &type->end, thread->module));
+    return outcome == END_MATCHED;
+}
+
 static bool pair_event(struct pairer *pairer, const struct event *event,
                        const struct pair_type *type)
 {
     struct pair_thread *thread = matching_see(&pairer->matching, event);
+    const enum thread_exit exit = thread_exit_of(type, event);
     bool is_paired = false;
 
     if (type->marker != NONE)
@@ -126,16 +140,18 @@ static bool pair_event(struct pairer *pairer, const struct event *event,
         thread->module = names_text(&pairer->modules, names_intern(&pairer->modules, name));
     }
     if (is_in_use(pairer, type->end.pair))
-        is_paired = matching_end(&pairer->matching, thread, call_of(pairer, event, &type->end));
+        is_paired = take_end(pairer, thread, event, type);
     if (is_in_use(pairer, type->start.pair)) {
         const struct started_call call = call_of(pairer, event, &type->start);
 
         matching_start(&pairer->matching, thread, call,
-                       site_of_start(&pairer->sites, event, &type->start, thread->module));
+                       site_of_edge(&pairer->sites, event, &type->start, thread->module));
         if (type->start.pair == PAIR_INITCALL)
             thread->module = (struct span){0};
-        is_paired = matching_expects_end(&pairer->matching, &call);
+        is_paired = recorded_has_end_type(&pairer->matching.recorded, &call);
     }
+    if (UNLIKELY(exit != EXIT_NONE))
+        matching_end_thread(&pairer->matching, thread, exit == EXIT_SYSCALL);
     return is_paired && !type->is_kept;
 }
 
@@ -154,7 +170,7 @@ static void take_event(void *context, const struct event *event)
         writer_event(pairer->rewriter.writer, &output);
     }
     if (type->is_switch)
-        observed_take_switch(&pairer->matching.observed, event->cpu);
+        switch_counts_add(&pairer->matching.switches, event->cpu);
 }
 
 static void take_calls(void *context, struct call_run *run)
@@ -190,7 +206,7 @@ static void add_type(struct pairer *pairer, const struct event_type *type)
         note_default_type(pairer, was_paired);
     array_push(&pairer->types, meaning);
     if (meaning.end.pair != NONE)
-        matching_expect_ends(&pairer->matching, &call);
+        recorded_note_end(&pairer->matching.recorded, &call, END_DEFINED);
 }
 
 static void take_record(void *context, const struct record *record)
@@ -204,7 +220,7 @@ static void take_record(void *context, const struct record *record)
     if (record->type == RECORD_START)
         pairer->lacks_times = trace_lacks_times(&pairer->trace);
     else if (record->type == RECORD_GAP)
-        observed_take_gap(&pairer->matching.observed, &record->gap);
+        matching_take_gap(&pairer->matching, &record->gap);
     else if (record->type == RECORD_RENAME)
         pair_tracks_rename(&matching_thread(&pairer->matching, record->id)->tracks,
                            &pairer->rewriter);

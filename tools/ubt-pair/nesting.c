@@ -6,8 +6,8 @@ enum {
 
 void held_call_write(const struct held_call *call, struct writer *writer, uint32_t thread)
 {
-    struct call whole = {call->time, .site = call->site, .kind = call->kind,
-                         .repair = call->repair};
+    struct call whole = {call->time, .site = call->site, .kind = call->kind, .repair = call->repair,
+                         .bound = call->bound};
 
     writer_calls(writer, &(struct call_run){thread, call->cpu, &whole, 1});
 }
@@ -58,19 +58,43 @@ struct held_call nesting_remove(struct nesting *nesting, size_t level)
     return entry;
 }
 
-void nesting_abandon(struct nesting *nesting, struct writer *writer)
+struct held_call nesting_last(const struct nesting *nesting)
 {
-    if (array_last(&nesting->open)->place != NONE) {
-        nesting_remove(nesting, nesting->open.count - 1);
-        write_if_due(nesting, writer);
+    return nesting->held.count > 0 ? *array_last(&nesting->held) : nesting->last_written;
+}
+
+static struct held_call lost_exit_at(struct held_call call)
+{
+    return (struct held_call){call.time, .cpu = call.cpu, .kind = CALL_EXIT, .repair = REPAIR_LOST,
+                              .bound = BOUND_LOST};
+}
+
+void nesting_leave_out(struct nesting *nesting, struct writer *writer)
+{
+    if (array_last(&nesting->open)->place == NONE) {
+        nesting_exit(nesting, writer, lost_exit_at(nesting_last(nesting)));
         return;
     }
+    nesting_remove(nesting, nesting->open.count - 1);
+    write_if_due(nesting, writer);
+}
 
-    struct held_call exit =
-        nesting->held.count > 0 ? *array_last(&nesting->held) : nesting->last_written;
+void nesting_end_at_start(struct nesting *nesting, struct writer *writer)
+{
+    const uint32_t place = array_last(&nesting->open)->place;
 
-    exit.repair = REPAIR_LOST;
-    nesting_exit(nesting, writer, exit);
+    if (place == NONE) {
+        nesting_exit(nesting, writer, lost_exit_at(nesting_last(nesting)));
+        return;
+    }
+    array_extend(&nesting->held, nesting->held.count + 1);
+
+    struct held_call *entry = nesting->held.items + place;
+
+    memmove(entry + 2, entry + 1, (nesting->held.count - place - 2) * sizeof *entry);
+    entry[1] = lost_exit_at(*entry);
+    nesting->open.count--;
+    write_if_due(nesting, writer);
 }
 
 void nesting_free(struct nesting *nesting)

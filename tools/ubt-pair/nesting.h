@@ -1,6 +1,6 @@
 /*
  * The calls of one thread that have started. Entries are held back until the outermost call ends,
- * so that a start whose end never comes can be left out. A zeroed struct has none; set `thread`.
+ * so that a start whose end never comes can be cut short. A zeroed struct has none; set `thread`.
  */
 #ifndef UBT_PAIR_NESTING_H
 #define UBT_PAIR_NESTING_H
@@ -20,17 +20,23 @@ struct started_call {
     bool has_key;
 };
 
+struct started_calls {
+    struct started_call *items;
+    size_t count, capacity;
+};
+
 struct held_call {
     uint64_t time;
     uint32_t site;
     uint32_t cpu;
     uint8_t kind;
     uint8_t repair;
+    uint8_t bound;
 };
 
 struct nesting {
-    uint32_t thread;                 /* in the output */
-    ARRAY(struct started_call) open; /* outermost first */
+    uint32_t thread;           /* in the output */
+    struct started_calls open; /* outermost first */
     ARRAY(struct held_call) held;
     struct held_call last_written;
 };
@@ -42,10 +48,14 @@ void nesting_exit(struct nesting *nesting, struct writer *writer, struct held_ca
 /* Takes out the open call at this level, whose entry must still be held, and returns the entry. */
 struct held_call nesting_remove(struct nesting *nesting, size_t level);
 /*
- * Leaves out the innermost call, but not its callees. If its entry is already written, it ends at
- * the last entry or exit inside it, marked as lost.
+ * These give the innermost call's callees to its caller. The first leaves the call out, and the
+ * second gives it a lower bound of 0. If its entry is already written, they instead end it at the
+ * last entry or exit inside it, as a lower bound.
  */
-void nesting_abandon(struct nesting *nesting, struct writer *writer);
+void nesting_leave_out(struct nesting *nesting, struct writer *writer);
+void nesting_end_at_start(struct nesting *nesting, struct writer *writer);
+/* The latest entry or exit; all 0 if there is none. */
+struct held_call nesting_last(const struct nesting *nesting);
 void nesting_free(struct nesting *nesting);
 
 void held_call_write(const struct held_call *call, struct writer *writer, uint32_t thread);

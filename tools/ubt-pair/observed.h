@@ -1,51 +1,31 @@
-/*
- * Whether a thread could have had events, since its last one, that a gap hides. A zeroed struct
- * is the state at the start of a part.
- */
+/* Whether a thread could have had events, since its last one, that a gap hides. */
 #ifndef UBT_PAIR_OBSERVED_H
 #define UBT_PAIR_OBSERVED_H
 
-#include "common/base/array.h"
-#include "common/base/map.h"
-#include "common/stream/format.h"
+#include "common/stream/open_gaps.h"
 
-struct gap_history {
-    uint64_t last_edge; /* its number among the part's edges, from 1 */
-    uint64_t open;
-};
-
-struct observed_cpu {
-    struct gap_history gaps;
-    uint64_t switches;
-};
-
-struct observed {
-    struct gap_history any_cpu, every_cpu;
+/* How many switches each CPU has had in a part. A zeroed struct has none. */
+struct switch_counts {
     struct map places; /* by CPU */
-    ARRAY(struct observed_cpu) cpus;
-    bool has_switches;
+    ARRAY(uint64_t) counts;
 };
 
 /* Where and when a thread was last seen. */
-struct sighting {
+struct last_seen {
     uint64_t time;
     uint64_t edges;    /* of gaps, so far */
     uint64_t switches; /* on its CPU, so far */
     uint32_t cpu;
 };
 
-void observed_take_gap(struct observed *observed, const struct gap *gap);
-/* To be called after observed_sighting() for the same event. */
-void observed_take_switch(struct observed *observed, uint32_t cpu);
-struct sighting observed_sighting(struct observed *observed, const struct event *event);
+/* To be called after last_seen_at() for the same event. */
+void switch_counts_add(struct switch_counts *switches, uint32_t cpu);
+void switch_counts_free(struct switch_counts *switches);
 
-/* Whether no CPU has had a gap since. */
-bool observed_everywhere(const struct observed *observed, const struct sighting *last);
-/* Whether the thread, now on `cpu`, was observed throughout. If `is_pinned`, it cannot have moved.
- */
-bool observed_thread(struct observed *observed, const struct sighting *last, uint32_t cpu,
-                     bool is_pinned);
-/* Leaves a zeroed struct. */
-void observed_free(struct observed *observed);
+struct last_seen last_seen_at(const struct open_gaps *gaps, const struct switch_counts *switches,
+                              const struct event *event);
+/* Whether the thread, now on `cpu`, was observed throughout. A pinned one cannot have moved. */
+bool was_observed(const struct open_gaps *gaps, const struct switch_counts *switches,
+                  const struct last_seen *last, uint32_t cpu, bool is_pinned);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef UBT_PAIR_RULES_H
 #define UBT_PAIR_RULES_H
 
-#include "common/stream/trace.h"
+#include "common/schedule/schedule_events.h"
 
 /* A pair of events. Those of --pair are numbered from PAIR_CUSTOM, in the order given. */
 enum pair_kind {
@@ -28,9 +28,16 @@ struct custom_pairs {
 
 /* The fields are indexes, or NONE. */
 struct pair_edge {
-    uint32_t pair; /* NONE if the event is no such edge */
-    uint32_t key;  /* the field that is equal in the start and the end */
-    uint32_t name; /* the field that names the call */
+    uint32_t pair;     /* NONE if the event is no such edge */
+    uint32_t key;      /* the field that is equal in the start and the end */
+    uint32_t name;     /* the field that names the call */
+    struct span start; /* the start event's name, without its system */
+};
+
+enum thread_exit {
+    EXIT_NONE,
+    EXIT_SYSCALL, /* the start of exit or exit_group */
+    EXIT_DONE,
 };
 
 /* What the events of one type mean. */
@@ -38,6 +45,10 @@ struct pair_type {
     struct pair_edge start, end;
     uint32_t marker; /* the field that may hold an atrace marker, or NONE */
     uint32_t module; /* the field that names a module being loaded, or NONE */
+    uint32_t result; /* the field with a system call's return value, or NONE */
+    struct schedule_type schedule;
+    enum thread_exit exit;
+    bool end_names_call; /* also without its start */
     bool is_switch;
     bool is_kept; /* also when it is paired, since ubt-sched needs it */
 };
@@ -53,6 +64,14 @@ struct pair_type pair_type_of(const struct event_type *type, struct custom_pairs
 struct span syscall_of_type(const struct event_type *type);
 /* Without its system: "sched_switch". */
 struct span short_event_name(const struct event_type *type);
+
+/* Whether the event shows that its thread is exiting. */
+enum thread_exit thread_exit_of(const struct pair_type *type, const struct event *event);
+/* Whether an end without a start stands for a call that it can name. */
+bool end_stands_for_call(const struct pair_type *meaning, const struct event_type *type,
+                         const struct event *event);
+/* Whether that is the number of exit or exit_group in some ABI. */
+bool syscall_number_may_exit(uint64_t number);
 
 static inline bool pair_is_interrupt(uint32_t pair)
 {

@@ -85,13 +85,14 @@ static const char *prefix_of(uint32_t pair)
     return pair == PAIR_SOFTIRQ ? "softirq " : "";
 }
 
-static uint32_t site_of_field(struct pair_sites *sites, const struct event *event, uint32_t pair,
-                              uint32_t index)
+static uint32_t site_of_field(struct pair_sites *sites, const struct event *event,
+                              const struct pair_edge *edge)
 {
+    const uint32_t pair = edge->pair;
     const struct trace *trace = sites->rewriter->trace;
     const struct event_type *type = &trace->part.types.items[event->type];
-    const struct field *field = &type->fields[index];
-    const struct value value = event->values[index];
+    const struct field *field = &type->fields[edge->name];
+    const struct value value = event->values[edge->name];
     struct output *text = &sites->text;
 
     if (field->kind == FIELD_FRAME)
@@ -100,11 +101,11 @@ static uint32_t site_of_field(struct pair_sites *sites, const struct event *even
         return site_of_address(sites, value.number);
     output_text(text, prefix_of(pair));
     if (pair >= PAIR_CUSTOM && field->kind != FIELD_TEXT) {
-        output_span(text, short_event_name(type));
+        output_span(text, edge->start);
         output_format(text, " %.*s=", SPAN_ARGS(field->name));
     }
     if (field->kind == FIELD_TEXT)
-        output_span(text, value.number > 0 ? value_span(value) : short_event_name(type));
+        output_span(text, value.number > 0 ? value_span(value) : edge->start);
     else if (pair == PAIR_SOFTIRQ && value.number < COUNT_OF(SOFTIRQS))
         output_text(text, SOFTIRQS[value.number]);
     else
@@ -112,8 +113,8 @@ static uint32_t site_of_field(struct pair_sites *sites, const struct event *even
     return site_of_name(sites, output_contents(text));
 }
 
-uint32_t site_of_start(struct pair_sites *sites, const struct event *event,
-                       const struct pair_edge *edge, struct span module)
+uint32_t site_of_edge(struct pair_sites *sites, const struct event *event,
+                      const struct pair_edge *edge, struct span module)
 {
     const struct trace *trace = sites->rewriter->trace;
     const struct event_type *type = &trace->part.types.items[event->type];
@@ -128,9 +129,9 @@ uint32_t site_of_start(struct pair_sites *sites, const struct event *event,
         output_text(text, "sys_");
         output_span(text, syscall_of_type(type));
     } else if (edge->name != NONE) {
-        return site_of_field(sites, event, edge->pair, edge->name);
+        return site_of_field(sites, event, edge);
     } else {
-        output_span(text, edge->pair == PAIR_WORK ? span_of("work item") : short_event_name(type));
+        output_span(text, edge->pair == PAIR_WORK ? span_of("work item") : edge->start);
     }
     return site_of_name(sites, output_contents(text));
 }

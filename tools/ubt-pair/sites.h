@@ -15,8 +15,8 @@ struct pair_sites {
 
 uint32_t site_of_name(struct pair_sites *sites, struct span name);
 /* `module` is the one that the event's thread has just loaded, or empty. */
-uint32_t site_of_start(struct pair_sites *sites, const struct event *event,
-                       const struct pair_edge *edge, struct span module);
+uint32_t site_of_edge(struct pair_sites *sites, const struct event *event,
+                      const struct pair_edge *edge, struct span module);
 /* Leaves a table that can serve the next part. */
 void pair_sites_free(struct pair_sites *sites);
 
