@@ -63,7 +63,7 @@ FORMAT_EDGES := *:reader *:identify identify:elf identify:ftrace identify:perf i
 	identify:symbols identify:uboot bpf:elf bpf:dwarf linux:elf linux:perf perf:elf perf:ftrace perf:protobuf \
 	perfetto:protobuf pprof:protobuf ftrace:symbols scxtop:bpf symbols:elf symbols:linux \
 	symbols:dwarf dwarf:elf
-FORMAT_EDGES += identify:folded perfetto:chrome
+FORMAT_EDGES += identify:folded perfetto:chrome perfetto:ftrace
 FORMAT_EDGES += identify:boot boot:uboot
 lint-layers:
 	@awk -v layers='$(LAYERS)' -v edges='$(FORMAT_EDGES)' -f tests/layers.awk \

@@ -1,5 +1,6 @@
 #include "formats/perfetto/bundle_reader.h"
 
+#include "formats/ftrace/common_flags.h"
 #include "formats/perfetto/proto.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
 
 #define ENDED UINT64_MAX
 
-/* At equal times, a wake-up comes before the switch that it causes. */
 enum event_list {
     LIST_PLAIN,
     LIST_WAKING,
@@ -98,7 +98,8 @@ static void write_plain(struct bundle_reader *reader)
                                  .time = envelope->time,
                                  .cpu = reader->cpu,
                                  .tid = perfetto_task_id(envelope->pid),
-                                 .symbol_scope = reader->symbol_scope};
+                                 .symbol_scope = reader->symbol_scope,
+                                 .context = envelope->context};
 
     if (!event.kind)
         skipped_count(reader->context->skipped, SKIPPED_EVENT, envelope->kind);
@@ -159,6 +160,8 @@ static void write_compact(struct bundle_reader *reader, enum event_list list)
                                  .cpu = reader->cpu,
                                  .compact = true};
     struct protobuf_field *comm = &event.fields[layout->values[0].field];
+    struct bundle_column *flags = &reader->columns[COMPACT_WAKING_FLAGS];
+    uint64_t bits;
 
     for (size_t i = 0; i < VALUE_COLUMNS; i++) {
         struct bundle_column *column = &reader->columns[layout->values[i].column];
@@ -171,6 +174,9 @@ static void write_compact(struct bundle_reader *reader, enum event_list list)
             return;
         }
     }
+    if (list == LIST_WAKING && range_size(flags->left) > 0 &&
+        window_varint(&flags->window, &flags->left, &bits))
+        event.context = context_of_common_flags(bits);
     comm->wire = PROTOBUF_COUNTED;
     comm->bytes = names_text(&reader->context->comms, reader->comms.items[comm->value]);
     ftrace_events_write(reader->context->events, &event);
@@ -225,12 +231,13 @@ struct bundle_reader *bundle_reader_open(struct bundle_context *context,
     return reader;
 }
 
+/* At equal times, a sched_waking comes before its sched_wakeup, and that before the switch. */
 static enum event_list earliest_list(const struct bundle_reader *reader)
 {
-    const enum event_list compact =
-        reader->times[LIST_SWITCH] < reader->times[LIST_WAKING] ? LIST_SWITCH : LIST_WAKING;
+    const enum event_list other =
+        reader->times[LIST_SWITCH] < reader->times[LIST_PLAIN] ? LIST_SWITCH : LIST_PLAIN;
 
-    return reader->times[compact] < reader->times[LIST_PLAIN] ? compact : LIST_PLAIN;
+    return reader->times[other] < reader->times[LIST_WAKING] ? other : LIST_WAKING;
 }
 
 bool bundle_reader_time(const struct bundle_reader *reader, uint64_t *time)

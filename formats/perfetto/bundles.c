@@ -1,11 +1,13 @@
 #include "formats/perfetto/bundles.h"
 
+#include "formats/ftrace/common_flags.h"
 #include "formats/perfetto/kinds.h"
 #include "formats/perfetto/proto.h"
 
 enum {
     FTRACE_EVENT_TIME = 1,
     FTRACE_EVENT_PID = 2,
+    FTRACE_EVENT_FLAGS = 5,
     STATS_PHASE = 1,
     STATS_CPU = 2,
     PHASE_START = 1,
@@ -54,6 +56,8 @@ bool perfetto_open_envelope(struct window *window, struct store_range event,
             envelope->time = field.value;
         } else if (field.number == FTRACE_EVENT_PID) {
             envelope->pid = field.value;
+        } else if (field.number == FTRACE_EVENT_FLAGS) {
+            envelope->context = context_of_common_flags(field.value);
         }
     }
     return !cursor.overrun && envelope->kind > FTRACE_EVENT_PID && envelope->time <= TIME_MAX;

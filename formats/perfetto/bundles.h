@@ -97,6 +97,7 @@ struct event_envelope {
     uint64_t time;
     uint64_t pid;
     uint32_t kind;
+    uint8_t context;
     struct span body;
 };
 

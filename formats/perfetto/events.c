@@ -212,6 +212,7 @@ bool ftrace_events_write(struct ftrace_events *events, struct ftrace_event *even
                            .thread = NONE,
                            .cpu = event->cpu,
                            .stack = NONE,
+                           .context = event->context,
                            .values = values};
     size_t count = 0;
 

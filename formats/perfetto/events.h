@@ -36,6 +36,7 @@ struct ftrace_event {
     uint32_t cpu;
     uint32_t tid;
     uint32_t symbol_scope;
+    uint8_t context;
     bool compact; /* it then has no `tid`, and a switch has no previous task */
     struct protobuf_field fields[KIND_FIELDS];
 };

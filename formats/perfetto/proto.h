@@ -66,6 +66,7 @@ enum compact_field {
     COMPACT_WAKING_TARGET_CPU,
     COMPACT_WAKING_PRIO,
     COMPACT_WAKING_COMM,
+    COMPACT_WAKING_FLAGS, /* common_flags; older traces lack it */
     COMPACT_FIELDS,
 };
 

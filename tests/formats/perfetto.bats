@@ -401,3 +401,11 @@ END
         same "$(found trace events damaged)" '70000 0'
     done
 }
+
+@test "common_flags tell which events were in an interrupt" {
+    need protoc
+    packets 'bundle { event { time: 1 flags: 24 waking { pid: 5 } } event { time: 2 waking { pid: 5 } }
+        compact { name: "a" waking_time: [3, 1, 1] waking_pid: [6, 6, 6] waking_cpu: [0, 0, 0]
+            waking_prio: [0, 0, 0] waking_comm: [0, 0, 0] waking_flags: [1, 17, 64] } }' |
+        rows | awk '{ print /interrupt=/ ? $NF : "-" }' | gives interrupt=hard - - interrupt=soft interrupt=hard
+}

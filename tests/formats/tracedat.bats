@@ -11,7 +11,7 @@ ours() {
         sub(/.*:/, "", $7)
         line = $1 " " $2 " " $4 " " ($6 == "event" ? $7 : "funcgraph_" ($6 == "exit" ? $6 : "entry") " func=" $7)
         for (i = 8; i <= NF && $6 == "event"; i++)
-            if ($i !~ /^(prev_runnable|stack)=/)
+            if ($i !~ /^(prev_runnable|stack|interrupt)=/)
                 line = line " " $i
         print line
     }'

@@ -37,8 +37,11 @@ scheduled() {
 }
 
 # agree FILE FILE: two dumps of events are alike but for times, which may be a microsecond apart.
+# The second may be of text without flags, which shows no interrupts.
 agree() {
-    diff <(cut -f 2- "$1") <(cut -f 2- "$2") | sed -n 1,20p | gives
+    local unflag=
+    grep -q interrupt= "$2" || unflag=$'s/\tinterrupt=[a-z]*//'
+    diff <(cut -f 2- "$1" | sed "$unflag") <(cut -f 2- "$2") | sed -n 1,20p | gives
     [ -s "$1" ]
     paste <(cut -f 1 "$1") <(cut -f 1 "$2") | awk '($1 - $2) ^ 2 >= 1e6' | gives
 }

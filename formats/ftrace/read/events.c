@@ -7,8 +7,6 @@
 #include "formats/ftrace/read/types.h"
 
 enum {
-    /* Of common_flags: in a hard interrupt, a soft one, or an NMI. */
-    CONTEXT_FLAGS = 0x08 | 0x10 | 0x40,
     STACK_DEPTH_MAX = DEPTH_MAX / 2,
 };
 
@@ -146,7 +144,7 @@ static void take_following_stacks(struct dat_events *events, struct page_walk *w
         if (LIKELY(!is_stack(type)) || type->role <= last || walk->after_gap ||
             tid_of(events, walk->event) != tid_of(events, walk->kept) ||
             ((walk->event.data[COMMON_FLAGS_AT] ^ walk->kept.data[COMMON_FLAGS_AT]) &
-             CONTEXT_FLAGS) ||
+             COMMON_CONTEXT_FLAGS) ||
             !event_format_decode(type->format, walk->event, events->values.items))
             return;
         take_callers(events, type);
@@ -197,13 +195,15 @@ static struct span printed_text(const struct dat_events *events, const struct da
     return dat_printk_format(events->printk, address, value_span(role_value(events, type, 1)));
 }
 
-static void write_event(struct dat_events *events, struct dat_type *type, struct moment moment)
+static void write_event(struct dat_events *events, struct dat_type *type, struct span raw,
+                        struct moment moment)
 {
     struct value *values = events->values.items;
     struct event event = {.time = moment.time,
                           .thread = moment.thread,
                           .cpu = moment.cpu,
                           .stack = NONE,
+                          .context = context_of_common_flags((uint8_t)raw.data[COMMON_FLAGS_AT]),
                           .values = values};
 
     if (type->role == DAT_ROLE_FUNCTION && events->kernel.frames.count == 0)
@@ -322,20 +322,20 @@ static void take_call(struct dat_events *events, const struct dat_type *type, st
     graph_take(&events->graph, &record, is_tied(events->order));
 }
 
-static void write_decoded(struct dat_events *events, struct dat_type *type, uint32_t tid,
+static void write_decoded(struct dat_events *events, struct dat_type *type, struct span raw,
                           struct moment moment)
 {
     if (type->role == DAT_ROLE_SWITCH || type->role == DAT_ROLE_RENAME)
         name_task(events, type, 0);
     if (type->role == DAT_ROLE_SWITCH)
         name_task(events, type, 2);
-    moment.thread = threads_id(&events->threads, NONE, tid, moment.cpu);
+    moment.thread = threads_id(&events->threads, NONE, tid_of(events, raw), moment.cpu);
     if (UNLIKELY(events->mask.is_possible) && places_a_task(type))
         watch_mask(events, type, moment.time);
     if (type->role == DAT_ROLE_ENTRY || type->role == DAT_ROLE_EXIT)
         take_call(events, type, moment);
     else
-        write_event(events, type, moment);
+        write_event(events, type, raw, moment);
 }
 
 void dat_events_take(struct dat_events *events, struct page_walk *walk)
@@ -353,7 +353,7 @@ void dat_events_take(struct dat_events *events, struct page_walk *walk)
         take_following_stacks(events, walk);
     if (LIKELY(type->format &&
                event_format_decode(type->format, walk->kept, events->values.items))) {
-        write_decoded(events, type, tid_of(events, walk->kept), moment);
+        write_decoded(events, type, walk->kept, moment);
         return;
     }
     findings_add(&events->writer->findings, type->format ? &SHORT_EVENTS : &UNKNOWN_EVENTS, 1,

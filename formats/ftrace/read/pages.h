@@ -3,12 +3,12 @@
 #define UBT_FTRACE_READ_PAGES_H
 
 #include "common/stream/format.h"
+#include "formats/ftrace/common_flags.h"
 #include "formats/ftrace/read/file.h"
 
 enum {
     /* Every event starts with these. */
     COMMON_TYPE_AT = 0,
-    COMMON_FLAGS_AT = 2,
     COMMON_PID_AT = 4,
     COMMON_SIZE = 8,
 };

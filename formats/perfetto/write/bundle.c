@@ -1,5 +1,6 @@
 #include "formats/perfetto/write/bundle.h"
 
+#include "formats/ftrace/common_flags.h"
 #include "formats/perfetto/kinds.h"
 
 enum {
@@ -64,7 +65,9 @@ static void write_whole(struct bundle_writer *writer, const struct bundle_event 
         protobuf_put_present(&writer->body, WAKE_TARGET_CPU, event->detail);
     }
     protobuf_put_present(&writer->event, FTRACE_EVENT_TIME, event->time);
-    protobuf_put_present(&writer->event, FTRACE_EVENT_PID, event->current.tid);
+    /* This form has no flags, so it must not name a task that was only interrupted. */
+    protobuf_put_present(&writer->event, FTRACE_EVENT_PID,
+                         event->context >= CONTEXT_SOFTIRQ ? 0 : event->current.tid);
     protobuf_put_message(&writer->event, event->kind, &writer->body);
     protobuf_put_message(&writer->events, BUNDLE_EVENT, &writer->event);
 }
@@ -84,6 +87,8 @@ static void write_compact(struct bundle_writer *writer, const struct bundle_even
     output_varint(&columns[switches ? COMPACT_SWITCH_NEXT_PRIO : COMPACT_WAKING_PRIO],
                   (uint64_t)(int64_t)event->other.priority);
     add_name(writer, switches ? COMPACT_SWITCH_NEXT_COMM : COMPACT_WAKING_COMM, event->other.comm);
+    if (!switches && event->context != CONTEXT_UNKNOWN)
+        output_varint(&columns[COMPACT_WAKING_FLAGS], common_flags_of_context(event->context));
     *before = event->time;
 }
 
@@ -108,19 +113,42 @@ static bool has_columns(const struct bundle_writer *writer, const struct bundle_
            (event->kind == KIND_SWITCH && writer->running.comm == event->current.comm);
 }
 
-/* Events of one time are written whole, since the columns do not keep their order. */
+/*
+ * The columns keep no order between a switch and a sched_waking of one time, and have flags for all
+ * of a bundle's wake-ups or for none.
+ */
+static bool needs_new_bundle(const struct bundle_writer *writer, const struct bundle_event *event)
+{
+    const bool has_wakings = writer->columns[COMPACT_WAKING_TIME].used > 0;
+    const bool has_flags = writer->columns[COMPACT_WAKING_FLAGS].used > 0;
+
+    if (event->kind == KIND_SWITCH)
+        return has_wakings && event->time == writer->waking_time;
+    return writer->is_compact && writer->event_count > 0 &&
+           (event->time == writer->switched_at ||
+            (has_wakings && has_flags != (event->context != CONTEXT_UNKNOWN)));
+}
+
+/*
+ * Events of one time are written whole, which keeps their order. The exception is a sched_waking in
+ * an interrupt, since only the columns have its flags.
+ */
 void bundle_put(struct bundle_writer *writer, const struct bundle_event *event)
 {
     const bool is_later = event->time > writer->last.time;
 
-    writer->is_compact &= is_later;
+    writer->is_compact &= is_later || writer->last.context >= CONTEXT_SOFTIRQ;
     write_held(writer);
+    writer->is_compact =
+        (is_later || event->context >= CONTEXT_SOFTIRQ) && has_columns(writer, event);
+    if (needs_new_bundle(writer, event))
+        flush(writer);
     writer->last = *event;
     writer->is_held = true;
-    writer->is_compact = is_later && has_columns(writer, event);
     if (event->kind == KIND_SWITCH) {
         writer->has_switched = writer->is_running_known = true;
         writer->running = event->other;
+        writer->switched_at = event->time;
     }
 }
 

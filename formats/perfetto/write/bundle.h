@@ -19,6 +19,7 @@ struct bundle_event {
     uint32_t detail;            /* the state of the task that leaves, or the woken one's CPU */
     struct bundle_task current; /* it leaves, or is the waker */
     struct bundle_task other;   /* it arrives, or is woken */
+    uint8_t context;            /* of a wake-up */
 };
 
 /* Set the first two, and zero the rest. Times are the file's, and never go back. */
@@ -27,6 +28,7 @@ struct bundle_writer {
     uint32_t cpu;
     bool has_switched;
     struct bundle_task running; /* if it has */
+    uint64_t switched_at;       /* likewise */
     bool is_running_known;      /* to a reader, which forgets it at a loss */
 
     /* The last event is held until the time of the next is known. */

@@ -77,7 +77,8 @@ static struct bundle_task known_task(const struct perfetto_cpus *cpus, uint32_t 
 static void put_switch(struct bundle_writer *bundles, uint64_t time, struct bundle_task previous,
                        uint32_t state, struct bundle_task next)
 {
-    bundle_put(bundles, &(struct bundle_event){time, KIND_SWITCH, state, previous, next});
+    bundle_put(bundles,
+               &(struct bundle_event){time, KIND_SWITCH, state, previous, next, CONTEXT_UNKNOWN});
 }
 
 static void write_wakeups(struct perfetto_cpu *cpu)
@@ -164,7 +165,8 @@ static void hold_wakeup(struct perfetto_cpus *cpus, const struct schedule_type *
         {.tid = file_tid(cpus, trace_thread(cpus->packets->trace, event->thread)->tid)},
         {file_tid(cpus, schedule_id(event, type->tid)),
          type->comm == NONE ? NONE : label_of(cpus, value_span(event->values[type->comm])),
-         priority_of(event, cpus->priorities.items[event->type].next)}};
+         priority_of(event, cpus->priorities.items[event->type].next)},
+        event->context};
 
     if (cpu->wakeups.count >= WAKEUPS_HELD_MAX)
         write_wakeups(cpu);
