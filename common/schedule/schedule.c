@@ -126,7 +126,8 @@ static enum schedule_anomaly anomaly_of_wait(const struct schedule *schedule,
 }
 
 static ALWAYS_INLINE void begin_wait(const struct schedule *schedule, struct schedule_task *task,
-                                     enum wait_cause cause, uint32_t queue, uint32_t waker)
+                                     enum wait_cause cause, uint32_t queue,
+                                     struct schedule_waker waker)
 {
     task->cause = (uint8_t)cause;
     task->ready = schedule->now;
@@ -175,6 +176,7 @@ static void switch_in(struct schedule *schedule, uint32_t index, uint32_t cpu)
             task->migrations += task->cpu != cpu && task->cpu != NONE && cpu != NONE;
         }
         task->has_arrived = true;
+        task->waking_serial = 0;
         task->woken_early = false;
         task->state = TASK_RUNNING;
         task->cause = WAIT_NONE;
@@ -208,7 +210,7 @@ static bool end_run_on_cpu(struct schedule *schedule, uint32_t index, uint32_t p
         if (UNLIKELY(has_moved) && runnable) {
             struct schedule_task *task = &schedule->tasks.items[index];
 
-            begin_wait(schedule, task, WAIT_PREEMPTED, NONE, NONE);
+            begin_wait(schedule, task, WAIT_PREEMPTED, NONE, NO_WAKER);
             report_interval(schedule, schedule->handlers->wait, schedule->now.time, index,
                             task->cpu);
             task->cause = WAIT_NONE;
@@ -262,7 +264,7 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
         begin_wait(schedule, task, WAIT_WAKING, event->cpu, task->waker);
         task->woken_early = true;
     } else {
-        begin_wait(schedule, task, runnable ? WAIT_PREEMPTED : WAIT_NONE, event->cpu, NONE);
+        begin_wait(schedule, task, runnable ? WAIT_PREEMPTED : WAIT_NONE, event->cpu, NO_WAKER);
     }
     if (schedule->handlers->leave)
         schedule->handlers->leave(schedule->context, index, event);
@@ -378,12 +380,15 @@ static void take_wakeup(struct schedule *schedule, const struct schedule_type *t
         return;
 
     struct schedule_task *task = &schedule->tasks.items[index];
+    const struct schedule_waker waker = schedule_find_waker(schedule, task, type, event);
+
+    if (cause == WAIT_WAKING && schedule->has_wakeups)
+        return;
+
     const bool runs = is_running(schedule, task);
     const bool waits = schedule_is_waiting(schedule, task) && !task->woken_early;
     const enum schedule_anomaly anomaly =
         waits ? anomaly_of_wait(schedule, task, NONE) : ANOMALY_COUNT;
-    /* scxtop's Perfetto files name the woken task as its own waker. */
-    const uint32_t waker = tid_of_thread(schedule, event->thread) == tid ? NONE : event->thread;
 
     if (task->comm == NONE)
         take_name(schedule, task, event, type->comm);
@@ -443,11 +448,11 @@ void schedule_event(struct schedule *schedule, const struct event *event)
         take_half_switch(schedule, type, event, cpu);
     else if (type->role == ROLE_WAKEUP || type->role == ROLE_WAKEUP_NEW)
         take_wakeup(schedule, type, event, type->role == ROLE_WAKEUP ? WAIT_WOKEN : WAIT_NEW);
-    else if (type->role == ROLE_WAKING && !schedule->has_wakeups)
+    else if (type->role == ROLE_WAKING)
         take_wakeup(schedule, type, event, WAIT_WAKING);
     else if (type->role == ROLE_FORK)
         find_new_task(schedule, schedule_id(event, type->tid));
-    else if (type->role != ROLE_WAKING && cpu != NONE)
+    else if (cpu != NONE)
         take_softirq(schedule, type, event, cpu);
     if (UNLIKELY(schedule->trace->part.gaps.all.open > 0))
         schedule_continue_gaps(schedule, event->cpu);

@@ -56,6 +56,14 @@ enum task_state {
     TASK_UNKNOWN,
 };
 
+/* What woke a task. A wake-up in an interrupt has no thread. */
+struct schedule_waker {
+    uint32_t thread; /* the stream's, or NONE */
+    uint8_t context; /* enum event_context */
+};
+
+#define NO_WAKER ((struct schedule_waker){NONE, CONTEXT_UNKNOWN})
+
 struct schedule_task {
     uint32_t tid;
     uint32_t pid;    /* or NONE; final once the part has ended */
@@ -63,11 +71,13 @@ struct schedule_task {
     uint32_t thread; /* the stream's, or NONE */
     uint64_t switches, preemptions, migrations;
 
-    struct schedule_mark since; /* of the state */
-    struct schedule_mark ready; /* the start of the wait */
-    uint32_t cpu;               /* where it runs or last ran, or NONE */
-    uint32_t queue;             /* the number of the CPU that it waits for, or NONE */
-    uint32_t waker;             /* a thread of the stream, or NONE */
+    struct schedule_mark since;   /* of the state */
+    struct schedule_mark ready;   /* the start of the wait */
+    uint32_t cpu;                 /* where it runs or last ran, or NONE */
+    uint32_t queue;               /* the number of the CPU that it waits for, or NONE */
+    struct schedule_waker waker;  /* of the wait */
+    struct schedule_waker waking; /* of a sched_waking whose sched_wakeup is yet to come */
+    uint64_t waking_serial;       /* of that; 0 if there is none */
     uint8_t state;
     uint8_t cause;
     /*
@@ -169,6 +179,11 @@ void schedule_take_gap(struct schedule *schedule, const struct gap *gap);
 void schedule_continue_gaps(struct schedule *schedule, uint32_t number);
 /* Counts a wait, or a time off the CPU, that crosses a gap. */
 void schedule_count_lost_wait(struct schedule *schedule, enum schedule_anomaly anomaly);
+/* For every wake-up event of the task, in order. */
+struct schedule_waker schedule_find_waker(const struct schedule *schedule,
+                                          struct schedule_task *task,
+                                          const struct schedule_type *type,
+                                          const struct event *event);
 uint32_t schedule_add_task(struct schedule *schedule, uint32_t tid);
 uint32_t schedule_add_cpu(struct schedule *schedule, uint32_t number);
 

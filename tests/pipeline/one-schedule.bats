@@ -6,9 +6,11 @@ load ../lib/common
 report() {
     ubt-read --strict "$@" >in.ubt
     ubt-sched --strict --tsv in.ubt | cut -f 1-6,8-
-    for view in cpus worst histogram; do
+    for view in cpus histogram; do
         ubt-sched --strict -f "$view" --tsv in.ubt
     done
+    # Not every format has the flags that tell the waker.
+    ubt-sched --strict -f worst --tsv in.ubt | cut -f 1-7,10-13
 }
 
 @test "property: trace.dat, perf.data, Perfetto and scxtop agree on who waited" {

@@ -78,6 +78,36 @@ read_back() {
     read_back in.ubt | ubt-sched --tsv | cut -f 1,2,4 | sed 1d | gives $'5\ta\t3000'
 }
 
+# wakings: the woken tid and the flags of each sched_waking, as protoc sees them; - if it has none.
+wakings() {
+    ubt-perfetto -q "$@" | protoc -I "$ROOT/tests/generators" --decode=Trace perfetto.proto | awk '
+        $1 == "waking" { whole = 1 }
+        whole && $1 == "pid:" { print $2, "-"; whole = 0 }
+        $1 == "waking_pid:" { pid[++n] = $2 }
+        $1 == "waking_flags:" { flags[++m] = $2 }
+        /^}/ { for (i = 1; i <= n; i++) print pid[i], m == n ? flags[i] : m ? "short" : "-"; n = m = 0 }'
+}
+
+@test "a new task gets a sched_waking, and one in an interrupt has its flags, also at a switch's time" {
+    need protoc
+    schedule 'switch 10 0 0 idle R 5 a' 'context task' 'waking 20 0 5 6 b' 'wakeup_new 30 0 5 7 c' \
+        'context hard' 'waking 40 0 5 8 d' 'switch 40 0 5 a S 8 d' 'context soft' 'waking 40 0 8 5 a' \
+        'context -' 'waking 50 0 8 9 e' 'switch 60 0 8 d S 5 a' >in.ubt
+    wakings in.ubt | sort | gives '5 16' '6 0' '7 -' '8 8' '9 -'
+    read_back in.ubt | ubt-sched -f worst --tsv | sed 1d | cut -f 1,2,8,14 | tr '\t' ' ' |
+        gives '20 5 - softirq' '0 8 - hardirq'
+}
+
+@test "a real boot keeps its new tasks' wake-ups, and its interrupts" {
+    need_corpus
+    need protoc
+    ubt-read -q "$CORPUS/path/two-cpus/trace.dat" -o in.ubt
+    ubt-dump in.ubt | grep -E 'sched:sched_(waking|wakeup_new)' >events
+    wakings in.ubt >written
+    same "$(wc -l <written)" "$(wc -l <events)"
+    same "$(grep -cE ' (8|16)$' written)" "$(grep -c interrupt= events)"
+}
+
 @test "a gap is a loss, across which nothing runs" {
     need protoc
     schedule 'switch 1000 0 0 idle R 5 a' 'switch 2000 0 5 a R 6 b' loss 'switch 7000 0 6 b S 5 a' \

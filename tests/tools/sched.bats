@@ -33,12 +33,44 @@ example() {
 
 @test "worst: when, where, why, and what ran meanwhile" {
     example | ubt-sched -f worst --tsv | tr '\t' ' ' | gives \
-        'wait_ns tid comm time_ns elapsed_ns cpu cause waker_tid waker_comm ran_tid ran_comm ran_ns meanwhile' \
-        '600 1 a 1400 400 3 preempted - - 0 idle 500 0:500,3:100' \
-        '300 2 b 1100 100 0 woken 3 c 1 a 300 1:300' '10 2 b 2100 1100 0 woken 1 a 0 idle 10 0:10'
+        'wait_ns tid comm time_ns elapsed_ns cpu cause waker_tid waker_comm ran_tid ran_comm ran_ns meanwhile waker_context' \
+        '600 1 a 1400 400 3 preempted - - 0 idle 500 0:500,3:100 -' \
+        '300 2 b 1100 100 0 woken 3 c 1 a 300 1:300 -' '10 2 b 2100 1100 0 woken 1 a 0 idle 10 0:10 -'
     example | ubt-sched -f worst -n 2 | tail -n 2 | tr -s ' ' | gives \
         '600 ns 1 a 0.000001s 0.000000s 3 preempted idle 500 ns, c[3] 100 ns' \
         '300 ns 2 b 0.000001s 0.000000s 0 woken by c[3] a[1] 300 ns'
+}
+
+@test "the waker is the task of sched_waking, and a wake-up in an interrupt has none" {
+    # waker LINE...: of task 2, which then takes CPU 1 from task 3.
+    waker() {
+        schedule 'switch 0 0 0 i R 1 producer' 'switch 1 1 2 b S 3 bystander' "$@" 'switch 30 1 3 bystander S 2 b' |
+            tee in.ubt | columns waker_comm,waker_context -f worst
+    }
+    local remote='11ns cpu 1 thread 3 3 bystander event sched:sched_wakeup - pid=2,target_cpu=1'
+    waker 'context task' 'waking 10 0 1 2 b' 'context hard' "$remote" | gives 'producer task'
+    waker 'waking 10 0 1 2 b' "$remote" | gives 'producer -'
+    waker 'context task' "$remote" | gives 'bystander task'
+    waker 'context hard' "$remote" | gives '- -'
+    waker "$remote" | gives '- -'
+    waker 'waking 10 0 0 2 b' | gives '- -'
+    waker 'softirq_entry 9 0 1' 'waking 10 0 1 2 b' | gives '- softirq'
+    waker 'context soft' 'wakeup 10 0 1 2 b' | gives '- softirq'
+    waker 'context hard' 'waking 10 0 1 2 b' 'context task' "$remote" | gives '- hardirq'
+    contains "$(ubt-sched -f worst in.ubt)" 'woken by an interrupt'
+}
+
+@test "a real boot's wakers are those that trace-cmd's flags give" {
+    need_corpus
+    need trace-cmd
+    trace-cmd report -l -F sched_waking -i "$CORPUS/path/two-cpus/trace.dat" |
+        awk '/ sched_waking: / { match($0, / [0-9][dD.bX][.NnpbBlL][.hHsZz]/); flag = substr($0, RSTART + 4, 1)
+            print flag == "." ? "task" : flag == "s" ? "soft" : "hard" }' >theirs
+    ubt-read -q "$CORPUS/path/two-cpus/trace.dat" -o in.ubt
+    ubt-dump in.ubt | awk '/\tsched:sched_waking\t/ { print /interrupt=hard/ ? "hard" : /interrupt=soft/ ? "soft" : "task" }' |
+        diff theirs - | head
+    columns waker_context,waker_tid -f worst -n 0 in.ubt | sed 's/ [0-9]*$/ N/' | sort -u |
+        gives '- -' 'hardirq -' 'softirq -' 'task -' 'task N'
 }
 
 @test "worst explains only the last 4,096 runs of a wait" {
@@ -82,7 +114,7 @@ example() {
     early 'switch 0 0 0 i R 1 a' '' | gives '38 12 woken 2'
     early '' '' | gives '38 12 woken 2'
     early 'switch 0 0 0 i R 1 a' 'waking 40 1 4 1 a' | gives '10 40 woken 4'
-    early 'switch 0 0 0 i R 1 a' 'wakeup 45 1 4 1 a' | gives '5 45 woken 4'
+    early 'switch 0 0 0 i R 1 a' 'wakeup 45 1 4 1 a' | gives '5 45 woken 2'
 }
 
 @test "--cpu reports on some CPUs, with the figures of the whole trace" {

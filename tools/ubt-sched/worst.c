@@ -15,6 +15,7 @@ struct long_wait {
     uint32_t tid, comm, cpu;
     uint32_t waker_tid, waker_comm;
     enum wait_cause cause;
+    enum event_context waker_context;
     struct task_times ran;
 };
 
@@ -98,11 +99,12 @@ static void take_wait(void *context, const struct schedule_interval *interval)
         .waker_tid = NONE,
         .waker_comm = NONE,
         .cause = (enum wait_cause)task->cause,
+        .waker_context = (enum event_context)task->waker.context,
         .ran = history_during(&view->history, schedule, interval),
     };
 
-    if (task->waker != NONE)
-        name_waker(schedule, task->waker, &wait);
+    if (task->waker.thread != NONE)
+        name_waker(schedule, task->waker.thread, &wait);
     longest_waits_add(list, &wait, view->rows);
 }
 
@@ -157,6 +159,9 @@ static void put_cause(struct worst_view *view, struct table *table, const struct
     if (table->style == TABLE_TEXT && wait->waker_tid != NONE) {
         output_text(&view->text, " by ");
         describe_task(view, wait->waker_tid, wait->waker_comm);
+    } else if (table->style == TABLE_TEXT && wait->waker_context >= CONTEXT_SOFTIRQ) {
+        output_text(&view->text,
+                    wait->waker_context == CONTEXT_SOFTIRQ ? " by a softirq" : " by an interrupt");
     }
     put_text(table, &view->text);
     put_id(table, wait->waker_tid);
@@ -199,6 +204,11 @@ static void put_moment(struct table *table, struct output *text, uint64_t time)
     put_text(table, text);
 }
 
+static const char *const CONTEXT_NAMES[] = {[CONTEXT_UNKNOWN] = "",
+                                            [CONTEXT_TASK] = "task",
+                                            [CONTEXT_SOFTIRQ] = "softirq",
+                                            [CONTEXT_HARDIRQ] = "hardirq"};
+
 static const struct column COLUMNS[] = {
     {"wait_ns", "waited", COLUMN_DURATION},
     {"tid", "tid", COLUMN_ID},
@@ -215,6 +225,7 @@ static const struct column COLUMNS[] = {
     {"ran_comm", NULL, COLUMN_TEXT},
     {"ran_ns", NULL, COLUMN_DURATION},
     {"meanwhile", "meanwhile", COLUMN_TEXT},
+    {"waker_context", NULL, COLUMN_TEXT},
 };
 
 void show_worst(struct sched *sched)
@@ -240,6 +251,8 @@ void show_worst(struct sched *sched)
         put_id(&table, wait->cpu);
         put_cause(&view, &table, wait);
         put_task_times(&view, &table, wait);
+        output_text(&view.text, CONTEXT_NAMES[wait->waker_context]);
+        put_text(&table, &view.text);
     }
     table_end(&table);
     array_free(&view.certain.waits);
