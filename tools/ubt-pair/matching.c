@@ -3,9 +3,11 @@
 #include "tools/ubt-pair/rules.h"
 
 enum {
-    OPEN_MAX = 1024,            /* on one thread */
-    FILTERED_UNSEEN = NONE - 1, /* in `by_task`: all its events so far were dropped */
+    OPEN_MAX = 1024 /* on one thread */
 };
+
+/* In `by_task`: all its events so far were dropped. */
+static const uint32_t FILTERED_UNSEEN = NONE - 1;
 
 static const struct finding_kind INTERRUPTED_PAIRS = {
     "interrupted_pairs", SEVERITY_NOTICE, "calls that were open when events went missing",
