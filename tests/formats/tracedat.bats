@@ -180,6 +180,15 @@ agrees() {
     done
 }
 
+@test "common_flags tell which events were in an interrupt" {
+    for layout in 6 '7 big'; do
+        for flags in 1 8 16 24 64 128; do
+            printf '%s\n' "flags $flags" "wakeup $((flags + 1)) 0 5 7 a"
+        done | mkdat $layout | ubt-read | ubt-dump | awk '{ print /interrupt=/ ? $NF : "-" }' |
+            gives - interrupt=hard interrupt=soft interrupt=hard interrupt=hard -
+    done
+}
+
 @test "no wait is made up while a CPU's events are missing" {
     # Task 7 could have run on CPU 1 between 20 and 900.
     printf '%s\n' 'wakeup 10 1 9 8 b' 'wakeup 20 0 0 7 a' 'switch 900 0 0 swapper R 7 a' \

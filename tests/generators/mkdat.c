@@ -21,6 +21,7 @@
  *     option ID TEXT                           with | for a newline
  *     symbol LINE, printk LINE                 of kallsyms, and of printk_formats
  *     cpus COUNT                               the machine has at least so many
+ *     flags NUMBER                             common_flags of the events that follow
  *     tsc MULTIPLIER SHIFT OFFSET
  *     instance NAME                            for the lines that follow
  */
@@ -197,11 +198,14 @@ static void put_task(uint64_t tid, struct span comm)
     put(&event, 120, 4);
 }
 
+static uint64_t common_flags;
+
 static void begin_event(uint64_t id, uint64_t tid)
 {
     output_clear(&event);
     put(&event, id, 2);
-    put(&event, 0, 2);
+    put(&event, common_flags, 1);
+    put(&event, 0, 1);
     put(&event, tid, 4);
 }
 
@@ -364,6 +368,8 @@ static void take_line(struct span word, struct span line)
         put_option(&dat.options, first, output_contents(&event));
     } else if (span_is(word, "cpus")) {
         dat.cpu_count = (uint32_t)max_u64(dat.cpu_count, first);
+    } else if (span_is(word, "flags")) {
+        common_flags = first;
     } else if (span_is(word, "tsc")) {
         put(&event, first, 4);
         put(&event, take_number(&line), 4);
