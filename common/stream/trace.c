@@ -1,6 +1,7 @@
 #include "common/stream/trace.h"
 
 #include "common/io/output.h"
+#include "common/io/secrets.h"
 
 static void free_part(struct trace_part *part)
 {
@@ -139,6 +140,9 @@ void trace_label_frames(struct trace *trace)
         describe_unnamed(&text, frame,
                          frame->module == NONE ? NULL : &part->modules.items[frame->module]);
         frame->label = names_intern(&trace->labels, output_contents(&text));
+        if (trace_frame_is_kernel(trace, (uint32_t)part->labelled_frames) &&
+            span_starts_with(output_contents(&text), "0x"))
+            secrets_note();
     }
     for (; part->labelled_sites < part->sites.count; part->labelled_sites++) {
         struct site *site = &part->sites.items[part->labelled_sites];

@@ -1,5 +1,7 @@
 #include "common/stream/values.h"
 
+#include "common/io/secrets.h"
+
 static void output_hex_bytes(struct output *out, struct span bytes)
 {
     static const char digits[] = "0123456789abcdef";
@@ -20,6 +22,7 @@ void output_value(struct output *out, const struct trace *trace, uint32_t kind, 
         output_signed(out, (int64_t)value.number);
         break;
     case FIELD_HEX:
+        secrets_note_pointer(value.number);
         output_format(out, "0x%" PRIx64, value.number);
         break;
     case FIELD_REAL:

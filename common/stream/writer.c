@@ -1,7 +1,9 @@
 /* Parts and records. */
 #include "common/stream/writer.h"
 
+#include "common/base/cursor.h"
 #include "common/base/diag.h"
+#include "common/io/secrets.h"
 
 enum {
     NOTICES_SHOWN = 3
@@ -40,11 +42,42 @@ struct writer *writer_open(struct output *out)
     return writer;
 }
 
+static bool has_hex_field(struct cursor type)
+{
+    cursor_varint(&type);
+    cursor_counted(&type);
+    cursor_counted(&type);
+    for (uint64_t left = cursor_varint(&type); left > 0 && !type.overrun; left--) {
+        if (cursor_varint(&type) == FIELD_HEX)
+            return true;
+        cursor_counted(&type);
+    }
+    return false;
+}
+
+/*
+ * Judged by the definitions as they go out, since a filter may copy records and never decode its
+ * blocks. The kernel's frames keep their addresses when named, and a field in hex may be a pointer.
+ */
+static bool brings_secrets(uint32_t type, struct span body)
+{
+    struct cursor cursor = cursor_over(body, false);
+
+    if (type == RECORD_MODULE) {
+        const uint64_t kind = cursor_varint(&cursor);
+
+        return kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE;
+    }
+    return type == RECORD_STACK_COPY || (type == RECORD_EVENT_TYPE && has_hex_field(cursor));
+}
+
 void writer_put_record(struct writer *writer, uint32_t type, struct span body)
 {
     if (body.length > RECORD_SIZE_MAX)
         fail("a name or an event of %zu bytes is more than a stream's record can hold (16 MiB)",
              body.length);
+    if (brings_secrets(type, body))
+        secrets_note();
     output_little_endian(writer->out, (uint64_t)body.length << 8 | type, RECORD_HEADER_SIZE);
     output_span(writer->out, body);
     writer->part.used = true;

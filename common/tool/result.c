@@ -11,6 +11,7 @@
 #include "common/base/diag.h"
 #include "common/base/memory.h"
 #include "common/io/descriptor.h"
+#include "common/io/secrets.h"
 
 enum {
     LINKS_MAX = 40
@@ -19,6 +20,16 @@ enum {
 static char *final_path;
 static char *temporary_path;
 static volatile sig_atomic_t temporary_exists;
+static mode_t final_mode;
+
+/* What the shell gives a new file. Any other mode is the user's choice, and is kept. */
+static mode_t default_mode(void)
+{
+    const mode_t mask = umask(0);
+
+    umask(mask);
+    return 0666 & ~mask;
+}
 
 static size_t directory_length(const char *path)
 {
@@ -64,12 +75,10 @@ static int create_temporary(const char *path)
     return fd;
 }
 
-/* `existing` is NULL for a new file. */
+/* `existing` is NULL for a new file. Until it is committed, only the owner may open it. */
 static int open_temporary(const char *path, const struct stat *existing)
 {
-    const mode_t mask = umask(0);
-
-    umask(mask);
+    final_mode = existing ? existing->st_mode & 0777 : default_mode();
     final_path = follow_links(path);
     temporary_path =
         format_string("%.*s.ubt.XXXXXX", (int)directory_length(final_path), final_path);
@@ -81,8 +90,6 @@ static int open_temporary(const char *path, const struct stat *existing)
     if (existing && fchown(fd, existing->st_uid, existing->st_gid) != 0 &&
         fchown(fd, (uid_t)-1, existing->st_gid) != 0)
         diag_info("%s: cannot keep its owner and group: %s", path, strerror(errno));
-    /* Some file systems have no modes; the contents matter more. */
-    fchmod(fd, existing ? existing->st_mode & 0777 : 0666 & ~mask);
     return fd;
 }
 
@@ -128,11 +135,23 @@ int result_open_fifo(const char *path)
     return open(path, O_WRONLY | O_CLOEXEC);
 }
 
+/* As after the shell's ">". A file that has contents may be a log, which others write to as well.
+ */
+static bool is_just_created(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0 &&
+           (status.st_mode & 0777) == default_mode();
+}
+
 struct output result_open(const char *path)
 {
     const bool standard = result_is_standard(path);
     const int fd = standard ? STDOUT_FILENO : open_path(path);
 
+    if (!temporary_exists && is_just_created(fd))
+        secrets_guard_file(fd);
     descriptor_widen_pipe(fd);
     return output_to_descriptor(fd, standard ? "standard output" : path);
 }
@@ -141,6 +160,11 @@ void result_commit(struct output *out)
 {
     output_flush(out);
     out->broken = true; /* nothing more may be written, whatever happens next */
+    if (temporary_exists && secrets_are_in_result() && final_mode == default_mode())
+        final_mode &= S_IRWXU;
+    /* Some file systems have no modes; the contents matter more. */
+    if (temporary_exists)
+        fchmod(out->fd, final_mode);
     if (close(out->fd) != 0 && errno != EINTR)
         fail("%s: cannot write: %s", out->name, strerror(errno));
     if (temporary_exists && rename(temporary_path, final_path) != 0)

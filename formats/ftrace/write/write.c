@@ -2,6 +2,7 @@
 
 #include "common/base/diag.h"
 #include "common/io/descriptor.h"
+#include "common/io/secrets.h"
 #include "formats/ftrace/dat.h"
 #include "formats/ftrace/write/header.h"
 #include "formats/ftrace/write/pages.h"
@@ -66,6 +67,8 @@ static struct dat_place place_of(struct dat_writer *writer, uint32_t frame_id)
 
     const struct frame *frame = &writer->trace->part.frames.items[frame_id];
 
+    if (frame->linked != 0 && trace_frame_is_kernel(writer->trace, frame_id))
+        secrets_note();
     return dat_symbols_use(&writer->symbols, frame->linked, frame->named ? frame->offset : 0,
                            trace_label(writer->trace, frame->label));
 }
