@@ -74,11 +74,20 @@ struct module {
     struct span path;
     struct span build_id;
     struct span anchor;
+    uint64_t size; /* of the kernel's mapping, from `base`; 0 if unknown */
     /* Of the file that was mapped; all 0 if unknown. They follow in a record of their own. */
     uint64_t device; /* major << 32 | minor */
     uint64_t inode;
     uint64_t generation; /* of the inode */
+    uint64_t version;    /* of the contents, from their time and size; or VERSION_OVERWRITTEN */
 };
+
+enum {
+    VERSION_OVERWRITTEN = 1 /* the mapped contents were gone before the source saw them */
+};
+
+/* The fact that a part's source knew what was mapped, so a frame without a module is in nothing. */
+#define FACT_MAPPINGS "mappings"
 
 enum frame_kind {
     FRAME_FUNCTION,    /* the entry point of a function that was called */

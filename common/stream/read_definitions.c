@@ -45,6 +45,7 @@ static void read_module(struct record_body *body, struct record *record)
     module.path = take_kept(body);
     module.build_id = take_kept(body);
     module.anchor = take_kept(body);
+    module.size = body->cursor.left > 0 ? take_number(body) : 0;
     record->id = (uint32_t)body->part->modules.count;
     array_push(&body->part->modules, module);
 }
@@ -58,6 +59,7 @@ static void read_inode(struct record_body *body, struct record *record)
     module->device = take_number(body);
     module->inode = take_number(body);
     module->generation = take_number(body);
+    module->version = body->cursor.left > 0 ? take_number(body) : 0;
 }
 
 static void read_frame(struct record_body *body, struct record *record)

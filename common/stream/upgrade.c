@@ -111,11 +111,22 @@ static void find_main_site(struct stream_reader *reader, struct record *record)
     site->is_main = true;
 }
 
+/* Only perf's records told of mappings. This needs no blocks, so every tool gets it. */
+static void state_mappings(struct stream_reader *reader, struct fact fact)
+{
+    if (span_is(fact.key, "format") && span_is(fact.value, "perf") &&
+        trace_fact(reader->trace, FACT_NOT_UPGRADED).length > 0 &&
+        trace_fact(reader->trace, FACT_MAPPINGS).length == 0)
+        insert_fact(reader, FACT_MAPPINGS);
+}
+
 bool upgrade_definition(struct stream_reader *reader, struct record *record)
 {
     struct upgrade *upgrade = &reader->upgrade;
     struct trace *trace = reader->trace;
 
+    if (record->type == RECORD_FACT)
+        state_mappings(reader, trace->part.facts.items[record->id]);
     if (reader->handlers->skips_blocks)
         return true;
     if (record->type == RECORD_FACT &&

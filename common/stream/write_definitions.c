@@ -48,6 +48,7 @@ void writer_inode(struct writer *writer, uint32_t id, const struct module *modul
     output_varint(body, module->device);
     output_varint(body, module->inode);
     output_varint(body, module->generation);
+    output_varint(body, module->version);
     end_record(writer, RECORD_INODE);
 }
 
@@ -61,6 +62,7 @@ uint32_t writer_module(struct writer *writer, const struct module *module)
     output_counted(body, module->path);
     output_counted(body, module->build_id);
     output_counted(body, module->anchor);
+    output_varint(body, module->size);
     end_record(writer, RECORD_MODULE);
     if (module->inode != 0)
         writer_inode(writer, writer->part.modules, module);

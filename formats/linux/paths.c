@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
@@ -80,18 +79,6 @@ bool paths_are_one_file(const char *a, const char *b)
 
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
-}
-
-bool file_has_device(const struct stat *status, const struct module *module)
-{
-    return ((uint64_t)major(status->st_dev) << 32 | minor(status->st_dev)) == module->device;
-}
-
-bool file_has_inode(const struct stat *status, const struct module *module)
-{
-    /* overlayfs may put the number of the layer in the high bits. */
-    return file_has_device(status, module) ? status->st_ino == module->inode
-                                           : (uint32_t)status->st_ino == (uint32_t)module->inode;
 }
 
 uint32_t file_generation(const char *path)

@@ -2,9 +2,7 @@
 #ifndef UBT_LINUX_PATHS_H
 #define UBT_LINUX_PATHS_H
 
-#include <sys/stat.h>
-
-#include "common/stream/format.h"
+#include "common/source/mapped_file.h"
 
 /*
  * Where `path` leads for a process whose root directory is `root`: neither ".." nor a symbolic link
@@ -15,10 +13,6 @@ char *path_under(const char *root, const char *path);
 /* False if either leads nowhere. */
 bool paths_are_one_file(const char *a, const char *b);
 
-/* Whether a file is on the device that a module was mapped from. */
-bool file_has_device(const struct stat *status, const struct module *module);
-/* Whether it has the module's inode. On btrfs and overlayfs, the device differs even so. */
-bool file_has_inode(const struct stat *status, const struct module *module);
 /* The generation of a regular file's inode, or 0 if its file system does not tell. */
 uint32_t file_generation(const char *path);
 

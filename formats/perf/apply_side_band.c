@@ -20,6 +20,16 @@ static struct span take_text(struct side_band *record)
     return span_until_nul(cursor_bytes(&record->body, record->body.left));
 }
 
+/* What perf makes up for a running process has no time, and comes before all else. */
+static struct mapping_time time_of_mapping(const struct side_band *record)
+{
+    const struct perf_session *session = record->session;
+
+    return (struct mapping_time){record->trailer->time != 0 ? record->trailer->time
+                                                            : session->newest,
+                                 max_u64(session->newest, session->last_sample), session->written};
+}
+
 static void apply_mapping(struct side_band *record)
 {
     struct cursor *body = &record->body;
@@ -46,6 +56,7 @@ static void apply_mapping(struct side_band *record)
         cursor_skip(body, 2 * sizeof(uint32_t));
     mapping.path = take_text(record);
     mapping.is_data = record->misc & MISC_MMAP_DATA;
+    mapping.time = time_of_mapping(record);
     if (mode < MISC_OTHER)
         memory_map_add(&record->session->map, &mapping);
 }

@@ -15,6 +15,7 @@ enum {
     FEATURE_CPU_COUNTS = 7,
     FEATURE_COMMAND_LINE = 11,
     FEATURE_EVENT_DESC = 12,
+    FEATURE_SAMPLE_TIMES = 21,
     FEATURE_DIRECTORY = 24,
     /* simpleperf's */
     FEATURE_SYMBOLS = 128,
@@ -145,8 +146,9 @@ bool perf_feature_is_used(uint64_t feature)
 {
     return (feature >= FEATURE_TRACING_DATA && feature <= FEATURE_CPU_COUNTS) ||
            feature == FEATURE_COMMAND_LINE || feature == FEATURE_EVENT_DESC ||
-           feature == FEATURE_DIRECTORY || feature == FEATURE_SYMBOLS ||
-           feature == FEATURE_META_INFO || feature == FEATURE_PROTOBUF_SYMBOLS;
+           feature == FEATURE_SAMPLE_TIMES || feature == FEATURE_DIRECTORY ||
+           feature == FEATURE_SYMBOLS || feature == FEATURE_META_INFO ||
+           feature == FEATURE_PROTOBUF_SYMBOLS;
 }
 
 void perf_read_feature(struct perf_file *file, uint64_t feature, struct span bytes, uint64_t offset)
@@ -170,6 +172,12 @@ void perf_read_feature(struct perf_file *file, uint64_t feature, struct span byt
         read_cpu_counts(file, &cursor);
     } else if (feature == FEATURE_COMMAND_LINE) {
         read_command_line(file, &cursor);
+    } else if (feature == FEATURE_SAMPLE_TIMES) {
+        cursor_u64(&cursor);
+
+        const uint64_t last = cursor_u64(&cursor);
+
+        file->session->last_sample = last < OFF_CPU_TIME ? last : 0;
     } else if (feature == FEATURE_META_INFO) {
         simpleperf_read_meta_info(file, &cursor);
     } else if (feature == FEATURE_SYMBOLS || feature == FEATURE_PROTOBUF_SYMBOLS) {

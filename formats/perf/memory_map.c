@@ -18,6 +18,7 @@ static uint32_t module_place(struct memory_map *map, struct module module, struc
     output_varint(&key, module.device);
     output_varint(&key, module.inode);
     output_varint(&key, module.generation);
+    output_varint(&key, module.version);
     output_counted(&key, module.path);
     output_counted(&key, module.build_id);
     output_counted(&key, module.anchor);
@@ -88,6 +89,24 @@ static uint32_t jit_module_place(struct memory_map *map, uint32_t pid, uint32_t 
     return place;
 }
 
+/* A module that has a listed build-id goes by that alone, if it is the mapped file's. */
+static struct module with_inode(const struct memory_map *map, struct module module,
+                                const struct new_mapping *mapping)
+{
+    struct module file = module;
+
+    file.device = mapping->device;
+    file.inode = mapping->inode;
+    file.generation = mapping->generation;
+    if (names_find(&map->build_id_paths, mapping->path) == NONE)
+        file.version = mapping->is_data ? 0 : overwrites_version(&file, mapping->time);
+    else if (overwrites_during_recording(&file, mapping->time))
+        file.version = VERSION_OVERWRITTEN;
+    else
+        return module;
+    return file;
+}
+
 static uint32_t file_module_place(struct memory_map *map, const struct new_mapping *mapping,
                                   uint32_t root)
 {
@@ -98,12 +117,8 @@ static uint32_t file_module_place(struct memory_map *map, const struct new_mappi
         snprintf(root_path, sizeof root_path, "/proc/%" PRIu32 "/root", root);
         module.anchor = span_of(root_path);
     }
-    /* A build-id tells files apart better. */
-    if (mapping->inode != 0 && names_find(&map->build_id_paths, mapping->path) == NONE) {
-        module.device = mapping->device;
-        module.inode = mapping->inode;
-        module.generation = mapping->generation;
-    }
+    if (mapping->inode != 0)
+        module = with_inode(map, module, mapping);
     return module_place(map, module, (struct span){0});
 }
 
@@ -181,6 +196,8 @@ static void add_to_kernel(struct memory_map *map, const struct new_mapping *mapp
     if (span_take_prefix(&anchor, KERNEL_PATH)) {
         module = (struct module){MODULE_KERNEL, mapping->file_offset, .path = span_of(KERNEL_PATH),
                                  mapping->build_id, anchor};
+        if (module.base != 0 && placed.end > module.base)
+            module.size = placed.end - module.base;
         map->kernel_plus_one = module_place(map, module, (struct span){0}) + 1;
         if (module.base != 0)
             add_kernel_code(map, module.base, map->kernel_plus_one - 1);
@@ -245,7 +262,7 @@ static struct span find_build_id(struct memory_map *map, const struct module *mo
 
 static uint32_t define_module(struct memory_map *map, struct module *module)
 {
-    if (module->build_id.length == 0)
+    if (module->build_id.length == 0 && module->version != VERSION_OVERWRITTEN)
         module->build_id = find_build_id(map, module);
     return writer_module(map->writer, module);
 }

@@ -7,6 +7,7 @@
 
 #include "common/source/frame_table.h"
 #include "formats/elf/identity.h"
+#include "formats/perf/overwrites.h"
 #include "formats/perf/space.h"
 
 enum {
@@ -86,6 +87,7 @@ struct new_mapping {
     struct span symbol;                 /* may be empty */
     uint64_t device, inode, generation; /* as in struct module */
     bool is_data;                       /* not executable */
+    struct mapping_time time;
 };
 
 void memory_map_add(struct memory_map *map, const struct new_mapping *mapping);

@@ -1,4 +1,7 @@
 /* Walks the records of a file, and decides when those that are held can be released. */
+#include <sys/stat.h>
+
+#include "common/base/clock.h"
 #include "common/base/cursor.h"
 #include "formats/perf/file.h"
 #include "formats/perf/walk.h"
@@ -287,6 +290,10 @@ static void walk_records(struct file_walk walk)
 
 void perf_read_records(struct perf_file *file, struct input *in, uint64_t end)
 {
+    struct stat status;
+
+    if (fstat(in->fd, &status) == 0 && S_ISREG(status.st_mode))
+        file->session->written = clock_nanoseconds(status.st_mtim);
     walk_records((struct file_walk){file, .at = {in, file->big_endian, .end = end}});
     if (!packed_has_pieces(&file->packed))
         return;

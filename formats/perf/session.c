@@ -22,6 +22,7 @@ struct perf_session *perf_session_new(struct writer *writer, bool big_endian)
     session->chains.table.writer = writer;
     session->chains.map = &session->map;
     session->events.big_endian = session->chains.big_endian = big_endian;
+    writer_fact(writer, FACT_MAPPINGS, "1");
     return session;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/io/descriptor.h"
+#include "common/source/mapped_file.h"
 
 /* Opening a device can have side effects, so this comes before any open(). */
 static bool is_regular(const char *path, struct stat *status)
@@ -33,9 +34,11 @@ struct input *open_regular_file(const char *path)
     return fd < 0 ? NULL : input_from_descriptor(fd, path);
 }
 
-static uint32_t identify(struct files *files, const struct stat *status)
+/* A program that is written to becomes another file. A JIT map `grows`, and stays the same. */
+static uint32_t identify(struct files *files, const struct stat *status, bool grows)
 {
-    const uint64_t key[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+    const uint64_t key[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino,
+                            grows ? 0 : file_version(status)};
     const uint32_t file_id = names_intern(&files->file_ids, span_of_bytes(key, sizeof key));
 
     array_extend(&files->known, (size_t)file_id + 1);
@@ -43,11 +46,11 @@ static uint32_t identify(struct files *files, const struct stat *status)
 }
 
 /* Files in /proc and the like have size 0, and reading some of them consumes their data. */
-static uint32_t identify_path(struct files *files, const char *path)
+static uint32_t identify_path(struct files *files, const char *path, bool grows)
 {
     struct stat status;
 
-    return is_regular(path, &status) && status.st_size > 0 ? identify(files, &status) : NONE;
+    return is_regular(path, &status) && status.st_size > 0 ? identify(files, &status, grows) : NONE;
 }
 
 /* NULL unless it is still the file that it was, and is ELF. */
@@ -59,7 +62,7 @@ static struct input *open_elf(struct files *files, const char *path, uint32_t fi
 
     if (fd < 0)
         return NULL;
-    if (identify(files, &status) == file_id &&
+    if (identify(files, &status, false) == file_id &&
         descriptor_read_at(fd, magic, sizeof magic, 0) == (ssize_t)sizeof magic &&
         elf_recognise(span_of_bytes(magic, sizeof magic)))
         return input_from_descriptor(fd, path);
@@ -108,7 +111,7 @@ static struct binary *add_binary(struct files *files, const struct input *in)
 
 struct binary *files_binary(struct files *files, const char *path)
 {
-    const uint32_t file_id = identify_path(files, path);
+    const uint32_t file_id = identify_path(files, path, false);
 
     if (file_id == NONE || files->known.items[file_id].binary)
         return file_id == NONE ? NULL : files->known.items[file_id].binary;
@@ -263,7 +266,7 @@ struct elf_contents binary_loaded_from(struct files *files, struct binary *binar
 
 struct jit_file *files_jit_map(struct files *files, const char *path)
 {
-    const uint32_t file_id = identify_path(files, path);
+    const uint32_t file_id = identify_path(files, path, true);
 
     if (file_id == NONE)
         return NULL;

@@ -40,7 +40,7 @@ struct known_file {
 };
 
 struct files {
-    struct names file_ids; /* a device and an inode */
+    struct names file_ids; /* a device, an inode and a version */
     ARRAY(struct known_file) known;
     ARRAY(struct binary *) binaries;
 };

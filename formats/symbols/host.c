@@ -50,6 +50,7 @@ bool host_file_has_changed(const char *path, const struct module *module, struct
     const uint32_t generation = same_device && module->generation != 0 ? file_generation(path) : 0;
 
     return (generation != 0 && generation != module->generation) ||
+           (module->version != 0 && module->version != file_version(&status)) ||
            (origin.ended_by.tv_sec != 0 && is_after(status.st_mtim, origin.ended_by));
 }
 

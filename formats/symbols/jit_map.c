@@ -66,6 +66,11 @@ const struct symbol *jit_map_find(const struct jit_map *map, uint64_t address)
     return NULL;
 }
 
+bool jit_map_is_unfinished(const struct jit_map *map, const struct symbol *symbol)
+{
+    return symbol && map->resume < map->size && symbol == array_last(&map->list);
+}
+
 void jit_map_free(struct jit_map *map)
 {
     for (size_t i = 0; i < map->layers.count; i++)

@@ -28,6 +28,8 @@ bool jit_map_is_named(struct span path);
 void jit_map_update(struct jit_map *map, struct input *in);
 /* Good until the next update, though its name stays. NULL if no line covers the address. */
 const struct symbol *jit_map_find(const struct jit_map *map, uint64_t address);
+/* Whether a symbol, which may be NULL, is from a last line that has no line end yet. */
+bool jit_map_is_unfinished(const struct jit_map *map, const struct symbol *symbol);
 void jit_map_free(struct jit_map *map);
 
 #endif

@@ -313,3 +313,28 @@ END
     [ ! -d /sys/bus/event_source/devices/kprobe ] || skip 'this kernel has them'
     refuses 'kprobe/vfs_read: this kernel has no kprobes' ubt-record -p kprobe/vfs_read true
 }
+
+@test "a program that is overwritten between two runs lends no names to the first" {
+    need_recording
+    for name in first later; do
+        echo "void $name(void) { for (volatile int i = 0; i < 1e8; i++); } int main(void) { $name(); }" |
+            cc -xc - -Wl,--build-id=none -o $name
+    done
+    cp first program
+    ubt-record -q -e cpu-clock -- sh -c './program; cp later program; ./program' >in.ubt
+    ubt-symbolize -q in.ubt | ubt-fold -q -f samples >folded
+    grep -q '^program;\[program\] ' folded
+    grep -q '^program;later ' folded
+}
+
+@test "a JIT map that is written at exit names a recording that is piped" {
+    need_recording
+    [ "$(uname -m)" = x86_64 ] || skip 'the workload is x86-64 code'
+    cc -o late-jit "$ROOT/tests/workloads/late-jit.c"
+    for when in late early; do
+        ubt-record -q -e cpu-clock -- ./late-jit $when 2>map | ubt-symbolize -q | ubt-fold -q -f samples >folded
+        rm "$(cat map)"
+        grep -q '^late-jit;compiled ' folded
+        run -1 grep -E ';(comp|\[perf-.*) ' folded
+    done
+}

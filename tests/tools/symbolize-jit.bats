@@ -69,6 +69,41 @@ load ../lib/symbolize
     ubt-fold -f samples --no-thread out.ubt | gives 'early 1' 'early;late 1'
 }
 
+# live_jit_stream TEXT FILE: a sample of this shell's JIT code. Then waits up to 5 s for TEXT in FILE.
+live_jit_stream() {
+    SETTINGS=pipe recording "feature number=3 text=$(uname -n)" \
+        "mmap pid=$$ start=0x1000 length=0x9000 path=//anon" "sample pid=$$ chain=user,0x1000"
+    ubt-read perf.data
+    for _ in {1..500}; do
+        if grep -qas "$1" "$2"; then return; fi
+        sleep 0.01
+    done
+    return 1
+}
+
+@test "a live stream is held for a map that is missing, lacks the code, or ends inside its name" {
+    mkdir tmp
+    for start in '' '2000 10 other\n' '1000 10 la'; do
+        for option in --strict --inline; do
+            rm -f messages
+            printf %b "$start" >tmp/perf-$$.map
+            # shellcheck disable=SC2094 # the writer waits for the message
+            { live_jit_stream 'is held' messages && echo '1000 10 late' >tmp/new &&
+                { printf %b "${start%1000*}" && cat tmp/new; } >tmp/perf-$$.map; } |
+                ubt-symbolize -v $option --symfs . 2>messages | ubt-fold -f samples --no-thread | gives 'late 1'
+        done
+    done
+}
+
+@test "a live stream is not held if the map has the code, or with --no-wait" {
+    mkdir tmp
+    # shellcheck disable=SC2094 # the writer waits for the stream to come out
+    live_jit_stream 'perf-[0-9]*.map' out.ubt | ubt-symbolize -q --no-wait --symfs . >out.ubt
+    echo '1000 10 early' >tmp/perf-$$.map
+    # shellcheck disable=SC2094
+    live_jit_stream early out.ubt | ubt-symbolize --symfs . >out.ubt
+}
+
 # named_by_map NAME...: records a sample in each, and writes a JIT map of them under this directory.
 named_by_map() {
     mkdir -p tmp

@@ -105,3 +105,65 @@ write_kallsyms() {
     by_address <"$recorded.kernel-leaf.folded" | cmp - ours
     same "$(wc -l <ours)" 235
 }
+
+# write_map START [SIZE]: as a System.map, with 16 functions of 256 KiB.
+write_map() {
+    {
+        printf '%x T %s\n' $(($1)) _text $(($1)) _stext $(($1 + ${2:-0x400000})) _etext
+        for i in {0..15}; do printf '%x T f%d\n' $(($1 + 0x100 + i * 0x40000)) "$i"; done
+        printf '%x D _edata\n' $(($1 + 0x800000))
+    } >System.map
+}
+
+@test "symbols as they were linked do not name samples of a kernel whose place is unknown" {
+    for start in $TEXT 0xffff800080000000 0xffffffff80000000; do
+        write_map "$start"
+        printf 'app 1 1.000000: 1 cpu-clock:\n\t%x [unknown] ([kernel.kallsyms])\n\n' \
+            $((start + 0x200110)) >perf.data
+        stacks -k System.map | gives '[kernel.kallsyms]'
+        contains "$(cat messages)" 'that KASLR may have moved: 1'
+        stacks -k System.map --force | gives f8
+        write_map $((start + 0x200000))
+        stacks -k System.map | gives f0
+        gives <messages
+    done
+}
+
+@test "traced functions show whether symbols are where the kernel was" {
+    write_map $TEXT
+    traced_at() {
+        for i in $(seq "${2:-9}"); do
+            printf ' 0)   1.000 us    |  0x%x();\n' $(($1 + 0x104 + i * 0x40000))
+        done | ubt-read -q |
+            ubt-symbolize -k System.map 2>messages | ubt-dump -q >dump
+    }
+    traced_at $TEXT
+    grep -qw f2 dump
+    gives <messages
+    traced_at $TEXT 2
+    contains "$(cat messages)" 'that KASLR may have moved: 2'
+    traced_at $((TEXT + 0x1000))
+    run -1 grep -w 'f[0-9]*' dump
+    contains "$(cat messages)" 'its functions start elsewhere'
+}
+
+@test "a list of a kernel of another size names neither the kernel nor its modules" {
+    mapped_with() {
+        recording "mmap pid=-1 mode=1 start=0xffffffff9a000000 length=$1 offset=0xffffffff9a000000 path=[kernel.kallsyms]_text" \
+            'mmap pid=-1 mode=1 start=0xffffffffc0002000 length=0x1000 path=[snd]' \
+            'sample mode=1 chain=kernel,0xffffffffc0002004,0xffffffff9a000110'
+    }
+    write_map $TEXT 0x400ef2
+    printf 'ffffffffc0002000 t probe\t[snd]\n' >>System.map
+    for length in 0x400ef2 0x800000 0x65ffffff; do
+        mapped_with $length
+        stacks --strict -k System.map | gives 'f0;probe'
+    done
+    for length in 0x400ef0 0x600000; do
+        mapped_with $length
+        stacks -k System.map | gives '[kernel.kallsyms];[snd]'
+        contains "$(cat messages)" "another kernel's: 2 (its code has another size)"
+        run -2 stacks --strict -k System.map
+        stacks --force -k System.map | gives 'f0;probe'
+    done
+}

@@ -232,6 +232,54 @@ sample_inode() {
     contains "$(cat messages)" 'changed since they were recorded: 1'
 }
 
+# overwritten_library: lib.so, and new.so with the same layout and other names.
+overwritten_library() {
+    library lib.so
+    sed 's/kept/else/g' lib.so >new.so
+    touch -d '1 hour ago' new.so
+}
+
+@test "a file that is overwritten in place gives no names, whenever that happens" {
+    for copy in cp 'cp -p'; do
+        overwritten_library
+        sample_inode "$(uname -n)" "$(inode_of lib.so)"
+        ubt-read perf.data >in.ubt
+        stacks --strict | gives kept
+        sleep 0.03
+        $copy new.so lib.so
+        stacks | gives '[lib.so]'
+        contains "$(cat messages)" 'changed since they were recorded: 1'
+        touch in.ubt
+        ubt-filter -q in.ubt | ubt-symbolize -q --inline | ubt-fold -q -f samples --no-thread | gives '[lib.so] 1'
+    done
+}
+
+@test "a new link to a file is no change" {
+    library lib.so
+    sample_inode "$(uname -n)" "$(inode_of lib.so)"
+    sleep 0.03
+    ln lib.so link
+    stacks --strict | gives kept
+}
+
+@test "what ran before a file was rebuilt during the recording has no names" {
+    library lib.so
+    mapping="mmap2 start=0x10000000 length=0x100000 path=$PWD/lib.so $(inode_of lib.so)"
+    sample="sample chain=user,$(at lib.so kept)"
+    for listed in comm "build_id path=$PWD/lib.so id=$(build_id lib.so) mode=2"; do
+        recording "feature number=3 text=$(uname -n)" "$listed" "$mapping time=1000" "$sample" \
+            "$mapping time=4000000000000000000" "$sample"
+        stacks | gives '[lib.so]' kept
+    done
+}
+
+@test "a piped recording does not name a file that is newer than the mapping" {
+    library lib.so
+    recording "feature number=3 text=$(uname -n)" "sample chain=user,$(at lib.so kept) time=1000000001" \
+        "mmap2 start=0x10000000 length=0x100000 path=$PWD/lib.so $(inode_of lib.so) time=1000000000"
+    gzip <perf.data | ubt-read | ubt-symbolize -q | ubt-fold -q -f samples --no-thread | gives '[lib.so] 1'
+}
+
 @test "neither .. nor a link leads out of --symfs" {
     sample_library lib.so
     mkdir -p root/lib root/tmp
@@ -299,4 +347,15 @@ sample_inode() {
     ubt-fold -f samples --no-thread named.ubt | gives 'shown;kept 1'
     ubt-symbolize named.ubt 2>messages | ubt-fold -f samples --no-thread | gives 'shown;kept 1'
     gives <messages
+}
+
+@test "a frame in no mapping is unknown only if the source knew the mappings, in any version" {
+    recording 'sample chain=user,0x1000'
+    ubt-read perf.data >in.ubt
+    stacks | gives '[unknown]'
+    LC_ALL=C sed 's/\x06format\x04perf/\x06format\x04frep/' in.ubt | ubt-symbolize | columns 9 | gives 'stack=[unknown]'
+    LC_ALL=C sed 's/mappings/sgnippam/' in.ubt >unmapped.ubt
+    ubt-symbolize unmapped.ubt | columns 9 | gives stack=0x1000
+    printf '\1' | dd of=unmapped.ubt bs=1 seek=10 conv=notrunc status=none
+    ubt-symbolize unmapped.ubt | columns 9 | gives 'stack=[unknown]'
 }

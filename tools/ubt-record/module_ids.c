@@ -44,6 +44,12 @@ static struct build_id read_from_kernel(const struct module *module)
     return build_id_of_kernel(span_take_until(&name, ']'));
 }
 
+static bool is_as_mapped(const struct stat *status, const struct module *module)
+{
+    return file_has_inode(status, module) &&
+           (module->version == 0 || module->version == file_version(status));
+}
+
 /* Only from the file that was mapped: its path may have another by now, or in this namespace. */
 static struct build_id read_from_mapped(const struct module *module)
 {
@@ -53,10 +59,10 @@ static struct build_id read_from_mapped(const struct module *module)
     struct build_id id = {0};
     struct stat status;
 
-    if (stat(own, &status) == 0 && (module->inode == 0 || file_has_inode(&status, module)))
+    if (stat(own, &status) == 0 && (module->inode == 0 || is_as_mapped(&status, module)))
         id = read_from_file(own);
     else if (stat(path, &status) == 0 && file_has_device(&status, module) &&
-             file_has_inode(&status, module))
+             is_as_mapped(&status, module))
         id = read_from_file(path);
     free(own);
     free(path);

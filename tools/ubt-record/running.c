@@ -192,8 +192,12 @@ void running_describe_kernel(struct memory_map *map)
 {
     struct new_mapping kernel = {.in_kernel = true, .path = span_of(KERNEL_PATH "_stext")};
     struct output text = {0};
+    uint64_t end;
 
     running_kernel_symbol("_stext", &kernel.file_offset);
+    kernel.start = kernel.file_offset;
+    if (kernel.start != 0 && running_kernel_symbol("_etext", &end) && end > kernel.start)
+        kernel.length = end - kernel.start;
     memory_map_add(map, &kernel);
     if (kernel_file_read(&text, "/proc/modules"))
         for (struct span rest = output_contents(&text); rest.length > 0;)

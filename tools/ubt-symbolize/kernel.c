@@ -187,8 +187,8 @@ static void use_vmlinux(struct kernels *kernels, struct kernel_view *view, struc
         view->damaged = found.symbols;
 }
 
-struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
-                               const struct module *kernel, struct origin origin)
+static struct kernel_view find_first(struct kernels *kernels, struct search *search,
+                                     const struct module *kernel, struct origin origin)
 {
     const struct build_id id = build_id_of(kernel->build_id);
     struct kernel_view view = {0};
@@ -203,14 +203,51 @@ struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
     return view;
 }
 
-struct kernel_view kernel_find_with_dwarf(struct kernels *kernels, struct search *search,
-                                          const struct module *kernel, struct origin origin)
+/* Whether a list is a copy of this machine's, to judge by where it has the kernel's code. */
+static bool is_like_running(struct kernels *kernels, const struct kallsyms *table)
 {
+    const struct kallsyms *running = table_of_listing(kernels, RUNNING_SYMBOLS);
+    const struct span end = span_of("_etext");
+
+    return running && kallsyms_anchor(table, end) != 0 &&
+           kallsyms_anchor(table, end) == kallsyms_anchor(running, end);
+}
+
+static enum kernel_fit judge(struct kernels *kernels, struct search *search,
+                             const struct kernel_view *view, const struct trace *trace,
+                             const struct module *kernel)
+{
+    const struct build_id id = build_id_of(kernel->build_id);
+
+    if (kernels->given && strcmp(kernels->given_path, RUNNING_SYMBOLS) == 0 && id.length > 0 &&
+        search_running_id(search)->length > 0 && !build_id_equal(&id, search_running_id(search)))
+        return KERNEL_OTHER_BUILD;
+
+    const enum kernel_fit fit = kernel_fit_of(view->table, kernel, &trace->part);
+
+    /* What was found without the user's help was chosen by its build-id or its address. */
+    if (fit == KERNEL_OTHER_SIZE && !kernels->given && !search->root)
+        return KERNEL_FITS;
+    /* A kernel that runs where it was linked has no slide. */
+    return fit == KERNEL_UNKNOWN_SLIDE && is_like_running(kernels, view->table) ? KERNEL_FITS : fit;
+}
+
+struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
+                               const struct trace *trace, const struct module *kernel,
+                               bool wants_dwarf)
+{
+    const struct origin origin = search_origin(search, trace);
     struct kernel_view view = {0};
 
-    if (!kernels->given && build_id_of(kernel->build_id).length > 0)
+    if (wants_dwarf && !kernels->given && build_id_of(kernel->build_id).length > 0)
         use_vmlinux(kernels, &view, search, kernel, origin);
-    return view.dwarf ? view : kernel_find(kernels, search, kernel, origin);
+    if (!view.dwarf)
+        view = find_first(kernels, search, kernel, origin);
+
+    const enum kernel_fit fit =
+        view.table && !kernels->forced ? judge(kernels, search, &view, trace, kernel) : KERNEL_FITS;
+
+    return fit == KERNEL_FITS ? view : (struct kernel_view){.fit = fit};
 }
 
 static bool is_other_build(const char *name, const struct module *module)
@@ -226,7 +263,7 @@ struct kernel_view kernel_find_module(const struct kernel_view *kernel, const st
 {
     char *name = kallsyms_module_name(module->path);
     const uint32_t id = kernel->table ? names_find(&kernel->table->modules, span_of(name)) : NONE;
-    struct kernel_view view = {.is_hidden = kernel->is_hidden};
+    struct kernel_view view = {.is_hidden = kernel->is_hidden, .fit = kernel->fit};
 
     if (id != NONE && !(kernel->is_running && is_other_build(name, module))) {
         view.table = kernel->table;

@@ -2,8 +2,8 @@
 #ifndef UBT_SYMBOLIZE_KERNEL_H
 #define UBT_SYMBOLIZE_KERNEL_H
 
-#include "formats/symbols/listing/kallsyms.h"
 #include "formats/symbols/modules.h"
+#include "tools/ubt-symbolize/kernel_fit.h"
 
 struct kernels {
     const char *given_path; /* -k, or NULL */
@@ -23,16 +23,18 @@ struct kernel_view {
     struct binary *dwarf; /* the vmlinux that the table is from, if it has debug information */
     struct binary *other_build;
     struct binary *damaged;
+    enum kernel_fit fit; /* of symbols that were found; unless they fit, there is no table */
 };
 
 /* Reads the file that the user gave, if any. Fails if it is of no use. */
 void kernels_load_given(struct kernels *kernels, struct files *files);
-/* `kernel` is the recording's module of kind MODULE_KERNEL, or a zeroed one if it has none. */
+/*
+ * `kernel` is the recording's module of kind MODULE_KERNEL, or a zeroed one if it has none. With
+ * `wants_dwarf`, a vmlinux with debug information and the recorded build-id comes first.
+ */
 struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
-                               const struct module *kernel, struct origin origin);
-/* The same, but a vmlinux with debug information and the recorded build-id comes first. */
-struct kernel_view kernel_find_with_dwarf(struct kernels *kernels, struct search *search,
-                                          const struct module *kernel, struct origin origin);
+                               const struct trace *trace, const struct module *kernel,
+                               bool wants_dwarf);
 /* The view of one of that kernel's modules. */
 struct kernel_view kernel_find_module(const struct kernel_view *kernel,
                                       const struct module *module);

@@ -18,6 +18,7 @@ enum {
     OPTION_INLINE,
     OPTION_LINES,
     OPTION_BOUNDS,
+    OPTION_NO_WAIT,
 };
 
 static const struct option_spec OPTIONS[] = {
@@ -29,9 +30,10 @@ static const struct option_spec OPTIONS[] = {
     {OPTION_LINES, "lines", NULL, "give each frame its source file and line"},
     {OPTION_BOUNDS, "bounds", NULL, "split what has no name into functions, by the unwind tables"},
     {OPTION_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names as the linker has them"},
+    {OPTION_NO_WAIT, "no-wait", NULL, "do not hold a live stream back for a JIT map"},
     {OPTION_BASE, "base", "ADDR", "count a U-Boot trace's offsets from this address in the map"},
     {OPTION_ALL, "all", NULL, "also pass on the symbols that the trace never uses"},
-    {OPTION_FORCE, "force", NULL, "use a map that seems to be another build's"},
+    {OPTION_FORCE, "force", NULL, "use symbols that seem to be of another build or boot"},
     {0},
 };
 
@@ -50,6 +52,7 @@ struct symbolizer {
     struct native native;
     struct sources sources;
     size_t frames_done;
+    bool never_waits;
 };
 
 static bool rewrites(const struct symbolizer *symbolizer)
@@ -85,6 +88,19 @@ static void name_new_frames(struct symbolizer *symbolizer)
     native_end_batch(&symbolizer->native, symbolizer->tool->writer);
 }
 
+/* A name must precede its frame's first use, and a JVM writes its map only when it exits. */
+static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
+{
+    struct input *in = symbolizer->tool->in;
+
+    if (in->seekable || symbolizer->never_waits ||
+        !native_awaits_jit_map(&symbolizer->native, &symbolizer->trace, frame))
+        return;
+    diag_info("a running process has code that is in no JIT map yet, so the rest of the stream "
+              "is held until it ends; --no-wait passes it on without those names");
+    input_make_seekable(in);
+}
+
 static void pass_record(void *context, const struct record *record)
 {
     struct symbolizer *symbolizer = context;
@@ -95,12 +111,14 @@ static void pass_record(void *context, const struct record *record)
         input_allow_backlog(symbolizer->tool->in);
     if (rewrites(symbolizer)) {
         sources_record(&symbolizer->sources, record);
-        return;
+    } else {
+        if (record_needs_names(record->type))
+            name_new_frames(symbolizer);
+        writer_copy(symbolizer->tool->writer, record->type, record->body);
     }
-    if (record->type == RECORD_CALLS || record->type == RECORD_EVENTS ||
-        record->type == RECORD_COUNT)
-        name_new_frames(symbolizer);
-    writer_copy(symbolizer->tool->writer, record->type, record->body);
+    /* Last, since it overwrites the record's body. */
+    if (record->type == RECORD_FRAME)
+        wait_for_jit_map(symbolizer, record->id);
 }
 
 static void pass_calls(void *context, struct call_run *run)
@@ -169,6 +187,9 @@ static void take_option(struct symbolizer *symbolizer, const struct given_option
         break;
     case OPTION_BOUNDS:
         native->wants_bounds = true;
+        break;
+    case OPTION_NO_WAIT:
+        symbolizer->never_waits = true;
         break;
     case OPTION_BASE:
         firmware->has_base = true;

@@ -1,5 +1,8 @@
 #include "tools/ubt-symbolize/native.h"
 
+#include <errno.h>
+#include <signal.h>
+
 #include "tools/ubt-symbolize/unnamed.h"
 
 /* The state of the search for one frame's name. */
@@ -8,22 +11,20 @@ struct frame_lookup {
     uint64_t back;    /* a call may be a function's last instruction, so look before its return */
     const struct symbol *symbol;
     struct binary *dwarf;
+    bool is_in_unfinished_line; /* of a JIT map */
 };
 
 static void seek_source(struct native *native, const struct trace *trace,
                         const struct module *module, struct module_symbols *source)
 {
     struct search *search = &native->search;
-    const struct origin origin = search_origin(search, trace);
 
     source->is_sought = true;
     if (module->kind == MODULE_KERNEL) {
-        source->kernel = search->wants_dwarf
-                             ? kernel_find_with_dwarf(&native->kernels, search, module, origin)
-                             : kernel_find(&native->kernels, search, module, origin);
+        source->kernel = kernel_find(&native->kernels, search, trace, module, search->wants_dwarf);
     } else if (module->kind == MODULE_KERNEL_MODULE) {
-        const struct kernel_view kernel =
-            kernel_find(&native->kernels, search, search_kernel_module(search, trace), origin);
+        const struct kernel_view kernel = kernel_find(&native->kernels, search, trace,
+                                                      search_kernel_module(search, trace), false);
 
         source->kernel = kernel_find_module(&kernel, module);
         if (!source->kernel.table && module->base != 0)
@@ -79,6 +80,7 @@ static void look_in_jit_maps(struct native *native, struct module_symbols *sourc
         source->has_jit_map = true;
         jit_file_update(jit->file, batch);
         lookup->symbol = jit_map_find(&jit->file->map, lookup->address - lookup->back);
+        lookup->is_in_unfinished_line = jit_map_is_unfinished(&jit->file->map, lookup->symbol);
     }
     source->sought_in_batch = batch;
 }
@@ -107,12 +109,48 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
     }
 }
 
-/* Only perf's records tell of mappings. Without them, an address is all that can be known. */
+static bool is_running(uint64_t pid)
+{
+    return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
+}
+
+/* A line without its end may have only the start of its name. */
+static bool has_whole_jit_name(struct native *native, const struct trace *trace,
+                               const struct frame *frame)
+{
+    struct frame_lookup lookup = {.address = frame->address, .back = frame->kind == FRAME_RETURN};
+
+    look_up(native, trace, frame->module, &lookup);
+    return lookup.symbol && !lookup.is_in_unfinished_line;
+}
+
+bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id)
+{
+    const struct frame *frame = &trace->part.frames.items[id];
+    const struct module *module =
+        frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
+
+    if (!module || module->kind != MODULE_ANONYMOUS ||
+        !search_origin(&native->search, trace).same_host ||
+        has_whole_jit_name(native, trace, frame))
+        return false;
+
+    /* In this order, since the process may write its map and exit at any moment. */
+    const bool may_write = is_running(module->base);
+
+    native->batches++;
+    if (!may_write || has_whole_jit_name(native, trace, frame))
+        return false;
+    native->batches++;
+    return true;
+}
+
+/* Without mappings, an address is all that can be known. */
 static bool stays_address(const struct trace *trace, const struct frame *frame)
 {
     return frame->module == NONE &&
            (frame->kind == FRAME_RETURN || frame->kind == FRAME_INSTRUCTION) &&
-           !span_is(trace_fact(trace, "format"), "perf");
+           trace_fact(trace, FACT_MAPPINGS).length == 0;
 }
 
 /* False if the name is to stay as it is. */

@@ -44,7 +44,7 @@ struct native {
     struct bounds bounds;
     struct demangler demangler;
     ARRAY(struct waiting_name) waiting; /* for the demangler */
-    uint64_t batches;                   /* how many have ended */
+    uint64_t batches;                   /* a JIT map is read again when this has grown */
     struct native_part part;
 };
 
@@ -62,6 +62,8 @@ struct code_place {
  */
 struct code_place native_name_frame(struct native *native, const struct trace *trace, uint32_t id,
                                     uint32_t output, struct writer *writer);
+/* Whether a frame is in code that a running process has yet to list in its JIT map. */
+bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id);
 /* For a frame of the caller's own. The name's text must last until native_end_batch(). */
 void native_write_name(struct native *native, uint32_t output, const struct frame_name *name,
                        struct writer *writer);

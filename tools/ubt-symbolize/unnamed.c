@@ -30,6 +30,15 @@ static const struct finding_kind HIDDEN_KERNEL = {
     "every address in /proc/kallsyms is 0, because of kernel.kptr_restrict; run as root, or give "
     "-k a copy made by root"};
 
+static const struct finding_kind OTHER_KERNEL = {
+    "other_kernel_frames", SEVERITY_DAMAGE, "kernel frames whose symbols are another kernel's",
+    "they have no names; give -k a copy of /proc/kallsyms from the boot that was recorded"};
+
+static const struct finding_kind UNKNOWN_SLIDE = {
+    "unplaced_kernel_frames", SEVERITY_NOTICE, "kernel frames that KASLR may have moved",
+    "they have no names; give -k a copy of /proc/kallsyms from the boot that was recorded, or "
+    "use --force if it had no KASLR"};
+
 static const struct finding_kind JITDUMP_FRAMES = {
     "jitdump_frames", SEVERITY_NOTICE, "frames of JIT code whose names are in a jitdump",
     "record with 'perf record -k 1', run 'perf inject -j -i perf.data -o jitted.data', and read "
@@ -107,6 +116,19 @@ static const char *why_unnamed(const struct module *module, const struct module_
     }
 }
 
+static void report_misfit(struct unnamed_report *report, const struct module_symbols *source)
+{
+    static const char *const signs[] = {[KERNEL_OTHER_BUILD] = "it has another build-id",
+                                        [KERNEL_OTHER_SIZE] = "its code has another size",
+                                        [KERNEL_OTHER_ENTRIES] = "its functions start elsewhere"};
+
+    if (source->kernel.fit == KERNEL_UNKNOWN_SLIDE)
+        findings_add(report->findings, &UNKNOWN_SLIDE, source->unnamed, NULL);
+    else
+        findings_add(report->findings, &OTHER_KERNEL, source->unnamed, "%s",
+                     signs[source->kernel.fit]);
+}
+
 static void report_module(struct unnamed_report *report, const struct module *module,
                           const struct module_symbols *source)
 {
@@ -125,6 +147,10 @@ static void report_module(struct unnamed_report *report, const struct module *mo
         findings_add(report->findings, &UNVERIFIED_FILES, 1, "%s", found->program->path);
     if (is_explained || !reason || source->unnamed == 0)
         return;
+    if (source->kernel.fit != KERNEL_FITS) {
+        report_misfit(report, source);
+        return;
+    }
     if (source->kernel.is_hidden) {
         findings_add(report->findings, &HIDDEN_KERNEL, source->unnamed, NULL);
         return;

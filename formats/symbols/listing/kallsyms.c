@@ -11,11 +11,12 @@ enum {
     MODULE_ADDRESS_COLUMN = 5,
 };
 
-static const char *const ANCHORS[KALLSYMS_ANCHORS] = {"_text", "_stext", "stext"};
+static const char *const ANCHORS[KALLSYMS_ANCHORS] = {"_text", "_stext", "stext", "_etext",
+                                                      "_edata"};
 
 static size_t find_anchor(struct span name)
 {
-    size_t i = span_ends_with(name, "text") ? 0 : KALLSYMS_ANCHORS;
+    size_t i = span_ends_with(name, "text") || span_ends_with(name, "data") ? 0 : KALLSYMS_ANCHORS;
 
     while (i < KALLSYMS_ANCHORS && !span_is(name, ANCHORS[i]))
         i++;

@@ -10,7 +10,7 @@
 #include "formats/symbols/listing/row.h"
 
 enum {
-    KALLSYMS_ANCHORS = 3
+    KALLSYMS_ANCHORS = 5
 };
 
 struct kallsyms {
@@ -36,7 +36,7 @@ void kallsyms_add(struct kallsyms *table, struct symbol symbol, bool is_code);
 void kallsyms_finish(struct kallsyms *table);
 void kallsyms_free(struct kallsyms *table);
 
-/* The address of the symbol that the `anchor` of a stream's kernel names, such as _text; or 0. */
+/* The address of _text, _stext, stext, _etext or _edata; 0 for any other name, or if unlisted. */
 uint64_t kallsyms_anchor(const struct kallsyms *table, struct span name);
 /* The name that a module has here, from the path of its file or "[name]". The caller frees it. */
 char *kallsyms_module_name(struct span path);
