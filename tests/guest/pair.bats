@@ -9,7 +9,7 @@ setup_file() {
 
 # count PATTERN: the calls with a matching name that ended, in the stream on standard input.
 count() {
-    ubt-dump -q | awk -F '\t' -v name="$1" '$6 == "exit" && $7 ~ name && !/repaired=1/ { n++ } END { print n + 0 }'
+    ubt-dump -q | awk -F '\t' -v name="$1" '$6 == "exit" && $7 ~ name && !/lower_bound=/ { n++ } END { print n + 0 }'
 }
 
 @test "each of the kernel's end events ends a call, unless it began before the trace" {

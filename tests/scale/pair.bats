@@ -21,7 +21,7 @@ busy_call() {
     { numbers 100000 'i, "cpu", i, "thread", i, i, "t event sys_enter - id=1 event print - buf=C|1|n|1"' &&
         numbers 100000 'n + i, "cpu", i, "thread", i, i, "t event sys_exit - id=1", (i > n / 2 ? "loss" : "")'; } |
         mkstream >in.ubt
-    capped 256 ubt-pair -q in.ubt | ubt-fold -f calls | gives 'syscall 1 50001'
+    capped 256 ubt-pair -q in.ubt | ubt-dump | grep duration_ns | grep -vc lower_bound | gives 50001
     capped 128 ubt-merge --shift 1ns in.ubt in.ubt | ubt-dump | wc -l | gives 600000
 }
 
