@@ -1,5 +1,6 @@
 /* Writes samples as events: as one for each counter, where a sample reads several. */
 #include "common/base/cursor.h"
+#include "formats/ftrace/common_flags.h"
 #include "formats/perf/registers.h"
 #include "formats/perf/session.h"
 
@@ -21,6 +22,9 @@ static void write_event(struct perf_session *session, const struct perf_event *s
         sample->raw.length > 0)
         findings_add(&session->writer->findings, &SHORT_FIELDS, 1, "first at time %" PRIu64 " ns",
                      sample->time);
+    event->context = source->format && sample->raw.length > COMMON_FLAGS_AT
+                         ? context_of_common_flags((uint8_t)sample->raw.data[COMMON_FLAGS_AT])
+                         : CONTEXT_UNKNOWN;
     event->type = source->type;
     event->values = values;
     writer_event(session->writer, event);

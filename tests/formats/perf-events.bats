@@ -226,3 +226,9 @@ SWITCH_EVENT='event name=sched:sched_switch type=2 config=314 fields=tid,time,cp
             sort | gives /app6listed /lib.so6mapped 'kallsyms]5linux'
     done
 }
+
+@test "a tracepoint's common_flags tell whether it fired in an interrupt" {
+    printf 'wakeup %d 0 5 7 a\n' 1 8 16 | awk -f "$ROOT/tests/generators/schedule-perf.awk" |
+        sed -E 's/(time=([0-9]+) .*raw=n2:2),t6:/\1,n1:\2,t5:/' | mkperf | ubt-read | ubt-dump |
+        awk '{ print /interrupt=/ ? $NF : "-" }' | gives - interrupt=hard interrupt=soft
+}
