@@ -130,8 +130,8 @@ waits_of() {
     need protoc
     # Task 7 ran on CPU 1 in between, in a bundle that was overwritten.
     local bundles=('uid: 1 sequence: 2 dropped: true bundle { event { time: 100 pid: 5 wakeup { pid: 7 } }
-        event { time: 800 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } }
-        event { time: 950 softirq_entry {} } }' "uid: 1 sequence: 2 $(tick 900 1)")
+        event { time: 800 switch { prev_pid: 5 prev_state: 1 next_pid: 7 } } }'
+        "uid: 1 sequence: 2 $(tick 900 1)" "uid: 1 sequence: 2 $(tick 950)")
     waits_of "${bundles[@]}" | gives
     waits_of "${bundles[@]}" 'trace_stats {}' | gives 700
 }
