@@ -36,6 +36,7 @@ struct repair {
     uint64_t last_time;
     uint64_t lost_exits;
     uint64_t orphan_exits;
+    uint64_t open_at_end;
     enum bound_cause end_cause;
 };
 
@@ -85,6 +86,7 @@ void repair_close(struct repair *repair, struct moment moment, struct call exit)
         state->bound = exit.bound;
     }
     repair->lost_exits += exit.repair == REPAIR_LOST;
+    repair->open_at_end += exit.repair == REPAIR_OPEN;
     exit.kind = CALL_EXIT;
     write_call(repair, moment, exit);
 }
@@ -176,12 +178,10 @@ void repair_finish(struct repair *repair)
 {
     struct findings *findings = &repair->writer->findings;
     const uint64_t end = max_u64(repair->last_time, repair->writer->part.event_time);
-    uint64_t open = 0;
 
     for (uint32_t thread = 0; thread < repair->threads.count; thread++) {
         struct repair_thread *state = &repair->threads.items[thread];
 
-        open += state->frames.count;
         while (state->frames.count > 0)
             repair_close(repair, (struct moment){end, thread, state->cpu},
                          (struct call){.repair = REPAIR_OPEN, .bound = (uint8_t)repair->end_cause});
@@ -190,7 +190,7 @@ void repair_finish(struct repair *repair)
     }
     findings_add(findings, &LOST_EXITS, repair->lost_exits, NULL);
     findings_add(findings, &ORPHAN_EXITS, repair->orphan_exits, NULL);
-    findings_add(findings, &OPEN_AT_END, open, NULL);
+    findings_add(findings, &OPEN_AT_END, repair->open_at_end, NULL);
     array_free(&repair->threads);
     map_free(&repair->open_counts);
     free(repair);

@@ -53,6 +53,9 @@ static const struct cause CAUSES[BOUND_CAUSE_COUNT] = {
     [BOUND_UNSTAMPED] = {"unstamped", CALLERS_TOO,
                          "the log's stamps are missing or too coarse; see ubt-boot(7) for how to "
                          "capture"},
+    [BOUND_NO_DURATION] = {"no_duration", THE_CALL,
+                           "the text does not give the call's length; set the option "
+                           "funcgraph-duration"},
 };
 
 static const struct cause *describe(enum bound_cause cause)

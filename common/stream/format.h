@@ -132,6 +132,7 @@ enum bound_cause {
     BOUND_TIMER_RESTART, /* U-Boot's timer started again */
     BOUND_LOG_CUT,       /* a boot's log ends within the call */
     BOUND_UNSTAMPED,     /* a boot's stamps are missing, or too coarse */
+    BOUND_NO_DURATION,   /* function_graph's text has neither the length nor both times */
     BOUND_CAUSE_COUNT,
     BOUND_CAUSE_MAX = UINT8_MAX, /* those above the count are a later version's */
 };

@@ -72,8 +72,8 @@ calls() {
         '1000002000 0 - 97 sh event power:cpu_idle state=1 cpu_id=0'
 }
 
-@test "exits without entries, lost exits and open calls are counted" {
-    text ' 0)   9.000 us    |    } /* early */' ' 0)   9.500 us    |  }' ' 0)               |  a() {' \
+@test "exits without entries or lengths, lost exits and open calls are counted" {
+    text ' 0)               |    } /* early */' ' 0)               |  }' ' 0)               |  a() {' \
         ' 0)               |    b() {' 'CPU:0 [LOST 5 EVENTS]' ' 0)               |  c() {'
     counted orphan_exits | gives 2
     counted calls_across_gaps | gives 2
@@ -111,5 +111,73 @@ calls() {
             " sh-97 [000] 1.000005: funcgraph_exit:    5.000 us   |  }$tail"
         calls | gives '97 copy 2000' '97 read 5000'
         warnings_of | gives
+    done
+}
+
+# gate FILE LIMIT: the status of ubt-check.
+gate() {
+    ubt-read -q "$1" | ubt-check -q --max "$2" >/dev/null 2>&1 && echo 0 || echo $?
+}
+
+@test "an exit without its entry is a call of the printed length, around the deeper calls before it" {
+    text ' 0)   5.000 us    |    quick();' ' 0) $ 3000000 us  |  } /* probe */' ' 0)               |  probe() {' \
+        ' 0)   1.000 us    |    quick();' ' 0)   2.000 us    |  }'
+    calls | gives '- quick 5000' '- probe 3000000000' '- quick 1000' '- probe 2000'
+    ubt-read -q trace.txt | ubt-fold -q --unit us | gives 'probe 2999996' 'probe;quick 6'
+    gate trace.txt '^probe$=1ms' | gives 1
+    gate trace.txt '^probe$=4s' | gives 0
+}
+
+@test "property: without its first entries, or without any, a trace keeps its calls" {
+    local form
+    # exits FILE: each call as "TIME NAME DEPTH DURATION".
+    exits() {
+        ubt-read -q "$1" | ubt-dump -q | awk -F '\t' '$6 == "exit" { print $1, $7, $8, $9, $10 }'
+    }
+    for seed in 1 2 3; do
+        random_calls "$seed" 5000 | awk -v depth=0 '{ time = ($1 + NR + 1e6) * 1000; name = substr($2, 2) }
+            $2 ~ /^\+/ { start[depth] = time; printf "enter %.0f 0 7 %s %d\n", time, name, depth++; next }
+            { depth--; printf "exit %.0f 0 7 %s %d %.0f %.0f\n", time, name, depth, start[depth], time }' >lines
+        mkdat 6 <lines >whole.dat
+        exits whole.dat >expected
+        for form in '/^exit/' 'NR > 2500'; do
+            awk "$form" lines >kept
+            mkdat 6 <kept >trace.dat
+            awk '{ printf "%.6f | 0) a-7 | %s |  %" 2 * $6 "s%s\n", $2 / 1e9, $1 == "exit" ? ($8 - $7) / 1000 ".000 us" : "", "",
+                $1 == "exit" ? "} /* " $5 " */" : $5 "() {" }' kept >trace.txt
+            tail -n "$(grep -c exit kept)" expected >wanted
+            exits trace.dat | diff - wanted
+            exits trace.txt | diff - wanted
+            sed 's/^[^|]*|//' trace.txt >untimed.txt
+            exits untimed.txt | cut -d ' ' -f 2- | diff - <(cut -d ' ' -f 2- wanted)
+        done
+    done
+}
+
+@test "trace-cmd's raw exits give their lengths too" {
+    text 'cpus=1' ' sh-97 [000] 1.000009: funcgraph_exit: func=copy depth=1 overrun=0 calltime=1000 rettime=1010' \
+        ' sh-97 [000] 1.000010: funcgraph_exit: func=read depth=0 overrun=0 calltime=10 rettime=1010'
+    ubt-read --strict trace.txt | ubt-fold --unit ns | gives 'read 4080' 'read;copy 16'
+}
+
+@test "a call whose length was neither seen nor printed is a lower bound" {
+    bounds() {
+        ubt-read -q trace.txt | ubt-dump -q | awk -F '\t' '/lower_bound=/ { print $7, $9, $NF }'
+    }
+    text ' 0)               |  init() {' ' 0)   5.000 us    |    quick();' ' 0)               |    hung() {' \
+        ' 0)   1.000 us    |      lock();' ' 1) $ 9000000 us  |  other();'
+    bounds | gives 'hung duration_ns=1000 lower_bound=open' 'init duration_ns=6000 lower_bound=open'
+    text '1.000000 | 0) sh-97 |  a() {' '1.000001 | 0) sh-97 |    leaf();' '1.000005 | 0) sh-97 |  }'
+    bounds | gives 'leaf duration_ns=0 lower_bound=no_duration'
+    text ' 0)  a() {' ' 0)  }'
+    bounds | gives 'a duration_ns=0 lower_bound=no_duration'
+}
+
+@test "a call whose exit was lost ends at its thread's last record" {
+    text '1.000000 | 0) sh-97 | |  a() {' '1.000001 | 0) sh-97 | 2.000 us |    b();' 'CPU:0 [LOST 5 EVENTS]' \
+        '9.000000 | 0) sh-97 | 1.000 us |  c();'
+    printf '%s\n' 'enter 1000 0 97 a 0' 'enter 2000 0 97 b 1' 'exit 4000 0 97 b 1' 'lost 0 5' 'enter 900000 0 97 c 0' | mkdat 6 >trace.dat
+    for file in trace.txt trace.dat; do
+        ubt-read -q "$file" | ubt-dump -q | grep 'exit.a' | has_line 'duration_ns=3000.*=lost'
     done
 }

@@ -239,3 +239,27 @@ fields() {
     text '# tracer: nop' 'Dec 29 10:00:09 host kernel: kworker/u16:2-600 [001] d..3 10.100000: cpu_idle: state=1 cpu_id=1'
     refuses 'found no ftrace text' ubt-read trace.txt
 }
+
+@test "a function's repeats are that many events, in text and in a trace.dat" {
+    local repeats
+    printf '%s\n' 'comm 97 sh' 'function 1000001000 0 97 lock read' 'repeats 1000900000 0 97 lock read 999 10000' | mkdat 6 >trace.dat
+    ubt-read --strict trace.dat | ubt-fold | gives 'sh;read;lock 1000'
+    ubt-read trace.dat | ubt-dump | tail -n 1 | cut -f 1,7 | gives $'1000890000\tftrace:function'
+    for repeats in 'lock <-read (repeats: 999, last_ts:     1.000890)' $'func_repeats: lock <-read\t(repeats:999  delta: -10000)' \
+        'func_repeats: ip=lock parent_ip=read count=999 top_delta_ts=0 bottom_delta_ts=10000'; do
+        text 'sh-97 [000] 1.000001: lock <-read' "sh-97 [000] 1.000900: $repeats"
+        ubt-read --strict trace.txt | ubt-fold | gives 'sh;read;lock 1000'
+        ubt-read trace.txt | ubt-dump | tail -n 1 | cut -f 1 | gives 1000890000
+    done
+    need trace-cmd
+    trace-cmd report trace.dat >trace.txt
+    ubt-read --strict trace.txt | ubt-fold | gives 'sh;lock 1000'
+}
+
+@test "the flags tell an event in an interrupt from one in a task" {
+    local flags
+    for flags in ..... d.h2. dNH3 ..s1. d..z1.. ''; do
+        echo "sh-97 [000] $flags 1.000000: cpu_idle: state=1 cpu_id=0"
+    done >trace.txt
+    shown | awk '{ print $NF }' | gives cpu_id=0 interrupt=hard interrupt=hard interrupt=soft interrupt=hard cpu_id=0
+}

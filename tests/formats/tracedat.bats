@@ -131,7 +131,7 @@ agrees() {
 @test "after lost events, depths show which calls have ended" {
     dat 6 'enter 10 0 5 a 0' 'enter 20 0 5 b 1' 'enter 21 0 5 irq 1' 'exit 22 0 5 irq 1' 'lost 0 3' \
         'enter 30 0 5 c 1' 'exit 40 0 5 c 1' 'exit 50 0 5 a 0'
-    ubt-read -q trace.dat | ubt-fold --unit ns | gives 'a 20' 'a;b 9' 'a;b;irq 1' 'a;c 10'
+    ubt-read -q trace.dat | ubt-fold --unit ns | gives 'a 28' 'a;b 1' 'a;b;irq 1' 'a;c 10'
 }
 
 @test "stacks go to the event before them, across pages too" {

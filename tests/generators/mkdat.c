@@ -9,8 +9,10 @@
  *     bprint TIME CPU TID ADDRESS ARGUMENT...  each SIZE:NUMBER or s:TEXT, in the kernel's packing
  *     bputs TIME CPU TID ADDRESS
  *     softirq ENTRY_TIME EXIT_TIME CPU TID VEC
- *     enter|exit TIME CPU TID FUNCTION DEPTH
+ *     enter TIME CPU TID FUNCTION DEPTH
+ *     exit TIME CPU TID FUNCTION DEPTH [CALLTIME RETTIME]
  *     function TIME CPU TID FUNCTION PARENT
+ *     repeats TIME CPU TID FUNCTION PARENT COUNT DELTA   the last was DELTA before TIME
  *     work TIME CPU TID FUNCTION TEXT          an event with a %ps field and a __data_loc
  *     stack|ustack TIME CPU TID FUNCTION...    leaf first; a FUNCTION may be an 0x address
  *     raw TIME CPU TID ID                      an event with only its common fields
@@ -45,6 +47,7 @@ enum id {
     EXIT,
     BPUTS,
     BPRINT,
+    REPEATS,
     USER_STACK,
     /* trace-cmd takes the id after user_stack's for blktrace, so that one stays free. */
     SWITCH = USER_STACK + 2,
@@ -69,7 +72,12 @@ static const struct {
     [ENTRY] = {"funcgraph_entry", "\"--> %ps (%d)\", (void *)REC->func, REC->depth",
         {{"unsigned long func", LONG}, {"int depth", 4}}},
     [EXIT] = {"funcgraph_exit", "\"<-- %ps (%d)\", (void *)REC->func, REC->depth",
-        {{"unsigned long func", LONG}, {"int depth", 4}}},
+        {{"unsigned long func", LONG}, {"int depth", 4}, {"unsigned int overrun", 4},
+         {"unsigned long long calltime", 8}, {"unsigned long long rettime", 8}}},
+    [REPEATS] = {"func_repeats", "\" %ps <-%ps\t(repeats:%u  delta: -%u)\", (void *)REC->ip, "
+        "(void *)REC->parent_ip, REC->count, REC->bottom_delta_ts",
+        {{"unsigned long ip", LONG}, {"unsigned long parent_ip", LONG}, {"unsigned short count", 2},
+         {"unsigned short top_delta_ts", 2}, {"unsigned int bottom_delta_ts", 4}}},
     [BPRINT] = {"bprint", "\"%ps: %s\", (void *)REC->ip, REC->fmt",
         {{"unsigned long ip", LONG}, {"const char * fmt", LONG}, {"u32 buf[]", 0}}},
     [BPUTS] = {"bputs", "\"%ps: %s\", (void *)REC->ip, REC->str",
@@ -290,6 +298,30 @@ static void build_printk(enum id id, uint64_t tid, struct span line)
     }
 }
 
+static void build_call(enum id id, uint64_t tid, struct span line)
+{
+    begin_event(id, tid);
+    put_function(span_take_word(&line), 0);
+    put(&event, take_number(&line), 4);
+    if (id == ENTRY)
+        return;
+    put(&event, 0, 4);
+    for (int i = 0; i < 2; i++)
+        put(&event, span_trim(line).length > 0 ? take_number(&line) : 0, 8);
+}
+
+static void build_function(enum id id, uint64_t tid, struct span line)
+{
+    begin_event(id, tid);
+    put_function(span_take_word(&line), 0);
+    put_function(span_take_word(&line), 8);
+    if (id == FUNCTION)
+        return;
+    put(&event, take_number(&line), 2);
+    put(&event, 0, 2);
+    put(&event, take_number(&line), 4);
+}
+
 static void build_event(struct span word, uint64_t cpu, uint64_t tid, struct span line)
 {
     if (span_is(word, "switch")) {
@@ -307,13 +339,9 @@ static void build_event(struct span word, uint64_t cpu, uint64_t tid, struct spa
     } else if (span_is(word, "bprint") || span_is(word, "bputs")) {
         build_printk(span_is(word, "bprint") ? BPRINT : BPUTS, tid, line);
     } else if (span_is(word, "enter") || span_is(word, "exit")) {
-        begin_event(span_is(word, "enter") ? ENTRY : EXIT, tid);
-        put_function(span_take_word(&line), 0);
-        put(&event, take_number(&line), 4);
-    } else if (span_is(word, "function")) {
-        begin_event(FUNCTION, tid);
-        put_function(span_take_word(&line), 0);
-        put_function(span_take_word(&line), 8);
+        build_call(span_is(word, "enter") ? ENTRY : EXIT, tid, line);
+    } else if (span_is(word, "function") || span_is(word, "repeats")) {
+        build_function(span_is(word, "function") ? FUNCTION : REPEATS, tid, line);
     } else if (span_is(word, "work")) {
         begin_event(WORK, tid);
         put_function(span_take_word(&line), 0);

@@ -4,6 +4,7 @@
 #include "common/source/threads.h"
 #include "formats/ftrace/read/graph.h"
 #include "formats/ftrace/read/mask.h"
+#include "formats/ftrace/read/repeats.h"
 #include "formats/ftrace/read/types.h"
 
 enum {
@@ -62,7 +63,7 @@ struct dat_events *dat_events_new(struct dat_frames *frames, struct dat_printk *
                                   .order = order,
                                   .threads = {.writer = writer},
                                   .stacks = {.writer = writer},
-                                  .graph = {.frames = frames, .repair = repair_new(writer)}};
+                                  .graph = {.frames = frames, .calls = graph_calls_open(writer)}};
     dat_frames_begin_part(frames);
     /* The task names in the header do not apply to an instance from an earlier boot. */
     if (!frames->symbols.is_of_last_boot)
@@ -195,6 +196,17 @@ static struct span printed_text(const struct dat_events *events, const struct da
     return dat_printk_format(events->printk, address, value_span(role_value(events, type, 1)));
 }
 
+static void write_repeats(struct dat_events *events, const struct dat_type *type,
+                          struct event event)
+{
+    const uint64_t delta =
+        role_value(events, type, 3).number << 32 | role_value(events, type, 4).number;
+
+    write_function_repeats(events->writer, event,
+                           min_u64(role_value(events, type, 2).number, UINT16_MAX),
+                           event.time - min_u64(delta, event.time));
+}
+
 static void write_event(struct dat_events *events, struct dat_type *type, struct span raw,
                         struct moment moment)
 {
@@ -206,7 +218,8 @@ static void write_event(struct dat_events *events, struct dat_type *type, struct
                           .context = context_of_common_flags((uint8_t)raw.data[COMMON_FLAGS_AT]),
                           .values = values};
 
-    if (type->role == DAT_ROLE_FUNCTION && events->kernel.frames.count == 0)
+    if ((type->role == DAT_ROLE_FUNCTION || type->role == DAT_ROLE_REPEATS) &&
+        events->kernel.frames.count == 0)
         take_parent_and_function(events, type);
     else if (is_stack(type))
         take_callers(events, type);
@@ -222,7 +235,10 @@ static void write_event(struct dat_events *events, struct dat_type *type, struct
     if (UNLIKELY(type->id == NONE))
         dat_type_define(type, events->writer);
     event.type = type->id;
-    writer_event(events->writer, &event);
+    if (UNLIKELY(type->role == DAT_ROLE_REPEATS))
+        write_repeats(events, type, event);
+    else
+        writer_event(events->writer, &event);
 }
 
 /*
@@ -314,11 +330,14 @@ static bool is_tied(const struct heap *order)
 
 static void take_call(struct dat_events *events, const struct dat_type *type, struct moment moment)
 {
-    const bool enters = type->role == DAT_ROLE_ENTRY;
-    const struct graph_record record = {moment, role_value(events, type, 0).number,
-                                        enters ? (int64_t)role_value(events, type, 1).number : 0,
-                                        enters};
+    struct graph_record record = {moment, role_value(events, type, 0).number,
+                                  .enters = type->role == DAT_ROLE_ENTRY};
 
+    if (type->role != DAT_ROLE_EXIT)
+        record.depth = (int64_t)role_value(events, type, 1).number;
+    if (type->role == DAT_ROLE_TIMED_EXIT)
+        record.duration =
+            graph_duration(role_value(events, type, 2).number, role_value(events, type, 3).number);
     graph_take(&events->graph, &record, is_tied(events->order));
 }
 
@@ -332,7 +351,7 @@ static void write_decoded(struct dat_events *events, struct dat_type *type, stru
     moment.thread = threads_id(&events->threads, NONE, tid_of(events, raw), moment.cpu);
     if (UNLIKELY(events->mask.is_possible) && places_a_task(type))
         watch_mask(events, type, moment.time);
-    if (type->role == DAT_ROLE_ENTRY || type->role == DAT_ROLE_EXIT)
+    if (type->role >= DAT_ROLE_ENTRY && type->role <= DAT_ROLE_TIMED_EXIT)
         take_call(events, type, moment);
     else
         write_event(events, type, raw, moment);

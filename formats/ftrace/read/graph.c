@@ -1,7 +1,8 @@
 #include "formats/ftrace/read/graph.h"
 
 enum {
-    HELD_MAX = 256 /* limits the work of ordering records of equal time */
+    HELD_MAX = 256,           /* limits the work of ordering records of equal time */
+    SEARCHED_FRAMES_MAX = 256 /* for an exit's entry; the kernel traces at most 50 */
 };
 
 const struct finding_kind GRAPH_DOUBTFUL_CALLS = {
@@ -24,6 +25,39 @@ static bool spans_gap(const struct graph *graph, const struct graph_frame *frame
     return frame->gap_edges != graph->gap_edges || graph->open_gaps > 0;
 }
 
+static ALWAYS_INLINE void write_call(struct graph *graph, struct graph_thread *thread,
+                                     struct graph_call call)
+{
+    thread->written++;
+    thread->time = max_u64(thread->time, call.moment.time);
+    graph_calls_write(&graph->calls, &call);
+}
+
+/* The call is known to have lasted until the thread's last record, and no longer. */
+static void lose_exit(struct graph *graph, struct graph_thread *thread, struct moment moment)
+{
+    moment.time = thread->time;
+    write_call(graph, thread,
+               (struct graph_call){moment, NONE, CALL_EXIT, REPAIR_LOST, .bound = BOUND_LOST});
+    thread->open.count--;
+    graph->doubtful_calls++;
+}
+
+static ALWAYS_INLINE struct graph_place place_of(const struct graph *graph,
+                                                 const struct graph_thread *thread,
+                                                 const struct graph_record *record)
+{
+    return (struct graph_place){
+        .thread = record->moment.thread,
+        .level = thread->open.count,
+        .depth = record->depth,
+        .next_depth =
+            thread->open.count > 0 ? (int64_t)((uint64_t)array_last(&thread->open)->depth + 1) : 0,
+        .position = thread->written,
+        .last_time = thread->time,
+        .gap_edges = graph->gap_edges};
+}
+
 /*
  * Depths show which calls ended in a gap. Elsewhere an equal depth proves nothing: an interrupt
  * that comes just before an exit is recorded has the depth of the function that is leaving.
@@ -31,7 +65,7 @@ static bool spans_gap(const struct graph *graph, const struct graph_frame *frame
 static void end_calls_at_depth(struct graph *graph, struct graph_thread *thread,
                                const struct graph_record *entry)
 {
-    for (; thread->open.count > 0; thread->open.count--) {
+    while (thread->open.count > 0) {
         struct graph_frame *top = array_last(&thread->open);
 
         if (top->depth < entry->depth)
@@ -40,34 +74,83 @@ static void end_calls_at_depth(struct graph *graph, struct graph_thread *thread,
             top->may_have_ended = true;
             return;
         }
-        repair_lose_exit(graph->repair, entry->moment);
-        graph->doubtful_calls++;
+        lose_exit(graph, thread, entry->moment);
     }
     thread->root_depth = entry->depth;
+}
+
+static ALWAYS_INLINE void write_entry(struct graph *graph, struct graph_thread *thread,
+                                      const struct graph_record *entry)
+{
+    const uint32_t site = site_of(graph, entry->function);
+
+    end_calls_at_depth(graph, thread, entry);
+
+    const struct graph_place place = place_of(graph, thread, entry);
+
+    graph_calls_note_entry(&graph->calls, &place, entry->moment.time);
+    write_call(graph, thread, (struct graph_call){entry->moment, site, .kind = CALL_ENTER});
+    array_push(&thread->open,
+               (struct graph_frame){entry->function, entry->depth, graph->gap_edges, site, false});
+}
+
+/* After a gap, a deeper exit of the same function is that of a call whose entry was lost. */
+static ALWAYS_INLINE bool is_exit_of(const struct graph *graph, const struct graph_frame *frame,
+                                     const struct graph_record *exit)
+{
+    return frame->function == exit->function &&
+           (exit->duration == 0 || frame->depth >= exit->depth || !spans_gap(graph, frame));
+}
+
+/* Ends the calls that cannot be the exit's own or its callers. Returns whether its own is open. */
+static bool find_entry(struct graph *graph, struct graph_thread *thread,
+                       const struct graph_record *exit)
+{
+    const size_t least =
+        thread->open.count - (size_t)min_u64(thread->open.count, SEARCHED_FRAMES_MAX);
+    size_t count = thread->open.count;
+
+    while (count > least && !is_exit_of(graph, &thread->open.items[count - 1], exit))
+        count--;
+    /* The kernel has no longjmp, so the exits of the calls above this one are missing. */
+    while (count > least ? thread->open.count > count
+                         : exit->duration > 0 && thread->open.count > 0 &&
+                               array_last(&thread->open)->depth >= exit->depth)
+        lose_exit(graph, thread, exit->moment);
+    return count > least;
+}
+
+static void write_exit_without_entry(struct graph *graph, struct graph_thread *thread,
+                                     const struct graph_record *exit)
+{
+    struct graph_call call = {exit->moment, site_of(graph, exit->function), .kind = CALL_ORPHAN};
+
+    if (exit->duration > 0) {
+        const struct graph_place place = place_of(graph, thread, exit);
+        const uint64_t end = exit->moment.time;
+        const uint64_t start = graph_calls_insert_entry(&graph->calls, &place, call.site,
+                                                        end - min_u64(exit->duration, end));
+
+        call.kind = CALL_EXIT;
+        call.bound = start > end || end - start < exit->duration ? BOUND_LOST : BOUND_NONE;
+    }
+    write_call(graph, thread, call);
 }
 
 static ALWAYS_INLINE void write_record(struct graph *graph, struct graph_thread *thread,
                                        const struct graph_record *record)
 {
-    const bool is_top =
-        thread->open.count > 0 && array_last(&thread->open)->function == record->function;
-    const uint32_t site =
-        is_top ? array_last(&thread->open)->site : site_of(graph, record->function);
-
     thread->cpu_plus_one = record->moment.cpu + 1;
     if (record->enters) {
-        end_calls_at_depth(graph, thread, record);
-        repair_enter(graph->repair, record->moment, site, site);
-        array_push(&thread->open, (struct graph_frame){record->function, record->depth,
-                                                       graph->gap_edges, site, false});
-    } else if (repair_exit(graph->repair, record->moment, site)) {
-        /* The kernel has no longjmp, so the exits of the calls above this one are missing. */
-        for (; array_last(&thread->open)->function != record->function; thread->open.count--)
-            graph->doubtful_calls++;
+        write_entry(graph, thread, record);
+    } else if (LIKELY(thread->open.count > 0 &&
+                      is_exit_of(graph, array_last(&thread->open), record)) ||
+               find_entry(graph, thread, record)) {
+        write_call(graph, thread, (struct graph_call){record->moment, NONE, .kind = CALL_EXIT});
         graph->doubtful_calls += spans_gap(graph, array_last(&thread->open));
         thread->open.count--;
     } else {
-        repair_orphan(graph->repair, record->moment, site);
+        write_exit_without_entry(graph, thread, record);
     }
 }
 
@@ -162,7 +245,7 @@ void graph_note_gap(struct graph *graph, enum gap_edge edge)
 void graph_finish(struct graph *graph)
 {
     graph_release_held(graph);
-    repair_finish(graph->repair);
+    graph_calls_finish(&graph->calls);
     for (size_t i = 0; i < graph->threads.count; i++) {
         struct graph_thread *thread = &graph->threads.items[i];
 

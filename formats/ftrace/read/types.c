@@ -26,8 +26,18 @@ static const struct role_row {
     {"ftrace:bputs", DAT_ROLE_BPUTS, {{"str", false}}},
     {"task:task_rename", DAT_ROLE_RENAME, {{"pid", false}, {"newcomm", true}}},
     {"ftrace:function", DAT_ROLE_FUNCTION, {{"ip", false}, {"parent_ip", false}}},
+    {"ftrace:func_repeats",
+     DAT_ROLE_REPEATS,
+     {{"ip", false},
+      {"parent_ip", false},
+      {"count", false},
+      {"top_delta_ts", false},
+      {"bottom_delta_ts", false}}},
     {"ftrace:funcgraph_entry", DAT_ROLE_ENTRY, {{"func", false}, {"depth", false}}},
     {"ftrace:fgraph_retaddr_entry", DAT_ROLE_ENTRY, {{"func", false}, {"depth", false}}},
+    {"ftrace:funcgraph_exit",
+     DAT_ROLE_TIMED_EXIT,
+     {{"func", false}, {"depth", false}, {"calltime", false}, {"rettime", false}}},
     {"ftrace:funcgraph_exit", DAT_ROLE_EXIT, {{"func", false}}},
     {"ftrace:kernel_stack", DAT_ROLE_KERNEL_STACK, {{"caller", true}, {"size", false}}},
     {"ftrace:user_stack", DAT_ROLE_USER_STACK, {{"caller", true}}},
@@ -78,6 +88,10 @@ void dat_type_define(struct dat_type *type, struct writer *writer)
 
     declared.fields = type->fields.items;
     declared.field_count = type->fields.count;
+    if (type->role == DAT_ROLE_REPEATS) {
+        declared.name = span_of("ftrace:function");
+        declared.field_count = (size_t)max_u64(type->places[0], type->places[1]) + 1;
+    }
     type->id = writer_event_type(writer, &declared);
 }
 

@@ -14,17 +14,19 @@ enum dat_role {
     DAT_ROLE_NAMES_LAST_CPU, /* the CPU that a task was on */
     DAT_ROLE_MIGRATE,        /* both */
     DAT_ROLE_FUNCTION,
-    DAT_ROLE_BPRINT, /* these two get one more field, with their text */
+    DAT_ROLE_REPEATS, /* of a function; it is written as that many such events */
+    DAT_ROLE_BPRINT,  /* these two get one more field, with their text */
     DAT_ROLE_BPUTS,
     /* Events of the roles above may be followed by a kernel stack, then a user stack. */
     DAT_ROLE_ENTRY,
     DAT_ROLE_EXIT,
+    DAT_ROLE_TIMED_EXIT,
     DAT_ROLE_KERNEL_STACK,
     DAT_ROLE_USER_STACK,
 };
 
 enum {
-    DAT_ROLE_FIELDS_MAX = 4
+    DAT_ROLE_FIELDS_MAX = 5
 };
 
 struct dat_type {

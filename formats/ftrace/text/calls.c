@@ -12,15 +12,26 @@ enum held_kind {
     HELD_ENTRY,
     HELD_EXIT,
     HELD_LOST_EXIT,
+    HELD_OPEN_EXIT,
+    HELD_LONE_EXIT, /* whose entry has been inserted */
     HELD_ORPHAN,
+};
+
+static const struct {
+    uint8_t kind, repair;
+} CALLS[] = {
+    [HELD_ENTRY] = {CALL_ENTER, REPAIR_NONE},    [HELD_EXIT] = {CALL_EXIT, REPAIR_NONE},
+    [HELD_LOST_EXIT] = {CALL_EXIT, REPAIR_LOST}, [HELD_OPEN_EXIT] = {CALL_EXIT, REPAIR_OPEN},
+    [HELD_LONE_EXIT] = {CALL_EXIT, REPAIR_NONE}, [HELD_ORPHAN] = {CALL_ORPHAN, REPAIR_NONE},
 };
 
 struct graph_text_call {
     uint64_t time;
-    uint64_t duration; /* of either kind of exit */
+    uint64_t duration; /* of an exit whose entry was held */
     uint32_t site;
     uint32_t cpu;
     enum held_kind kind;
+    enum bound_cause bound;
 };
 
 struct text_open_call {
@@ -34,7 +45,9 @@ struct text_open_call {
 struct text_thread {
     ARRAY(struct text_open_call) open;
     ARRAY(struct graph_text_call) held;
-    uint64_t time;    /* of its last entry or exit */
+    uint64_t position; /* how many entries and exits it has had */
+    uint32_t cpu;      /* these two are of the last */
+    uint64_t time;
     uint64_t written; /* of the last that is no longer held */
 };
 
@@ -48,7 +61,7 @@ static uint32_t site_of(struct text_calls *calls, uint32_t frame)
 {
     array_extend(&calls->sites, (size_t)frame + 1);
     if (calls->sites.items[frame] == 0)
-        calls->sites.items[frame] = writer_site(calls->writer, frame, NONE) + 1;
+        calls->sites.items[frame] = writer_site(calls->out.writer, frame, NONE) + 1;
     return calls->sites.items[frame] - 1;
 }
 
@@ -61,12 +74,10 @@ static void write_held(struct text_calls *calls, uint32_t id, size_t count)
         const struct moment moment = {max_u64(held[i].time, thread->written), id, held[i].cpu};
 
         thread->written = moment.time;
-        if (held[i].kind == HELD_ENTRY)
-            repair_enter(calls->repair, moment, held[i].site, held[i].site);
-        else if (held[i].kind == HELD_LOST_EXIT)
-            repair_lose_exit(calls->repair, moment);
-        else if (held[i].kind == HELD_ORPHAN || !repair_exit(calls->repair, moment, held[i].site))
-            repair_orphan(calls->repair, moment, held[i].site);
+        graph_calls_write(&calls->out,
+                          &(struct graph_call){moment, held[i].site, CALLS[held[i].kind].kind,
+                                               CALLS[held[i].kind].repair,
+                                               .bound = (uint8_t)held[i].bound});
     }
     thread->held.count -= count;
     if (thread->held.count > 0)
@@ -77,6 +88,8 @@ static void hold(struct text_calls *calls, uint32_t id, struct graph_text_call c
 {
     struct text_thread *thread = thread_of(calls, id);
 
+    thread->position++;
+    thread->cpu = call.cpu;
     thread->time = call.time;
     array_push(&thread->held, call);
     if (thread->open.count == 0)
@@ -97,7 +110,7 @@ static void fit_callees(struct text_calls *calls, struct text_thread *thread, ui
         if (call->kind == HELD_ENTRY)
             call->time = calls->starts.items[--calls->starts.count];
         limit = call->time = min_u64(call->time, limit);
-        if (call->kind == HELD_EXIT || call->kind == HELD_LOST_EXIT)
+        if (call->kind != HELD_ENTRY && call->kind < HELD_LONE_EXIT)
             array_push(&calls->starts, call->time - min_u64(call->duration, call->time));
     }
 }
@@ -107,11 +120,21 @@ static uint64_t time_of(const struct text_thread *thread, const struct printed_c
     return call->moment.time == NO_TIME ? thread->time : max_u64(call->moment.time, thread->time);
 }
 
+static enum bound_cause bound_of(const struct printed_call *call, enum held_kind kind)
+{
+    if (kind != HELD_EXIT)
+        return kind == HELD_LOST_EXIT ? BOUND_LOST : BOUND_OPEN;
+    return call->duration == NO_TIME && (call->is_leaf || call->moment.time == NO_TIME)
+               ? BOUND_NO_DURATION
+               : BOUND_NONE;
+}
+
+/* Without its exit, a call is known to have lasted until the thread's last line, and no longer. */
 static void end_call(struct text_calls *calls, const struct printed_call *call, enum held_kind kind)
 {
     struct text_thread *thread = thread_of(calls, call->moment.thread);
     const struct text_open_call open = *array_last(&thread->open);
-    uint64_t end = time_of(thread, call);
+    uint64_t end = kind == HELD_EXIT ? time_of(thread, call) : thread->time;
 
     if (kind == HELD_EXIT && call->duration != NO_TIME) {
         end = min_u64(open.start + max_u64(call->duration, open.in_callees), TIME_MAX / 2);
@@ -120,10 +143,24 @@ static void end_call(struct text_calls *calls, const struct printed_call *call, 
     end = max_u64(end, open.start);
     if (--thread->open.count > 0)
         array_last(&thread->open)->in_callees += end - open.start;
-    if (kind == HELD_LOST_EXIT || open.gap_edges != calls->gap_edges)
-        findings_add_line(&calls->writer->findings, &GRAPH_DOUBTFUL_CALLS, 1, call->line);
+    if (kind == HELD_LOST_EXIT || (kind == HELD_EXIT && open.gap_edges != calls->gap_edges))
+        findings_add_line(&calls->out.writer->findings, &GRAPH_DOUBTFUL_CALLS, 1, call->line);
     hold(calls, call->moment.thread,
-         (struct graph_text_call){end, end - open.start, open.site, call->moment.cpu, kind});
+         (struct graph_text_call){end, end - open.start, open.site, call->moment.cpu, kind,
+                                  bound_of(call, kind)});
+}
+
+static struct graph_place place_of(const struct text_calls *calls, const struct text_thread *thread,
+                                   const struct printed_call *call)
+{
+    return (struct graph_place){
+        .thread = call->moment.thread,
+        .level = thread->open.count,
+        .depth = call->depth,
+        .next_depth = thread->open.count > 0 ? (int64_t)array_last(&thread->open)->depth + 1 : 1,
+        .position = thread->position,
+        .last_time = thread->time,
+        .gap_edges = calls->gap_edges};
 }
 
 /*
@@ -141,12 +178,15 @@ void text_calls_enter(struct text_calls *calls, const struct printed_call *call)
         end_call(calls, call, HELD_LOST_EXIT);
 
     const uint64_t start = time_of(thread, call);
+    const struct graph_place place = place_of(calls, thread, call);
 
-    writer_start(calls->writer, start);
+    graph_calls_note_entry(&calls->out, &place, start);
+    if (!calls->out.is_spooling)
+        writer_start(calls->out.writer, start);
     array_push(&thread->open,
                (struct text_open_call){start, 0, calls->gap_edges, site, call->depth});
     hold(calls, call->moment.thread,
-         (struct graph_text_call){start, 0, site, call->moment.cpu, HELD_ENTRY});
+         (struct graph_text_call){start, 0, site, call->moment.cpu, HELD_ENTRY, BOUND_NONE});
 }
 
 /* U-Boot's proftool gives each exit one level more than its entry. */
@@ -155,6 +195,28 @@ static bool ends_one_deeper(const struct text_calls *calls, const struct text_op
 {
     return depth == top->depth + 1 && top->gap_edges == calls->gap_edges &&
            (site == NONE || site == top->site);
+}
+
+/* U-Boot's proftool gives such an exit a duration of 0. */
+static void exit_without_entry(struct text_calls *calls, struct text_thread *thread,
+                               const struct printed_call *call, uint32_t site)
+{
+    struct graph_text_call exit = {time_of(thread, call), 0,           site,
+                                   call->moment.cpu,      HELD_ORPHAN, BOUND_NONE};
+    const uint64_t duration = call->duration == NO_TIME ? call->raw_duration : call->duration;
+
+    if (duration > 0) {
+        const struct graph_place place = place_of(calls, thread, call);
+        const uint64_t start = graph_calls_insert_entry(&calls->out, &place, site,
+                                                        exit.time - min_u64(duration, exit.time));
+
+        exit.kind = HELD_LONE_EXIT;
+        exit.time = min_u64(start + duration, TIME_MAX / 2);
+        exit.time = max_u64(exit.time, thread->time);
+        if (thread->open.count > 0)
+            array_last(&thread->open)->in_callees += exit.time - max_u64(start, thread->time);
+    }
+    hold(calls, call->moment.thread, exit);
 }
 
 bool text_calls_exit(struct text_calls *calls, const struct printed_call *call)
@@ -177,8 +239,7 @@ bool text_calls_exit(struct text_calls *calls, const struct printed_call *call)
     }
     if (site == NONE)
         return false;
-    hold(calls, call->moment.thread,
-         (struct graph_text_call){time_of(thread, call), 0, site, call->moment.cpu, HELD_ORPHAN});
+    exit_without_entry(calls, thread, call, site);
     return true;
 }
 
@@ -206,11 +267,16 @@ uint64_t text_calls_time(struct text_calls *calls, uint32_t thread)
 void text_calls_finish(struct text_calls *calls)
 {
     for (uint32_t id = 0; id < calls->threads.count; id++) {
+        const struct printed_call end = {.moment = {NO_TIME, id, calls->threads.items[id].cpu}};
+
+        /* Without times each thread has a clock of its own, so another's end says nothing. */
+        while (calls->lacks_times && calls->threads.items[id].open.count > 0)
+            end_call(calls, &end, HELD_OPEN_EXIT);
         write_held(calls, id, calls->threads.items[id].held.count);
         array_free(&calls->threads.items[id].open);
         array_free(&calls->threads.items[id].held);
     }
-    repair_finish(calls->repair);
+    graph_calls_finish(&calls->out);
     array_free(&calls->threads);
     array_free(&calls->sites);
     array_free(&calls->starts);

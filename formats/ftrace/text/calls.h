@@ -1,28 +1,30 @@
 /*
  * Makes calls of function_graph's lines. The text gives a call's length more exactly than its
  * start, and may give no start at all, so each call keeps its printed length and is placed as near
- * to its stamp as its caller allows. Set `writer` and `repair` in a zeroed struct, for one part.
+ * to its stamp as its caller allows. Set `out` in a zeroed struct, for one part.
  */
 #ifndef UBT_FTRACE_TEXT_CALLS_H
 #define UBT_FTRACE_TEXT_CALLS_H
 
-#include "common/source/repair.h"
+#include "formats/ftrace/read/graph_calls.h"
 
 struct printed_call {
     struct moment moment; /* its time may be NO_TIME */
     uint64_t duration;    /* of an exit, or NO_TIME */
     uint64_t line;
-    uint32_t frame; /* NONE for an exit that does not name its function */
-    uint32_t depth;
+    uint32_t frame;        /* NONE for an exit that does not name its function */
+    uint32_t depth;        /* 1 for an outermost call */
+    bool is_leaf;          /* its entry and its exit are one line */
+    uint64_t raw_duration; /* by an exit's own fields, or 0; used only if it has no entry */
 };
 
 struct text_calls {
-    struct writer *writer;
-    struct repair *repair;
+    struct graph_calls out;
     ARRAY(struct text_thread) threads;
     ARRAY(uint32_t) sites;  /* by frame, plus one */
     ARRAY(uint64_t) starts; /* for fit_callees() */
     uint64_t gap_edges;     /* for the caller to count */
+    bool lacks_times;       /* for the caller to set */
 };
 
 void text_calls_enter(struct text_calls *calls, const struct printed_call *call);

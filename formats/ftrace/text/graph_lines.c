@@ -1,4 +1,5 @@
 /* The lines of function_graph: which task each belongs to, and what call or comment it holds. */
+#include "formats/ftrace/read/graph.h"
 #include "formats/ftrace/text/findings.h"
 #include "formats/ftrace/text/records.h"
 #include "formats/ftrace/text/scan.h"
@@ -100,7 +101,7 @@ static void write_calls_column(struct text_records *records, struct text_record 
                                 line->duration,
                                 record->number,
                                 NONE,
-                                depth};
+                                .depth = depth};
 
     if (closes) {
         /* A return value may follow the name, or stand alone as "= 0x0" or "ret=0x0". */
@@ -118,7 +119,8 @@ static void write_calls_column(struct text_records *records, struct text_record 
         text.length = span_find(text, " /*");
         call.frame = text_kernel_frame(&records->frames, FRAME_FUNCTION, scan_word(&name));
         text_calls_enter(&records->calls, &call);
-        if (span_ends_with(text, ";"))
+        call.is_leaf = span_ends_with(text, ";");
+        if (call.is_leaf)
             write_exit(records, call);
     }
 }
@@ -132,13 +134,25 @@ void text_records_write_graph(struct text_records *records, struct text_record *
             map_put(&records->running, line->cpu, thread_of_task(records, *line));
         return;
     }
-    if (line->time == NO_TIME && !records->lacks_times) {
+    if (line->time == NO_TIME && !records->calls.lacks_times) {
         findings_add(&records->writer->findings, &NO_STARTS, 1, NULL);
         /* Events among the calls have no true times either, so nothing is measured between them. */
         writer_gap(records->writer, &(struct gap){NONE, GAP_NOT_RECORDED, .edge = GAP_BEGINS});
-        records->lacks_times = true;
+        records->calls.lacks_times = true;
     }
     write_calls_column(records, record);
+}
+
+/* From the fields calltime and rettime, which are hexadecimal. 0 if they are not there. */
+static uint64_t raw_duration(struct span fields)
+{
+    uint64_t start, end;
+
+    fields = span_after(fields, span_find(fields, " calltime="));
+    return span_take_prefix(&fields, " calltime=") && scan_hex(&fields, &start) &&
+                   span_take_prefix(&fields, " rettime=") && scan_hex(&fields, &end)
+               ? graph_duration(start, end)
+               : 0;
 }
 
 /* trace-cmd report -R: "func=NAME depth=0", with other fields before or after the depth. */
@@ -155,6 +169,8 @@ static bool write_raw(struct text_records *records, const struct text_record *re
     /* An interrupt in the outermost call's exit can have the depth -1. */
     if (!scan_char(&depth, '-') && !scan_id(&depth, &call.depth))
         return false;
+    call.depth++;
+    call.raw_duration = enters ? 0 : raw_duration(fields);
     call.moment = (struct moment){line->time, text_records_thread(records, line), line->cpu};
     call.frame = text_kernel_frame(&records->frames, FRAME_FUNCTION, name);
     if (enters)

@@ -1,5 +1,6 @@
 #include "formats/ftrace/text/line.h"
 
+#include "formats/ftrace/common_flags.h"
 #include "formats/ftrace/text/scan.h"
 
 enum {
@@ -12,6 +13,21 @@ enum {
 static ALWAYS_INLINE void set_comm(struct ftrace_line *line, struct span comm)
 {
     line->comm = span_is(comm, "<...>") ? (struct span){0} : comm;
+}
+
+/* The letters' places differ between kernels, but no other flag has any of them. */
+static ALWAYS_INLINE uint8_t context_of(struct span flags)
+{
+    static const uint8_t CONTEXTS[UINT8_MAX + 1] = {['s'] = CONTEXT_SOFTIRQ,
+                                                    ['h'] = CONTEXT_HARDIRQ,
+                                                    ['H'] = CONTEXT_HARDIRQ,
+                                                    ['z'] = CONTEXT_HARDIRQ,
+                                                    ['Z'] = CONTEXT_HARDIRQ};
+    uint8_t context = 0;
+
+    for (size_t i = 2; i < flags.length; i++)
+        context |= CONTEXTS[(uint8_t)flags.data[i]];
+    return context != 0 ? context : CONTEXT_TASK;
 }
 
 /* "(  97)", or dashes if the process is unknown. */
@@ -51,6 +67,7 @@ static ALWAYS_INLINE bool parse_columns(struct span text, struct ftrace_line *li
 {
     line->pid = NONE;
     line->counts_ticks = false;
+    line->context = CONTEXT_UNKNOWN;
     if (!scan_id(&text, &line->tid) || scan_blanks(&text) == 0 ||
         (scan_char(&text, '(') && !take_tgid(&text, line)))
         return false;
@@ -62,10 +79,11 @@ static ALWAYS_INLINE bool parse_columns(struct span text, struct ftrace_line *li
     if (is_bracketed)
         scan_blanks(&text);
     if (text.length > 0 && !is_digit(text.data[0])) {
-        const size_t flags = scan_word(&text).length;
+        const struct span flags = scan_word(&text);
 
-        if (flags > FLAGS_LENGTH_MAX || flags == 0)
+        if (flags.length > FLAGS_LENGTH_MAX || flags.length == 0)
             return false;
+        line->context = context_of(flags);
         scan_blanks(&text);
     }
     if (!take_stamp(&text, line) || !scan_char(&text, ' '))
@@ -253,8 +271,10 @@ static enum ftrace_line_kind parse_graph(struct span text, struct ftrace_line *l
         ftrace_line_parse_task(column, line))
         text = rest;
     rest = text;
-    if (take_column(&rest, &column) && is_flags(column))
+    if (take_column(&rest, &column) && is_flags(column)) {
+        line->context = context_of(column);
         text = rest;
+    }
     rest = span_trim(text);
     if (span_starts_with(rest, "==========>") || span_starts_with(rest, "<=========="))
         return LINE_IGNORED;
@@ -286,6 +306,7 @@ static bool parse_verbose(struct span text, struct ftrace_line *line)
     struct span body = span_after(text, head.length);
     struct span words[VERBOSE_COLUMNS];
     struct ftrace_line parsed = {.pid = NONE};
+    uint64_t flags;
 
     body = span_after(body, span_find(body, "ms): "));
     for (size_t i = COUNT_OF(words); i > 0; i--)
@@ -295,6 +316,8 @@ static bool parse_verbose(struct span text, struct ftrace_line *line)
         !scan_time(&words[VERBOSE_COLUMNS - 1], MILLISECOND_DIGITS, &parsed.time))
         return false;
     set_comm(&parsed, without_last_blanks(head));
+    if (span_to_decimal(words[2], &flags))
+        parsed.context = context_of_common_flags(flags);
     parsed.body = body;
     *line = parsed;
     return true;

@@ -27,6 +27,7 @@ struct ftrace_line {
     uint64_t duration;      /* of LINE_GRAPH, or NO_TIME */
     uint64_t count;
     bool counts_ticks; /* the time is a bare number, from a clock such as x86-tsc */
+    uint8_t context;   /* enum event_context */
     struct span comm;  /* empty if unknown */
     struct span body;
 };

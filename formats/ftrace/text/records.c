@@ -1,5 +1,6 @@
 #include "formats/ftrace/text/records.h"
 
+#include "formats/ftrace/read/repeats.h"
 #include "formats/ftrace/text/findings.h"
 #include "formats/ftrace/text/scan.h"
 
@@ -9,6 +10,7 @@ enum text_role {
     TEXT_ROLE_SWITCH,
     TEXT_ROLE_RENAME,
     TEXT_ROLE_FUNCTION,
+    TEXT_ROLE_REPEATS,
     TEXT_ROLE_MARKER,
     TEXT_ROLE_ENTRY,
     TEXT_ROLE_EXIT,
@@ -19,13 +21,10 @@ static const struct {
     const char *event;
     enum text_role role;
 } ROLES[] = {
-    {"sched_switch", TEXT_ROLE_SWITCH},
-    {"task_rename", TEXT_ROLE_RENAME},
-    {"function", TEXT_ROLE_FUNCTION},
-    {"tracing_mark_write", TEXT_ROLE_MARKER},
-    {"0", TEXT_ROLE_MARKER},
-    {"funcgraph_entry", TEXT_ROLE_ENTRY},
-    {"funcgraph_exit", TEXT_ROLE_EXIT},
+    {"sched_switch", TEXT_ROLE_SWITCH},        {"task_rename", TEXT_ROLE_RENAME},
+    {"function", TEXT_ROLE_FUNCTION},          {"func_repeats", TEXT_ROLE_REPEATS},
+    {"tracing_mark_write", TEXT_ROLE_MARKER},  {"0", TEXT_ROLE_MARKER},
+    {"funcgraph_entry", TEXT_ROLE_ENTRY},      {"funcgraph_exit", TEXT_ROLE_EXIT},
     {"fgraph_retaddr_entry", TEXT_ROLE_ENTRY},
 };
 
@@ -39,7 +38,7 @@ void text_records_begin(struct text_records *records, struct writer *writer,
                                      .stacks = {.writer = writer},
                                      .frames = {.writer = writer},
                                      .fields = {.frames = &records->frames},
-                                     .calls = {.writer = writer, .repair = repair_new(writer)}};
+                                     .calls = {.out = graph_calls_open(writer)}};
     writer_fact(writer, "source", "ftrace text");
     writer_fact(writer, "format", "ftrace-text");
     text_masks_report(&survey->masks, recording, writer);
@@ -136,6 +135,40 @@ static struct span without_arguments(struct text_records *records, struct span f
     return output_contents(&records->name);
 }
 
+/*
+ * Takes off what the option func-no-repeats adds to a function: "(repeats: 9, last_ts: 1.000002)"
+ * in the kernel's text, and the same under other names in trace-cmd's. Returns 0 if it is not
+ * there.
+ */
+static uint64_t take_repeats(struct span *fields, uint64_t *time)
+{
+    static const char *const OPENINGS[] = {"(repeats:", "(count:", " count="};
+    struct span rest;
+    uint64_t count, delta;
+
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
+        struct span function = *fields;
+
+        if (!span_take_last(&function, OPENINGS[i], &rest))
+            continue;
+        scan_blanks(&rest);
+        if (!scan_decimal(&rest, &count) || count > UINT16_MAX)
+            return 0;
+        *fields = function;
+
+        struct span last;
+
+        if (span_take_last(&rest, "last_ts:", &last) && scan_blanks(&last) > 0)
+            scan_time(&last, SECOND_DIGITS, time);
+        else if ((span_take_last(&rest, "delta: -", &last) ||
+                  span_take_last(&rest, "top_delta_ts=0 bottom_delta_ts=", &last)) &&
+                 scan_decimal(&last, &delta))
+            *time -= min_u64(delta, *time);
+        return count;
+    }
+    return 0;
+}
+
 static ALWAYS_INLINE void name_task(struct text_records *records, struct value tid,
                                     struct value comm)
 {
@@ -188,15 +221,24 @@ void text_records_write_event(struct text_records *records, struct text_record *
 {
     struct span fields = record->line.body;
     struct text_kind *kind = take_kind(records, &fields);
-    struct event event = {.cpu = record->line.cpu, .stack = NONE};
+    struct event event = {.cpu = record->line.cpu, .stack = NONE, .context = record->line.context};
+    uint64_t repeats = 0;
+    uint64_t last_time = record->line.time;
 
     if (UNLIKELY(kind && kind->role >= TEXT_ROLE_ENTRY) && record->line.kind == LINE_EVENT) {
         if (!text_records_write_funcgraph(records, record, fields, kind->role == TEXT_ROLE_ENTRY))
             findings_add_line(&records->writer->findings, &TEXT_FOREIGN_LINES, 1, record->number);
         return;
     }
-    if (kind && kind->role == TEXT_ROLE_FUNCTION)
+    if (kind && (kind->role == TEXT_ROLE_FUNCTION || kind->role == TEXT_ROLE_REPEATS)) {
+        if (UNLIKELY(
+                kind->role == TEXT_ROLE_REPEATS ||
+                (span_ends_with(fields, ")") && span_find(fields, " (repeats:") < fields.length)))
+            repeats = take_repeats(&fields, &last_time);
+        if (UNLIKELY(repeats > 0))
+            kind = kind_of(records, span_of("function"));
         fields = without_arguments(records, fields);
+    }
     if (UNLIKELY(!kind || !text_fields_parse(&records->fields, kind, fields, &event))) {
         findings_add_line(&records->writer->findings, &FINDING_GARBLED_RECORDS, 1, record->number);
         writer_loss(records->writer, record->line.cpu);
@@ -208,7 +250,10 @@ void text_records_write_event(struct text_records *records, struct text_record *
         event.stack = stack_of(records, record);
     event.thread = thread != NONE ? thread : text_records_thread(records, &record->line);
     event.time = time_of(records, record, event.thread);
-    writer_event(records->writer, &event);
+    if (UNLIKELY(repeats > 0))
+        write_function_repeats(records->writer, event, repeats, last_time);
+    else
+        writer_event(records->writer, &event);
 }
 
 void text_records_write(struct text_records *records, struct text_record *record)

@@ -23,7 +23,6 @@ struct text_records {
     struct output text;
     ARRAY(uint32_t) path;
     bool has_switches;
-    bool lacks_times;
 };
 
 void text_records_begin(struct text_records *records, struct writer *writer,
