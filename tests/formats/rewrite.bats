@@ -5,7 +5,7 @@ load ../lib/common
 @test "a stored stream that is rewritten alone gives the same dump and the same counts" {
     for file in "$ROOT"/tests/stored/*/*.ubt; do
         join-streams "$file" >again.ubt
-        ubt-dump -q --orphans again.ubt | cmp - "${file%.ubt}.dump"
+        ubt-dump -q --orphans again.ubt | cmp - <(ubt-dump -q --orphans "$file")
         same "$(ubt-check -q --tsv again.ubt)" "$(ubt-check -q --tsv "$file")"
     done
 }
@@ -14,9 +14,10 @@ load ../lib/common
     stream '0 +x +y +z 1 -z -y -x' >first.ubt
     capture '0 +boot 5 +probe 9 -probe 12 +wait'
     named | ubt-filter -t 1us >cut.ubt
-    join-streams first.ubt cut.ubt | ubt-check --max '^boot$=1s' --max '^[xyz]$=1s' 2>err >/dev/null
-    contains "$(cat err)" 'a lower bound'
-    run -1 grep xyz err
+    join-streams first.ubt cut.ubt >joined.ubt
+    run -2 ubt-check --max '^wait$=1s' joined.ubt
+    contains "$output" 'a lower bound'
+    run -0 ubt-check --max '^[xyz]$=1s' joined.ubt
 }
 
 @test "property: streams that are joined keep every call, event, stack, name and count" {

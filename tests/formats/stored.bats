@@ -3,10 +3,16 @@
 # never made again: a new version of the format gets a new directory.
 load ../lib/common
 
-@test "each stored stream gives the dump that it gave when it was written" {
+# extends FILE: each line of standard input is that of the file, or has more columns after it.
+extends() {
+    awk -v stored="$1" '{ if ((getline line <stored) <= 0 || index($0 "\t", line "\t") != 1) bad = 1 }
+        END { exit bad || (getline line <stored) > 0 }'
+}
+
+@test "each stored stream gives the dump that it gave when it was written; later releases may add columns" {
     for file in "$ROOT"/tests/stored/*/*.ubt; do
-        ubt-dump -q --orphans "$file" | cmp - "${file%.ubt}.dump"
-        ubt-read "$file" | ubt-filter | ubt-dump -q --orphans | cmp - "${file%.ubt}.dump"
+        ubt-dump -q --orphans "$file" | extends "${file%.ubt}.dump"
+        ubt-read "$file" | ubt-filter | ubt-dump -q --orphans | extends "${file%.ubt}.dump"
     done
 }
 
@@ -18,7 +24,7 @@ load ../lib/common
 }
 
 @test "the gaps of version 1.1 still bound what is measured" {
-    ubt-sched -q -f worst --tsv "$ROOT/tests/stored/v1.1/gaps.ubt" | cmp - "$ROOT/tests/stored/v1.1/gaps.waits"
+    ubt-sched -q -f worst --tsv "$ROOT/tests/stored/v1.1/gaps.ubt" | cut -f 1-13 | cmp - "$ROOT/tests/stored/v1.1/gaps.waits"
 }
 
 @test "its stack copies can still be unwound" {

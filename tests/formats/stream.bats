@@ -2,7 +2,7 @@
 # The stream as ubt-stream(5) defines it, written here byte by byte.
 load ../lib/common
 
-HEADER='89 55 42 54 0d 0a 1a 0a 01 00 01 00'
+HEADER='89 55 42 54 0d 0a 1a 0a 01 00 02 00'
 END='01 01 00 00 00'
 ON_THREAD='02 00 01 00'
 
@@ -53,8 +53,8 @@ example() {
 }
 
 @test "a later minor version may add records, fields and kinds" {
-    bytes "${HEADER% 01 00} 07 00" "$(record 200 ff ff)" "$(record 4 63 00 00 00 00 00 ff)" \
-        "$(record 5 ff 01 01 10 ff)" "$(record 6 00 10 00 01 61 ff)" "$(record 8 00 00 ff)" \
+    bytes "${HEADER% 02 00} 07 00" "$(record 200 ff ff)" "$(record 4 63 00 00 00 00 00 00 ff)" \
+        "$(record 5 ff 01 01 10 ff)" "$(record 6 00 10 00 01 61 ff)" "$(record 8 00 00 7e ff)" \
         "$(record 9 02 02 00 ff)" "$(record 15 00 ff)" "$(record 3 09 01 01 6b 00 00 00)" \
         "$(record 17 "$ON_THREAD" 01 00 00 08)" "$(record 1 00 ff)" >in.ubt
     ubt-dump --strict in.ubt | cut -f 1,6,7 | tr '\t' ' ' | gives '0 enter a' '1 exit a'
@@ -84,7 +84,7 @@ example() {
 }
 
 @test "a body holds all its fields" {
-    for type in 2 3 4 5 6 7 8 9 10 11 13 14 15 16; do
+    for type in 2 3 4 5 6 7 8 9 10 11 13 14 15 16 23 24 25 26; do
         invalid 'shorter than its fields' "$(record "$type")"
     done
     invalid 'shorter than its fields' "$(record 2 01 6b 05 76)"
@@ -265,4 +265,34 @@ every_sink_refuses() {
         "$HEADER $BASICS $PLAIN_TYPE $copy $(record 18 00 05 00 00 00 00 01 00)" "$END" >in.ubt
     ubt-unwind -q in.ubt | ubt-dump -q | cut -f 1,8 | tr '\t' ' ' |
         gives '5 stack=[incomplete stack];0x33' 6 '5 part=2' '5 part=2'
+}
+
+# outcome LENGTH HEX...: a record of outcomes for a block of that length.
+outcome() {
+    local list="${*:2}"
+    list=${list// /}
+    record 23 "$1" "$(printf %02x $((${#list} / 2)))" "$list"
+}
+
+@test "an outcome belongs to the exit at its offset, unless the block is another" {
+    block=$(record 17 "$ON_THREAD" 01 00 00 08)
+    bytes "$HEADER $BASICS" "$(outcome 08 07 63 01 04 01 01 6e 05)" "$block" "$END" | ubt-dump -q |
+        cut -f 10- | tr '\t' ' ' | gives '' 'lower_bound=other failed=1 arg_n=-3'
+    bytes "$HEADER $BASICS" "$(outcome 09 07 01 00 00)" "$block" "$END" | ubt-dump -q | cut -f 10- | gives
+    for offset in 00 04 05 08; do
+        invalid 'an outcome that belongs to no exit' "$(outcome 08 $offset 01 00 00)" "$block"
+    done
+    invalid 'an outcome that belongs to no exit' "$(outcome 08 07 01 00 00 07 01 00 00)" "$block"
+    invalid 'arguments are garbled' "$(outcome 08 07 00 00 03 04 00 00)" "$block"
+}
+
+@test "property: outcomes and contexts stay with their calls and events, across blocks" {
+    random_calls 5 40000 | awk '
+        $2 ~ /^-/ && NR % 3 == 0 { $2 = "arg n=" NR " " $2; print "arg_n=" NR >"expected" }
+        NR % 5 == 0 { $0 = $0 " context " (NR % 3 ? "task" : "hard") " event e - -" }
+        NR % 15 == 0 { print "interrupt=hard" >"expected" } 1' | mkstream >in.ubt
+    for options in '' '-H none' '-D 999'; do
+        # shellcheck disable=SC2086 # several words
+        ubt-filter -q $options in.ubt | ubt-dump -q | grep -oE '(arg_n|interrupt)=.*' | cmp - expected
+    done
 }

@@ -17,7 +17,7 @@ columns() {
     stream '1 -z 2 +a' >in.ubt
     columns in.ubt | gives \
         '2000|0|1|1|main|enter|a|depth=1' \
-        '2000|0|1|1|main|exit|a|depth=1|duration_ns=0|repaired=1'
+        '2000|0|1|1|main|exit|a|depth=1|duration_ns=0|repaired=1|lower_bound=open'
     columns --orphans in.ubt | sed -n 1p | gives '1000|0|1|1|main|exit|z|depth=0|orphan=1'
 }
 

@@ -1,4 +1,5 @@
 /* The stages that take calls away. Those that hold nothing back compact the run in place. */
+#include "common/stream/bounds.h"
 #include "tools/ubt-filter/stage.h"
 
 /* The entry decides, so that a call stays whole when its thread migrates or is renamed. */
@@ -61,10 +62,23 @@ void prune_calls(struct stage *stage, struct stage_thread *thread, struct call_r
     split_subtrees(stage, thread, run, MATCH_PRUNE, false);
 }
 
+/* The time that the call lacks may hold a call that matches. */
+static void omit_from_function(struct stage *stage, const struct stage_thread *thread,
+                               const struct call *exit)
+{
+    struct omitted_call call = stage_omission(stage, thread, exit);
+
+    call.failed = call.is_outermost = false;
+    if (!(stage_matched(stage, exit) & MATCH_HIDE))
+        omitted_add(stage->omitted, call);
+}
+
 void keep_paths(struct stage *stage, struct stage_thread *thread, struct call_run *run)
 {
     for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
         if (call->kind == CALL_EXIT) {
+            if (thread->passed < thread->open.count && bound_affects_callers(call->bound))
+                omit_from_function(stage, thread, call);
             stage_close(stage, thread, call, run->cpu);
         } else if (call->kind == CALL_ENTER) {
             stage_thread_hold(thread, call, run->cpu);
