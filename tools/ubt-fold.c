@@ -89,10 +89,17 @@ int main(int argc, char *argv[])
     const struct measure *measure = profile_choose(&fold.profile, choice);
 
     fold.tree = &measure->tree;
-    if (profile_format_counts(fold.format))
+    if (profile_format_counts(fold.format)) {
+        measure_require_counts(measure);
         folded_write(tool->out, fold.tree, &fold.profile.trace.labels, put_count, &fold);
-    else
+    } else {
         fold_weights(tool->out, &fold, measure);
+    }
+    /* Calls are counted exactly, whatever their lengths. */
+    if (measure_marks(measure).bound != BOUND_NONE &&
+        !(profile_format_counts(fold.format) && measure->kind == MEASURE_CALLS))
+        diag_warn(
+            "the total is a lower bound; ubt-report and ubt-flame show why, given the stream");
     profile_free(&fold.profile);
     return tool_finish(tool, STATUS_DONE);
 }

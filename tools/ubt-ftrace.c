@@ -1,5 +1,6 @@
 /* ubt-ftrace: a trace.dat for trace-cmd and KernelShark. */
 #include "common/base/units.h"
+#include "common/profile/total_bound.h"
 #include "common/tool/timed.h"
 #include "formats/ftrace/failure.h"
 #include "formats/ftrace/write/write.h"
@@ -28,21 +29,26 @@ static const struct tool_spec SPEC = {
 
 struct ftrace_export {
     struct dat_writer *writer;
+    const struct trace *trace;
     uint64_t events;
+    struct total_bound total; /* of the current part */
+    bool is_lower_bound;
 };
 
 static void take_record(void *context, const struct record *record)
 {
-    const struct ftrace_export *conversion = context;
+    struct ftrace_export *conversion = context;
 
+    total_bound_add_record(&conversion->total, record);
     if (record->type == RECORD_SYMBOL)
         dat_writer_add_symbol(conversion->writer, record->number, record->text);
 }
 
 static void take_calls(void *context, struct call_run *run)
 {
-    const struct ftrace_export *conversion = context;
+    struct ftrace_export *conversion = context;
 
+    total_bound_add_calls(&conversion->total, conversion->trace, run);
     dat_writer_add_calls(conversion->writer, run);
 }
 
@@ -56,8 +62,10 @@ static void count_event(void *context, const struct event *event)
 
 static void end_part(void *context)
 {
-    const struct ftrace_export *conversion = context;
+    struct ftrace_export *conversion = context;
 
+    conversion->is_lower_bound |= total_bound_of_calls(&conversion->total) != BOUND_NONE;
+    conversion->total = (struct total_bound){0};
     dat_writer_end_part(conversion->writer);
 }
 
@@ -79,7 +87,7 @@ int main(int argc, char *argv[])
                                              .event = count_event,
                                              .end_part = end_part,
                                              .wants_orphans = style.proftool};
-    struct ftrace_export conversion = {.writer = dat_writer_new(&trace, style)};
+    struct ftrace_export conversion = {.writer = dat_writer_new(&trace, style), .trace = &trace};
 
     tool_read_timed(tool, &trace, &handlers, &conversion, "a trace.dat");
     tool_suggest_symbolize(&trace);
@@ -90,6 +98,9 @@ int main(int argc, char *argv[])
     else if (trace.has_counts && !trace.has_calls)
         diag_warn("the trace has only counts of calls, which have no times, so the file is empty; "
                   "ubt-fold -f calls shows them");
+    /* The function tracer's records have no durations. */
+    if (conversion.is_lower_bound && style.tracer == DAT_FUNCGRAPH)
+        diag_warn("the total is a lower bound, which a trace.dat cannot show; ubt-report says why");
     dat_writer_finish(conversion.writer, tool->out);
     trace_free(&trace);
     return tool_finish(tool, STATUS_DONE);

@@ -40,8 +40,10 @@ struct flat flat_from_tree(const struct tree *tree)
             count += node->count;
             add_up(&row->self, node->self);
             add_up(&row->count, node->count);
+            row->self_beside += marks.is_beside ? node->self : 0;
         } else if (--visit->depth == 0) {
             add_up(&row->total, node->total);
+            row->total_beside += tree_marks(tree, walk.node).is_beside ? node->total : 0;
             add_up(&row->total_count, count - visit->count_before);
         }
     }

@@ -14,6 +14,8 @@ struct flat_row {
     uint64_t total;       /* the weight of the stacks that hold it */
     uint64_t count;       /* its calls, recursive ones too; or the samples that end in it */
     uint64_t total_count; /* the calls or samples of the stacks that hold it */
+    uint64_t self_beside; /* of self and of total, what ran beside a main call */
+    uint64_t total_beside;
 };
 
 struct flat {

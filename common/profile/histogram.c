@@ -54,6 +54,11 @@ void histogram_widen(struct histogram *histogram, uint64_t value)
     histogram->size = (uint16_t)size;
 }
 
+uint32_t histogram_decimal_index(uint64_t value)
+{
+    return decimal_index(value);
+}
+
 void histogram_add_decimal(struct histogram *histogram, uint64_t value)
 {
     if (UNLIKELY(value < histogram->least || value > histogram->greatest || !histogram->buckets)) {

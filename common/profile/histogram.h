@@ -66,6 +66,7 @@ static inline void histogram_add(struct histogram *histogram, uint64_t value)
 }
 
 void histogram_add_decimal(struct histogram *histogram, uint64_t value);
+uint32_t histogram_decimal_index(uint64_t value);
 /* The least value of the decimal bucket with this index. */
 uint64_t histogram_decimal_start(uint32_t index);
 

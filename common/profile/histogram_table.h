@@ -4,6 +4,7 @@
 
 #include "common/io/table.h"
 #include "common/profile/histogram.h"
+#include "common/profile/marks.h"
 
 /* The columns that histogram_put_rows() fills after the subject's. `counted` names the counts. */
 /* clang-format off */
@@ -16,5 +17,14 @@
 /* A row for each bucket from the first in use to the last. `subject`, if any, is its first cell. */
 void histogram_put_rows(const struct histogram *histogram, struct table *table,
                         const struct span *subject);
+
+/* clang-format off */
+#define HISTOGRAM_MARK_COLUMNS \
+    {"failed", NULL, COLUMN_ID}, {NULL, "", COLUMN_TEXT}, LOWER_BOUND_COLUMN
+/* clang-format on */
+
+/* The same, for a table that ends with HISTOGRAM_MARK_COLUMNS. `buckets` is by decimal index. */
+void histogram_put_marked_rows(const struct histogram *histogram, const struct mark_list *buckets,
+                               struct table *table, const struct span *subject);
 
 #endif

@@ -1,5 +1,6 @@
 #include "formats/chrome/json.h"
 
+#include "common/stream/bounds.h"
 #include "common/stream/values.h"
 
 #define FILE_START "{\"traceEvents\":["
@@ -77,14 +78,26 @@ void chrome_end_file(struct chrome_file *file)
                   file->begun ? "" : FILE_START, file->trace->origin);
 }
 
+static bool is_one_of(struct span name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (span_is(name, names[i]))
+            return true;
+    return false;
+}
+
 const char *chrome_field_prefix(struct span name)
 {
     static const char *const reserved[] = {"cpu", "weight", "stack", "repaired"};
 
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (span_is(name, reserved[i]))
-            return "field_";
-    return "";
+    return is_one_of(name, reserved, COUNT_OF(reserved)) ? "field_" : "";
+}
+
+const char *chrome_argument_prefix(struct span name)
+{
+    static const char *const reserved[] = {"repaired", "entry", "exit", "lower_bound", "failed"};
+
+    return is_one_of(name, reserved, COUNT_OF(reserved)) ? "arg_" : "";
 }
 
 bool chrome_is_number(uint32_t kind, struct value value)
@@ -115,6 +128,12 @@ void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value valu
     else
         output_value(file->out, file->trace, kind, value, ESCAPE_JSON);
     output_text(file->out, quote);
+}
+
+void chrome_put_bound(struct chrome_file *file, enum bound_cause cause)
+{
+    chrome_begin_argument(file, "", span_of("lower_bound"));
+    chrome_put_string(file, span_of(bound_key(cause)));
 }
 
 void chrome_put_number(struct chrome_file *file, const char *key, uint64_t number)

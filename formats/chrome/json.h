@@ -58,9 +58,13 @@ void chrome_put_string(struct chrome_file *file, struct span text);
 void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value value);
 /* A whole argument. */
 void chrome_put_number(struct chrome_file *file, const char *key, uint64_t number);
+/* The argument lower_bound, whose value is the cause. */
+void chrome_put_bound(struct chrome_file *file, enum bound_cause cause);
 /* What goes before a field's name, so that it cannot pass for an argument that any event may have.
  */
 const char *chrome_field_prefix(struct span name);
+/* The same for a call's argument, and those that any slice may have. */
+const char *chrome_argument_prefix(struct span name);
 /* Whether it is an integer or a finite real. */
 bool chrome_is_number(uint32_t kind, struct value value);
 

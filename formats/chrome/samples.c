@@ -21,7 +21,7 @@ static uint64_t period_of(const struct sampler *sampler)
 static void unwind(struct slices *slices, size_t depth, uint64_t time)
 {
     while (slices->open.count > depth)
-        slices_exit(slices, time, REPAIR_NONE);
+        slices_exit(slices, time, &(struct call){0});
 }
 
 void sampler_finish(const struct sampler *sampler, struct slices *slices)

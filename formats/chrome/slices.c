@@ -1,12 +1,14 @@
 #include "formats/chrome/slices.h"
 
 #include "common/base/diag.h"
+#include "common/stream/arguments.h"
 
 enum {
     /* A tie's step must exceed four roundings of a double: 1 ps more for each 2^40 ns (18 min). */
     STEP_SHIFT = 40,
     /* Threads can share one deep stack in the stream, and each has its own slices for it here. */
     SLICE_CAPACITY_MAX = 1 << 24,
+    WAITING_ARGUMENTS_MAX = 1 << 20, /* bytes, on one track */
 };
 
 struct chrome_time slices_next_time(struct slices *slices, uint64_t time)
@@ -32,8 +34,7 @@ static struct chrome_time duration_of(const struct slice *slice)
                                     slice->start.picoseconds};
 }
 
-/* Only repaired slices get arguments: speedscope takes them as part of the name, and would not add
- * them up. */
+/* An ordinary slice gets no arguments: speedscope takes them as part of the name. */
 static void put_repairs(struct chrome_file *file, const struct slice *slice)
 {
     static const char *const texts[2][3] = {
@@ -45,6 +46,27 @@ static void put_repairs(struct chrome_file *file, const struct slice *slice)
     if (text) {
         chrome_begin_argument(file, "", span_of("repaired"));
         chrome_put_string(file, span_of(text));
+    }
+}
+
+static void put_outcome(struct slices *slices, const struct slice *slice)
+{
+    struct chrome_file *file = slices->file;
+
+    if (slice->bound != BOUND_NONE)
+        chrome_put_bound(file, slice->bound);
+    if (slice->failed)
+        chrome_put_number(file, "failed", 1);
+    if (slice->arguments_size == 0)
+        return;
+
+    struct span arguments = {output_contents(&slices->arguments).data + slice->arguments_start,
+                             slice->arguments_size};
+
+    for (struct argument argument; arguments_next(&arguments, &argument);) {
+        chrome_begin_argument(file, chrome_argument_prefix(argument.field.name),
+                              argument.field.name);
+        chrome_put_value(file, argument.field.kind, argument.value);
     }
 }
 
@@ -73,9 +95,11 @@ static void write_ended(struct slices *slices)
                                                  trace_label(file->trace, slice->label),
                                                  slices->place, slice->start, duration_of(slice)});
         put_repairs(file, slice);
+        put_outcome(slices, slice);
         chrome_end_event(file);
     }
     slices->ended.count = 0;
+    output_clear(&slices->arguments);
 }
 
 static size_t capacity_of(const struct slices *slices)
@@ -101,17 +125,25 @@ void slices_enter(struct slices *slices, uint64_t time, uint32_t label, enum cal
     count_capacity(slices, capacity);
 }
 
-void slices_exit(struct slices *slices, uint64_t time, enum call_repair repair)
+void slices_exit(struct slices *slices, uint64_t time, const struct call *exit)
 {
     const size_t capacity = capacity_of(slices);
     struct slice slice = slices->open.items[--slices->open.count];
 
-    /* The limit keeps a clock that stands still from filling the memory. */
-    if (time != slices->end_time || slices->ended.count == DEPTH_MAX)
+    /* The limits keep a clock that stands still from filling the memory. */
+    if (time != slices->end_time || slices->ended.count == DEPTH_MAX ||
+        slices->arguments.used > WAITING_ARGUMENTS_MAX)
         write_ended(slices);
     slices->end_time = time;
     slice.end = slices_next_time(slices, time);
-    slice.end_repair = (uint8_t)repair;
+    slice.end_repair = exit->repair;
+    slice.bound = exit->bound;
+    slice.failed = exit->failed;
+    if (exit->arguments) {
+        slice.arguments_start = (uint32_t)slices->arguments.used;
+        slice.arguments_size = (uint32_t)exit->arguments->length;
+        output_span(&slices->arguments, *exit->arguments);
+    }
     array_push(&slices->ended, slice);
     count_capacity(slices, capacity);
 }
@@ -132,4 +164,5 @@ void slices_finish(struct slices *slices)
     slices->file->slice_capacity -= capacity_of(slices);
     array_free(&slices->open);
     array_free(&slices->ended);
+    output_free(&slices->arguments);
 }

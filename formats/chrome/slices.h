@@ -18,6 +18,10 @@ struct slice {
     uint32_t label;
     uint8_t start_repair; /* enum call_repair */
     uint8_t end_repair;
+    uint8_t bound; /* enum bound_cause */
+    bool failed;
+    uint32_t arguments_start; /* in the track's `arguments` */
+    uint32_t arguments_size;
 };
 
 /* Set the first three, and zero the rest. Times are from the trace's start, and never go back. */
@@ -28,13 +32,15 @@ struct slices {
     struct chrome_time last;
     ARRAY(struct slice) open;  /* outermost first */
     ARRAY(struct slice) ended; /* at `end_time`, and not yet written */
+    struct output arguments;   /* of those */
     uint64_t end_time;
 };
 
 /* The time to write for what comes next on the track. */
 struct chrome_time slices_next_time(struct slices *slices, uint64_t time);
 void slices_enter(struct slices *slices, uint64_t time, uint32_t label, enum call_repair repair);
-void slices_exit(struct slices *slices, uint64_t time, enum call_repair repair);
+/* Of `exit`, only the repair and the outcome count. */
+void slices_exit(struct slices *slices, uint64_t time, const struct call *exit);
 /* On a track where nothing nests: begins a whole slice's event, for the caller to end. */
 void slices_begin_unnested(struct slices *slices, uint64_t start, uint64_t end, struct span name);
 /* Once none is open: writes what is left, and releases the memory. */

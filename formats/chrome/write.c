@@ -1,6 +1,7 @@
 #include "formats/chrome/write.h"
 
 #include "common/base/diag.h"
+#include "common/profile/total_bound.h"
 #include "common/stream/values.h"
 #include "formats/chrome/cpus.h"
 
@@ -12,7 +13,8 @@ struct chrome_writer {
     bool shows_switches;
     struct frame_list frames; /* of the event at hand */
     struct output name;
-    uint32_t no_stack; /* a label */
+    uint32_t no_stack;        /* a label */
+    struct total_bound total; /* of the current part */
 };
 
 static void write_calls(void *context, struct call_run *run)
@@ -22,13 +24,14 @@ static void write_calls(void *context, struct call_run *run)
     struct slices *slices =
         &chrome_threads_find(&writer->threads, run->thread, run->cpu, NONE)->slices;
 
+    total_bound_add_calls(&writer->total, trace, run);
     for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
         const uint64_t time = trace_elapsed(trace, call->time);
 
         if (call->kind == CALL_ENTER)
             slices_enter(slices, time, trace_site_label(trace, call->site), call->repair);
         else
-            slices_exit(slices, time, call->repair);
+            slices_exit(slices, time, call);
     }
 }
 
@@ -145,13 +148,34 @@ static void begin_part(void *context)
 
 static void take_record(void *context, const struct record *record)
 {
-    schedule_record(&((struct chrome_writer *)context)->schedule, record);
+    struct chrome_writer *writer = context;
+
+    schedule_record(&writer->schedule, record);
+    total_bound_add_record(&writer->total, record);
+}
+
+/* An instant at the end of the part stands for the calls or samples that the stream lacks. */
+static void write_omitted(struct chrome_writer *writer, enum bound_cause cause)
+{
+    const struct trace *trace = writer->file.trace;
+    const struct chrome_track *track = chrome_threads_find(&writer->threads, NONE, NONE, NONE);
+
+    chrome_begin_event(&writer->file,
+                       &(struct chrome_head){CHROME_INSTANT, "event", span_of("omitted"),
+                                             track->slices.place,
+                                             .time = {trace_elapsed(trace, trace->part.end), 0}});
+    chrome_put_bound(&writer->file, cause);
+    chrome_end_event(&writer->file);
 }
 
 static void end_part(void *context)
 {
     struct chrome_writer *writer = context;
+    const enum bound_cause unshown = total_bound_unshown(&writer->total);
 
+    if (unshown != BOUND_NONE)
+        write_omitted(writer, unshown);
+    writer->total = (struct total_bound){0};
     schedule_end_part(&writer->schedule);
     cpu_tracks_end_part(&writer->cpus);
     chrome_threads_end_part(&writer->threads);

@@ -22,7 +22,8 @@ struct flame_unit {
 };
 
 struct flame_data {
-    const struct tree *tree; /* finished */
+    const struct tree *tree;   /* finished */
+    const struct tree *beside; /* what ran beside that, or NULL; not in a differential graph */
     const struct names *labels;
     struct flame_unit unit;
     const char *counted;  /* what a node's count is of ("calls"), or NULL to leave it out */

@@ -24,6 +24,8 @@ static uint32_t colour_of(const struct drawing *drawing, const struct flame_box 
 {
     if (box->vanished)
         return box->remains ? COLOUR_ROOT : COLOUR_VANISHED;
+    if (box->marks.failed && box->depth > 0)
+        return COLOUR_FAILED;
     if (!drawing->data->is_differential)
         return box->depth == 0 ? COLOUR_ROOT : picture_colour(drawing->style->palette, name, mark);
 
@@ -50,6 +52,7 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
             output_text(out, "; this frame remains");
         return;
     }
+    output_text(out, marks_prefix(box->marks));
     flame_put_weight(out, &data->unit, box->total);
     output_text(out, ", ");
     output_text(out, format_share(box->total, drawing->layout.whole).text);
@@ -61,6 +64,7 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
     }
     if (has_self) {
         output_text(out, ", self ");
+        output_text(out, marks_prefix(box->marks));
         flame_put_weight(out, &data->unit, box->self);
     }
     if (has_self && data->is_differential) {
@@ -74,6 +78,10 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
         output_format(out, ", %s %.*s", format_count(shown).text,
                       (int)strlen(data->counted) - (shown == 1), data->counted);
     }
+    if (box->marks.is_beside)
+        output_text(out, ", beside the main call");
+    if (box->marks.failed)
+        output_text(out, ", failed");
 }
 
 /* What stands at the right end of a frame that has room for it. */
@@ -82,6 +90,7 @@ static void put_note(struct output *note, const struct flame_data *data,
 {
     if (box->remains)
         return;
+    output_text(note, marks_prefix(box->marks));
     if (box->vanished)
         flame_put_change(note, &data->unit, box->total, 0);
     else if (!data->is_differential)

@@ -1,9 +1,9 @@
 // A call tree as a picture: its boxes, colours and figures. frames.c keeps the same rules.
-import { Boxes, NO_BOX } from '../picture/boxes.js';
+import { Boxes, COLOUR_FAILED, NO_BOX } from '../picture/boxes.js';
 import { startViewer } from '../picture/input.js';
 import { DOT, formatCounted, formatShare } from '../picture/numbers.js';
 import { reverseTree } from './reverse.js';
-import { readTree } from './tree.js';
+import { NODE_FAILED, NODE_LOWER_BOUND, readTree } from './tree.js';
 import { Unit } from './weights.js';
 
 const COLOUR_ROOT = 0xd5d0c8;
@@ -25,7 +25,8 @@ function changeColour(share, isRed) {
 }
 
 /**
- * The tree as it is shown, and for each node the former weight of its stacks that have none now.
+ * The page's next tree as it is shown, with its totals by node. `vanished` is the former weight of
+ * the stacks that have none now.
  * @param {import('../picture/data.js').PageData} data
  */
 function readShownTree(data) {
@@ -42,47 +43,65 @@ function readShownTree(data) {
                 vanished[ends?.[node] ?? node] += given.count[node];
         });
     }
-    return { tree, vanished: isDifferential ? tree.addUp(vanished) : vanished };
+    return {
+        tree,
+        total: tree.addUp(tree.self),
+        countTotal: tree.addUp(tree.count),
+        vanished: isDifferential ? tree.addUp(vanished) : vanished,
+    };
+}
+
+/** @param {number} marks */
+function boundPrefix(marks) {
+    return marks & NODE_LOWER_BOUND ? 'at least ' : '';
 }
 
 class FlameGraph {
     /** @param {import('../picture/data.js').PageData} data */
     constructor(data) {
-        const { tree, vanished } = readShownTree(data);
+        const all = readShownTree(data);
+        const beside = data.setting('beside') === 1 ? readShownTree(data) : undefined;
+        const { tree, vanished } = all;
 
         this.data = data;
-        this.tree = tree;
+        this.all = all;
+        this.beside = beside;
         this.unit = new Unit(data);
         this.isDifferential = data.setting('differential') === 1;
-        this.total = tree.addUp(tree.self);
-        this.countTotal = tree.addUp(tree.count);
-        this.vanished = vanished;
+        // Of the first tree, which is the only one of a differential graph.
+        this.total = all.total;
+        this.countTotal = all.countTotal;
         this.whole = data.setting('whole');
 
-        this.names = [...data.names, 'all', 'vanished'];
+        this.names = [...data.names, 'all', 'vanished', 'beside'];
         this.searchedNames = data.names.length;
         this.nameType = data.settings.nameType ?? '';
-        this.extent = this.whole + vanished[0];
+        this.extent = this.whole + vanished[0] + (beside?.total[0] ?? 0);
         this.growsUp = data.setting('inverted') === 0;
         this.isInTimeOrder = false;
         this.rows = 1;
-        this.boxes = new Boxes(tree.length * (vanished[0] > 0 ? 2 : 1));
+        this.boxes = new Boxes(tree.length * (vanished[0] > 0 ? 2 : 1) + (beside?.tree.length ?? 0));
         /** Of each box. */
         this.node = new Int32Array(this.boxes.name.length);
         if (this.total[0] > 0)
-            this.addRoot(this.searchedNames, 0, this.total);
+            this.addRoot(this.searchedNames, 0, all, all.total);
+        this.firstBeside = this.boxes.count;
+        if (beside)
+            this.addRoot(this.searchedNames + 2, this.whole, beside, beside.total);
         this.firstVanished = this.boxes.count;
         if (vanished[0] > 0)
-            this.addRoot(this.searchedNames + 1, this.whole, vanished);
+            this.addRoot(this.searchedNames + 1, this.whole, all, vanished);
         this.boxes.finish();
     }
 
     /**
      * A frame without weight has a box too, unless it is under the other root.
-     * @param {number} name @param {number} start @param {Float64Array} widths by node
+     * @param {number} name @param {number} start
+     * @param {ReturnType<typeof readShownTree>} shown @param {Float64Array} widths by node
      */
-    addRoot(name, start, widths) {
-        const { tree, boxes, total, vanished } = this;
+    addRoot(name, start, shown, widths) {
+        const { tree, total, vanished } = shown;
+        const { boxes } = this;
         const boxOf = new Int32Array(tree.length).fill(NO_BOX);
         const nextStart = new Float64Array(tree.length);
 
@@ -105,6 +124,21 @@ class FlameGraph {
         }
     }
 
+    /** @param {number} box */
+    isBeside(box) {
+        return box >= this.firstBeside && box < this.firstVanished;
+    }
+
+    /** The tree that has the box's node. @param {number} box */
+    shownTree(box) {
+        return this.beside && this.isBeside(box) ? this.beside : this.all;
+    }
+
+    /** @param {number} box */
+    marks(box) {
+        return this.shownTree(box).tree.marks[this.node[box]];
+    }
+
     /** Whether it is only on the way to call paths that vanished. @param {number} box */
     remains(box) {
         return box > this.firstVanished && this.total[this.node[box]] > 0;
@@ -117,12 +151,17 @@ class FlameGraph {
 
     /** @param {number} box */
     colour(box) {
-        const change = this.total[this.node[box]] - this.countTotal[this.node[box]];
+        const node = this.node[box];
 
         if (box >= this.firstVanished)
             return this.remains(box) ? COLOUR_ROOT : COLOUR_VANISHED;
+        if (this.marks(box) & NODE_FAILED && node > 0)
+            return COLOUR_FAILED;
         if (!this.isDifferential)
-            return box === 0 ? COLOUR_ROOT : this.data.colour(this.boxes.name[box]);
+            return node === 0 ? COLOUR_ROOT : this.data.colour(this.boxes.name[box]);
+
+        const change = this.total[node] - this.countTotal[node];
+
         return changeColour(Math.abs(change) / Math.max(this.data.setting('largestChange'), 1),
             change > 0 !== (this.data.setting('negated') === 1));
     }
@@ -135,7 +174,7 @@ class FlameGraph {
         if (box >= this.firstVanished)
             return this.remains(box) ? '' : this.unit.formatChange(size, 0);
         if (!this.isDifferential)
-            return this.unit.format(size);
+            return boundPrefix(this.marks(box)) + this.unit.format(size);
         return size === old ? '' : this.unit.formatChange(old, size);
     }
 
@@ -148,7 +187,7 @@ class FlameGraph {
     figures(box) {
         const size = this.boxes.size[box];
         const mark = this.data.mark(this.boxes.name[box]);
-        const figures = box < this.firstVanished ? this.presentFigures(this.node[box]) : [
+        const figures = box < this.firstVanished ? this.presentFigures(box) : [
             `in call paths that vanished: ${this.unit.format(size)}`,
             `${formatShare(size, this.countTotal[0])} of the old total` +
                 (this.remains(box) ? '; this frame remains' : ''),
@@ -157,34 +196,50 @@ class FlameGraph {
         return [...figures, mark].filter(Boolean).join(', ');
     }
 
-    /** @param {number} node */
-    presentFigures(node) {
-        const { tree, unit, total, countTotal, isDifferential } = this;
+    /** @param {number} box */
+    presentFigures(box) {
+        const { unit, isDifferential } = this;
+        const { tree, total, countTotal } = this.shownTree(box);
+        const node = this.node[box];
+        const atLeast = boundPrefix(tree.marks[node]);
         const { counted } = this.data.settings;
         const hasSelf = node > 0 && this.data.setting('reversedLevels') === 0;
         const count = hasSelf && counted === 'calls' ? tree.count[node] : countTotal[node];
 
         return [
-            unit.format(total[node]),
+            atLeast + unit.format(total[node]),
             formatShare(total[node], this.whole),
             isDifferential && this.comparison(countTotal[node], total[node]),
-            hasSelf && `self ${unit.format(tree.self[node])}`,
+            hasSelf && `self ${atLeast}${unit.format(tree.self[node])}`,
             hasSelf && isDifferential &&
                 `self change ${unit.formatChange(tree.count[node], tree.self[node])}`,
             counted && (hasSelf || node === 0) && formatCounted(count, counted),
+            this.isBeside(box) && 'beside the main call',
+            tree.marks[node] & NODE_FAILED && 'failed',
         ];
+    }
+
+    /** The weight and share of boxes, none of which is inside another. @param {number[]} boxes */
+    sum(boxes) {
+        const weight = boxes.reduce((sum, box) => sum + this.boxes.size[box], 0);
+        const marks = boxes.reduce((all, box) => all | this.marks(box), 0);
+
+        return `${boundPrefix(marks)}${this.unit.format(weight)}, ${formatShare(weight, this.whole)}`;
     }
 
     /** A match inside another adds nothing. @param {number[]} matches @param {number} zoomed */
     summarise(matches, zoomed) {
         const { boxes, unit } = this;
+        const outermost = boxes.outermost(matches);
+        const within = outermost.filter((box) => box < this.firstBeside);
+        const beside = outermost.filter((box) => this.isBeside(box));
         let [now, old, vanished, inView] = [0, 0, 0, 0];
 
-        for (const box of boxes.outermost(matches)) {
-            if (box < this.firstVanished) {
+        for (const box of outermost) {
+            if (box < this.firstBeside) {
                 now += boxes.size[box];
                 old += this.countTotal[this.node[box]];
-            } else {
+            } else if (box >= this.firstVanished) {
                 vanished += boxes.size[box];
                 // The old total of a frame that remains has been counted under the other root.
                 old += this.remains(box) ? 0 : this.countTotal[this.node[box]];
@@ -192,8 +247,9 @@ class FlameGraph {
             if (zoomed !== NO_BOX && (boxes.holds(zoomed, box) || boxes.holds(box, zoomed)))
                 inView += Math.min(boxes.size[box], boxes.size[zoomed]);
         }
-        return matches.length === 0 ? '' : [
-            `: ${unit.format(now)}, ${formatShare(now, this.whole)}`,
+        return matches.length === 0 ? '' : ': ' + [
+            (within.length > 0 || beside.length === 0) && this.sum(within),
+            beside.length > 0 && `beside the main call ${this.sum(beside)}`,
             this.isDifferential && this.comparison(old, now),
             vanished > 0 && `vanished ${unit.format(vanished)}, ` +
                 `${formatShare(vanished, this.countTotal[0])} of the old total`,

@@ -7,6 +7,7 @@
 struct weighed_tree {
     struct tree tree;
     ARRAY(uint64_t) vanished; /* empty unless the graph is differential */
+    uint64_t *count_totals;
 };
 
 static uint64_t vanished_self(const struct tree_node *node)
@@ -41,10 +42,15 @@ static void add_caller(struct weighed_tree *reversed, const struct flame_data *d
                        struct reversed_stack *item)
 {
     const struct tree_node *nodes = data->tree->nodes.items;
+    const struct marks marks = mark_list_get(&data->tree->node_marks, item->stack);
+    /* It is the stack's innermost function that failed, and not its callers. */
+    const bool failed = marks.failed && item->reached == TREE_ROOT;
 
     item->reached = tree_child(&reversed->tree, item->reached, nodes[item->next].label);
     item->next = nodes[item->next].parent;
     reversed->tree.nodes.items[item->reached].total += nodes[item->stack].self;
+    if (marks.bound != BOUND_NONE || failed)
+        marks_add(mark_list_at(&reversed->tree.node_marks, item->reached), marks.bound, failed);
     if (data->is_differential) {
         array_extend(&reversed->vanished, reversed->tree.nodes.count);
         reversed->vanished.items[item->reached] += vanished_self(&nodes[item->stack]);
@@ -59,7 +65,7 @@ static struct weighed_tree reverse(const struct flame_data *data, uint64_t least
 {
     const struct tree_node *nodes = data->tree->nodes.items;
     ARRAY(struct reversed_stack) pending = {0};
-    struct weighed_tree reversed = {0};
+    struct weighed_tree reversed = {.tree.common_bound = data->tree->common_bound};
     bool is_cut = false;
 
     tree_init(&reversed.tree);
@@ -93,6 +99,7 @@ static struct weighed_tree reverse(const struct flame_data *data, uint64_t least
     reversed.tree.nodes.items[TREE_ROOT].self = nodes[TREE_ROOT].self;
     reversed.tree.nodes.items[TREE_ROOT].count = nodes[TREE_ROOT].count;
     tree_finish(&reversed.tree);
+    *mark_list_at(&reversed.tree.node_marks, TREE_ROOT) = tree_marks(data->tree, TREE_ROOT);
     array_free(&pending);
     return reversed;
 }
@@ -116,13 +123,19 @@ struct waiting {
     uint64_t start;
 };
 
+/* From left to right. */
+enum root {
+    ROOT_ALL,
+    ROOT_BESIDE,
+    ROOT_VANISHED,
+};
+
 struct placing {
     struct flame_layout *layout;
     const struct names *labels;
-    uint64_t least; /* the weight of the narrowest frame that is drawn */
-    const struct weighed_tree *weighed;
-    const uint64_t *count_totals;
-    bool vanished;                 /* which of the two roots is being placed */
+    uint64_t least;                     /* the weight of the narrowest frame that is drawn */
+    const struct weighed_tree *weighed; /* these two are of the root that is being placed */
+    enum root root;
     ARRAY(struct waiting) waiting; /* the next is the last */
 };
 
@@ -133,8 +146,8 @@ static int compare_names_backwards(const void *a, const void *b)
 
 static uint64_t width_of(const struct placing *placing, uint32_t node)
 {
-    return placing->vanished ? vanished_total(placing->weighed, node)
-                             : placing->weighed->tree.nodes.items[node].total;
+    return placing->root == ROOT_VANISHED ? vanished_total(placing->weighed, node)
+                                          : placing->weighed->tree.nodes.items[node].total;
 }
 
 static void queue_children(struct placing *placing, const struct waiting *parent)
@@ -156,36 +169,57 @@ static void queue_children(struct placing *placing, const struct waiting *parent
     }
 }
 
-static void place_root(struct placing *placing, bool vanished)
+static struct flame_box box_of(const struct placing *placing, const struct waiting *frame)
 {
+    const struct weighed_tree *weighed = placing->weighed;
+    const struct tree_node *node = &weighed->tree.nodes.items[frame->node];
+    const bool vanished = placing->root == ROOT_VANISHED;
+    struct flame_box box = {.name = frame->name,
+                            .depth = frame->depth,
+                            .marks = tree_marks(&weighed->tree, frame->node),
+                            .vanished = vanished,
+                            .remains = vanished && frame->node != TREE_ROOT && node->total > 0,
+                            .start = frame->start,
+                            .total = width_of(placing, frame->node),
+                            .self = node->self,
+                            .count = node->count,
+                            .count_total = weighed->count_totals[frame->node]};
+
+    if (vanished && frame->node == TREE_ROOT)
+        box.total = placing->layout->vanished;
+    box.marks.is_beside = placing->root == ROOT_BESIDE;
+    return box;
+}
+
+static void place_root(struct placing *placing, enum root root, const struct weighed_tree *weighed)
+{
+    static const char *const names[] = {"all", "beside", "vanished"};
     struct flame_layout *layout = placing->layout;
 
-    placing->vanished = vanished;
-    if ((vanished ? layout->vanished : width_of(placing, TREE_ROOT)) > 0)
-        array_push(&placing->waiting, (struct waiting){span_of(vanished ? "vanished" : "all"),
-                                                       TREE_ROOT, 0, vanished ? layout->whole : 0});
+    placing->root = root;
+    placing->weighed = weighed;
+    if ((root == ROOT_VANISHED ? layout->vanished : width_of(placing, TREE_ROOT)) > 0)
+        array_push(&placing->waiting, (struct waiting){span_of(names[root]), TREE_ROOT, 0,
+                                                       root == ROOT_ALL ? 0 : layout->whole});
     while (placing->waiting.count > 0) {
         const struct waiting next = placing->waiting.items[--placing->waiting.count];
-        const struct tree_node *node = &placing->weighed->tree.nodes.items[next.node];
-        const bool is_root = next.node == TREE_ROOT;
 
         queue_children(placing, &next);
-        array_push(&layout->boxes,
-                   (struct flame_box){next.name, next.depth, vanished,
-                                      vanished && !is_root && node->total > 0, next.start,
-                                      vanished && is_root ? layout->vanished
-                                                          : width_of(placing, next.node),
-                                      node->self, node->count, placing->count_totals[next.node]});
+        array_push(&layout->boxes, box_of(placing, &next));
         layout->rows = (uint32_t)max_u64(layout->rows, next.depth + 1);
     }
 }
 
-static void place_roots(struct placing *placing)
+/* `beside` may be NULL. */
+static void place_roots(struct placing *placing, const struct weighed_tree *all,
+                        const struct weighed_tree *beside)
 {
     placing->layout->boxes.count = 0;
     placing->layout->rows = 0;
-    place_root(placing, false);
-    place_root(placing, true);
+    place_root(placing, ROOT_ALL, all);
+    if (beside)
+        place_root(placing, ROOT_BESIDE, beside);
+    place_root(placing, ROOT_VANISHED, all);
 }
 
 static uint64_t least_weight(const struct flame_style *style, uint64_t extent)
@@ -196,38 +230,56 @@ static uint64_t least_weight(const struct flame_style *style, uint64_t extent)
     return max_u64(scale_u64(extent, style->least_width, full), 1);
 }
 
+/* Reverses the tree of `data`, which `weighed` holds, if the style says so, and adds up its counts.
+ */
+static void weigh(struct weighed_tree *weighed, const struct flame_data *data,
+                  const struct flame_style *style, uint64_t least)
+{
+    if (style->reversed) {
+        array_free(&weighed->vanished);
+        *weighed = reverse(data, least);
+    }
+    weighed->count_totals = add_up_counts(&weighed->tree);
+}
+
+static void weighed_free(struct weighed_tree *weighed, const struct flame_style *style)
+{
+    free(weighed->count_totals);
+    array_free(&weighed->vanished);
+    if (style->reversed)
+        tree_free(&weighed->tree);
+}
+
 struct flame_layout flame_lay_out(const struct flame_data *data, const struct flame_style *style)
 {
     struct flame_layout layout = {.whole = max_u64(data->whole, tree_total(data->tree))};
-    struct weighed_tree weighed = {.tree = *data->tree};
-    struct placing placing = {.layout = &layout, .labels = data->labels, .weighed = &weighed};
+    struct weighed_tree all = {.tree = *data->tree};
+    struct weighed_tree beside = {0};
+    struct placing placing = {.layout = &layout, .labels = data->labels};
 
     if (data->is_differential)
-        add_up_vanished(&weighed);
-    layout.vanished = vanished_total(&weighed, TREE_ROOT);
+        add_up_vanished(&all);
+    layout.vanished = vanished_total(&all, TREE_ROOT);
     layout.extent = layout.whole;
-    add_up(&layout.extent, layout.vanished);
+    add_up(&layout.extent, data->beside ? tree_total(data->beside) : layout.vanished);
     placing.least = least_weight(style, layout.extent);
-    if (style->reversed) {
-        array_free(&weighed.vanished);
-        weighed = reverse(data, placing.least);
+    weigh(&all, data, style, placing.least);
+    layout.count_total = all.count_totals[TREE_ROOT];
+    if (data->beside) {
+        beside.tree = *data->beside;
+        weigh(&beside, &(struct flame_data){.tree = data->beside}, style, placing.least);
     }
 
-    uint64_t *count_totals = add_up_counts(&weighed.tree);
     const uint64_t pixel = layout.extent / style->page.width;
 
-    placing.count_totals = count_totals;
-    layout.count_total = count_totals[TREE_ROOT];
-    place_roots(&placing);
+    place_roots(&placing, &all, data->beside ? &beside : NULL);
     while (!style->least_is_chosen && layout.boxes.count > FLAME_STATIC_FRAMES &&
            placing.least < pixel) {
         placing.least = min_u64(placing.least * 3, pixel);
-        place_roots(&placing);
+        place_roots(&placing, &all, data->beside ? &beside : NULL);
     }
-    free(count_totals);
     array_free(&placing.waiting);
-    array_free(&weighed.vanished);
-    if (style->reversed)
-        tree_free(&weighed.tree);
+    weighed_free(&all, style);
+    weighed_free(&beside, style);
     return layout;
 }

@@ -3,6 +3,10 @@
 #include "formats/flame/drawing.h"
 #include "formats/flame/legend.h"
 #include "formats/flame/weights.h"
+#include "formats/picture/shapes.h"
+#include "formats/picture/text.h"
+
+#define REASON_START "A lower bound: "
 
 enum {
     SCALE_SWATCHES = 4 /* on either side of no change */
@@ -24,6 +28,33 @@ static const char *title_of(const struct drawing *drawing)
     return drawing->style->inverted ? "Icicle Graph" : "Flame Graph";
 }
 
+/* A frame may be too narrow to see, so the heading counts them. `tree` may be NULL. */
+static uint64_t count_failed(const struct tree *tree)
+{
+    uint64_t count = 0;
+
+    for (size_t id = 1; tree && id < tree->node_marks.list.count; id++)
+        count += tree->node_marks.list.items[id].failed && tree->nodes.items[id].count > 0;
+    return count;
+}
+
+/* What the heading says of failures, and of what ran beside the main call. */
+static void put_outcomes(struct output *out, const struct flame_data *data)
+{
+    const uint64_t failed = count_failed(data->tree) + count_failed(data->beside);
+
+    if (tree_marks(data->tree, TREE_ROOT).failed)
+        output_text(out, ", failed");
+    if (data->beside) {
+        output_format(out, DOT "beside that, %s",
+                      marks_prefix(tree_marks(data->beside, TREE_ROOT)));
+        flame_put_weight(out, &data->unit, tree_total(data->beside));
+    }
+    if (failed > 0)
+        output_format(out, DOT "%s frame%s failed", format_count(failed).text,
+                      failed == 1 ? "" : "s");
+}
+
 static void put_summary(const struct drawing *drawing)
 {
     const struct flame_data *data = drawing->data;
@@ -33,6 +64,7 @@ static void put_summary(const struct drawing *drawing)
     struct output *out = drawing->page.out;
 
     output_text(out, "Total ");
+    output_text(out, marks_prefix(tree_marks(data->tree, TREE_ROOT)));
     flame_put_weight(out, &data->unit, total);
     if (layout->whole > total) {
         output_text(out, " of ");
@@ -41,6 +73,7 @@ static void put_summary(const struct drawing *drawing)
     if (data->counted)
         output_format(out, " in %s %.*s", format_count(count).text,
                       (int)strlen(data->counted) - (count == 1), data->counted);
+    put_outcomes(out, data);
     if (data->is_differential) {
         output_text(out, ", was ");
         flame_put_weight(out, &data->unit, count);
@@ -102,11 +135,49 @@ static void put_mark_legend(const struct drawing *drawing, struct legend *legend
     }
 }
 
+static bool draws_failed_call(const struct flame_layout *layout)
+{
+    for (size_t i = 0; i < layout->boxes.count; i++)
+        if (layout->boxes.items[i].marks.failed && layout->boxes.items[i].depth > 0)
+            return true;
+    return false;
+}
+
+/* Why the total is a lower bound, on one line, or else on two: the cause, and the remedy. */
+static unsigned split_reason(const struct drawing *drawing, struct span lines[2])
+{
+    const struct picture_style *style = &drawing->style->page;
+    const enum bound_cause cause = tree_marks(drawing->data->tree, TREE_ROOT).bound;
+
+    if (cause == BOUND_NONE)
+        return 0;
+    lines[0] = lines[1] = span_of(bound_reason(cause));
+    if (picture_text_width(style, span_of(REASON_START)) + picture_text_width(style, lines[0]) <=
+        (uint64_t)(style->width - 2 * PICTURE_MARGIN) * PIXEL)
+        return 1;
+    lines[0] = span_take_until(&lines[1], ';');
+    lines[1] = span_trim(lines[1]);
+    return 2;
+}
+
+static void put_reason(struct drawing *drawing)
+{
+    struct span lines[2];
+
+    for (unsigned i = 0, count = split_reason(drawing, lines); i < count; i++) {
+        picture_begin_line(&drawing->page, i == 0 ? "reason" : "remedy");
+        output_text(drawing->page.out, i == 0 ? REASON_START : "");
+        output_escaped(drawing->page.out, lines[i], ESCAPE_XML);
+        output_text(drawing->page.out, i + 1 < count ? ";</text>\n" : "</text>\n");
+    }
+}
+
 static void put_heading(struct drawing *drawing, unsigned marks)
 {
     picture_begin_line(&drawing->page, "summary");
     put_summary(drawing);
     output_text(drawing->page.out, "</text>\n");
+    put_reason(drawing);
 
     struct legend legend = legend_begin(&drawing->page);
 
@@ -114,6 +185,10 @@ static void put_heading(struct drawing *drawing, unsigned marks)
         put_change_legend(drawing, &legend);
     else
         put_mark_legend(drawing, &legend, marks);
+    if (draws_failed_call(&drawing->layout)) {
+        legend_put_swatch(&legend, COLOUR_FAILED);
+        legend_put_caption(&legend, "failed");
+    }
     legend_end(&legend);
 }
 
@@ -134,12 +209,15 @@ void flame_write(struct output *out, const struct flame_data *data, const struct
 {
     struct drawing drawing = {.data = data, .style = style, .layout = flame_lay_out(data, style)};
     const unsigned marks = find_marks(&drawing.layout);
+    const bool has_legend =
+        data->is_differential || marks != 0 || draws_failed_call(&drawing.layout);
+    struct span reason[2];
 
     drawing.largest_change = find_largest_change(&drawing.layout);
     drawing.page = (struct picture_page){.out = out,
                                          .style = &style->page,
                                          .title = title_of(&drawing),
-                                         .lines = 1U + (data->is_differential || marks != 0),
+                                         .lines = 1U + split_reason(&drawing, reason) + has_legend,
                                          .rows = drawing.layout.rows};
     if (drawing.layout.rows == 0) {
         picture_write_empty(&drawing.page, "There is no data to show.");

@@ -1,5 +1,5 @@
 // Merges a tree's stacks from their innermost frames.
-import { Tree } from './tree.js';
+import { NODE_LOWER_BOUND, Tree } from './tree.js';
 
 /**
  * The most nodes that the reversed tree can have.
@@ -37,6 +37,8 @@ export function reverseTree(tree, levels) {
         reversed.name[node] = group.name;
         reversed.parent[node] = group.parent;
         for (const stack of group.stacks) {
+            // It is the stack's innermost function that failed, and not its callers.
+            reversed.marks[node] |= tree.marks[stack] & (group.level === 1 ? ~0 : NODE_LOWER_BOUND);
             if (next[stack] !== 0 && group.level < levels) {
                 goingOn.push(stack);
             } else {
@@ -55,5 +57,6 @@ export function reverseTree(tree, levels) {
             next[stack] = tree.parent[next[stack]];
         }
     }
+    reversed.marks[0] = tree.marks[0];
     return { tree: reversed, ends };
 }

@@ -1,5 +1,8 @@
 // The call tree, whose form in the page is in tree.c.
 
+export const NODE_LOWER_BOUND = 1;
+export const NODE_FAILED = 2;
+
 /** A node is an index into these arrays. Nodes come depth first from the root, which is 0. */
 export class Tree {
     /** @param {number} capacity */
@@ -10,6 +13,7 @@ export class Tree {
         this.self = new Float64Array(capacity);
         /** In a differential graph, what `self` was before. */
         this.count = new Float64Array(capacity);
+        this.marks = new Uint8Array(capacity);
     }
 
     /** Each node's value added to those of all below it. @param {Float64Array} values */
@@ -44,6 +48,12 @@ export function readTree(data, hasCounts) {
         }
         parent = node;
     }
+    for (let left = data.next(), node = 0; left > 0; left--) {
+        node += data.next();
+        tree.marks[node] = data.next();
+    }
+    if (data.setting('allBounds') === 1)
+        tree.marks = tree.marks.map((marks) => marks | NODE_LOWER_BOUND);
     tree.length = length;
     return tree;
 }

@@ -24,6 +24,7 @@
 
 export const NO_BOX = -1;
 export const HATCHED = 0x1000000;
+export const COLOUR_FAILED = 0xf29ae0;
 
 /**
  * A box is an index into these arrays. Boxes come depth first, so those inside one follow it, and

@@ -19,6 +19,7 @@ enum picture_mark {
 enum {
     COLOUR_ROOT = 0xd5d0c8,
     COLOUR_VANISHED = 0xb4dccb,
+    COLOUR_FAILED = 0xf29ae0,
     COLOUR_NEUTRAL = 0xe6e3de,
     CHANGE_STEPS = 1000,
 };

@@ -1,6 +1,7 @@
 #include "formats/pprof/write.h"
 
 #include "common/base/diag.h"
+#include "common/base/units.h"
 #include "common/profile/measure_columns.h"
 #include "common/profile/profile_lines.h"
 #include "formats/pprof/proto.h"
@@ -14,12 +15,15 @@ enum {
 struct encoder {
     struct output *out;
     const struct profile *profile;
+    bool has_counts;
     struct output message; /* a field of the profile */
     struct output inner;   /* a field of that, or a string */
     uint64_t string_count;
     struct map function_ids; /* by the labels of a name and a file */
     struct map location_ids; /* by function and line */
     uint32_t *own_locations; /* by label, or 0 */
+    struct names label_texts;
+    ARRAY(uint64_t) label_strings; /* by id in those */
 };
 
 /* Returns its index. Strings must be UTF-8, and pprof prints them to a terminal as they are. */
@@ -50,7 +54,9 @@ static void put_sample_types(struct encoder *encoder, const struct measure *meas
         unit = span_of("nanoseconds");
 
     const uint64_t count =
-        put_sample_type(encoder, span_of(measure_counted(measure)), span_of("count"));
+        measure->lacks_counts
+            ? 0
+            : put_sample_type(encoder, span_of(measure_counted(measure)), span_of("count"));
     const uint64_t weight =
         put_sample_type(encoder, of_calls ? span_of("time") : measure->name, unit);
 
@@ -149,12 +155,39 @@ static uint32_t parent_location(struct encoder *encoder, uint32_t parent, uint32
                : own_location(encoder, parent);
 }
 
-static void put_sample(struct encoder *encoder, const struct tree_node *node, struct span locations)
+static uint64_t label_string(struct encoder *encoder, const char *text)
+{
+    const uint32_t id = names_intern(&encoder->label_texts, span_of(text));
+
+    if (id == encoder->label_strings.count)
+        array_push(&encoder->label_strings, put_string(encoder, span_of(text)));
+    return encoder->label_strings.items[id];
+}
+
+static void put_label(struct encoder *encoder, const char *key, const char *text)
+{
+    const uint64_t key_string = label_string(encoder, key);
+    const uint64_t text_string = label_string(encoder, text);
+
+    protobuf_put_number(&encoder->inner, PPROF_LABEL_KEY, key_string);
+    protobuf_put_number(&encoder->inner, PPROF_LABEL_TEXT, text_string);
+    protobuf_put_message(&encoder->message, PPROF_SAMPLE_LABEL, &encoder->inner);
+}
+
+static void put_sample(struct encoder *encoder, const struct tree_node *node, struct marks marks,
+                       struct span locations)
 {
     protobuf_put_bytes(&encoder->message, PPROF_SAMPLE_LOCATIONS, locations);
-    output_varint(&encoder->inner, min_u64(node->count, INT64_MAX));
+    if (encoder->has_counts)
+        output_varint(&encoder->inner, min_u64(node->count, INT64_MAX));
     output_varint(&encoder->inner, min_u64(node->self, INT64_MAX));
     protobuf_put_message(&encoder->message, PPROF_SAMPLE_VALUES, &encoder->inner);
+    if (marks.bound != BOUND_NONE)
+        put_label(encoder, "lower_bound", bound_key(marks.bound));
+    if (marks.failed)
+        put_label(encoder, "failed", "yes");
+    if (marks.is_beside)
+        put_label(encoder, "beside", "yes");
     protobuf_put_message(encoder->out, PPROF_PROFILE_SAMPLE, &encoder->message);
 }
 
@@ -190,10 +223,32 @@ static void put_samples(struct encoder *encoder, const struct tree *tree)
         sizes.items[walk.depth] = (size_t)(end - top);
         top -= store_before(top, own_location(encoder, node->label));
         if (node->count > 0 || node->self > 0)
-            put_sample(encoder, node, span_of_bytes(top, (size_t)(end - top)));
+            put_sample(encoder, node, tree_marks(tree, walk.node),
+                       span_of_bytes(top, (size_t)(end - top)));
     }
     array_free(&sizes);
     free(buffer);
+}
+
+/* Frees `text`. */
+static void put_comment(struct encoder *encoder, char *text)
+{
+    protobuf_put_number(encoder->out, PPROF_PROFILE_COMMENT, put_string(encoder, span_of(text)));
+    free(text);
+}
+
+static void put_comments(struct encoder *encoder, const struct measure *measure)
+{
+    const struct marks marks = measure_marks(measure);
+
+    if (marks.bound != BOUND_NONE)
+        put_comment(encoder,
+                    format_string("The total is a lower bound: %s", bound_reason(marks.bound)));
+    if (measure->beside > 0)
+        put_comment(
+            encoder,
+            format_string("Elapsed: %s%s; -tagignore=beside=yes leaves out what ran beside that",
+                          marks_prefix(marks), format_duration(measure_total(measure)).text));
 }
 
 /* The format's numbers are signed, and pprof adds them up without a check. */
@@ -214,7 +269,7 @@ void pprof_write(struct output *out, const struct measure *measure, const struct
 {
     const struct trace *trace = &profile->trace;
     struct encoder encoder = {
-        out, profile,
+        out, profile, !measure->lacks_counts,
         .own_locations = allocate(names_count(&trace->labels), sizeof *encoder.own_locations)};
 
     warn_of_large_sums(&measure->tree);
@@ -223,10 +278,13 @@ void pprof_write(struct output *out, const struct measure *measure, const struct
     protobuf_put_number(out, PPROF_PROFILE_DURATION,
                         min_u64(trace_elapsed(trace, trace->part.end), INT64_MAX));
     put_mapping(&encoder);
+    put_comments(&encoder, measure);
     put_samples(&encoder, &measure->tree);
     output_free(&encoder.message);
     output_free(&encoder.inner);
     map_free(&encoder.function_ids);
     map_free(&encoder.location_ids);
+    names_free(&encoder.label_texts);
+    array_free(&encoder.label_strings);
     free(encoder.own_locations);
 }

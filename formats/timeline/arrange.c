@@ -5,7 +5,7 @@
 #include "common/base/units.h"
 #include "formats/picture/shapes.h"
 #include "formats/picture/text.h"
-#include "formats/timeline/timeline.h"
+#include "formats/timeline/boot.h"
 
 enum {
     LONGEST_STEPS = 12,
@@ -167,6 +167,7 @@ void timeline_arrange_boots(struct timeline *timeline, const struct picture_styl
             lane->until = arranging.end;
         }
     }
+    timeline_colour_boots(timeline);
     spread_other_threads(&arranging);
     repeat_longest_steps(&arranging);
     array_free(&arranging.steps);

@@ -40,6 +40,8 @@ static uint32_t colour_of(const struct lane_drawing *drawing, const struct lane_
 {
     if (box->flags & BOX_UNKNOWN)
         return COLOUR_HATCHED;
+    if (box->flags & BOX_FAILED)
+        return COLOUR_FAILED;
     if (drawing->shown->lane->kind == LANE_MILESTONES)
         return COLOUR_MILESTONE;
     if (box->label == NONE || drawing->shown->lane->kind == LANE_LOG)
@@ -64,7 +66,9 @@ static void describe(struct lane_drawing *drawing, const struct lane_box *box)
         output_text(&drawing->label, "unnamed");
     if (box->label != NONE && box->count > 1)
         output_format(&drawing->label, " \xc3\x97%s", format_count(box->count).text);
-    if (box->flags & BOX_LOWER_BOUND)
+    if (box->flags & BOX_FAILED && !(box->flags & BOX_UNKNOWN))
+        output_text(&drawing->note, "failed, ");
+    if (box->flags & BOX_LOWER_BOUND && !(box->flags & BOX_UNKNOWN))
         output_text(&drawing->note, "at least ");
     if (box->label != NONE && box->flags & BOX_UNKNOWN)
         output_text(&drawing->note, "unknown");

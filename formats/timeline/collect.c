@@ -68,8 +68,6 @@ static struct lane *thread_lane(struct timeline *timeline, uint32_t id)
             map_put(&timeline->by_thread, key, index);
             array_push(&timeline->lanes, (struct lane){LANE_THREAD, thread->tid, .comm = NONE});
         }
-        if (timeline->is_boot)
-            timeline->lanes.items[index].role = id == 0 ? LANE_BOOT_MAIN : LANE_BOOT_OTHER;
         timeline->lanes.items[index].part = timeline->trace->part_count;
         timeline->lane_of_thread.items[id] = index + 1;
     }
@@ -98,8 +96,7 @@ static void take_record(void *context, const struct record *record)
     struct timeline *timeline = context;
 
     schedule_record(&timeline->schedule, record);
-    if (record->type == RECORD_FACT && !timeline->is_boot)
-        timeline->is_boot = timeline_is_boot(timeline->trace);
+    total_bound_add_record(&timeline->total, record);
     if (record->type != RECORD_GAP || record->gap.of_one_task)
         return;
     if (!timeline->is_in_gap)
@@ -107,8 +104,8 @@ static void take_record(void *context, const struct record *record)
     timeline->is_in_gap = true;
 }
 
-static void set_palette(struct timeline *timeline, uint32_t label,
-                        enum picture_palette_index palette)
+void timeline_set_palette(struct timeline *timeline, uint32_t label,
+                          enum picture_palette_index palette)
 {
     if (label == NONE)
         return;
@@ -122,34 +119,14 @@ const struct picture_palette *timeline_palette(const struct timeline *timeline, 
                                                             : PALETTE_HOT);
 }
 
-/* A step has the colours of its phase, or else of its thread. */
-static void enter_boot_step(struct timeline *timeline, uint32_t thread, const struct call *call)
+/* A hand-off of unknown length may have no width at all, so a milestone shows where it is. */
+static void add_unknown_handoff(struct timeline *timeline, uint32_t thread, struct lane_box box)
 {
-    const struct trace *trace = timeline->trace;
-    const uint32_t label = trace_site_label(trace, call->site);
-    const uint32_t comm = trace_thread(trace, thread)->comm;
+    struct lane *lane = numbered_lane(timeline, LANE_MILESTONES, 0);
+    const uint64_t time = max_u64(box.start, lane->until);
 
-    if (thread == 0 && call->level <= 1)
-        timeline->phase_palette = timeline_boot_palette(trace_label(trace, label));
-    set_palette(timeline, label,
-                thread == 0 || comm == NONE ? timeline->phase_palette
-                                            : timeline_boot_palette(trace_label(trace, comm)));
-}
-
-/* Unknown time may have no width at all, so a milestone shows where it is. */
-static void add_boot_step(struct timeline *timeline, uint32_t thread, const struct call *call,
-                          struct lane_box box)
-{
-    box.flags |= timeline_boot_flags(call);
-    timeline->is_lower_bound |= (box.flags & (BOX_UNKNOWN | BOX_LOWER_BOUND)) != 0;
-    if (box.flags & BOX_UNKNOWN) {
-        struct lane *lane = numbered_lane(timeline, LANE_MILESTONES, 0);
-        const uint64_t time = max_u64(box.start, lane->until);
-
-        add_box(timeline, lane, as_unknown(box_of(time, time, box.label)));
-        box = as_unknown(box);
-    }
-    add_box(timeline, thread_lane(timeline, thread), box);
+    add_box(timeline, lane, as_unknown(box_of(time, time, box.label)));
+    add_box(timeline, thread_lane(timeline, thread), as_unknown(box));
 }
 
 static void take_call(struct timeline *timeline, uint32_t thread, const struct call *call)
@@ -160,8 +137,8 @@ static void take_call(struct timeline *timeline, uint32_t thread, const struct c
     if (call->kind == CALL_ENTER) {
         array_extend(&lane->made_up, (size_t)call->level + 1);
         lane->made_up.items[call->level] = call->repair != REPAIR_NONE;
-        if (timeline->is_boot)
-            enter_boot_step(timeline, thread, call);
+        if (call->level == 0 && trace->part.sites.items[call->site].is_main)
+            timeline->main_thread = thread;
         return;
     }
 
@@ -171,17 +148,22 @@ static void take_call(struct timeline *timeline, uint32_t thread, const struct c
 
     box.depth = call->level;
     box.flags = (uint8_t)((lane->made_up.items[call->level] ? BOX_START_MADE_UP : 0) |
-                          (call->repair != REPAIR_NONE ? BOX_END_MADE_UP : 0));
-    if (timeline->is_boot)
-        add_boot_step(timeline, thread, call, box);
-    else
-        add_box(timeline, lane, box);
+                          (call->repair != REPAIR_NONE ? BOX_END_MADE_UP : 0) |
+                          (call->failed ? BOX_FAILED : 0));
+    timeline->failed_calls += call->failed;
+    if (call->bound == BOUND_HANDOFF && call->repair == REPAIR_LOST) {
+        add_unknown_handoff(timeline, thread, box);
+        return;
+    }
+    box.flags |= call->bound != BOUND_NONE ? BOX_LOWER_BOUND : 0;
+    add_box(timeline, lane, box);
 }
 
 static void take_calls(void *context, struct call_run *run)
 {
     struct timeline *timeline = context;
 
+    total_bound_add_calls(&timeline->total, timeline->trace, run);
     for (size_t i = 0; i < run->count; i++) {
         observe(timeline, trace_elapsed(timeline->trace, run->calls[i].time));
         take_call(timeline, run->thread, &run->calls[i]);
@@ -193,13 +175,16 @@ static void take_event(void *context, const struct event *event)
     struct timeline *timeline = context;
     const uint64_t time = trace_elapsed(timeline->trace, event->time);
     enum lane_kind kind = LANE_LOG;
-    const uint32_t label =
-        timeline->is_boot ? timeline_boot_event(timeline->trace, event, &kind) : NONE;
+    const uint32_t label = timeline_boot_event(timeline->trace, event, &kind);
 
     observe(timeline, time);
     schedule_event(&timeline->schedule, event);
-    if (label != NONE)
-        add_box(timeline, numbered_lane(timeline, kind, NONE), box_of(time, time, label));
+    if (label == NONE)
+        return;
+    add_box(timeline, numbered_lane(timeline, kind, NONE), box_of(time, time, label));
+    /* A boot's events are on its main thread, which is no task. */
+    if (timeline->main_thread == NONE && trace_thread(timeline->trace, event->thread)->tid == NONE)
+        timeline->main_thread = event->thread;
 }
 
 /* What no run covers, not even one of the idle task, is unknown. */
@@ -224,8 +209,8 @@ static void take_run(void *context, const struct schedule_interval *run)
         box_of(start, max_u64(start, trace_elapsed(timeline->trace, run->end)), task->comm);
 
     box.tid = task->tid;
-    set_palette(timeline, task->comm,
-                PALETTE_RED + task->comm % (PALETTE_ORANGE + 1 - PALETTE_RED));
+    timeline_set_palette(timeline, task->comm,
+                         PALETTE_RED + task->comm % (PALETTE_ORANGE + 1 - PALETTE_RED));
     add_unknown_until(timeline, lane, start);
     if (run->task != SCHEDULE_IDLE)
         add_box(timeline, lane, box);
@@ -237,7 +222,8 @@ static void begin_part(void *context)
     struct timeline *timeline = context;
 
     schedule_begin_part(&timeline->schedule);
-    timeline->is_boot = false;
+    timeline->main_thread = NONE;
+    timeline->total = (struct total_bound){0};
     timeline->lane_of_thread.count = 0;
     timeline->latest = timeline->trace->earlier_parts;
 }
@@ -259,6 +245,8 @@ static void end_part(void *context)
     for (uint32_t id = 0; id < timeline->lane_of_thread.count; id++)
         if (timeline->lane_of_thread.items[id] > 0)
             thread_lane(timeline, id)->comm = trace_thread(timeline->trace, id)->comm;
+    timeline->is_lower_bound |= total_bound_of_calls(&timeline->total) != BOUND_NONE;
+    timeline_find_boot(timeline);
 }
 
 const struct stream_handlers TIMELINE_HANDLERS = {

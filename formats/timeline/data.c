@@ -13,8 +13,8 @@
 
 /* Beside those of enum box_flag. */
 enum {
-    HAS_COUNT = 32,
-    HAS_INNER = 64,
+    HAS_COUNT = 64,
+    HAS_INNER = 128,
 };
 
 static void put_name(struct picture_data *data, uint32_t label)

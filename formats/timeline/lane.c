@@ -16,7 +16,8 @@ static void merge(struct lane_box *into, const struct lane_box *box)
     into->unknown += box->unknown;
     into->label = into->label == box->label ? box->label : NONE;
     into->tid = into->tid == box->tid ? box->tid : NONE;
-    into->flags = into->unknown > into->busy ? BOX_UNKNOWN : 0;
+    into->flags = (uint8_t)((into->unknown > into->busy ? BOX_UNKNOWN : 0) |
+                            ((into->flags | box->flags) & (BOX_LOWER_BOUND | BOX_FAILED)));
 }
 
 ptrdiff_t lane_add(struct lane *lane, struct lane_box box, uint64_t resolution)

@@ -31,6 +31,7 @@ enum box_flag {
     BOX_END_MADE_UP = 4,
     BOX_LOWER_BOUND = 8, /* it took at least so long */
     BOX_REPEATED = 16,   /* it is also in another lane */
+    BOX_FAILED = 32,     /* if it is merged, some call in it did */
 };
 
 /* A call, a run on a CPU, a milestone or unknown time; or several of them, merged. */

@@ -1,5 +1,5 @@
 // Lanes as a picture: their boxes, colours and figures. Their form in the page is in data.c.
-import { Boxes, HATCHED, NO_BOX } from '../picture/boxes.js';
+import { Boxes, COLOUR_FAILED, HATCHED, NO_BOX } from '../picture/boxes.js';
 import { add } from '../picture/dom.js';
 import { startViewer } from '../picture/input.js';
 import { DOT, formatCount, formatCounted, formatDuration } from '../picture/numbers.js';
@@ -15,8 +15,9 @@ const BOX_START_MADE_UP = 2;
 const BOX_END_MADE_UP = 4;
 const BOX_LOWER_BOUND = 8;
 const BOX_REPEATED = 16;
-const HAS_COUNT = 32;
-const HAS_INNER = 64;
+const BOX_FAILED = 32;
+const HAS_COUNT = 64;
+const HAS_INNER = 128;
 const COLOUR_MERGED = 0xb9b4ad;
 const COLOUR_MILESTONE = 0x3f86e0;
 
@@ -103,6 +104,8 @@ class Timeline {
     colour(box) {
         if (this.flags[box] & BOX_UNKNOWN)
             return HATCHED;
+        if (this.flags[box] & BOX_FAILED)
+            return COLOUR_FAILED;
         if (this.kind[box] === LANE_MILESTONES)
             return COLOUR_MILESTONE;
         return this.isNamed(box) && !this.isRemark(box) ?
@@ -126,7 +129,8 @@ class Timeline {
             return 'unknown';
         if (this.isMoment(box))
             return this.isRemark(box) ? '' : formatDuration(this.origin + this.boxes.start[box]);
-        return (this.flags[box] & BOX_LOWER_BOUND ? 'at least ' : '') +
+        return (this.flags[box] & BOX_FAILED ? 'failed, ' : '') +
+            (this.flags[box] & BOX_LOWER_BOUND ? 'at least ' : '') +
             formatDuration(this.boxes.size[box]);
     }
 
@@ -143,7 +147,8 @@ class Timeline {
         return [
             !this.isMoment(box) && this.note(box),
             `at ${isPrecise ? formatTime(start, boxes.size[box], start) : formatDuration(start)}`,
-            children.length > 0 && `self ${formatDuration(self)}`,
+            children.length > 0 &&
+                `self ${flags & BOX_LOWER_BOUND ? 'at least ' : ''}${formatDuration(self)}`,
             tid[box] >= 0 && `tid ${tid[box]}`,
             flags & HAS_COUNT && `merged, busy for ${formatDuration(busy[box])}`,
             inner[box] > 0 && `${formatCounted(inner[box], 'calls')} inside not drawn`,
@@ -154,9 +159,12 @@ class Timeline {
 
     /** A match inside another adds nothing. @param {number[]} matches */
     summarise(matches) {
-        const time = this.boxes.outermost(matches).reduce((sum, box) => sum + this.busy[box], 0);
+        const outermost = this.boxes.outermost(matches);
+        const time = outermost.reduce((sum, box) => sum + this.busy[box], 0);
+        const isBound = this.hasMerged ||
+            outermost.some((box) => this.flags[box] & (BOX_LOWER_BOUND | BOX_UNKNOWN));
 
-        return (time > 0 ? `: ${this.hasMerged ? 'at least ' : ''}${formatDuration(time)}` : '') +
+        return (time > 0 ? `: ${isBound ? 'at least ' : ''}${formatDuration(time)}` : '') +
             (this.hasMerged ? `${DOT}not all that is merged can be searched` : '');
     }
 

@@ -49,6 +49,8 @@ void timeline_put_summary(struct output *out, const struct timeline_layout *layo
         if (!is_boot)
             put_count(out, " in ", counts[LANE_THREAD].lanes, "thread");
     }
+    if (layout->timeline->failed_calls > 0)
+        output_format(out, ", %s failed", format_count(layout->timeline->failed_calls).text);
     if (counts[LANE_CPU].lanes > 0)
         put_count(out, DOT, counts[LANE_CPU].lanes, "CPU");
     if (merged > 0)
@@ -69,6 +71,8 @@ static void put_box(struct output *out, const struct timeline_layout *layout, co
     output_escaped(out, trace_label(layout->trace, box->label), ESCAPE_XML);
     output_format(out, " %s%s", box->flags & BOX_LOWER_BOUND ? "at least " : "",
                   box->flags & BOX_UNKNOWN ? "unknown" : format_duration(box->busy).text);
+    if (box->flags & BOX_FAILED)
+        output_text(out, " (failed)");
 }
 
 /* False, with nothing written, unless the lane is that of one boot with a few phases. */

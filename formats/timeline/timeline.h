@@ -2,6 +2,7 @@
 #ifndef UBT_TIMELINE_TIMELINE_H
 #define UBT_TIMELINE_TIMELINE_H
 
+#include "common/profile/total_bound.h"
 #include "common/schedule/schedule.h"
 #include "formats/picture/colours.h"
 #include "formats/picture/page.h"
@@ -23,10 +24,11 @@ struct timeline {
     struct map by_number;    /* the other lanes, by kind and number */
     ARRAY(uint8_t) palettes; /* by label; may be short */
     bool is_lower_bound;     /* the total */
+    uint64_t failed_calls;
 
     /* Of the current part. */
-    bool is_boot;
-    enum picture_palette_index phase_palette; /* of a boot's open phase */
+    struct total_bound total;
+    uint32_t main_thread; /* of a boot, or NONE */
     struct schedule schedule;
     ARRAY(uint32_t) lane_of_thread; /* plus one */
     uint64_t latest;                /* the time of the last call or event */
@@ -43,6 +45,9 @@ void timeline_init(struct timeline *timeline, struct trace *trace);
 void timeline_arrange_boots(struct timeline *timeline, const struct picture_style *style);
 void timeline_write(struct output *out, const struct timeline *timeline,
                     const struct picture_style *style);
+/* Does nothing for the label NONE. */
+void timeline_set_palette(struct timeline *timeline, uint32_t label,
+                          enum picture_palette_index palette);
 const struct picture_palette *timeline_palette(const struct timeline *timeline, uint32_t label);
 void timeline_free(struct timeline *timeline);
 

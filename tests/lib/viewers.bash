@@ -51,9 +51,9 @@ pprof_stacks() {
 }
 
 # decoded_stacks FILE: "STACK CALLS SELF_NS", sorted, from a file of devtools or speedscope.
-# The marks of repaired calls, which speedscope adds to their names, are left out.
+# The marks of calls, which speedscope adds to their names, are left out.
 decoded_stacks() {
-    awk -F '\t' '{ gsub(/ [{]"repaired":"[^"]*"[}]/, "", $3); calls[$3]++; self[$3] += $6 }
+    awk -F '\t' '{ gsub(/ [{]"(repaired|lower_bound)":[^}]*[}]/, "", $3); calls[$3]++; self[$3] += $6 }
         END { for (stack in calls) printf "%s %.0f %.0f\n", stack, calls[stack], self[stack] }' "$1" |
         sort
 }

@@ -20,7 +20,7 @@ CALLS='0 +main 1 +udelay<main@m.c@3 3 -udelay +udelay<main@m.c@8 8 -udelay +udel
 
 @test "ubt-report -f lines has a row for each function and line, across parts" {
     stream "${SAMPLES[@]}" part "${SAMPLES[0]}" >in.ubt
-    ubt-report -f lines --tsv in.ubt | cut -f 1,2,4,6- | tr '\t' ' ' | gives \
+    ubt-report -f lines --tsv in.ubt | cut -f 1,2,4,6-8 | tr '\t' ' ' | gives \
         'function self_cycles total_cycles samples file line' 'work 10 11 2 /src/w.c 10' 'work 7 7 1 /src/w.c 9' \
         'puts 1 1 1 - -' 'main 0 17 0 /src/m.c 3' 'main 0 1 0 /src/m.c 4'
     ubt-report -f lines -n 1 in.ubt | tail -n 1 | has_line ' w.c:10  *work$'
@@ -29,7 +29,7 @@ CALLS='0 +main 1 +udelay<main@m.c@3 3 -udelay +udelay<main@m.c@8 8 -udelay +udel
 }
 
 @test "for calls, it has a row for each call site" {
-    stream "$CALLS" | ubt-report -f lines --tsv | cut -f 1,2,6,12- | tr '\t' ' ' | gives \
+    stream "$CALLS" | ubt-report -f lines --tsv | cut -f 1,2,6,12-14 | tr '\t' ' ' | gives \
         'function self_ns calls max_ns file line' 'main 8000 1 20000 - -' 'udelay 6000 2 4000 m.c 3' \
         'udelay 5000 1 5000 m.c 8' 'udelay 1000 1 1000 h.c 1'
 }

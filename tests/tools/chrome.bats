@@ -56,7 +56,7 @@ events() {
 @test "repaired calls, and no others, have arguments" {
     need jq
     stream '0 +a 1 +b 2 +c 3 -b 4 +d 5 -d' 2>/dev/null | ubt-chrome -q | events X '[.name, .args]' |
-        gives '["b",null]' '["c",{"repaired":"exit lost"}]' '["a",{"repaired":"open at end"}]' \
+        gives '["b",null]' '["c",{"repaired":"exit lost"}]' '["a",{"repaired":"open at end","lower_bound":"open"}]' \
             '["d",null]'
 }
 

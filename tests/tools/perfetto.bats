@@ -27,7 +27,8 @@ read_back() {
 @test "a name is written once, and a repaired end says so" {
     need protoc
     stream '0 +outer +inner 1 -inner +inner 2 -outer 3 +inner' >in.ubt
-    decoded -q <in.ubt | grep exit= | gives '2000 main: END exit=lost' '3000 main: END exit=open at end'
+    decoded -q <in.ubt | grep exit= |
+        gives '2000 main: END exit=lost' '3000 main: END exit=open at end lower_bound=open'
     ubt-perfetto -q in.ubt | grep -ao inner | gives inner
 }
 

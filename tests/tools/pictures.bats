@@ -57,6 +57,29 @@ small_timeline() {
             'all 100%, main 100%, walk 100%, walk 75%, leaf 75%' "$WHOLE" '#x=24,75' '#x=37,88' 1683
 }
 
+@test "flame: details and searches keep lower bounds, failures and what ran beside a boot" {
+    stream '0 ++boot +init_a 20 failed -init_a +init_b 50 bound log_cut -init_b bound log_cut -boot' \
+        'thread 1 2 units 0 +init_c 25 -init_c' >in.ubt
+    ubt-flame in.ubt >out.svg
+    browse '' 'hover init_a' 'text details' 'hover init_b' 'text details' 'hover init_c' \
+        'text details' 'press /' 'type init' 'text matched' |
+        gives 'Function: init_a (20.00 us, 40.0%, self 20.00 us, 1 call, failed)' \
+            'Function: init_b (at least 30.00 us, 60.0%, self at least 30.00 us, 1 call)' \
+            'Function: init_c (25.00 us, 50.0%, self 25.00 us, 1 call, beside the main call)' \
+            '3 matches: at least 50.00 us, 100.0% · beside the main call 25.00 us, 50.0%'
+    for options in '' --reverse; do
+        ubt-flame $options in.ubt >out.svg
+        request "open-without-scripts $PWD/out.svg" titles | sort >static
+        browse '' titles | sort | gives "$(cat static)"
+    done
+}
+
+@test "timeline: details and searches keep lower bounds and failures" {
+    stream '0 +a 20 failed -a +b 50 bound lost -b' | ubt-timeline >out.svg
+    browse '' 'hover a' 'text details' 'press /' 'type b' 'text matched' |
+        gives 'a (failed, 20.00 us, at 0 ns)' '1 match: at least 30.00 us'
+}
+
 @test "flame: the keyboard reaches and zooms every frame, even one without weight" {
     stream '0 +main +a 10 -a +b +none -none 40 -b -main' | ubt-flame >out.svg
     browse '' 'press ArrowUp ArrowUp ArrowUp' 'text details' 'press ArrowLeft Enter' frames \

@@ -47,7 +47,7 @@ names() {
 
 @test "repaired frames are marked" {
     names '0 -early 1 +main 2 +try 3 +jump 4 -try 5 +go' | gives \
-        'early  (returned; no entry)' 'main  (never returned)' '  try' '    jump  (exit lost)' \
+        'early  (returned; no entry)' 'main  (at least)  (never returned)' '  try' '    jump  (exit lost)' \
         '  go  (never returned)'
 }
 

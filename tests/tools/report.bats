@@ -4,8 +4,10 @@ load ../lib/common
 # main calls wait twice through probe and once itself; probe also recurses.
 BOOT='0 +main 10 +probe 12 +wait 42 -wait +probe 45 +wait 95 -wait -probe 100 -probe +wait 120 -wait 125 -main'
 
+# The rows without their last columns, the marks, which pipeline/sink-marks.bats tests.
 rows() {
-    ubt-report --tsv "$@" | tr '\t' ' '
+    ubt-report --tsv "$@" | awk -F '\t' 'NR == 1 { while (last < NF && $(last + 1) !~ /^(beside|failed)$/) last++ }
+        { for (i = 1; i <= last; i++) printf "%s%s", $i, i < last ? " " : "\n" }'
 }
 
 @test "flat has self, total and the figures per call; recursion counts once in a total" {
@@ -88,7 +90,7 @@ rows() {
     rows in.ubt | sed 1d | cut -d ' ' -f 1,4 | gives "$name 7000" 'a 7000'
     rows -f tree in.ubt | tail -n 1 | cut -d ' ' -f 1,3 | gives '65536 7000'
     rows -f callers x in.ubt | tail -n 1 | cut -d ' ' -f 1-3 | gives '65536 a 7000'
-    ubt-report -f tree in.ubt | tail -n 2 | sed -n 1p | tr -s ' ' | gives '7.000 us 100.0% 0 ns 1 [65535] a'
+    ubt-report -f tree in.ubt | tail -n 2 | sed -n 1p | tr -s ' ' | gives '>=7.000 us 100.0% >=0 ns 1 [65535] a'
 }
 
 @test "property: percentiles are within 3.2%, and the other figures exact" {
@@ -116,7 +118,7 @@ rows() {
     contains "$(ubt-report -f callers 'wai*' in.ubt 2>&1 >/dev/null)" 'not a shell pattern'
     ubt-report -f callers 'wai.*' in.ubt 2>&1 >/dev/null | gives
     capture '9 +a 3 -a'
-    named -q trace.bin | ubt-report | sed -n 1p | gives '0 ns in 1 call; the trace is damaged, and ubt-check says how'
+    named -q trace.bin | ubt-report | sed -n 1p | gives 'at least 0 ns in 1 call; the trace is damaged, and ubt-check says how'
 }
 
 @test "recursive calls whose durations add up past 64 bits are refused" {

@@ -93,7 +93,8 @@ hatched() {
         # To four digits, as the page has them.
         ubt-dump in.ubt | awk -F '[\t=]' '$6 == "exit" { printf "%s %.4g\n", $7, $11 * 1.000000001 }' |
             sort >expected
-        ubt-timeline in.ubt | tooltips | awk 'BEGIN { unit["ns,"] = 1; unit["us,"] = 1e3; unit["ms,"] = 1e6 }
+        ubt-timeline in.ubt | tooltips | sed 's/at least //' |
+            awk 'BEGIN { unit["ns,"] = 1; unit["us,"] = 1e3; unit["ms,"] = 1e6 }
             { printf "%s %.4g\n", $1, substr($2, 2) * unit[$3] }' | sort | diff expected -
     done
 }

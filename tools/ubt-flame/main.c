@@ -1,4 +1,5 @@
 /* ubt-flame: a stream, or anyone's folded stacks, to a flame graph. */
+#include "common/profile/beside.h"
 #include "common/profile/measure_columns.h"
 #include "formats/folded/read.h"
 #include "tools/ubt-flame/settings.h"
@@ -12,6 +13,7 @@ static const struct tool_spec SPEC = {
 
 struct inputs {
     struct profile profile;
+    struct tree beside; /* what ran beside the profile's main calls */
     struct folded folded;
     /* The name of the last input of each kind, or NULL. Zero bytes are of neither. */
     const char *stream;
@@ -72,10 +74,25 @@ static struct flame_data data_of_text(struct inputs *inputs, const struct flame_
                                .is_differential = folded->has_two_counts};
 }
 
-static struct flame_data data_of_stream(struct profile *profile,
+/* Calls are counted exactly whatever their lengths, and those of all threads add up. */
+static void weigh_by_counts(struct measure *measure)
+{
+    struct tree *tree = &measure->tree;
+
+    for (size_t id = 0; id < tree->nodes.count; id++)
+        tree->nodes.items[id].self = tree->nodes.items[id].count;
+    for (size_t id = 0; id < tree->node_marks.list.count; id++)
+        tree->node_marks.list.items[id] =
+            (struct marks){.failed = tree_marks(tree, (uint32_t)id).failed};
+    tree_finish(tree);
+}
+
+static struct flame_data data_of_stream(struct inputs *inputs,
                                         const struct flame_settings *settings,
                                         enum measure_choice choice)
 {
+    struct profile *profile = &inputs->profile;
+
     tool_suggest_symbolize(&profile->trace);
 
     struct measure *measure = profile_choose(profile, choice);
@@ -84,19 +101,22 @@ static struct flame_data data_of_stream(struct profile *profile,
 
     if (profile_format_counts(settings->format) || measure->kind == MEASURE_EVENTS ||
         (measure->kind == MEASURE_LIST && settings->format == PROFILE_DEFAULT)) {
-        for (size_t id = 0; id < tree->nodes.count; id++)
-            tree->nodes.items[id].self = tree->nodes.items[id].count;
-        tree_finish(tree);
+        measure_require_counts(measure);
+        weigh_by_counts(measure);
         data.unit = (struct flame_unit){0, measure_counted(measure), 1};
     } else {
         data.unit = (struct flame_unit){measure_is_time(measure), measure->unit.data, 1};
-        data.counted = measure_counted(measure);
+        data.counted = measure->lacks_counts ? NULL : measure_counted(measure);
     }
     if (measure_has_data(measure) && tree_total(tree) == 0)
         diag_warn("the trace has no time or weight to draw; use -f %s",
                   measure->kind == MEASURE_SAMPLES ? "samples" : "calls");
     else if (measure_has_data(measure) && settings->unit.name)
         diag_warn("a stream states its own unit; --unit and --countname are for folded stacks");
+    if (data.counted && measure->beside > 0) {
+        inputs->beside = tree_take_beside(tree);
+        data.beside = &inputs->beside;
+    }
     return data;
 }
 
@@ -111,8 +131,8 @@ int main(int argc, char *argv[])
     if (!inputs.text)
         tool_judge_input(tool, &inputs.profile.trace, inputs.last);
 
-    struct flame_data data = inputs.text ? data_of_text(&inputs, &settings)
-                                         : data_of_stream(&inputs.profile, &settings, choice);
+    struct flame_data data =
+        inputs.text ? data_of_text(&inputs, &settings) : data_of_stream(&inputs, &settings, choice);
 
     if (settings.total) {
         data.whole = settings_total(&settings, &data.unit);
@@ -122,6 +142,7 @@ int main(int argc, char *argv[])
     }
     flame_write(tool->out, &data, &settings.style);
     folded_free(&inputs.folded);
+    tree_free(&inputs.beside);
     profile_free(&inputs.profile);
     return tool_finish(tool, STATUS_DONE);
 }

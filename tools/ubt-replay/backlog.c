@@ -34,6 +34,12 @@ static void indent_event(struct backlog *backlog, struct line *line)
     }
 }
 
+static void free_text(struct backlog *backlog, const struct line *line)
+{
+    backlog->text_size -= span_of(line->text).length;
+    free(line->text);
+}
+
 static void print_oldest(struct backlog *backlog, size_t count)
 {
     struct line *lines = backlog->lines.items;
@@ -52,8 +58,7 @@ static void print_oldest(struct backlog *backlog, size_t count)
             indent_event(backlog, &lines[i]);
             print_line(&backlog->printer, &lines[i]);
         }
-        backlog->text_size -= span_of(lines[i].text).length;
-        free(lines[i].text);
+        free_text(backlog, &lines[i]);
     }
     backlog->printed += count;
     backlog->lines.count -= count;
@@ -85,6 +90,12 @@ uint64_t backlog_add(struct backlog *backlog, struct line line)
     return line.serial;
 }
 
+void backlog_set_text(struct backlog *backlog, struct line *line, struct span text)
+{
+    line->text = copy_span(text);
+    backlog->text_size += text.length;
+}
+
 struct line *backlog_find(struct backlog *backlog, uint64_t serial)
 {
     return serial < backlog->printed ? NULL : &backlog->lines.items[serial - backlog->printed];
@@ -94,7 +105,8 @@ static bool is_repeat(const struct line *first, const struct line *again, uint32
 {
     return first->label == again->label && first->level == again->level &&
            first->kind == LINE_CALL && again->kind == LINE_CALL && first->marks == again->marks &&
-           first->thread == thread && again->thread == thread && first->comm == again->comm;
+           first->thread == thread && again->thread == thread && first->comm == again->comm &&
+           (first->text == again->text || span_equal(span_of(first->text), span_of(again->text)));
 }
 
 /*
@@ -117,6 +129,8 @@ void backlog_collapse(struct backlog *backlog, uint64_t serial)
     for (size_t i = 0; i < size; i++) {
         first[i].calls += again[i].calls;
         first[i].duration += again[i].duration;
+        if (again[i].text)
+            free_text(backlog, &again[i]);
     }
     backlog->lines.count = place;
 }

@@ -26,6 +26,8 @@ struct backlog {
 uint64_t backlog_add(struct backlog *backlog, struct line line);
 /* NULL once the line is printed. */
 struct line *backlog_find(struct backlog *backlog, uint64_t serial);
+/* For a waiting line that has no text. */
+void backlog_set_text(struct backlog *backlog, struct line *line, struct span text);
 /* For a call that has just ended: adds it to the call before it, if it repeats that. */
 void backlog_collapse(struct backlog *backlog, uint64_t serial);
 void backlog_print_all(struct backlog *backlog);

@@ -91,6 +91,8 @@ static void put_remarks(struct output *out, const struct line *line)
         output_text(out, "  (exit lost)");
     if (line->marks & MARK_NEVER_RETURNED)
         output_text(out, "  (never returned)");
+    if (line->marks & MARK_FAILED)
+        output_text(out, "  (failed)");
     if (line->marks & MARK_MADE_UP)
         output_text(out, "  (made up)");
 }
@@ -111,10 +113,10 @@ void print_line(struct printer *printer, const struct line *line)
         output_format(out, "[%" PRIu32 "] ", line->level + 1);
     if (line->kind == LINE_CLOSE)
         output_text(out, "end of ");
-    if (line->kind == LINE_EVENT)
-        output_text(out, line->text);
-    else
+    if (line->kind != LINE_EVENT)
         output_escaped(out, names_text(printer->labels, line->label), ESCAPE_TERMINAL);
+    if (line->text)
+        output_text(out, line->text);
     put_remarks(out, line);
     output_char(out, '\n');
 }

@@ -20,6 +20,7 @@ enum line_mark {
     MARK_MADE_UP = 8,
     MARK_LOWER_BOUND = 16,
     MARK_FOLDS = 32, /* a line of a log, which may stand for those that follow it */
+    MARK_FAILED = 64,
 };
 
 struct line {
@@ -27,7 +28,7 @@ struct line {
     uint64_t duration; /* of all its calls */
     uint64_t calls;    /* or lines of a log */
     uint64_t serial;
-    char *text;      /* of an event: escaped, and the line's to free */
+    char *text;      /* an event, or a call's arguments, or NULL: escaped, and the line's to free */
     uint32_t label;  /* of a function */
     uint32_t thread; /* these three may be NONE */
     uint32_t tid;

@@ -1,4 +1,6 @@
 /* ubt-replay: the calls and events in order, indented, with their starts and durations. */
+#include "common/profile/total_bound.h"
+#include "common/stream/arguments.h"
 #include "common/stream/values.h"
 #include "common/tool/timed.h"
 #include "tools/ubt-replay/backlog.h"
@@ -33,8 +35,9 @@ struct replay {
     ARRAY(struct open_lines) threads;
     bool collapses;
 
-    /* By the facts of the current part. */
+    /* Of the current part. */
     bool is_filtered;
+    struct total_bound total;
 };
 
 static struct line new_line(struct replay *replay, enum line_kind kind, uint64_t time,
@@ -66,6 +69,25 @@ static uint64_t add_call(struct replay *replay, enum line_kind kind, uint32_t th
     return backlog_add(&replay->backlog, line);
 }
 
+static void put_field(struct output *text, const struct trace *trace, struct field field,
+                      struct value value)
+{
+    output_char(text, ' ');
+    output_escaped(text, field.name, ESCAPE_TERMINAL);
+    output_char(text, '=');
+    output_value(text, trace, field.kind, value, ESCAPE_TERMINAL);
+}
+
+static void add_arguments(struct replay *replay, struct line *line, struct span arguments)
+{
+    struct output text = {0};
+
+    for (struct argument argument; arguments_next(&arguments, &argument);)
+        put_field(&text, &replay->trace, argument.field, argument.value);
+    backlog_set_text(&replay->backlog, line, output_contents(&text));
+    output_free(&text);
+}
+
 static void end_call(struct replay *replay, uint32_t thread, const struct call *call)
 {
     struct open_lines *open = &replay->threads.items[thread];
@@ -81,6 +103,10 @@ static void end_call(struct replay *replay, uint32_t thread, const struct call *
         line->marks |= call->repair == REPAIR_OPEN ? MARK_NEVER_RETURNED : MARK_EXIT_LOST;
     if (call->bound != BOUND_NONE)
         line->marks |= MARK_LOWER_BOUND;
+    if (call->failed)
+        line->marks |= MARK_FAILED;
+    if (call->arguments)
+        add_arguments(replay, line, *call->arguments);
     if (replay->collapses && line->kind == LINE_CALL)
         backlog_collapse(&replay->backlog, serial);
 }
@@ -89,6 +115,7 @@ static void take_calls(void *context, struct call_run *run)
 {
     struct replay *replay = context;
 
+    total_bound_add_calls(&replay->total, &replay->trace, run);
     for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
         if (call->kind == CALL_ENTER) {
             const uint64_t serial = add_call(replay, LINE_OPEN, run->thread, call);
@@ -133,13 +160,8 @@ static void take_event(void *context, const struct event *event)
     output_escaped(&text, type->name, ESCAPE_TERMINAL);
     if (type->class == EVENT_SAMPLE)
         output_format(&text, " weight=%" PRIu64, event->weight);
-    for (size_t i = 0; i < type->field_count; i++) {
-        output_char(&text, ' ');
-        output_escaped(&text, type->fields[i].name, ESCAPE_TERMINAL);
-        output_char(&text, '=');
-        output_value(&text, &replay->trace, type->fields[i].kind, event->values[i],
-                     ESCAPE_TERMINAL);
-    }
+    for (size_t i = 0; i < type->field_count; i++)
+        put_field(&text, &replay->trace, type->fields[i], event->values[i]);
     put_stack(&text, &replay->trace, event->stack);
     line.marks = event->repaired ? MARK_MADE_UP : 0;
     /* A filter that thins the calls leaves the log whole, and that would bury them. */
@@ -164,6 +186,7 @@ static void take_record(void *context, const struct record *record)
     struct replay *replay = context;
     struct printer *printer = &replay->backlog.printer;
 
+    total_bound_add_record(&replay->total, record);
     if (record->type == RECORD_THREAD && record->id > 0 && !printer->shows_threads) {
         printer->shows_threads = true;
         printer->has_titles = false;
@@ -178,10 +201,22 @@ static void take_record(void *context, const struct record *record)
     }
 }
 
+static void add_bound(struct replay *replay, enum bound_cause cause)
+{
+    struct output text = {0};
+
+    output_format(&text, "* the total is at least what is shown: %s", bound_reason(cause));
+    add_text(replay, new_line(replay, LINE_EVENT, replay->trace.part.end, NONE), &text);
+}
+
 static void end_part(void *context)
 {
     struct replay *replay = context;
+    const enum bound_cause unshown = total_bound_unshown(&replay->total);
 
+    if (unshown != BOUND_NONE)
+        add_bound(replay, unshown);
+    replay->total = (struct total_bound){0};
     backlog_print_all(&replay->backlog);
     replay->backlog.printer.has_titles = false;
     replay->is_filtered = false;

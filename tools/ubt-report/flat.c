@@ -7,7 +7,7 @@
 #include "tools/ubt-report/report.h"
 
 enum {
-    COLUMNS_MAX = 20,
+    COLUMNS_MAX = 24,
 };
 
 static bool is_by_line(const struct report *report)
@@ -118,6 +118,7 @@ static size_t choose_columns(struct report *report, bool shows_listed, struct co
         {"median_ns", "median", COLUMN_DURATION}, {"p99_ns", "p99", COLUMN_DURATION},
         {"max_ns", "max", COLUMN_DURATION},
     };
+    const struct column marks[] = {MARK_COLUMNS};
     const char *counted = measure_counted(report->measure);
     size_t count = 0;
 
@@ -140,6 +141,8 @@ static size_t choose_columns(struct report *report, bool shows_listed, struct co
             (struct column){NULL, has_durations(report) ? "called at" : "line", COLUMN_TEXT};
     }
     columns[count++] = (struct column){NULL, "function", COLUMN_TEXT};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        columns[count++] = marks[i];
     return count;
 }
 
@@ -165,32 +168,58 @@ static void put_line(const struct report *report, struct table *table, struct so
     output_free(&text);
 }
 
+/* Of a function that ran both within a main call and beside it, only the first has a share. */
+static void put_share(const struct report *report, struct table *table, uint64_t weight,
+                      uint64_t beside, struct marks marks)
+{
+    const uint64_t whole = measure_total(report->measure);
+
+    table_share(table, marks.is_beside ? weight : min_u64(weight - beside, whole), whole);
+}
+
+static void put_name(struct table *table, struct span name, const struct flat_row *row,
+                     struct marks marks)
+{
+    struct output text = {0};
+
+    output_span(&text, name);
+    if (!marks.is_beside && row->total_beside > 0)
+        output_format(&text, "  (%s of it beside)", format_duration(row->total_beside).text);
+    put_remarks(&text, marks);
+    table_text(table, output_contents(&text));
+    output_free(&text);
+}
+
 static void put_row(const struct report *report, struct table *table, const struct flat_row *row)
 {
     const struct labelled_line place = profile_line_of(&report->profile, row->label);
     const struct span name = trace_label(&report->profile.trace, place.function);
-    const uint64_t whole = tree_total(&report->measure->tree);
     const uint64_t listed = listed_calls(report, row->label);
+    /* A row of a source line, or of a function that is only listed, does not have these yet. */
+    const struct marks omitted = mark_list_get(&report->measure->tree.omitted, place.function);
+    struct marks marks = row->marks;
 
+    marks_add(&marks, omitted.bound, omitted.failed);
     table_text(table, name);
-    table_number(table, row->self);
-    table_share(table, row->self, whole);
-    table_number(table, row->total);
-    table_share(table, row->total, whole);
-    table_number(table, row->count);
+    put_figure(table, row->self, marks);
+    put_share(report, table, row->self, row->self_beside, marks);
+    put_figure(table, row->total, marks);
+    put_share(report, table, row->total, row->total_beside, marks);
+    put_count(report, table, row->count, marks);
     if (has_durations(report) && listed > (table->style == TABLE_TEXT ? row->count : 0))
         table_number(table, listed);
     else if (has_durations(report))
         table_blank(table);
     for (enum report_sort_key key = SORT_MEAN; has_durations(report) && key <= SORT_MAX; key++) {
         if (row->count > 0 && report->measure->kind == MEASURE_CALLS)
-            table_number(table, figure(report, row, key));
+            put_figure(table, figure(report, row, key), marks);
         else
             table_blank(table);
     }
     if (is_by_line(report))
         put_line(report, table, place.line);
-    table_text(table, name);
+    put_name(table, name, row, marks);
+    put_marks(table, marks);
 }
 
 void print_flat(struct report *report)

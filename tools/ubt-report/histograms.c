@@ -1,6 +1,14 @@
 /* --histogram: the buckets of the durations of each matching function. */
 #include "tools/ubt-report/report.h"
 
+static void mark_bucket(struct report *report, uint32_t label, const struct call *exit)
+{
+    array_extend(&report->bucket_marks, (size_t)label + 1);
+    marks_add(
+        mark_list_at(&report->bucket_marks.items[label], histogram_decimal_index(exit->duration)),
+        exit->bound, exit->failed);
+}
+
 void histograms_take_calls(void *context, struct call_run *run)
 {
     struct report *report = context;
@@ -21,15 +29,23 @@ void histograms_take_calls(void *context, struct call_run *run)
     for (const struct call *call = run->calls; call < end; call++) {
         const uint32_t label = trace_site_label(trace, call->site);
 
-        if (matching[label] && call->kind == CALL_EXIT)
-            histogram_add_decimal(&durations[label], call->duration);
+        if (!matching[label] || call->kind != CALL_EXIT)
+            continue;
+        histogram_add_decimal(&durations[label], call->duration);
+        if (UNLIKELY(call->bound | call->failed))
+            mark_bucket(report, label, call);
     }
 }
 
 void print_histograms(struct report *report)
 {
-    static const struct column columns[] = {{"function", "function", COLUMN_TEXT},
-                                            HISTOGRAM_COLUMNS("calls")};
+    const struct column columns[] = {
+        {"function", "function", COLUMN_TEXT}, HISTOGRAM_COLUMNS("calls"), HISTOGRAM_MARK_COLUMNS};
+
+    if (report_bound(report) != BOUND_NONE)
+        print_heading(report);
+    array_extend(&report->bucket_marks, report->durations.count);
+
     struct table table = tool_table(report->tool, &report->table, columns, COUNT_OF(columns));
     ARRAY(struct ranked) order = {0};
 
@@ -42,8 +58,9 @@ void print_histograms(struct report *report)
     }
     array_sort(&order, compare_ranked);
     for (size_t i = 0; i < min_u64(order.count, table_row_limit(&report->table, UINT64_MAX)); i++)
-        histogram_put_rows(&report->durations.items[order.items[i].index], &table,
-                           &order.items[i].name);
+        histogram_put_marked_rows(&report->durations.items[order.items[i].index],
+                                  &report->bucket_marks.items[order.items[i].index], &table,
+                                  &order.items[i].name);
     table_end(&table);
     array_free(&order);
 }

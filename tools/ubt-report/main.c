@@ -124,6 +124,9 @@ static void report_free(struct report *report)
         histogram_free(&report->durations.items[i]);
     array_free(&report->durations);
     array_free(&report->matching);
+    for (size_t i = 0; i < report->bucket_marks.count; i++)
+        array_free(&report->bucket_marks.items[i].list);
+    array_free(&report->bucket_marks);
     patterns_free(&report->pattern);
     pool_free(&report->keys);
     profile_free(&report->profile);
@@ -155,6 +158,8 @@ int main(int argc, char *argv[])
     tool_suggest_symbolize(&report.profile.trace);
     report.measure =
         profile_choose(&report.profile, view == VIEW_HISTOGRAM ? CHOOSE_CALLS : CHOOSE_ANY);
+    if (report.sort == SORT_CALLS)
+        measure_require_counts(report.measure);
     views[view].print(&report);
     if (measure_has_data(report.measure))
         patterns_warn_unmatched(&report.pattern, "function");

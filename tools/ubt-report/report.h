@@ -34,9 +34,10 @@ struct report {
     const struct measure *measure;
     struct pool keys;
 
-    ARRAY(struct histogram) durations; /* by label; with decimal buckets for --histogram */
-    uint32_t labelled_sites;           /* of the current part, for -f lines */
-    ARRAY(bool) matching;              /* by label, for --histogram */
+    ARRAY(struct histogram) durations;    /* by label; with decimal buckets for --histogram */
+    uint32_t labelled_sites;              /* of the current part, for -f lines */
+    ARRAY(bool) matching;                 /* by label, for --histogram */
+    ARRAY(struct mark_list) bucket_marks; /* likewise; may be short */
 };
 
 /* A row to be sorted: the greatest key first, and equal keys by name. */
@@ -46,9 +47,27 @@ struct ranked {
     uint32_t index;
 };
 
+/* clang-format off */
+#define MARK_COLUMNS {"beside", NULL, COLUMN_ID}, {"failed", NULL, COLUMN_ID}, LOWER_BOUND_COLUMN
+/* clang-format on */
+
 int compare_ranked(const void *left, const void *right);
-/* For people, a line above the table that says what was added up. */
+/* The cause of the total's lower bound, or else of some row's; BOUND_NONE if all is exact. */
+enum bound_cause report_bound(const struct report *report);
+/*
+ * For people, lines above the table that say what was added up. Scripts get a warning if the total
+ * is a lower bound and no row can show that.
+ */
 void print_heading(const struct report *report);
+/* A cell whose figure is a lower bound if the marks say so. */
+void put_figure(struct table *table, uint64_t value, struct marks marks);
+/* The same for calls or samples. Calls are counted exactly, whatever their lengths. */
+void put_count(const struct report *report, struct table *table, uint64_t count,
+               struct marks marks);
+/* Appends to a function's name what people are to know of its row, such as "  (failed)". */
+void put_remarks(struct output *name, struct marks marks);
+/* The cells of MARK_COLUMNS, which end a row. */
+void put_marks(struct table *table, struct marks marks);
 
 void flat_take_calls(void *context, struct call_run *run);
 void flat_take_call_bytes(void *context, struct call_bytes *bytes);

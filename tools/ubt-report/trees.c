@@ -16,6 +16,7 @@ struct pending {
     uint64_t folded;
     uint64_t total;
     uint64_t count;
+    struct marks marks;
 };
 
 struct tree_view {
@@ -37,14 +38,27 @@ static uint64_t sort_figure(const struct tree_view *view, const struct tree_node
     return view->report->sort == SORT_NAME ? 0 : node->total;
 }
 
-static void push_children(struct tree_view *view, uint32_t parent, uint32_t depth)
+/* A call whose length is a lower bound is not known to be small. */
+static bool is_small(const struct tree_view *view, uint32_t node)
+{
+    const struct marks marks = mark_list_get(&view->tree->node_marks, node);
+
+    return view->tree->nodes.items[node].total < view->least && marks.bound == BOUND_NONE &&
+           !marks.failed;
+}
+
+/* Pushes the children that ran beside a main call, or the others. */
+static void push_group(struct tree_view *view, uint32_t parent, uint32_t depth, bool beside)
 {
     const struct tree_node *nodes = view->tree->nodes.items;
-    struct pending small = {NONE, .depth = depth};
+    struct pending small = {NONE, .depth = depth,
+                            .marks = {view->tree->common_bound, .is_beside = beside}};
 
     view->siblings.count = 0;
     for (uint32_t id = nodes[parent].first_child; id != NONE; id = nodes[id].next_sibling) {
-        if (nodes[id].total >= view->least) {
+        if (tree_marks(view->tree, id).is_beside != beside)
+            continue;
+        if (!is_small(view, id)) {
             array_push(&view->siblings,
                        (struct ranked){sort_figure(view, &nodes[id]),
                                        trace_label(&view->report->profile.trace, nodes[id].label),
@@ -62,13 +76,23 @@ static void push_children(struct tree_view *view, uint32_t parent, uint32_t dept
     for (size_t i = view->siblings.count; i-- > 0;) {
         const uint32_t id = view->siblings.items[i].index;
 
-        array_push(&view->stack, (struct pending){id, depth, 0, nodes[id].total, nodes[id].count});
+        array_push(&view->stack, (struct pending){id, depth, 0, nodes[id].total, nodes[id].count,
+                                                  tree_marks(view->tree, id)});
     }
+}
+
+/* What is pushed last is printed first. */
+static void push_children(struct tree_view *view, uint32_t parent, uint32_t depth)
+{
+    if (view->tree->node_marks.list.count > 0)
+        push_group(view, parent, depth, true);
+    push_group(view, parent, depth, false);
 }
 
 static void put_row(struct tree_view *view, struct table *table, const struct pending *row)
 {
     const struct tree_node *node = row->folded ? NULL : &view->tree->nodes.items[row->node];
+    const uint64_t whole = measure_total(view->report->measure);
     struct output *name = &view->name;
 
     output_clear(name);
@@ -86,14 +110,16 @@ static void put_row(struct tree_view *view, struct table *table, const struct pe
         output_format(name, "(%s smaller)", format_count(row->folded).text);
     table_number(table, row->depth);
     table_text(table, span_after(output_contents(name), indent));
-    table_number(table, row->total);
-    table_share(table, row->total, tree_total(&view->report->measure->tree));
+    put_figure(table, row->total, row->marks);
+    table_share(table, row->marks.is_beside ? row->total : min_u64(row->total, whole), whole);
     if (node)
-        table_number(table, node->self);
+        put_figure(table, node->self, row->marks);
     else
         table_blank(table);
-    table_number(table, row->count);
+    put_count(view->report, table, row->count, row->marks);
+    put_remarks(name, row->marks);
     table_text(table, output_contents(name));
+    put_marks(table, row->marks);
 }
 
 static void print_view(struct report *report, const struct tree *tree, bool inverted)
@@ -107,9 +133,11 @@ static void print_view(struct report *report, const struct tree *tree, bool inve
         inverted ? (struct column){0} : measure_column(report->measure, "self", &report->keys),
         {counted, counted, COLUMN_COUNT},
         {NULL, inverted ? "function <- caller" : "function", COLUMN_TEXT},
+        MARK_COLUMNS,
     };
+    const uint64_t whole = inverted ? tree_total(tree) : measure_total(report->measure);
     struct tree_view view = {report, tree, inverted,
-                             .least = scale_u64(tree_total(tree), report->min_share, MILLION)};
+                             .least = scale_u64(whole, report->min_share, MILLION)};
 
     print_heading(report);
 
@@ -179,13 +207,47 @@ static struct matches find_matches(struct report *report)
     return found;
 }
 
+/* Calls beside a main call get a root of their own, so that no row has time of both kinds. */
+static uint32_t add_root(struct tree *inverted, struct map *beside_roots, uint32_t label,
+                         bool is_beside)
+{
+    if (!is_beside)
+        return tree_child(inverted, TREE_ROOT, label);
+
+    const uint32_t root = map_find_or_add(beside_roots, label, inverted->nodes.count);
+
+    if (root == inverted->nodes.count)
+        array_push(&inverted->nodes,
+                   (struct tree_node){.parent = TREE_ROOT, .label = label, .first_child = NONE});
+    return root;
+}
+
+/* A row has the marks of the calls that it counts; only a root names the function that failed. */
+static void mark_row(struct tree *inverted, uint32_t row, const struct tree *tree, uint32_t match)
+{
+    const bool is_root = inverted->nodes.items[row].parent == TREE_ROOT;
+    const struct marks omitted = mark_list_get(&tree->omitted, tree->nodes.items[match].label);
+    struct marks marks = mark_list_get(&tree->node_marks, match);
+
+    if (is_root)
+        marks_add(&marks, omitted.bound, omitted.failed);
+    if (marks.bound != BOUND_NONE || marks.failed || marks.is_beside) {
+        struct marks *own = mark_list_at(&inverted->node_marks, row);
+
+        marks_add(own, marks.bound, marks.failed && is_root);
+        own->is_beside = marks.is_beside;
+    }
+}
+
 void print_callers(struct report *report)
 {
-    const struct tree_node *nodes = report->measure->tree.nodes.items;
+    const struct tree *tree = &report->measure->tree;
+    const struct tree_node *nodes = tree->nodes.items;
     struct matches found = find_matches(report);
     const uint64_t depth_limit =
         max_u64(INVERTED_NODES_MAX / (found.list.count + 1), INVERTED_DEPTH_LEAST);
-    struct tree inverted = {0};
+    struct tree inverted = {.common_bound = tree->common_bound};
+    struct map beside_roots = {0};
     bool cut = false;
 
     tree_init(&inverted);
@@ -194,7 +256,10 @@ void print_callers(struct report *report)
         uint32_t to = TREE_ROOT;
 
         for (uint64_t depth = 0; from != TREE_ROOT && depth < depth_limit; depth++) {
-            to = tree_child(&inverted, to, nodes[from].label);
+            to = depth > 0 ? tree_child(&inverted, to, nodes[from].label)
+                           : add_root(&inverted, &beside_roots, nodes[from].label,
+                                      tree_marks(tree, from).is_beside);
+            mark_row(&inverted, to, tree, found.list.items[i].node);
             inverted.nodes.items[to].count += found.list.items[i].count;
             from = nodes[from].parent;
         }
@@ -208,5 +273,6 @@ void print_callers(struct report *report)
                   depth_limit);
     print_view(report, &inverted, true);
     tree_free(&inverted);
+    map_free(&beside_roots);
     array_free(&found.list);
 }

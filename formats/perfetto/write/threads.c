@@ -1,5 +1,7 @@
 #include "formats/perfetto/write/threads.h"
 
+#include "common/stream/arguments.h"
+#include "common/stream/bounds.h"
 #include "common/stream/values.h"
 #include "formats/chrome/json.h"
 #include "formats/perfetto/write/fields.h"
@@ -108,6 +110,31 @@ static void put_remark(struct perfetto_threads *threads, const struct packet_seq
     put_argument(threads, sequence, span_of(name), FIELD_TEXT, value_of_span(span_of(text)));
 }
 
+static void put_prefixed(struct perfetto_threads *threads, const struct packet_sequence *sequence,
+                         const char *prefix, struct field field, struct value value)
+{
+    output_clear(&threads->key);
+    output_text(&threads->key, prefix);
+    output_span(&threads->key, field.name);
+    put_argument(threads, sequence, output_contents(&threads->key), field.kind, value);
+}
+
+/* Perfetto adds the arguments of a slice's end to the slice. */
+static void put_outcome(struct perfetto_threads *threads, const struct packet_sequence *sequence,
+                        const struct call *exit)
+{
+    struct span arguments = call_arguments(exit);
+
+    if (exit->bound != BOUND_NONE)
+        put_remark(threads, sequence, "lower_bound", bound_key(exit->bound));
+    if (exit->failed)
+        put_argument(threads, sequence, span_of("failed"), FIELD_UNSIGNED,
+                     (struct value){.number = 1});
+    for (struct argument argument; arguments_next(&arguments, &argument);)
+        put_prefixed(threads, sequence, chrome_argument_prefix(argument.field.name), argument.field,
+                     argument.value);
+}
+
 void perfetto_put_calls(struct perfetto_threads *threads, const struct call_run *run)
 {
     struct packet_writer *packets = threads->packets;
@@ -132,6 +159,8 @@ void perfetto_put_calls(struct perfetto_threads *threads, const struct call_run 
         if (UNLIKELY(call->repair != REPAIR_NONE))
             put_remark(threads, sequence, enters ? "entry" : "exit",
                        call->repair == REPAIR_LOST ? "lost" : "open at end");
+        if (UNLIKELY(call_has_outcome(call)))
+            put_outcome(threads, sequence, call);
         packet_put(packets, sequence, packet_time(packets, call->time), PACKET_TRACK_EVENT,
                    message);
     }
@@ -174,13 +203,9 @@ void perfetto_put_instant(struct perfetto_threads *threads, const struct event *
     if (event->cpu != NONE)
         put_argument(threads, sequence, span_of("cpu"), FIELD_UNSIGNED,
                      (struct value){.number = event->cpu});
-    for (size_t i = 0; i < type->field_count; i++) {
-        output_clear(&threads->key);
-        output_text(&threads->key, chrome_field_prefix(type->fields[i].name));
-        output_span(&threads->key, type->fields[i].name);
-        put_argument(threads, sequence, output_contents(&threads->key), type->fields[i].kind,
+    for (size_t i = 0; i < type->field_count; i++)
+        put_prefixed(threads, sequence, chrome_field_prefix(type->fields[i].name), type->fields[i],
                      event->values[i]);
-    }
     if (event->repaired)
         put_remark(threads, sequence, "repaired", "event lost");
     if (event->stack != NONE && type->class != EVENT_SAMPLE)
@@ -202,6 +227,13 @@ void perfetto_put_gap(struct perfetto_threads *threads, const struct gap *gap)
     if (gap->cause < COUNT_OF(causes))
         put_remark(threads, &threads->events, "cause", causes[gap->cause]);
     end_event(threads, threads->packets->trace->part.event_time);
+}
+
+void perfetto_put_omitted(struct perfetto_threads *threads, enum bound_cause cause)
+{
+    begin_instant(threads, NONE, NONE, span_of("omitted"));
+    put_remark(threads, &threads->events, "lower_bound", bound_key(cause));
+    end_event(threads, threads->packets->trace->part.end);
 }
 
 /* A counter of a thread is drawn under its process, and any other by itself. */

@@ -29,6 +29,8 @@ void perfetto_put_counter(struct perfetto_threads *threads, const struct event *
 void perfetto_put_sample(struct perfetto_threads *threads, const struct event *event);
 /* An instant at the time of the last event. */
 void perfetto_put_gap(struct perfetto_threads *threads, const struct gap *gap);
+/* An instant at the end of the part, for the calls or samples that the stream lacks. */
+void perfetto_put_omitted(struct perfetto_threads *threads, enum bound_cause cause);
 /* Writes the tracks' final names, and releases the memory. */
 void perfetto_threads_end_part(struct perfetto_threads *threads);
 

@@ -1,5 +1,6 @@
 #include "formats/perfetto/write/write.h"
 
+#include "common/profile/total_bound.h"
 #include "formats/chrome/json.h"
 #include "formats/perfetto/write/cpus.h"
 #include "formats/perfetto/write/threads.h"
@@ -9,11 +10,15 @@ struct perfetto_writer {
     struct perfetto_threads threads;
     struct perfetto_cpus cpus;
     bool shows_switches;
+    struct total_bound total; /* of the current part */
 };
 
 static void write_calls(void *context, struct call_run *run)
 {
-    perfetto_put_calls(&((struct perfetto_writer *)context)->threads, run);
+    struct perfetto_writer *writer = context;
+
+    total_bound_add_calls(&writer->total, writer->packets.trace, run);
+    perfetto_put_calls(&writer->threads, run);
 }
 
 static void write_event(void *context, const struct event *event)
@@ -42,6 +47,7 @@ static void take_record(void *context, const struct record *record)
     struct perfetto_writer *writer = context;
 
     perfetto_cpus_record(&writer->cpus, record);
+    total_bound_add_record(&writer->total, record);
     if (record->type == RECORD_STACK_RESET)
         packet_forget_stacks(&writer->packets);
     else if (record->type == RECORD_GAP && !record->gap.of_one_task)
@@ -51,7 +57,11 @@ static void take_record(void *context, const struct record *record)
 static void end_part(void *context)
 {
     struct perfetto_writer *writer = context;
+    const enum bound_cause unshown = total_bound_unshown(&writer->total);
 
+    if (unshown != BOUND_NONE)
+        perfetto_put_omitted(&writer->threads, unshown);
+    writer->total = (struct total_bound){0};
     perfetto_cpus_end_part(&writer->cpus);
     perfetto_threads_end_part(&writer->threads);
     packet_end_part(&writer->packets);

@@ -1,0 +1,26 @@
+#include "common/profile/beside.h"
+
+struct tree tree_take_beside(struct tree *tree)
+{
+    const size_t count = tree->node_marks.list.count;
+    uint32_t *copies = allocate(count, sizeof *copies); /* by node; the root's is the new root */
+    struct tree beside = {0};
+
+    tree_init(&beside);
+    for (uint32_t id = 1; id < count; id++) {
+        const struct marks marks = tree_marks(tree, id);
+        struct tree_node *node = &tree->nodes.items[id];
+
+        if (!marks.is_beside)
+            continue;
+        copies[id] = tree_child(&beside, copies[node->parent], node->label);
+        beside.nodes.items[copies[id]].self = node->self;
+        beside.nodes.items[copies[id]].count = node->count;
+        marks_add(mark_list_at(&beside.node_marks, copies[id]), marks.bound, marks.failed);
+        node->self = node->count = 0;
+    }
+    free(copies);
+    tree_finish(&beside);
+    tree_finish(tree);
+    return beside;
+}
