@@ -78,6 +78,15 @@ void diag_cut_input(void)
         current.on_cut_input();
 }
 
+void diag_error(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    print_message("", format, values);
+    va_end(values);
+}
+
 void diag_warn(const char *format, ...)
 {
     va_list values;

@@ -37,6 +37,8 @@ _Noreturn void fail_silently(void);
  */
 void diag_cut_input(void);
 
+/* The cause of a status of 2, for a tool that still completes its output. */
+void diag_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Silenced by -q. */
 void diag_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Shown only with -v. */

@@ -71,7 +71,7 @@ without_host() {
     ubt-replay boot.ubt | has_line ' boot  (at least)$'
     { ubt-read "$DEMO" && ubt-filter -t 1ms boot.ubt; } >joined.ubt
     for limit in '^handoff$=1s' '^boot$=9s' 20s; do
-        run -0 ubt-check --max "$limit" joined.ubt
+        run -2 ubt-check --max "$limit" joined.ubt
         contains "$output" 'not known to be within'
         run -2 ubt-check --strict --max "$limit" joined.ubt
     done

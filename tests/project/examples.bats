@@ -9,7 +9,7 @@ make_inputs() {
     capture '0 +board_init_f 5 +serial_putc 90 -serial_putc +udelay 2100 -udelay 2400 -board_init_f' \
         '+board_init_r +initr_dm 2500 +malloc 2520 -malloc +device_probe +udelay 9000 -udelay' \
         '9400 -device_probe 9500 -initr_dm +initr_net +phy_reset +udelay 39000 -udelay -phy_reset' \
-        '40000 -initr_net +run_main_loop 41000 +serial_putc 41090 -serial_putc'
+        '40000 -initr_net +run_main_loop 41000 +serial_putc 41090 -serial_putc +do_trace'
     echo 'exclude-func ^serial_' >trace.cfg
     named >boot.ubt
     cp boot.ubt old.ubt
@@ -69,12 +69,12 @@ extract() {
 @test "the tour's Makefile draws, keeps a budget, and leaves nothing after a failure" {
     need make
     sed -n '/^%\.ubt:/,/^\.Ed/p' "$ROOT/man/ubt.7" | sed '$d' >Makefile
-    capture '0 +run_main_loop 100000 -run_main_loop'
+    capture '0 +run_main_loop 100000 +do_trace'
     named >old.ubt
     make -s trace.svg budget >report
     grep -q '>trace<' trace.svg
     rm -f trace.ubt
-    capture '0 +run_main_loop 150001 -run_main_loop'
+    capture '0 +run_main_loop 150001 +do_trace'
     run -2 make -s budget
     contains "$output" 'budget'
     rm -f trace.ubt

@@ -18,7 +18,7 @@ finding() {
 }
 
 @test "a sound capture gets a short report" {
-    capture '0 -z +a 5 +b 9 -b 10 +b 12 -b 20 -a 30 +c 31 +b -b'
+    capture '0 -z +a 5 +b 9 -b 10 +b 12 -b 20 -a 30 +do_trace 31 +b -b'
     named | ubt-check | gives \
         'source   U-Boot trace' \
         'layout   uboot; 32-byte header (2023.04 and later), little-endian; text base' \
@@ -177,7 +177,7 @@ finding() {
     for seed in 1 2 3 4 5; do
         stream "$(random_calls "$seed" 400 damaged)" >in.ubt
         time=$(ubt-fold --unit ns in.ubt | grep -E '(^|;)f1[; ]' | total)
-        run -0 ubt-check --max "^f1\$=${time}ns" in.ubt
+        run -0 ubt-check --allow-unknown --max "^f1\$=${time}ns" in.ubt
         run -1 ubt-check --max "^f1\$=$((time - 1))ns" in.ubt
         expected="$(ubt-dump in.ubt | grep -c enter) $(ubt-fold --unit ns in.ubt | total)"
         values entries self_ns <in.ubt | gives "$expected"

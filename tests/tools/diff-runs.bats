@@ -19,7 +19,7 @@ row() {
     runs 40 41 44 43 600 >new.ubt
     runs 20 21 22 24 >four.ubt
     ubt-diff --runs --tsv old.ubt new.ubt | sed -n 1p | cut -f 11- | tr '\t' ' ' |
-        gives 'change_calls old_spread_self_ns new_spread_self_ns p_ppm verdict'
+        gives 'change_calls old_spread_self_ns new_spread_self_ns p_ppm verdict lower_bound'
     row step old.ubt new.ubt | gives '12000 43000 1000 2000 95238 noise'
     row step four.ubt new.ubt | gives '21500 43000 1000 2000 15873 real'
     row rest four.ubt new.ubt | gives '100000 100000 0 0 1000000 noise'
@@ -65,13 +65,13 @@ row() {
     contains "$stderr" 'but that may be noise (p=0.690)'
 }
 
-@test "too few runs are said to be, and --strict refuses a budget on them" {
+@test "too few runs are said to be, and leave a budget unknown" {
     runs 1 2 3 >old.ubt
     runs 70 80 90 >new.ubt
     row step old.ubt new.ubt 2>err | gives '2000 80000 1000 10000 100000 unknown'
-    contains "$(cat err)" '3 old and 3 new runs are too few'
-    run -0 --separate-stderr ubt-diff --runs --budget 1us old.ubt new.ubt
-    contains "$stderr" 'no budget can fail'
+    contains "$(cat err)" '3 old and 3 new are too few runs'
+    refuses 'give at least 4 on each side' ubt-diff --runs --budget 1us old.ubt new.ubt
+    run -0 ubt-diff --runs --allow-unknown --budget 1us old.ubt new.ubt
     refuses 'too few' ubt-diff --strict --runs --budget 1us old.ubt new.ubt
     run -1 ubt-diff --strict --runs --budget 1us old.ubt <(runs 70 80 90 71 81)
 }
@@ -140,4 +140,74 @@ row() {
     stream '0 +a 100 -a +b 101 -b +c 102 -c' part '0 +a 1 -a +b 101 -b +c 102 -c' part \
         '0 +a 1 -a +b 2 -b +c 102 -c' part '0 +a 1 -a +b 2 -b +c 3 -c' >runs.ubt
     ubt-diff --runs --folded runs.ubt runs.ubt 2>&1 | gives 'a 1 1' 'b 1 1' 'c 1 1'
+}
+
+# noisy SEED RUNS STEPS [EXTRA]: runs of steps of 100 to 200 us, on a machine whose speed varies by
+# a fifth from run to run. step_0 takes EXTRA more.
+noisy() {
+    awk -v seed="$1" -v runs="$2" -v steps="$3" -v extra="${4:-0}" '
+        function random() { return (seed = seed * 48271 % 2147483647) % 1000 / 1000 }
+        BEGIN {
+            for (run = 0; run < runs; run++) {
+                print run ? "part 0" : "0"
+                now = 0
+                speed = 1 + random() / 5
+                for (step = 0; step < steps; step++)
+                    printf "+step_%d %d -step_%d\n", step, now += (step ? 0 : extra) + speed * 100 * (1 + random()), step
+            }
+        }' | mkstream
+}
+
+@test "property: noise fails at most one gate in 20, and marks as few tables, however many steps match" {
+    alarms=0 tables=0
+    for seed in $(seq 60); do
+        code=0
+        noisy "${seed}1234" $((5 + seed % 2 * 5)) 100 >old.ubt
+        noisy "${seed}9876" $((5 + seed % 2 * 5)) 100 >new.ubt
+        ubt-diff -q --runs --tsv --budget '[0-4]$=10%' --budget '[5-9]$=1us' old.ubt new.ubt >table 2>err || code=$?
+        [ "$code" != 2 ] || contains "$(cat err)" 'too few runs'
+        alarms=$((alarms + (code == 1)))
+        if has_line -w real table; then tables=$((tables + 1)); fi
+    done
+    echo "$alarms alarms, $tables tables"
+    [ "$alarms" -le 3 ] && [ "$tables" -le 6 ]
+}
+
+@test "among hundreds of steps, five runs find a great change, and do not pass a plain one" {
+    noisy 11 5 500 >old.ubt
+    noisy 12 5 500 2000 >new.ubt
+    run -1 --separate-stderr ubt-diff --runs --tsv --budget step=10% old.ubt new.ubt
+    contains "$stderr" 'the median of step_0 grew'
+    grep -w real <<<"$output" | cut -f 1 | gives step_0
+    noisy 12 5 500 120 >new.ubt
+    refuses 'give at least 9 on each side' ubt-diff --runs --budget step=10% old.ubt new.ubt
+    noisy 11 9 500 >old.ubt
+    noisy 12 9 500 120 >new.ubt
+    run -1 ubt-diff --runs --budget step=10% old.ubt new.ubt
+}
+
+@test "real noisy boots: a planted 30 ms is found, and the same kernel seldom fails" {
+    need_corpus
+    for log in "$CORPUS"/boot/repeats-noisy/*.log; do
+        ubt-read -q "$log" -o "$(basename "$log" .log).ubt"
+    done
+    cat base-?.ubt >old.ubt
+    cat slow-?.ubt >new.ubt
+    for budget in '^board_init_r\.\.=10%' '\.\.=15ms'; do
+        run -1 ubt-diff --runs --budget "$budget" old.ubt new.ubt
+        contains "$output" 'the median of board_init_r..eth_common_init grew by 35.02 ms'
+    done
+    refuses 'too few runs' ubt-diff --runs --budget '\.\.|^u-boot$=10%' old.ubt new.ubt
+    alarms=0
+    # Each of the 32 ways to swap runs of the same number.
+    for swaps in $(seq 0 31); do
+        rm old.ubt new.ubt
+        sides=(old.ubt new.ubt)
+        for i in 1 2 3 4 5; do
+            cat "base-$i.ubt" >>"${sides[swaps >> (i - 1) & 1]}"
+            cat "slow-$i.ubt" >>"${sides[~swaps >> (i - 1) & 1]}"
+        done
+        ubt-diff --runs --folded --budget '^[a-z0-9_]+_init$=10%' old.ubt new.ubt &>out || alarms=$((alarms + ($? == 1)))
+    done
+    [ "$alarms" -le 1 ]
 }

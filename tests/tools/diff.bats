@@ -38,12 +38,12 @@ rows() {
     boots
     ubt-diff --tsv old.ubt new.ubt | tr '\t' ' ' | gives \
         "function status$(printf ' %s' {old,new,change}_self_ns {old,new,change}_total_ns \
-            {old,new,change}_calls)" \
-        'probe changed 20000 60000 40000 20000 60000 40000 1 2 1' \
-        'main changed 70000 57000 -13000 100000 130000 30000 1 1 0' \
-        'fresh appeared 0 8000 8000 0 8000 8000 0 1 1' \
-        'gone vanished 5000 0 -5000 5000 0 -5000 1 0 -1' \
-        'same unchanged 5000 5000 0 5000 5000 0 1 1 0'
+            {old,new,change}_calls) lower_bound" \
+        'probe changed 20000 60000 40000 20000 60000 40000 1 2 1 0' \
+        'main changed 70000 57000 -13000 100000 130000 30000 1 1 0 0' \
+        'fresh appeared 0 8000 8000 0 8000 8000 0 1 1 0' \
+        'gone vanished 5000 0 -5000 5000 0 -5000 1 0 -1 0' \
+        'same unchanged 5000 5000 0 5000 5000 0 1 1 0 0'
     contains "$(ubt-diff --json -f paths old.ubt new.ubt)" \
         '{"path":"main;gone","status":"vanished","old_self_ns":5000,"new_self_ns":0,"change_self_ns":-5000,'
 }

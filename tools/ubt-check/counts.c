@@ -1,8 +1,8 @@
 #include "tools/ubt-check/counts.h"
 
-#include "common/stream/no_times.h"
-
 #include "common/io/output.h"
+#include "common/stream/no_times.h"
+#include "common/tool/gate.h"
 
 static void label_counts_add(struct label_counts *list, uint32_t label, uint64_t count)
 {
@@ -149,6 +149,8 @@ static void end_part(void *context)
     const bool filtered = trace_fact(trace, "filtered").length > 0;
 
     counts->filtered |= filtered;
+    if (counts->has_runs)
+        part_log_end_part(&counts->runs, &counts->profile);
     stack_quality_end_part(&counts->stacks, trace);
     printing_end_part(&counts->printing, trace);
     if (trace->part_count <= PARTS_DESCRIBED)
@@ -186,6 +188,10 @@ void counts_finish(struct trace_counts *counts)
     for (size_t i = 0; i < profile->measures.count; i++) {
         const struct measure *measure = &profile->measures.items[i];
 
+        counts->has_summed_samples |= measure->lacks_counts;
+        /* Calls come first among the measures; without them, samples of a clock will do. */
+        if (!counts->times && measure_is_time(measure) && tree_total(&measure->tree) > 0)
+            counts->times = measure;
         if (measure->kind == MEASURE_LIST) {
             counts->listed_functions = measure->tree.nodes.count - 1;
         } else if (measure->kind == MEASURE_CALLS) {
@@ -194,27 +200,25 @@ void counts_finish(struct trace_counts *counts)
             counts->functions = flat.rows.count;
             counts->traced_time = measure_total(measure);
             counts->traced_bound = measure_marks(measure).bound;
+            counts->failed = measure_marks(measure).failed;
+            counts->beside_time = measure->beside;
             flat_free(&flat);
         }
     }
+    if (counts->has_runs && counts->times)
+        counts->medians = medians_of_runs(&counts->runs, profile, counts->times);
 }
 
 bool counts_shows_damage(const struct trace_counts *counts)
 {
-    const struct trace *trace = &counts->profile.trace;
-
-    for (size_t i = 0; i < trace->findings.list.count; i++) {
-        const uint32_t severity = trace->findings.list.items[i].severity;
-
-        if (severity == SEVERITY_DAMAGE || (severity == SEVERITY_EMPTY && !trace_is_empty(trace)))
-            return true;
-    }
-    return false;
+    return gate_find_damage(&counts->profile.trace) != NULL;
 }
 
 void counts_free(struct trace_counts *counts)
 {
     profile_free(&counts->profile);
+    part_log_free(&counts->runs);
+    medians_free(&counts->medians);
     pool_free(&counts->texts);
     map_free(&counts->threads);
     map_free(&counts->cpus);

@@ -2,8 +2,7 @@
 #ifndef UBT_CHECK_COUNTS_H
 #define UBT_CHECK_COUNTS_H
 
-#include "common/profile/flat.h"
-#include "common/profile/profile.h"
+#include "common/profile/medians.h"
 #include "tools/ubt-check/printing.h"
 #include "tools/ubt-check/stack_quality.h"
 
@@ -34,6 +33,8 @@ struct trace_counts {
     struct part_description parts[PARTS_DESCRIBED];
     struct pool texts;
     bool filtered;
+    bool has_runs;        /* each part is a run; for the caller to set */
+    struct part_log runs; /* only kept then */
 
     uint64_t entries;
     uint64_t unnamed_entries;
@@ -52,8 +53,13 @@ struct trace_counts {
     /* Set by counts_finish(). */
     uint64_t span;
     bool lacks_times; /* some part does */
+    bool has_summed_samples;
     uint64_t traced_time;
     enum bound_cause traced_bound;
+    uint64_t beside_time;
+    bool failed;                 /* the main call of some part did */
+    const struct measure *times; /* what limits apply to; NULL if nothing took time */
+    struct run_medians medians;  /* of `times`, with `has_runs` */
     size_t functions;
     size_t listed_functions;
 
@@ -68,7 +74,6 @@ struct trace_counts {
 extern const struct stream_handlers COUNTS_HANDLERS;
 
 void counts_finish(struct trace_counts *counts);
-/* Whether a finding says that numbers are wrong or missing, or that one of the inputs was empty. */
 bool counts_shows_damage(const struct trace_counts *counts);
 /* The greatest first; of equal ones, the first seen. For qsort. */
 int label_count_compare(const void *a, const void *b);

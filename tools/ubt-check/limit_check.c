@@ -13,117 +13,150 @@ void limit_check_add(struct limit_check *check, const struct given_option *optio
     array_push(&check->limits, limit);
 }
 
-/* Calls come first among the measures; without them, samples of a clock will do. */
-static const struct measure *find_times(const struct profile *profile, const char *limit)
+/* The whole trace, or one function. */
+struct subject {
+    const char *name;
+    uint64_t time;
+    const char *doubt; /* why the time is a lower bound, or NULL */
+    bool failed;
+    enum outcome_kind kind;
+    uint32_t label;
+};
+
+static void require_times(const struct trace_counts *counts, const char *limit)
 {
-    if (trace_is_empty(&profile->trace))
+    if (trace_is_empty(&counts->profile.trace))
         fail("--max %s: an empty trace cannot be held to a limit; capture it again", limit);
-    for (size_t i = 0; i < profile->measures.count; i++) {
-        const struct measure *measure = &profile->measures.items[i];
-
-        if (measure_is_time(measure) && tree_total(&measure->tree) > 0)
-            return measure;
-    }
-    fail("--max %s: the trace has no times to limit; it needs calls that take time, or samples of "
-         "a clock such as cpu-clock",
-         limit);
+    if (!counts->times)
+        fail("--max %s: the trace has no times to limit; it needs calls that take time, or samples "
+             "of a clock such as cpu-clock",
+             limit);
 }
 
-static void add_outcome(struct limit_check *check, const char *subject, uint64_t time,
-                        uint64_t limit, enum bound_cause cause)
+/* `runs` is NULL without --runs; with it, its median replaces `sum`. */
+static struct subject judge(const struct trace_counts *counts, const struct limit *limit,
+                            const char *name, uint64_t sum, struct marks marks,
+                            const struct run_summary *runs)
 {
-    const char *least = cause != BOUND_NONE ? "at least " : "";
-    struct limit_outcome outcome;
+    struct subject subject = {name, runs ? runs->median : sum, .failed = marks.failed};
 
-    if (time > limit)
-        outcome = (struct limit_outcome){format_string("%s: %s%s, %s over the limit of %s", subject,
-                                                       least, format_duration(time).text,
-                                                       format_duration(time - limit).text,
-                                                       format_duration(limit).text),
-                                         OUTCOME_OVER};
-    else if (cause != BOUND_NONE)
-        outcome = (struct limit_outcome){
-            format_string("%s: at least %s, a lower bound, so it may be over the limit of %s: %s",
-                          subject, format_duration(time).text, format_duration(limit).text,
-                          bound_reason(cause)),
-            OUTCOME_UNKNOWN};
+    if (marks.bound != BOUND_NONE)
+        subject.doubt = bound_reason(marks.bound);
+    else if (runs && !runs->is_in_every_run &&
+             profile_may_stop_early(&counts->profile, counts->times))
+        subject.doubt = "some runs lack it, and may stop before it; capture each to its end";
+    else if (runs && part_log_has_stopped_clock(&counts->runs))
+        subject.doubt = "in some run no call took any time; check that the clock runs";
+    subject.kind = subject.time > limit->time ? OUTCOME_OVER
+                   : subject.failed           ? OUTCOME_CALL_FAILED
+                   : subject.doubt            ? OUTCOME_UNKNOWN
+                                              : OUTCOME_WITHIN;
+    return subject;
+}
+
+static void add_outcome(struct limit_check *check, const struct trace_counts *counts,
+                        const struct limit *limit, const struct subject *subject)
+{
+    const struct numeral most = format_duration(limit->time);
+    struct output text = {0};
+
+    output_format(&text, "%s%s: %s%s, ", counts->has_runs ? "the median of " : "", subject->name,
+                  subject->doubt ? "at least " : "", format_duration(subject->time).text);
+    if (subject->kind == OUTCOME_OVER)
+        output_format(&text, "%s over the limit of %s%s",
+                      format_duration(subject->time - limit->time).text, most.text,
+                      subject->failed ? ", and it failed" : "");
+    else if (subject->kind == OUTCOME_CALL_FAILED)
+        output_format(&text, "but it failed, so it does not meet the limit of %s", most.text);
+    else if (subject->kind == OUTCOME_UNKNOWN)
+        output_format(&text, "a lower bound, so it may be over the limit of %s: %s", most.text,
+                      subject->doubt);
     else
-        outcome = (struct limit_outcome){format_string("%s: %s, within the limit of %s", subject,
-                                                       format_duration(time).text,
-                                                       format_duration(limit).text),
-                                         OUTCOME_WITHIN};
-    array_push(&check->outcomes, outcome);
+        output_format(&text, "within the limit of %s", most.text);
+    array_push(&check->outcomes,
+               (struct limit_outcome){format_string("%.*s", SPAN_ARGS(output_contents(&text))),
+                                      subject->kind});
+    output_free(&text);
 }
 
-static enum bound_cause bound_of(const struct flat *flat, const struct tree *tree, uint32_t label)
+static enum outcome_kind check_whole(struct limit_check *check, const struct trace_counts *counts,
+                                     const struct limit *limit)
 {
-    const struct flat_row *row = flat_find(flat, label);
+    const struct measure *times = counts->times;
+    const struct subject whole =
+        judge(counts, limit, times->kind == MEASURE_CALLS ? "traced time" : times->name.data,
+              measure_total(times), measure_marks(times),
+              counts->has_runs ? &counts->medians.total : NULL);
 
-    return row ? row->marks.bound : mark_list_get(&tree->omitted, label).bound;
+    add_outcome(check, counts, limit, &whole);
+    return whole.kind;
 }
 
-static void add_function_outcome(struct limit_check *check, const struct limit *limit,
-                                 const struct trace *trace, enum bound_cause bound,
-                                 struct label_count total)
+static int compare_worst_first(const void *left, const void *right)
 {
-    add_outcome(check, trace_label(trace, total.label).data, total.count, limit->time, bound);
+    const struct subject *a = left;
+    const struct subject *b = right;
+
+    if (a->kind != b->kind)
+        return compare_u64(b->kind, a->kind);
+    return a->time != b->time ? compare_u64(b->time, a->time) : compare_u64(a->label, b->label);
 }
 
-/* A function with a lower bound counts even if a filter has dropped all its calls. */
-static void check_functions(struct limit_check *check, struct limit *limit,
-                            const struct trace *trace, const struct flat *flat,
-                            const struct tree *tree)
+/* A function with a mark counts even if a filter has dropped all its calls. */
+static enum outcome_kind check_functions(struct limit_check *check,
+                                         const struct trace_counts *counts, struct limit *limit,
+                                         const struct flat *flat)
 {
-    ARRAY(struct label_count) totals = {0};
-    size_t shown = 0;
+    const struct trace *trace = &counts->profile.trace;
+    ARRAY(struct subject) subjects = {0};
 
     for (uint32_t label = 0; label < names_count(&trace->labels); label++) {
         const struct flat_row *row = flat_find(flat, label);
+        const struct marks marks =
+            row ? row->marks : mark_list_get(&counts->times->tree.omitted, label);
 
-        if ((row || bound_of(flat, tree, label) != BOUND_NONE) &&
-            patterns_match(&limit->functions, trace_label(trace, label).data))
-            array_push(&totals, (struct label_count){label, row ? row->total : 0});
+        if ((!row && marks.bound == BOUND_NONE && !marks.failed) ||
+            !patterns_match(&limit->functions, trace_label(trace, label).data))
+            continue;
+        array_push(&subjects,
+                   judge(counts, limit, trace_label(trace, label).data, row ? row->total : 0, marks,
+                         row && counts->has_runs
+                             ? &counts->medians.functions[row - flat->rows.items]
+                             : NULL));
+        array_last(&subjects)->label = label;
     }
-    if (totals.count == 0)
+    if (subjects.count == 0)
         fail("--max %s matches no timed function; check the name, and that it is not below the "
              "depth limit or filtered out",
              limit->text);
-    array_sort(&totals, label_count_compare);
-    for (; shown < totals.count && totals.items[shown].count > limit->time; shown++)
-        add_function_outcome(check, limit, trace, bound_of(flat, tree, totals.items[shown].label),
-                             totals.items[shown]);
-    if (shown == 0) {
-        while (shown < totals.count &&
-               bound_of(flat, tree, totals.items[shown].label) == BOUND_NONE)
-            shown++;
-        shown = shown < totals.count ? shown : 0;
-        add_function_outcome(check, limit, trace, bound_of(flat, tree, totals.items[shown].label),
-                             totals.items[shown]);
-    }
-    array_free(&totals);
+    array_sort(&subjects, compare_worst_first);
+
+    const enum outcome_kind worst = subjects.items[0].kind;
+
+    for (size_t i = 0;
+         i < subjects.count && (i == 0 || subjects.items[i].kind >= OUTCOME_CALL_FAILED); i++)
+        add_outcome(check, counts, limit, &subjects.items[i]);
+    array_free(&subjects);
+    return worst;
 }
 
 void limit_check_run(struct limit_check *check, const struct trace_counts *counts)
 {
-    const struct profile *profile = &counts->profile;
-
     if (check->limits.count == 0)
         return;
+    require_times(counts, check->limits.items[0].text);
 
-    const struct measure *measure = find_times(profile, check->limits.items[0].text);
-    const bool of_calls = measure->kind == MEASURE_CALLS;
-    struct flat flat = flat_from_tree(&measure->tree);
+    struct flat flat = flat_from_tree(&counts->times->tree);
 
     for (size_t i = 0; i < check->limits.count; i++) {
         struct limit *limit = &check->limits.items[i];
+        const enum outcome_kind worst = patterns_given(&limit->functions)
+                                            ? check_functions(check, counts, limit, &flat)
+                                            : check_whole(check, counts, limit);
 
-        if (patterns_given(&limit->functions))
-            check_functions(check, limit, &profile->trace, &flat, &measure->tree);
-        else
-            add_outcome(check, of_calls ? "traced time" : measure->name.data,
-                        measure_total(measure), limit->time, measure_marks(measure).bound);
-        check->exceeded += array_last(&check->outcomes)->kind == OUTCOME_OVER;
-        check->unknown += array_last(&check->outcomes)->kind == OUTCOME_UNKNOWN;
+        check->exceeded += worst == OUTCOME_OVER;
+        check->failed += worst == OUTCOME_CALL_FAILED;
+        check->unknown += worst == OUTCOME_UNKNOWN;
     }
     flat_free(&flat);
 }

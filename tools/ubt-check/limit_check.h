@@ -12,9 +12,11 @@ struct limit {
     uint64_t time;
 };
 
+/* From the best to the worst. */
 enum outcome_kind {
     OUTCOME_WITHIN,
-    OUTCOME_UNKNOWN, /* within the limit, but the time is a lower bound */
+    OUTCOME_UNKNOWN,     /* within the limit, but the time is a lower bound */
+    OUTCOME_CALL_FAILED, /* a call did */
     OUTCOME_OVER,
 };
 
@@ -25,10 +27,13 @@ struct limit_outcome {
 
 struct limit_check {
     ARRAY(struct limit) limits;
-    /* For each limit: all times over it, else the greatest lower bound, else the greatest time. */
+    bool allows_unknown;
+    /* For each limit: all that failed or are over it, else the greatest lower bound, else the
+     * greatest time. */
     ARRAY(struct limit_outcome) outcomes;
-    size_t exceeded; /* limits */
-    size_t unknown;  /* limits */
+    size_t exceeded; /* limits, each counted by its worst outcome */
+    size_t failed;
+    size_t unknown;
 };
 
 void limit_check_add(struct limit_check *check, const struct given_option *option);

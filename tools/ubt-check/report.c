@@ -74,6 +74,10 @@ static void print_amounts(struct page *page, const struct trace_counts *counts)
         page_say(page, TONE_PLAIN, "traced", "%s%s inside calls",
                  counts->traced_bound != BOUND_NONE ? "at least " : "",
                  format_duration(counts->traced_time).text);
+        if (counts->beside_time > 0)
+            page_say(page, TONE_PLAIN, "beside",
+                     "%s more in calls on other threads, which ran meanwhile",
+                     format_duration(counts->beside_time).text);
         page_say(page, TONE_PLAIN, "calls", "%s, to %s function%s, at most %s deep",
                  format_count(counts->entries).text, format_count(counts->functions).text,
                  plural(counts->functions), format_count(counts->depth).text);
@@ -86,11 +90,26 @@ static void print_amounts(struct page *page, const struct trace_counts *counts)
                  format_count(counts->listed_functions).text, plural(counts->listed_functions),
                  trace->has_calls ? "" : ", which has no times");
     if (counts->events.sum > 0) {
-        page_say(page, TONE_PLAIN, "events", "%s, with %s sample%s among them",
-                 format_count(counts->events.sum).text, format_count(counts->samples).text,
-                 plural(counts->samples));
+        output_text(&page->paragraph, format_count(counts->events.sum).text);
+        if (counts->has_summed_samples)
+            output_text(&page->paragraph, ", with sums of an unknown number of samples among them");
+        else
+            output_format(&page->paragraph, ", with %s sample%s among them",
+                          format_count(counts->samples).text, plural(counts->samples));
+        page_print(page, TONE_PLAIN, "events");
         print_label_counts(page, trace, &counts->events, TYPES_SHOWN);
     }
+}
+
+static void print_runs(struct page *page, const struct trace_counts *counts)
+{
+    const struct run_summary *total = &counts->medians.total;
+
+    if (counts->has_runs && counts->times)
+        page_say(page, TONE_PLAIN, "runs", "%s, with a median of %s%s, from %s to %s",
+                 format_count(counts->runs.runs.count).text,
+                 marks_prefix(measure_marks(counts->times)), format_duration(total->median).text,
+                 format_duration(total->least).text, format_duration(total->most).text);
 }
 
 static void print_names(struct page *page, const struct trace_counts *counts)
@@ -175,6 +194,7 @@ static void print_outcomes(struct page *page, const struct limit_check *check)
         const char *heading;
     } styles[] = {[OUTCOME_WITHIN] = {TONE_GOOD, "within"},
                   [OUTCOME_UNKNOWN] = {TONE_DOUBTFUL, "unknown"},
+                  [OUTCOME_CALL_FAILED] = {TONE_BAD, "failed"},
                   [OUTCOME_OVER] = {TONE_BAD, "over"}};
 
     for (size_t i = 0; i < check->outcomes.count; i++) {
@@ -185,25 +205,39 @@ static void print_outcomes(struct page *page, const struct limit_check *check)
     }
 }
 
+static const char *describe_health(const struct trace_counts *counts,
+                                   const struct limit_check *check)
+{
+    const bool damaged = counts_shows_damage(counts);
+
+    if (trace_is_empty(&counts->profile.trace))
+        return damaged ? "damaged and empty: no calls and no events are left"
+                       : "empty: there are no calls and no events";
+    if (damaged)
+        return "damaged: some numbers are wrong or missing";
+    if (counts->failed)
+        return "failed: the trace shows that its main call failed";
+    if (check->failed > 0)
+        return "failed: a call with a limit failed";
+    if (check->unknown > 0 && check->exceeded == 0)
+        return "unknown";
+    return stack_quality_verdict(&counts->stacks, &counts->profile.trace);
+}
+
 static void print_verdict(struct page *page, const struct trace_counts *counts,
                           const struct limit_check *check)
 {
-    const bool passes = check_passes(counts, check);
-    const bool damaged = counts_shows_damage(counts);
-    const char *health = damaged ? "damaged: some numbers are wrong or missing"
-                                 : stack_quality_verdict(&counts->stacks, &counts->profile.trace);
-    const char *limits = check->exceeded > 0  ? "; over the limit"
+    const char *limits = check->exceeded > 0                   ? "; over the limit"
+                         : check->failed > 0 || counts->failed ? ""
                          : check->unknown > 0 ? "; not known to be within the limits"
                                               : "; within the limits";
 
-    if (trace_is_empty(&counts->profile.trace))
-        health = damaged ? "damaged and empty: no calls and no events are left"
-                         : "empty: there are no calls and no events";
     page_say(page,
-             !passes              ? TONE_BAD
-             : check->unknown > 0 ? TONE_DOUBTFUL
-                                  : TONE_GOOD,
-             "verdict", "%s%s", health, check->limits.count > 0 ? limits : "");
+             check_status(counts, check) == STATUS_NO ? TONE_BAD
+             : check->unknown > 0                     ? TONE_DOUBTFUL
+                                                      : TONE_GOOD,
+             "verdict", "%s%s", describe_health(counts, check),
+             check->limits.count > 0 ? limits : "");
 }
 
 void report_for_people(struct output *out, const struct trace_counts *counts,
@@ -214,6 +248,7 @@ void report_for_people(struct output *out, const struct trace_counts *counts,
 
     print_sources(&page, counts);
     print_amounts(&page, counts);
+    print_runs(&page, counts);
     print_names(&page, counts);
     stack_quality_print(&page, &counts->stacks, trace);
     print_hidden(&page, counts);

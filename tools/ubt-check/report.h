@@ -2,12 +2,17 @@
 #ifndef UBT_CHECK_REPORT_H
 #define UBT_CHECK_REPORT_H
 
+#include "common/tool/gate.h"
 #include "tools/ubt-check/limit_check.h"
 
-static inline bool check_passes(const struct trace_counts *counts, const struct limit_check *check)
+/* What is known to be wrong settles the answer, whatever else is unknown. */
+static inline enum status check_status(const struct trace_counts *counts,
+                                       const struct limit_check *check)
 {
-    return !trace_is_empty(&counts->profile.trace) && !counts_shows_damage(counts) &&
-           check->exceeded == 0;
+    if (trace_is_empty(&counts->profile.trace) || counts_shows_damage(counts) || counts->failed ||
+        check->exceeded > 0 || check->failed > 0)
+        return STATUS_NO;
+    return check->unknown > 0 && !check->allows_unknown ? STATUS_TROUBLE : STATUS_DONE;
 }
 
 void report_for_people(struct output *out, const struct trace_counts *counts,

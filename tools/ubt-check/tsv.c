@@ -39,7 +39,7 @@ static void put_own_rows(struct output *out, const struct trace_counts *counts,
 {
     const struct trace *trace = &counts->profile.trace;
     const struct own_row rows[] = {
-        {"status", !check_passes(counts, check)},
+        {"status", check_status(counts, check)},
         {"damaged", counts_shows_damage(counts)},
         {"empty", trace_is_empty(trace)},
         {"limits_exceeded", check->exceeded},
@@ -90,22 +90,28 @@ void report_as_tsv(struct output *out, const struct trace_counts *counts,
                    const struct limit_check *check)
 {
     const struct trace *trace = &counts->profile.trace;
-    const struct own_row last_rows[] = {
-        {"lower_bound", counts->traced_bound != BOUND_NONE},
-        {"lower_bound_calls", counts->profile.open_calls},
-        {"limits_unknown", check->unknown},
-    };
-    const struct own_row printing_rows[] = {
-        {"printing_ns", counts->printing.estimated},
-        {"printing_measured_ns", counts->printing.measured},
-        {"until_init_ns", counts->printing.until_init},
+    const bool has_printing = counts->printing.boots > 0;
+    const bool has_runs = counts->has_runs && counts->times;
+    const struct {
+        struct own_row row;
+        bool applies;
+    } last_rows[] = {
+        {{"lower_bound", counts->traced_bound != BOUND_NONE}, true},
+        {{"lower_bound_calls", counts->profile.open_calls}, true},
+        {{"limits_unknown", check->unknown}, true},
+        {{"printing_ns", counts->printing.estimated}, has_printing},
+        {{"printing_measured_ns", counts->printing.measured}, has_printing},
+        {{"until_init_ns", counts->printing.until_init}, has_printing},
+        {{"beside_ns", counts->beside_time}, counts->beside_time > 0},
+        {{"failed", counts->failed}, counts->failed},
+        {{"limits_failed", check->failed}, check->failed > 0},
+        {{"runs", counts->runs.runs.count}, has_runs},
+        {{"median_ns", counts->medians.total.median}, has_runs},
     };
     struct names taken = {0};
 
     for (size_t i = 0; i < COUNT_OF(last_rows); i++)
-        names_intern(&taken, span_of(last_rows[i].key));
-    for (size_t i = 0; i < COUNT_OF(printing_rows); i++)
-        names_intern(&taken, span_of(printing_rows[i].key));
+        names_intern(&taken, span_of(last_rows[i].row.key));
     put_own_rows(out, counts, check, &taken);
     put_findings(out, &trace->findings, &taken);
     for (size_t i = 0; i < counts->events.by_label.count; i++) {
@@ -114,8 +120,7 @@ void report_as_tsv(struct output *out, const struct trace_counts *counts,
         put_row(out, EVENT_PREFIX, trace_label(trace, type->label), type->count);
     }
     for (size_t i = 0; i < COUNT_OF(last_rows); i++)
-        put_row(out, "", span_of(last_rows[i].key), last_rows[i].value);
-    for (size_t i = 0; counts->printing.boots > 0 && i < COUNT_OF(printing_rows); i++)
-        put_row(out, "", span_of(printing_rows[i].key), printing_rows[i].value);
+        if (last_rows[i].applies)
+            put_row(out, "", span_of(last_rows[i].row.key), last_rows[i].row.value);
     names_free(&taken);
 }

@@ -4,9 +4,11 @@
 #include "common/base/percent.h"
 #include "common/base/units.h"
 #include "common/profile/measure_columns.h"
+#include "tools/ubt-diff/rank_test.h"
 
 enum {
     FUNCTIONS_SHOWN = 5,
+    NEARLY_SIGNIFICANT_PPM = 4 * SIGNIFICANCE_PPM,
 };
 
 void budgets_add(struct budgets *budgets, const struct given_option *option)
@@ -48,22 +50,29 @@ static uint64_t allowance(const struct budget *budget, uint64_t old_total)
     return add_saturating(most, old_total % MILLION * budget->amount / MILLION);
 }
 
+static bool is_over(const void *budget, uint64_t old_total, uint64_t new_total)
+{
+    return new_total > old_total && new_total - old_total > allowance(budget, old_total);
+}
+
 static void add_result(struct budgets *budgets, const struct budget *budget,
-                       const struct comparison *comparison, const struct change *change,
-                       const char *function)
+                       const struct change *change, const char *function)
 {
     const uint64_t *totals = change->figures[FIGURE_TOTAL];
-    struct budget_result result = {budget,
-                                   change,
-                                   function,
-                                   growth(totals) > allowance(budget, totals[OLD]),
-                                   {.verdict = CHANGE_REAL}};
 
-    if (comparison->has_runs && result.is_over)
-        result.noise =
-            runs_noise(comparison, function ? &comparison->functions : &comparison->paths, change,
-                       FIGURE_TOTAL);
-    array_push(&budgets->results, result);
+    array_push(&budgets->results, (struct budget_result){budget, change, function,
+                                                         is_over(budget, totals[OLD], totals[NEW]),
+                                                         .verdict = CHANGE_REAL});
+}
+
+/* A filter may have left only the mark of a function's calls. */
+static bool is_function(const struct change *change)
+{
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        if (change->present[side] || change->marks[side].bound != BOUND_NONE ||
+            change->marks[side].failed)
+            return true;
+    return false;
 }
 
 static void apply_to_functions(struct budgets *budgets, struct budget *budget,
@@ -75,14 +84,54 @@ static void apply_to_functions(struct budgets *budgets, struct budget *budget,
         const struct change *function = &comparison->functions.list.items[label];
         const char *name = names_text(&comparison->labels, label).data;
 
-        if ((function->present[OLD] || function->present[NEW]) &&
-            patterns_match(&budget->functions, name))
-            add_result(budgets, budget, comparison, function, name);
+        if (is_function(function) && patterns_match(&budget->functions, name))
+            add_result(budgets, budget, function, name);
     }
     if (budgets->results.count == first)
         fail("--budget %s: no function of either trace matches; ubt-diff -n 0 without it lists "
              "those that changed, and ubt-report -n 0 all",
              budget->text);
+}
+
+/* Whether even the quickest new run is over the budget, against the slowest old one. */
+static bool is_over_in_every_run(const struct series *series, const struct comparison *comparison)
+{
+    const size_t old_runs = runs_count(comparison, OLD);
+    uint64_t slowest_old = 0, quickest_new = UINT64_MAX;
+
+    for (size_t run = 0; run < old_runs; run++)
+        slowest_old = max_u64(slowest_old, series->values[run]);
+    for (size_t run = 0; run < runs_count(comparison, NEW); run++)
+        quickest_new = min_u64(quickest_new, series->values[old_runs + run]);
+    return is_over(series->limit, slowest_old, quickest_new);
+}
+
+/*
+ * The results of all budgets are one test, since any of them fails the gate. Among hundreds of
+ * functions, some would always be significant alone. So that does not make the gate's outcome
+ * unknown, unless the whole test nearly finds it too, or every run agrees.
+ */
+static void test_against_noise(struct budgets *budgets, const struct comparison *comparison)
+{
+    struct budget_result *results = budgets->results.items;
+    struct series *series = allocate(budgets->results.count, sizeof *series);
+
+    for (size_t i = 0; i < budgets->results.count; i++) {
+        series[i].values = runs_values(
+            comparison, results[i].function ? &comparison->functions : &comparison->paths,
+            results[i].change, FIGURE_TOTAL);
+        series[i].limit = results[i].budget;
+    }
+    permutation_test(series, budgets->results.count, runs_count(comparison, OLD),
+                     runs_count(comparison, NEW), is_over);
+    for (size_t i = 0; i < budgets->results.count; i++) {
+        results[i].p = series[i].p;
+        results[i].verdict = runs_noise(comparison, &series[i]).verdict;
+        if (results[i].verdict == CHANGE_TOO_FEW_RUNS && series[i].p >= NEARLY_SIGNIFICANT_PPM &&
+            !is_over_in_every_run(&series[i], comparison))
+            results[i].verdict = CHANGE_NOISE;
+    }
+    free(series);
 }
 
 void budgets_apply(struct budgets *budgets, const struct comparison *comparison)
@@ -94,8 +143,27 @@ void budgets_apply(struct budgets *budgets, const struct comparison *comparison)
         if (patterns_given(&budget->functions))
             apply_to_functions(budgets, budget, comparison);
         else
-            add_result(budgets, budget, comparison, &comparison->paths.list.items[TREE_ROOT], NULL);
+            add_result(budgets, budget, &comparison->paths.list.items[TREE_ROOT], NULL);
     }
+    if (comparison->has_runs && budgets->results.count > 0)
+        test_against_noise(budgets, comparison);
+}
+
+static bool main_call_failed(const struct comparison *comparison)
+{
+    return comparison->paths.list.items[TREE_ROOT].marks[NEW].failed;
+}
+
+bool budgets_are_broken(const struct budgets *budgets, const struct comparison *comparison)
+{
+    for (size_t i = 0; i < budgets->results.count; i++) {
+        const struct budget_result *result = &budgets->results.items[i];
+
+        if (budget_is_exceeded(result) || result->change->marks[NEW].failed ||
+            main_call_failed(comparison))
+            return true;
+    }
+    return false;
 }
 
 /* Good until `text` is next used. */
@@ -114,7 +182,8 @@ static void print_largest_growth(const struct comparison *comparison, struct out
     struct heap grown = {0};
 
     for (size_t label = 0; label < comparison->functions.list.count; label++)
-        if (growth(functions[label].figures[FIGURE_SELF]) > 0)
+        if (growth(functions[label].figures[FIGURE_SELF]) > 0 &&
+            !change_is_beside(&functions[label]))
             heap_push(&grown, UINT64_MAX - growth(functions[label].figures[FIGURE_SELF]), label);
     for (size_t i = 0; i < FUNCTIONS_SHOWN && !heap_is_empty(&grown); i++, heap_pop(&grown)) {
         const struct change *function = &functions[heap_top(&grown).value];
@@ -131,7 +200,7 @@ static void report_growth(const struct budget_result *result, const struct compa
 {
     const char *limit = result->budget->limit;
     const char *subject = result->function ? result->function : "the total";
-    const struct numeral p = format_p_value(result->noise.p);
+    const struct numeral p = format_p_value(result->p);
     struct output text = {0};
     const char *grown =
         weight_text(&text, comparison, growth(result->change->figures[FIGURE_TOTAL]));
@@ -151,19 +220,27 @@ static void report_growth(const struct budget_result *result, const struct compa
     output_free(&text);
 }
 
-enum status budgets_report(const struct budgets *budgets, const struct comparison *comparison)
+/* Of the growth that may be noise, only the least likely is named: a wide pattern has much. */
+void budgets_report(const struct budgets *budgets, const struct comparison *comparison)
 {
-    enum status status = STATUS_DONE;
+    const char *name = comparison->sides[NEW].name;
+    const struct budget_result *doubtful = NULL;
 
+    if (budgets->list.count > 0 && main_call_failed(comparison))
+        diag_warn("%s: the trace shows that its main call failed, so it keeps no budget", name);
     for (size_t i = 0; i < budgets->results.count; i++) {
         const struct budget_result *result = &budgets->results.items[i];
 
-        if (result->is_over)
-            report_growth(result, comparison);
+        if (result->function && result->change->marks[NEW].failed)
+            diag_warn("%s: %s failed, so it does not keep the budget of %s", name, result->function,
+                      result->budget->limit);
         if (budget_is_exceeded(result))
-            status = STATUS_NO;
+            report_growth(result, comparison);
+        else if (result->is_over && (!doubtful || result->p < doubtful->p))
+            doubtful = result;
     }
-    return status;
+    if (doubtful)
+        report_growth(doubtful, comparison);
 }
 
 void budgets_free(struct budgets *budgets)

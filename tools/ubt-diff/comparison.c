@@ -79,18 +79,38 @@ static uint32_t function_label(struct names *labels, struct span name)
     return label;
 }
 
-static void add_bound(struct comparison *comparison, enum side side, uint32_t own_node,
-                      uint32_t label)
+static struct change *function_at(struct comparison *comparison, uint32_t label)
 {
-    const struct tree *tree = &comparison->sides[side].measure->tree;
-    const enum bound_cause cause =
-        bound_combine(tree_marks(tree, own_node).bound,
-                      mark_list_get(&tree->omitted, tree->nodes.items[own_node].label).bound);
-
-    if (cause == BOUND_NONE)
-        return;
     array_extend(&comparison->functions.list, (size_t)label + 1);
-    comparison->functions.list.items[label].bound[side] = (uint8_t)cause;
+    return &comparison->functions.list.items[label];
+}
+
+static void add_node(struct change *change, enum side side, struct marks marks)
+{
+    struct marks *sum = &change->marks[side];
+
+    marks_add(sum, marks.bound, marks.failed);
+    sum->is_beside = marks.is_beside && (sum->is_beside || !change->present[side]);
+    change->present[side] = true;
+}
+
+/* A function with a mark counts even if a filter has dropped all its calls. */
+static void add_omitted(struct comparison *comparison, enum side side)
+{
+    const struct diff_side *input = &comparison->sides[side];
+    const struct mark_list *omitted = &input->measure->tree.omitted;
+
+    for (uint32_t own = 0; own < omitted->list.count; own++) {
+        const struct marks marks = omitted->list.items[own];
+
+        if (marks.bound == BOUND_NONE && !marks.failed)
+            continue;
+
+        const uint32_t label =
+            function_label(&comparison->labels, trace_label(&input->profile.trace, own));
+
+        marks_add(&function_at(comparison, label)->marks[side], marks.bound, marks.failed);
+    }
 }
 
 static void add_paths(struct comparison *comparison, enum side side)
@@ -113,14 +133,18 @@ static void add_paths(struct comparison *comparison, enum side side)
         array_extend(&comparison->paths.list, comparison->tree.nodes.count);
 
         struct change *path = &comparison->paths.list.items[places[id]];
+        const struct marks marks = tree_marks(tree, (uint32_t)id);
 
         path->id = places[id];
-        path->present[side] = true;
-        add_bound(comparison, side, (uint32_t)id, comparison->tree.nodes.items[path->id].label);
+        add_node(path, side, marks);
+        marks_add(&path->marks[side], mark_list_get(&tree->omitted, node->label).bound, false);
+        add_node(function_at(comparison, comparison->tree.nodes.items[path->id].label), side,
+                 marks);
         add_up(&path->figures[FIGURE_SELF][side], node->self);
         add_up(&path->figures[FIGURE_CALLS][side], node->count);
     }
     free(labels);
+    add_omitted(comparison, side);
 }
 
 /* Totals are taken after names are merged, so a function that calls its own clone counts once. */
@@ -133,12 +157,12 @@ static void add_totals(struct comparison *comparison, enum side side)
     for (size_t id = 1; id < tree->nodes.count; id++) {
         tree->nodes.items[id].self = paths[id].figures[FIGURE_SELF][side];
         tree->nodes.items[id].count = paths[id].figures[FIGURE_CALLS][side];
-        functions[tree->nodes.items[id].label].present[side] |= paths[id].present[side];
     }
     tree_finish(tree);
     for (size_t id = 0; id < tree->nodes.count; id++)
         paths[id].figures[FIGURE_TOTAL][side] = tree->nodes.items[id].total;
-    paths[TREE_ROOT].bound[side] = measure_marks(comparison->sides[side].measure).bound;
+    paths[TREE_ROOT].figures[FIGURE_TOTAL][side] -= comparison->sides[side].measure->beside;
+    paths[TREE_ROOT].marks[side] = measure_marks(comparison->sides[side].measure);
 
     struct flat flat = flat_from_tree(tree);
 

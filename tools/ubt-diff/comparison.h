@@ -2,9 +2,8 @@
 #ifndef UBT_DIFF_COMPARISON_H
 #define UBT_DIFF_COMPARISON_H
 
-#include "common/profile/profile.h"
+#include "common/profile/part_log.h"
 #include "common/tool/tool.h"
-#include "tools/ubt-diff/part_log.h"
 
 enum side {
     OLD,
@@ -23,8 +22,8 @@ enum figure {
 struct change {
     uint64_t figures[FIGURE_COUNT][SIDE_COUNT];
     bool present[SIDE_COUNT];
-    uint8_t bound[SIDE_COUNT]; /* why the total of a function or the root is a lower bound */
-    uint32_t id;               /* a function's label, or a path's node */
+    struct marks marks[SIDE_COUNT];
+    uint32_t id; /* a function's label, or a path's node */
 };
 
 struct changes {
@@ -50,7 +49,7 @@ struct comparison {
     const struct measure *measure; /* for its kind and unit: that of a side with data, if any has */
     struct names labels;           /* without compiler suffixes */
     struct tree tree;              /* the paths of both; its own weights mean nothing */
-    struct changes paths;          /* by node; the root has the totals */
+    struct changes paths;          /* by node; the root has the totals, less what ran beside */
     struct changes functions;      /* by label; a label present on neither side is not a function */
 };
 
@@ -64,6 +63,20 @@ void comparison_free(struct comparison *comparison);
 static inline const uint64_t *comparison_totals(const struct comparison *comparison)
 {
     return comparison->paths.list.items[TREE_ROOT].figures[FIGURE_TOTAL];
+}
+
+/* Whether the numbers of samples are unknown, as in folded stacks. */
+static inline bool comparison_lacks_counts(const struct comparison *comparison)
+{
+    return comparison->sides[OLD].measure->lacks_counts ||
+           comparison->sides[NEW].measure->lacks_counts;
+}
+
+/* Whether it ran beside the main call on each side that has it. */
+static inline bool change_is_beside(const struct change *change)
+{
+    return (!change->present[OLD] || change->marks[OLD].is_beside) &&
+           (!change->present[NEW] || change->marks[NEW].is_beside);
 }
 
 static inline uint64_t distance(const uint64_t values[SIDE_COUNT])

@@ -1,8 +1,8 @@
 /* ubt-diff: two runs compared, and a budget for the growth from one to the other. */
+#include "common/tool/gate.h"
 #include "common/tool/profile_options.h"
 #include "formats/folded/write.h"
-#include "tools/ubt-diff/budget.h"
-#include "tools/ubt-diff/budget_warnings.h"
+#include "tools/ubt-diff/budget_answer.h"
 #include "tools/ubt-diff/print.h"
 #include "tools/ubt-diff/roots.h"
 
@@ -23,6 +23,7 @@ static const struct option_spec OPTIONS[] = {
     {OPTION_RUNS, "runs", NULL, "each part is a run: compare medians, and tell changes from noise"},
     {OPTION_BUDGET, "budget", "[RE=]LIMIT",
      "exit with 1 if the total, or a function's, grew by more, such as 5ms or 2%"},
+    ALLOW_UNKNOWN_OPTION,
     {OPTION_FOLDED, "folded", NULL, "print 'stack old new' lines, for a differential flame graph"},
     {OPTION_UNIT, "unit", "UNIT", "of time with --folded: us (default for calls) or ns"},
     TABLE_OPTIONS,
@@ -42,7 +43,7 @@ static const struct tool_spec SPEC = {
     .name = "ubt-diff",
     .operands = "OLD NEW",
     .summary = "Compare two streams by function or by call path, the largest change first.",
-    .example = "ubt-diff --strict --budget 2% old.ubt new.ubt",
+    .example = "ubt-diff --budget 2% old.ubt new.ubt",
     .options = OPTIONS,
     .failure_text = FOLDED_FAILURE_LINE "\n",
     .has_next_stage = folds,
@@ -72,6 +73,8 @@ static void take_options(struct tool *tool, struct request *request)
             view->sort = (enum figure)option_choice(option, SORT_KEYS);
         else if (key == OPTION_BUDGET)
             budgets_add(&request->budgets, option);
+        else if (key == OPTION_ALLOW_UNKNOWN)
+            request->budgets.allows_unknown = true;
         else if (key == OPTION_RUNS)
             request->has_runs = true;
         else if (key == OPTION_FOLDED)
@@ -113,7 +116,12 @@ int main(int argc, char *argv[])
     if (request.has_runs)
         runs_take_medians(&comparison);
     budgets_apply(&request.budgets, &comparison);
-    budget_refuse_unknown_if_strict(&request.budgets, &comparison);
+    for (enum side side = OLD; side < SIDE_COUNT && request.view.sort == FIGURE_CALLS; side++)
+        measure_require_counts(comparison.sides[side].measure);
+
+    struct budget_answer answer = budget_answer_find(&request.budgets, &comparison);
+    const enum status status = answer.status;
+
     if (comparison.measure->kind == MEASURE_LIST)
         request.view.sort = FIGURE_CALLS;
     if (request.folded)
@@ -124,15 +132,13 @@ int main(int argc, char *argv[])
     output_flush(tool->out);
     warn_of_other_roots(&comparison);
     if (request.has_runs && !runs_can_tell(&comparison) && request.budgets.list.count == 0) {
-        char *warning = runs_describe_too_few(&comparison, "");
+        char *warning = runs_describe_too_few(&comparison, 1);
 
         diag_warn("%s", warning);
         free(warning);
     }
-    budget_warn(&request.budgets, &comparison);
-
-    const enum status status = budgets_report(&request.budgets, &comparison);
-
+    budget_answer_report(&answer, &request.budgets, &comparison);
+    budget_answer_free(&answer);
     budgets_free(&request.budgets);
     comparison_free(&comparison);
     return tool_finish(tool, status);

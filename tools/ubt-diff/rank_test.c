@@ -131,13 +131,19 @@ uint64_t rank_test(struct run_values old, struct run_values new)
     return p;
 }
 
-bool rank_test_can_tell(size_t old_count, size_t new_count)
+uint64_t rank_test_arrangements(size_t old_count, size_t new_count, uint64_t most)
 {
-    /* The two arrangements in which the sides do not overlap must be that rare. */
-    const uint64_t needed = 2 * MILLION / SIGNIFICANCE_PPM;
     uint64_t arrangements = 1;
 
-    for (size_t i = 1; i <= new_count && arrangements <= needed; i++)
+    for (size_t i = 1; i <= new_count && arrangements <= most; i++)
         arrangements = arrangements * (old_count + i) / i;
-    return arrangements > needed;
+    return arrangements;
+}
+
+bool rank_test_can_tell(size_t old_count, size_t new_count, size_t tests)
+{
+    /* The two arrangements in which the sides do not overlap must be that rare. */
+    const uint64_t needed = (uint64_t)tests * (2 * MILLION / SIGNIFICANCE_PPM);
+
+    return rank_test_arrangements(old_count, new_count, needed) > needed;
 }

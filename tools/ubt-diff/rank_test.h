@@ -19,7 +19,10 @@ struct run_values {
 
 /* The two-sided p-value, in parts per million. Exact, ties included, for up to 50 runs in all. */
 uint64_t rank_test(struct run_values old, struct run_values new);
-/* Whether so many runs can ever give a p-value below SIGNIFICANCE_PPM. */
-bool rank_test_can_tell(size_t old_count, size_t new_count);
+/* The ways to divide the runs between the sides, or any number above `most` if there are more. */
+uint64_t rank_test_arrangements(size_t old_count, size_t new_count, uint64_t most);
+/* Whether so many runs can give a p-value below SIGNIFICANCE_PPM when it is multiplied by `tests`.
+ */
+bool rank_test_can_tell(size_t old_count, size_t new_count, size_t tests);
 
 #endif

@@ -1,13 +1,14 @@
 /* The table of changes. */
 #include "common/base/units.h"
 #include "common/profile/measure_columns.h"
+#include "common/profile/medians.h"
 #include "tools/ubt-diff/print.h"
 #include "tools/ubt-diff/runs.h"
 
 enum {
     ROWS_FOR_PEOPLE = 30,
     NOISE_COLUMNS = 5,
-    COLUMNS_MAX = 2 + 3 * FIGURE_COUNT + NOISE_COLUMNS + 2,
+    COLUMNS_MAX = 2 + 3 * FIGURE_COUNT + NOISE_COLUMNS + 3,
 };
 
 struct diff_row {
@@ -19,6 +20,7 @@ struct diff_row {
 
 struct diff_rows {
     ARRAY(struct diff_row) list;
+    struct noise total_noise; /* with --runs */
 };
 
 static int compare_rows(const void *left, const void *right)
@@ -34,17 +36,40 @@ static int compare_rows(const void *left, const void *right)
     return order != 0 ? order : compare_u64(a->change->id, b->change->id);
 }
 
-static bool is_unchanged(const struct change *change)
+static bool is_known(const struct comparison *comparison, enum figure figure)
+{
+    return figure != FIGURE_CALLS || !comparison_lacks_counts(comparison);
+}
+
+static bool is_unchanged(const struct comparison *comparison, const struct change *change)
 {
     for (enum figure figure = FIGURE_SELF; figure < FIGURE_COUNT; figure++)
-        if (distance(change->figures[figure]) > 0)
+        if (is_known(comparison, figure) && distance(change->figures[figure]) > 0)
             return false;
     return change->present[OLD] == change->present[NEW];
+}
+
+/* One test for all rows, shown or not, and for the total, which takes the place after them. */
+static struct series *test_rows(const struct comparison *comparison, const struct changes *changes,
+                                enum figure figure)
+{
+    const size_t count = changes->list.count;
+    struct series *series = allocate(count + 1, sizeof *series);
+
+    for (size_t i = 0; i < count; i++)
+        series[i].values = runs_values(comparison, changes, &changes->list.items[i], figure);
+    series[count].values = runs_values(comparison, &comparison->paths,
+                                       &comparison->paths.list.items[TREE_ROOT], FIGURE_TOTAL);
+    permutation_test(series, count + 1, runs_count(comparison, OLD), runs_count(comparison, NEW),
+                     NULL);
+    return series;
 }
 
 static struct diff_rows rank(const struct comparison *comparison, const struct diff_view *view)
 {
     const struct changes *changes = view->by_path ? &comparison->paths : &comparison->functions;
+    struct series *series =
+        comparison->has_runs ? test_rows(comparison, changes, view->sort) : NULL;
     struct diff_rows rows = {0};
 
     for (size_t i = 0; i < changes->list.count; i++) {
@@ -52,16 +77,19 @@ static struct diff_rows rank(const struct comparison *comparison, const struct d
         struct diff_row row = {.change = change};
 
         if ((!change->present[OLD] && !change->present[NEW]) ||
-            (view->table.style == TABLE_TEXT && is_unchanged(change)))
+            (view->table.style == TABLE_TEXT && is_unchanged(comparison, change)))
             continue;
         row.name = names_text(&comparison->labels,
                               view->by_path ? comparison->tree.nodes.items[i].label : change->id);
         for (size_t place = 0; place < FIGURE_COUNT; place++)
             row.distances[place] = distance(change->figures[(view->sort + place) % FIGURE_COUNT]);
-        if (comparison->has_runs)
-            row.noise = runs_noise(comparison, changes, change, view->sort);
+        if (series)
+            row.noise = runs_noise(comparison, &series[i]);
         array_push(&rows.list, row);
     }
+    if (series)
+        rows.total_noise = runs_noise(comparison, &series[changes->list.count]);
+    free(series);
     array_sort(&rows.list, compare_rows);
     return rows;
 }
@@ -71,13 +99,11 @@ static const char *verdict_text(enum change_verdict verdict)
     return verdict == CHANGE_REAL ? "real" : verdict == CHANGE_NOISE ? "noise" : "unknown";
 }
 
-static void print_runs(struct output *out, const struct comparison *comparison)
+static void print_runs(struct output *out, const struct comparison *comparison, struct noise noise)
 {
     static const char *const verdicts[] = {[CHANGE_REAL] = "is real",
                                            [CHANGE_NOISE] = "may be noise",
                                            [CHANGE_TOO_FEW_RUNS] = "cannot be told from noise"};
-    const struct noise noise = runs_noise(comparison, &comparison->paths,
-                                          &comparison->paths.list.items[TREE_ROOT], FIGURE_TOTAL);
 
     output_format(out, "medians of %zu old and %zu new runs, spread ", runs_count(comparison, OLD),
                   runs_count(comparison, NEW));
@@ -88,8 +114,33 @@ static void print_runs(struct output *out, const struct comparison *comparison)
                   format_p_value(noise.p).text);
 }
 
-static void print_heading(struct output *out, const struct comparison *comparison)
+static void print_beside(struct output *out, const struct comparison *comparison)
 {
+    uint64_t times[SIDE_COUNT];
+
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const struct diff_side *input = &comparison->sides[side];
+
+        times[side] = comparison->has_runs && input->measure->kind == MEASURE_CALLS
+                          ? median_beside(&input->parts)
+                          : input->measure->beside;
+    }
+    if (times[OLD] > 0 || times[NEW] > 0)
+        output_format(out, "beside that, on other threads: old %s, new %s\n",
+                      format_duration(times[OLD]).text, format_duration(times[NEW]).text);
+}
+
+static const char *describe_change(const struct marks marks[SIDE_COUNT])
+{
+    if (marks[OLD].bound == BOUND_NONE)
+        return marks[NEW].bound == BOUND_NONE ? "change" : "change at least";
+    return marks[NEW].bound == BOUND_NONE ? "change at most" : "change in the known part";
+}
+
+static void print_heading(struct output *out, const struct comparison *comparison,
+                          struct noise noise)
+{
+    const struct marks *marks = comparison->paths.list.items[TREE_ROOT].marks;
     const struct measure *measure = comparison->measure;
     const uint64_t *totals = comparison_totals(comparison);
     const char *sign = totals[NEW] < totals[OLD] ? "-" : "+";
@@ -100,17 +151,19 @@ static void print_heading(struct output *out, const struct comparison *compariso
     }
     output_escaped(out, measure->kind == MEASURE_CALLS ? span_of("traced time") : measure->name,
                    ESCAPE_TERMINAL);
-    output_text(out, ": old ");
-    measure_put_weight(out, measure, totals[OLD]);
-    output_text(out, ", new ");
-    measure_put_weight(out, measure, totals[NEW]);
-    output_format(out, ", change %s", distance(totals) > 0 ? sign : "");
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        output_format(out, "%s %s", side == OLD ? ": old" : ", new", marks_prefix(marks[side]));
+        measure_put_weight(out, measure, totals[side]);
+        output_text(out, marks[side].failed ? " (failed)" : "");
+    }
+    output_format(out, ", %s %s", describe_change(marks), distance(totals) > 0 ? sign : "");
     measure_put_weight(out, measure, distance(totals));
     if (totals[OLD] > 0 && distance(totals) > 0)
         output_format(out, " (%s%s)", sign, format_share(distance(totals), totals[OLD]).text);
     output_char(out, '\n');
     if (comparison->has_runs)
-        print_runs(out, comparison);
+        print_runs(out, comparison, noise);
+    print_beside(out, comparison);
 }
 
 static const char *joined(struct pool *pool, const char *first, const char *second)
@@ -158,6 +211,7 @@ static size_t choose_columns(const struct comparison *comparison, const struct d
     *column++ = (struct column){NULL, "", COLUMN_TEXT};
     *column++ =
         (struct column){NULL, view->by_path ? "function < callers" : "function", COLUMN_TEXT};
+    *column++ = LOWER_BOUND_COLUMN;
     return (size_t)(column - columns);
 }
 
@@ -196,35 +250,67 @@ static void put_noise(struct table *table, const struct noise *noise)
     table_text(table, span_of(verdict_text(noise->verdict)));
 }
 
-/* `noise` is NULL without --runs. */
-static void put_row(struct table *table, const struct change *change, const struct noise *noise,
-                    struct span name)
+/* The change is a lower bound if only the new figure is one. */
+static void put_figure(struct table *table, const struct change *change, enum figure figure)
 {
-    const bool in_both = change->present[OLD] && change->present[NEW];
+    const uint64_t *values = change->figures[figure];
+    const bool for_people = table->style == TABLE_TEXT;
+    bool is_bound[SIDE_COUNT];
+
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        is_bound[side] = figure != FIGURE_CALLS && change->marks[side].bound != BOUND_NONE;
+        if (for_people && !change->present[side] && !is_bound[side]) {
+            table_blank(table);
+        } else {
+            table_mark_bound(table, is_bound[side]);
+            table_number(table, values[side]);
+        }
+    }
+    if (for_people && distance(values) == 0) {
+        table_text(table, span_of(""));
+    } else {
+        table_mark_bound(table, is_bound[NEW] && !is_bound[OLD]);
+        table_change(table, values[OLD], values[NEW]);
+    }
+}
+
+/* For people: what else there is to say of a row. */
+static void put_notes(struct table *table, const struct change *change, const char *status)
+{
+    const char *const notes[] = {change->present[OLD] && change->present[NEW] ? NULL : status,
+                                 change->marks[NEW].failed ? "failed" : NULL,
+                                 change_is_beside(change) ? "beside" : NULL};
+    struct output text = {0};
+
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        if (notes[i])
+            output_format(&text, "%s%s", text.used > 0 ? ", " : "", notes[i]);
+    table_text(table, output_contents(&text));
+    output_free(&text);
+}
+
+static void put_row(struct table *table, const struct comparison *comparison,
+                    const struct diff_row *row, struct span name)
+{
+    const struct change *change = row->change;
     const char *status = change->present[NEW] ? "appeared" : "vanished";
 
-    if (in_both)
-        status = is_unchanged(change) ? "unchanged" : "changed";
+    if (change->present[OLD] && change->present[NEW])
+        status = is_unchanged(comparison, change) ? "unchanged" : "changed";
     table_text(table, name);
     table_text(table, span_of(status));
     for (enum figure figure = FIGURE_SELF; figure < FIGURE_COUNT; figure++) {
-        const uint64_t *values = change->figures[figure];
-
-        for (enum side side = OLD; side < SIDE_COUNT; side++) {
-            if (table->style == TABLE_TEXT && !change->present[side])
-                table_blank(table);
-            else
-                table_number(table, values[side]);
-        }
-        if (table->style == TABLE_TEXT && distance(values) == 0)
-            table_text(table, span_of(""));
+        if (is_known(comparison, figure))
+            put_figure(table, change, figure);
         else
-            table_change(table, values[OLD], values[NEW]);
+            for (size_t cell = 0; cell < SIDE_COUNT + 1; cell++)
+                table_blank(table);
     }
-    if (noise)
-        put_noise(table, noise);
-    table_text(table, span_of(in_both ? "" : status));
+    if (comparison->has_runs)
+        put_noise(table, &row->noise);
+    put_notes(table, change, status);
     table_text(table, name);
+    table_lower_bound(table);
 }
 
 static void print_rows(const struct tool *tool, const struct comparison *comparison,
@@ -240,7 +326,7 @@ static void print_rows(const struct tool *tool, const struct comparison *compari
         output_clear(&path);
         if (view->by_path)
             put_path(&path, comparison, rows[i].change->id, table.style == TABLE_TEXT);
-        put_row(&table, rows[i].change, comparison->has_runs ? &rows[i].noise : NULL,
+        put_row(&table, comparison, &rows[i],
                 view->by_path ? output_contents(&path) : rows[i].name);
     }
     table_end(&table);
@@ -257,7 +343,7 @@ void print_table(const struct tool *tool, const struct comparison *comparison,
         (size_t)min_u64(rows.list.count, table_row_limit(&view->table, ROWS_FOR_PEOPLE));
 
     if (for_people) {
-        print_heading(tool->out, comparison);
+        print_heading(tool->out, comparison, rows.total_noise);
         output_text(tool->out, shown > 0 ? "\n" : "nothing changed\n");
     }
     if (!for_people || shown > 0)
