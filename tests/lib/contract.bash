@@ -57,7 +57,7 @@ TABLE='
 # Each input comes in three kinds: NAME, empty-NAME and damaged-NAME.
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    capture '0 +a 5 +b 9 -b 12 -a'
+    capture '0 +a 5 +b 9 -b 12 -a +do_trace' # stopped on purpose, so its total is exact
     { head -c 8 trace.bin && head -c 4 /dev/zero && tail -c +13 trace.bin | head -c 20; } \
         >empty-trace.bin
     { head -c 8 trace.bin && printf '\377\377\377\377' && tail -c +13 trace.bin; } \

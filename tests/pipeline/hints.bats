@@ -68,7 +68,7 @@ quietly() {
     specimens
     hints 'add ubt-symbolize before ubt-fold (for U-Boot, with -m System.map)' ubt-fold raw.ubt
     hints 'add ubt-symbolize before ubt-check' ubt-check raw.ubt
-    quietly 'ubt-symbolize -m System.map raw.ubt | ubt-fold'
+    quietly 'ubt-symbolize -m System.map raw.ubt | ubt-fold -f calls'
     ubt-symbolize -m System.map raw.ubt | { ubt-check || true; } | awk '/add ubt-symbolize/' | gives
 }
 
@@ -115,10 +115,18 @@ quietly() {
     ubt-dump sched.ubt | grep -c sched: | gives 30
 }
 
+@test "a lower bound: ubt-report and ubt-flame say why" {
+    specimens
+    hints 'ubt-report and ubt-flame show why' ubt-fold calls.ubt
+    hints 'ubt-report says why' ubt-ftrace calls.ubt
+    ubt-report calls.ubt | has_line '^lower bound'
+    ubt-flame calls.ubt | has_line 'A lower bound: '
+}
+
 @test "a stream among folded stacks: ubt-fold first" {
     specimens
     hints 'put the stream through ubt-fold first' ubt-flame calls.ubt calls.folded
-    quietly 'ubt-fold calls.ubt | ubt-flame - calls.folded'
+    quietly 'ubt-fold -q calls.ubt | ubt-flame - calls.folded'
 }
 
 @test "two counts on a line: ubt-flame draws them, and -f folded reads them" {

@@ -9,13 +9,13 @@ SAMPLES=('1 sample cycles 5 main@/src/m.c@3;work@/src/w.c@10' '2 sample cycles 7
 CALLS='0 +main 1 +udelay<main@m.c@3 3 -udelay +udelay<main@m.c@8 8 -udelay +udelay<main@m.c@3 12 -udelay
     +udelay<hidden@h.c@1 13 -udelay 20 -main'
 
-@test "ubt-dump puts lines after all other columns" {
+@test "ubt-dump puts lines after a call's other columns, and before its outcome" {
     stream "${SAMPLES[2]}" 'event open a@x%3by%09.c@1 stack_lines=2' 'event open b stack_lines=2' \
         part '0 +f@f.c@2<g@g.c@7' | ubt-dump -q | cut -f 8- | gives \
         $'weight=1\tstack=main;work;puts\tstack_lines=/src/m.c:4;/src/w.c:10;-' \
         $'stack=a\tfield_stack_lines=2\tstack_lines=x\\x3by\\t.c:1' $'stack=b\tstack_lines=2' \
         $'depth=1\tcaller=g\tpart=2\tline=f.c:2\tcaller_line=g.c:7' \
-        $'depth=1\tcaller=g\tduration_ns=0\trepaired=1\tpart=2\tline=f.c:2\tcaller_line=g.c:7'
+        $'depth=1\tcaller=g\tduration_ns=0\trepaired=1\tpart=2\tline=f.c:2\tcaller_line=g.c:7\tlower_bound=open'
 }
 
 @test "ubt-report -f lines has a row for each function and line, across parts" {
