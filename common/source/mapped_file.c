@@ -1,5 +1,7 @@
+#define _GNU_SOURCE /* for statx() */
 #include "common/source/mapped_file.h"
 
+#include <fcntl.h>
 #include <sys/sysmacros.h>
 
 #include "common/base/clock.h"
@@ -20,4 +22,17 @@ uint64_t file_version(const struct stat *status)
 {
     return max_u64(clock_nanoseconds(status->st_mtim) + (uint64_t)status->st_size,
                    VERSION_OVERWRITTEN + 1);
+}
+
+uint64_t file_birth(int fd)
+{
+#ifdef STATX_BTIME
+    struct statx status;
+
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) == 0 && (status.stx_mask & STATX_BTIME))
+        return clock_nanoseconds((struct timespec){.tv_sec = (time_t)status.stx_btime.tv_sec,
+                                                   .tv_nsec = (long)status.stx_btime.tv_nsec});
+#endif
+    (void)fd;
+    return 0;
 }

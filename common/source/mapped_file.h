@@ -12,5 +12,7 @@ bool file_has_device(const struct stat *status, const struct module *module);
 bool file_has_inode(const struct stat *status, const struct module *module);
 /* Changes when a file is written to. As in struct module: never 0 or VERSION_OVERWRITTEN. */
 uint64_t file_version(const struct stat *status);
+/* When an open file was created, in nanoseconds of the wall clock; 0 if that is unknown. */
+uint64_t file_birth(int fd);
 
 #endif

@@ -25,9 +25,9 @@ static struct mapping_time time_of_mapping(const struct side_band *record)
 {
     const struct perf_session *session = record->session;
 
-    return (struct mapping_time){record->trailer->time != 0 ? record->trailer->time
-                                                            : session->newest,
-                                 max_u64(session->newest, session->last_sample), session->written};
+    return (struct mapping_time){
+        record->trailer->time != 0 ? record->trailer->time : session->newest,
+        max_u64(session->newest, session->last_sample), session->written, session->created};
 }
 
 static void apply_mapping(struct side_band *record)

@@ -45,14 +45,11 @@ static uint64_t bound_by_end(struct mapping_time time)
  * The same, for a recording that was copied or comes through a pipe: its clock counts from a boot,
  * at the latest from this one. No program runs in the first second, so that is another clock.
  */
-static uint64_t bound_by_boot(struct mapping_time time)
+static uint64_t bound_by_boot(struct mapping_time time, uint64_t drift)
 {
-    const uint64_t uptime = clock_now();
-
     if (time.mapped < FIRST_SECOND)
         return UINT64_MAX;
-    return before(clock_read(CLOCK_REALTIME), before(uptime, time.mapped)) +
-           uptime / DRIFT_DIVISOR + TICK_MAX;
+    return before(clock_read(CLOCK_REALTIME), before(clock_now(), time.mapped)) + drift + TICK_MAX;
 }
 
 /*
@@ -71,9 +68,11 @@ uint64_t overwrites_version(const struct module *module, struct mapping_time tim
 
     if (!stat_mapped(module, &status) || !file_has_inode(&status, module))
         return 0;
-    return is_written_after(&status, min_u64(bound_by_end(time), bound_by_boot(time)))
-               ? VERSION_OVERWRITTEN
-               : file_version(&status);
+
+    const uint64_t by_boot = bound_by_boot(time, clock_now() / DRIFT_DIVISOR);
+
+    return is_written_after(&status, min_u64(bound_by_end(time), by_boot)) ? VERSION_OVERWRITTEN
+                                                                           : file_version(&status);
 }
 
 bool overwrites_during_recording(const struct module *module, struct mapping_time time)
@@ -86,5 +85,9 @@ bool overwrites_during_recording(const struct module *module, struct mapping_tim
 
     const uint64_t modified = clock_nanoseconds(status.st_mtim);
 
-    return modified > bound_by_end(time) && modified <= written_by(time);
+    /* perf may end long after its last sample. A file written while it ran gets no allowance. */
+    const bool is_newer = time.created != 0 && modified > time.created + TICK_MAX;
+
+    return modified <= written_by(time) &&
+           (modified > bound_by_end(time) || (is_newer && modified > bound_by_boot(time, 0)));
 }

@@ -11,6 +11,7 @@ struct mapping_time {
     uint64_t mapped;  /* on the recording's clock */
     uint64_t latest;  /* likewise: of any record that is known so far */
     uint64_t written; /* on the wall clock: when the recording's file was; 0 if there is none */
+    uint64_t created; /* likewise */
 };
 
 /* The `version` for a module that has an inode; 0 if that file is not here. */

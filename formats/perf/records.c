@@ -3,6 +3,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/cursor.h"
+#include "common/source/mapped_file.h"
 #include "formats/perf/file.h"
 #include "formats/perf/walk.h"
 
@@ -294,6 +295,7 @@ void perf_read_records(struct perf_file *file, struct input *in, uint64_t end)
 
     if (fstat(in->fd, &status) == 0 && S_ISREG(status.st_mode))
         file->session->written = clock_nanoseconds(status.st_mtim);
+    file->session->created = file_birth(in->fd);
     walk_records((struct file_walk){file, .at = {in, file->big_endian, .end = end}});
     if (!packed_has_pieces(&file->packed))
         return;

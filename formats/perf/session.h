@@ -30,7 +30,7 @@ struct perf_session {
     uint64_t round_limit;      /* `newest` when the last round ended */
     uint64_t released;         /* the time of the last record released */
     uint64_t last_sample;      /* its time, if a file states that; else 0 */
-    uint64_t written;          /* as in struct mapping_time; for the caller to set */
+    uint64_t written, created; /* as in struct mapping_time; for the caller to set */
     ARRAY(struct value) values;
     ARRAY(uint64_t) counters; /* their last readings */
     struct names counter_keys;

@@ -359,3 +359,17 @@ overwritten_library() {
     printf '\1' | dd of=unmapped.ubt bs=1 seek=10 conv=notrunc status=none
     ubt-symbolize unmapped.ubt | columns 9 | gives 'stack=[unknown]'
 }
+
+@test "a program that is overwritten while perf records lends no names to its earlier run" {
+    need cc perf
+    perf record -q -N -e cpu-clock -o probe.data true || skip 'perf may not record'
+    for name in first later; do
+        echo "void $name(void) { for (volatile int i = 0; i < 1e8; i++); } int main(void) { $name(); }" |
+            cc -xc - -Wl,--build-id -o $name
+    done
+    cp first program
+    perf record -q -N -e cpu-clock -o perf.data sh -c './program; cp later program; sleep 0.1; ./program'
+    stacks >names
+    grep -qx '\[program\]' names
+    grep -qx later names
+}
