@@ -86,8 +86,9 @@ int main(int argc, char *argv[])
     tool_read(tool, &fold.profile.trace, &PROFILE_HANDLERS, &fold.profile);
     tool_suggest_symbolize(&fold.profile.trace);
 
-    const struct measure *measure = profile_choose(&fold.profile, choice);
+    struct measure *measure = profile_choose(&fold.profile, choice);
 
+    profile_drop_modules(&fold.profile, &measure->tree);
     fold.tree = &measure->tree;
     if (profile_format_counts(fold.format)) {
         measure_require_counts(measure);

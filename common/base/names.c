@@ -31,6 +31,16 @@ uint32_t names_intern(struct names *names, struct span text)
     return id;
 }
 
+/* The old text's key stays taken, and is passed over like any other collision. */
+void names_rename(struct names *names, uint32_t id, struct span text)
+{
+    uint64_t key;
+
+    if (look_up(names, text, &key) == NONE)
+        map_put(&names->ids, key, id);
+    names->texts.items[id] = pool_copy(&names->pool, text);
+}
+
 void names_free(struct names *names)
 {
     array_free(&names->texts);

@@ -17,6 +17,8 @@ struct names {
 uint32_t names_intern(struct names *names, struct span text);
 /* NONE if the text has no id. */
 uint32_t names_find(const struct names *names, struct span text);
+/* Gives an id another text. The old text has no id after that. */
+void names_rename(struct names *names, uint32_t id, struct span text);
 void names_free(struct names *names);
 
 static inline size_t names_count(const struct names *names)

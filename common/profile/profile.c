@@ -61,6 +61,7 @@ void profile_begin_part(void *context)
 {
     struct profile *profile = context;
 
+    profile->trace.separates_namesakes = true;
     add_fixed_measures(profile);
     elapsed_end_part(&profile->elapsed, calls_of(profile));
     forget_stacks(profile);
@@ -170,11 +171,67 @@ void profile_call_bytes(void *context, struct call_bytes *bytes)
     profile_scan(context, bytes, NULL, NULL);
 }
 
+/* A thread may be named as a function is, and then keeps its name in a new label. */
+static void keep_thread_name(struct profile *profile, uint32_t label, struct span name)
+{
+    const uint32_t own = names_intern(&profile->trace.labels, name);
+
+    if (own == label)
+        return;
+    array_extend(&profile->thread_names, (size_t)own + 1);
+    profile->thread_names.items[label] = false;
+    profile->thread_names.items[own] = true;
+    for (size_t i = LIST_INDEX + 1; i < profile->measures.count; i++) {
+        struct tree *tree = &profile->measures.items[i].tree;
+
+        for (size_t id = 1; id < tree->nodes.count; id++)
+            if (tree->nodes.items[id].parent == TREE_ROOT && tree->nodes.items[id].label == label)
+                tree->nodes.items[id].label = own;
+    }
+}
+
+static void qualify_namesakes(struct profile *profile)
+{
+    struct trace *trace = &profile->trace;
+
+    for (uint32_t label = 0; label < trace->namesakes.functions.count; label++) {
+        const struct namesake function = namesakes_at(&trace->namesakes, label);
+
+        namesakes_qualify(&trace->namesakes, &trace->labels, label);
+        if (function.is_shared && profile_names_thread(profile, label))
+            keep_thread_name(profile, label, function.name);
+    }
+}
+
+void profile_drop_modules(struct profile *profile, struct tree *tree)
+{
+    struct trace *trace = &profile->trace;
+    struct map counts = {0}; /* by parent and name */
+
+    for (size_t id = 1; id < tree->nodes.count; id++) {
+        const struct tree_node *node = &tree->nodes.items[id];
+        const struct namesake function = namesakes_at(&trace->namesakes, node->label);
+        const uint64_t key = pair_key(node->parent, function.first);
+
+        if (function.is_shared)
+            map_put(&counts, key, map_find_or_add(&counts, key, 0) + 1);
+    }
+    for (size_t id = 1; id < tree->nodes.count; id++) {
+        struct tree_node *node = &tree->nodes.items[id];
+        const struct namesake function = namesakes_at(&trace->namesakes, node->label);
+
+        if (function.is_shared && map_get(&counts, pair_key(node->parent, function.first)) == 1)
+            node->label = names_intern(&trace->labels, function.name);
+    }
+    map_free(&counts);
+}
+
 void profile_finish(struct profile *profile)
 {
     if (profile->finished)
         return;
     profile->finished = true;
+    qualify_namesakes(profile);
     add_fixed_measures(profile);
 
     struct tree *calls = calls_of(profile);

@@ -145,6 +145,12 @@ static inline bool measure_has_data(const struct measure *measure)
     return measure->tree.nodes.count > 1;
 }
 
+/*
+ * For output that shows whole stacks: takes the module off each function of a finished tree, unless
+ * it has a sibling of the same name. Its labels then no longer tell functions apart.
+ */
+void profile_drop_modules(struct profile *profile, struct tree *tree);
+
 /* For profile_choose(): finishes every tree, once. */
 void profile_finish(struct profile *profile);
 

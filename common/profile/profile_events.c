@@ -54,7 +54,7 @@ static uint32_t thread_root(struct profile *profile, struct tree *tree, uint32_t
     return tree_child(tree, TREE_ROOT, profile->thread_labels.items[thread] - 1);
 }
 
-static uint32_t function_label(struct profile *profile, uint32_t frame)
+static uint32_t name_label(struct profile *profile, uint32_t frame)
 {
     struct trace *trace = &profile->trace;
     struct output text = {0};
@@ -62,7 +62,7 @@ static uint32_t function_label(struct profile *profile, uint32_t frame)
     if (!profile->options.marks_kernel || !trace_frame_is_kernel(trace, frame))
         return trace->part.frames.items[frame].label;
     output_span(&text, trace_frame_label(trace, frame));
-    output_text(&text, "_[k]");
+    output_text(&text, KERNEL_MARK);
 
     const uint32_t label = names_intern(&trace->labels, output_contents(&text));
 
@@ -72,7 +72,7 @@ static uint32_t function_label(struct profile *profile, uint32_t frame)
 
 static uint32_t frame_label(struct profile *profile, uint32_t frame)
 {
-    const uint32_t label = function_label(profile, frame);
+    const uint32_t label = trace_function_label(&profile->trace, frame, name_label(profile, frame));
 
     return profile->options.by_line ? profile_line_label(profile, label, frame) : label;
 }

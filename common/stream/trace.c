@@ -25,6 +25,7 @@ void trace_begin_part(struct trace *trace)
 {
     trace->earlier_parts = trace_elapsed(trace, trace->part.end);
     free_part(&trace->part);
+    trace->namesakes.part_modules.count = 0;
     trace->part_count++;
 }
 
@@ -69,6 +70,7 @@ void trace_free(struct trace *trace)
 {
     free_part(&trace->part);
     names_free(&trace->labels);
+    namesakes_free(&trace->namesakes);
     array_free(&trace->listed);
     names_free(&trace->sample_names);
     array_free(&trace->weights);
@@ -97,6 +99,16 @@ bool trace_frame_is_kernel(const struct trace *trace, uint32_t frame)
 
     return module != NONE && (trace->part.modules.items[module].kind == MODULE_KERNEL ||
                               trace->part.modules.items[module].kind == MODULE_KERNEL_MODULE);
+}
+
+uint32_t trace_function_label(struct trace *trace, uint32_t frame, uint32_t label)
+{
+    const struct frame *function = &trace->part.frames.items[frame];
+
+    if (!trace->separates_namesakes || !function->named || function->module == NONE)
+        return label;
+    return namesakes_label(&trace->namesakes, &trace->labels, label,
+                           &trace->part.modules.items[function->module], function->module);
 }
 
 /*
@@ -147,7 +159,8 @@ void trace_label_frames(struct trace *trace)
     for (; part->labelled_sites < part->sites.count; part->labelled_sites++) {
         struct site *site = &part->sites.items[part->labelled_sites];
 
-        site->label = part->frames.items[site->function].label;
+        site->label =
+            trace_function_label(trace, site->function, part->frames.items[site->function].label);
     }
     output_free(&text);
 }

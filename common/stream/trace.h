@@ -10,6 +10,7 @@
 #define UBT_STREAM_TRACE_H
 
 #include "common/stream/findings.h"
+#include "common/stream/namesakes.h"
 #include "common/stream/open_gaps.h"
 
 struct frame {
@@ -85,7 +86,9 @@ struct trace {
     struct trace_part part;
     uint64_t part_count; /* the current one included */
     struct names labels;
-    ARRAY(uint64_t) listed; /* by label: the calls that function lists give; may be short */
+    struct namesakes namesakes;
+    bool separates_namesakes; /* in the labels of sites; a tool that adds up sets this */
+    ARRAY(uint64_t) listed;   /* by label: the calls that function lists give; may be short */
     struct findings findings;
     bool has_calls, has_events, has_counts;
     /* Of the parts that have ended. */
@@ -160,6 +163,15 @@ struct span trace_fact(const struct trace *trace, const char *key);
 /* The index of a type's field, or NONE. */
 uint32_t event_type_field(const struct event_type *type, const char *name);
 bool trace_frame_is_kernel(const struct trace *trace, uint32_t frame);
+/* The label of a frame's function, given that of its name; see namesakes.h. */
+uint32_t trace_function_label(struct trace *trace, uint32_t frame, uint32_t label);
+
+/* A pattern for a name matches the functions of that name in all modules. */
+static inline bool trace_label_matches(const struct trace *trace, uint32_t label,
+                                       struct patterns *patterns)
+{
+    return namesakes_match(&trace->namesakes, &trace->labels, label, patterns);
+}
 
 void trace_free(struct trace *trace);
 

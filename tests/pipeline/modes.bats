@@ -56,7 +56,7 @@ kernel_stream() {
     echo ' app-1 [000] 1.000000: workqueue_queue_work: work=0xffff888003b0a000 cpu=1' >trace.txt
     creates 600 ubt-read trace.txt
     cp named in.ubt
-    for tool in symbolize filter dump chrome; do creates 600 ubt-$tool in.ubt; done
+    for tool in symbolize filter dump chrome perfetto; do creates 600 ubt-$tool in.ubt; done
     creates 644 ubt-report in.ubt
 }
 

@@ -116,7 +116,7 @@ static enum outcome_kind check_functions(struct limit_check *check,
             row ? row->marks : mark_list_get(&counts->times->tree.omitted, label);
 
         if ((!row && marks.bound == BOUND_NONE && !marks.failed) ||
-            !patterns_match(&limit->functions, trace_label(trace, label).data))
+            !trace_label_matches(trace, label, &limit->functions))
             continue;
         array_push(&subjects,
                    judge(counts, limit, trace_label(trace, label).data, row ? row->total : 0, marks,

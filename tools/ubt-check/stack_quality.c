@@ -52,7 +52,7 @@ void stack_quality_end_part(struct stack_quality *quality, const struct trace *t
         count_of(trace, &FINDING_STACK_COPIES) + count_of(trace, &FINDING_UNWOUND_STACKS);
 
     if (quality->has_chains && copies == quality->earlier_copies &&
-        span_is(trace_fact(trace, "format"), "perf") && trace_fact(trace, "filtered").length == 0) {
+        trace_fact(trace, FACT_MAPPINGS).length > 0 && trace_fact(trace, "filtered").length == 0) {
         quality->chains.samples += quality->part.samples;
         quality->chains.callerless += quality->part.callerless;
     }

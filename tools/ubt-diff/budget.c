@@ -84,7 +84,9 @@ static void apply_to_functions(struct budgets *budgets, struct budget *budget,
         const struct change *function = &comparison->functions.list.items[label];
         const char *name = names_text(&comparison->labels, label).data;
 
-        if (is_function(function) && patterns_match(&budget->functions, name))
+        if (is_function(function) &&
+            function_labels_match(&comparison->function_labels, &comparison->labels, label,
+                                  &budget->functions))
             add_result(budgets, budget, function, name);
     }
     if (budgets->results.count == first)

@@ -1,7 +1,6 @@
 #include "tools/ubt-diff/comparison.h"
 
 #include "common/profile/flat.h"
-#include "tools/ubt-diff/suffixes.h"
 
 static void end_part(void *context)
 {
@@ -64,21 +63,6 @@ static bool is_thread(const struct diff_side *input, const struct tree_node *nod
            profile_names_thread(&input->profile, node->label);
 }
 
-static uint32_t function_label(struct names *labels, struct span name)
-{
-    const char *mark = span_ends_with(name, "_[k]") ? "_[k]" : "";
-    struct output text = {0};
-
-    name.length -= strlen(mark);
-    output_span(&text, without_suffixes(name));
-    output_text(&text, mark);
-
-    const uint32_t label = names_intern(labels, output_contents(&text));
-
-    output_free(&text);
-    return label;
-}
-
 static struct change *function_at(struct comparison *comparison, uint32_t label)
 {
     array_extend(&comparison->functions.list, (size_t)label + 1);
@@ -106,8 +90,8 @@ static void add_omitted(struct comparison *comparison, enum side side)
         if (marks.bound == BOUND_NONE && !marks.failed)
             continue;
 
-        const uint32_t label =
-            function_label(&comparison->labels, trace_label(&input->profile.trace, own));
+        const uint32_t label = function_labels_find(
+            &comparison->function_labels, &comparison->labels, &input->profile.trace, own);
 
         marks_add(&function_at(comparison, label)->marks[side], marks.bound, marks.failed);
     }
@@ -126,7 +110,10 @@ static void add_paths(struct comparison *comparison, enum side side)
         const struct span name = names_text(names, node->label);
 
         if (labels[node->label] == 0)
-            labels[node->label] = function_label(&comparison->labels, name) + 1;
+            labels[node->label] =
+                function_labels_find(&comparison->function_labels, &comparison->labels,
+                                     &input->profile.trace, node->label) +
+                1;
         places[id] = tree_child(&comparison->tree, places[node->parent],
                                 is_thread(input, node) ? names_intern(&comparison->labels, name)
                                                        : labels[node->label] - 1);
@@ -190,6 +177,9 @@ void comparison_read(struct comparison *comparison, struct tool *tool,
     }
     require_alike(sides);
     comparison->measure = sides[measure_has_data(sides[OLD].measure) ? OLD : NEW].measure;
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        function_labels_survey(&comparison->function_labels, &comparison->labels,
+                               &sides[side].profile.trace);
     tree_init(&comparison->tree);
     array_push(&comparison->paths.list, (struct change){.id = TREE_ROOT});
     add_paths(comparison, OLD);
@@ -208,6 +198,7 @@ void comparison_free(struct comparison *comparison)
     }
     free(comparison->paths.by_run);
     free(comparison->functions.by_run);
+    function_labels_free(&comparison->function_labels);
     names_free(&comparison->labels);
     tree_free(&comparison->tree);
     array_free(&comparison->paths.list);

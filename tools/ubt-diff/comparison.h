@@ -4,6 +4,7 @@
 
 #include "common/profile/part_log.h"
 #include "common/tool/tool.h"
+#include "tools/ubt-diff/function_labels.h"
 
 enum side {
     OLD,
@@ -48,9 +49,10 @@ struct comparison {
     struct diff_side sides[SIDE_COUNT];
     const struct measure *measure; /* for its kind and unit: that of a side with data, if any has */
     struct names labels;           /* without compiler suffixes */
-    struct tree tree;              /* the paths of both; its own weights mean nothing */
-    struct changes paths;          /* by node; the root has the totals, less what ran beside */
-    struct changes functions;      /* by label; a label present on neither side is not a function */
+    struct function_labels function_labels;
+    struct tree tree;         /* the paths of both; its own weights mean nothing */
+    struct changes paths;     /* by node; the root has the totals, less what ran beside */
+    struct changes functions; /* by label; a label present on neither side is not a function */
 };
 
 /* Fills an otherwise zeroed struct from the tool's two operands. Fails if they measure unlike

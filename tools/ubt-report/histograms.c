@@ -16,9 +16,9 @@ void histograms_take_calls(void *context, struct call_run *run)
 
     profile_calls(&report->profile, run);
     while (report->matching.count < names_count(&trace->labels)) {
-        const struct span name = trace_label(trace, (uint32_t)report->matching.count);
+        const uint32_t label = (uint32_t)report->matching.count;
 
-        array_push(&report->matching, patterns_match(&report->pattern, name.data));
+        array_push(&report->matching, trace_label_matches(trace, label, &report->pattern));
     }
     array_extend(&report->durations, report->matching.count);
 

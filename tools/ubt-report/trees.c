@@ -191,7 +191,7 @@ static struct matches find_matches(struct report *report)
         struct label_state *state = &states[node->label];
 
         if (!state->tried)
-            state->matches = patterns_match(&report->pattern, trace_label(trace, node->label).data);
+            state->matches = trace_label_matches(trace, node->label, &report->pattern);
         state->tried = true;
         if (state->matches && !walk.leaving && state->open++ == 0) {
             state->match = (uint32_t)found.list.count;

@@ -1,5 +1,6 @@
 #include "formats/perfetto/write/threads.h"
 
+#include "common/io/secrets.h"
 #include "common/stream/arguments.h"
 #include "common/stream/bounds.h"
 #include "common/stream/values.h"
@@ -93,6 +94,8 @@ static void put_argument(struct perfetto_threads *threads, const struct packet_s
 
     protobuf_put_number(argument, ARGUMENT_NAME_ID,
                         intern_text(threads, sequence, INTERNED_ARGUMENT_NAMES, name));
+    if (kind == FIELD_HEX)
+        secrets_note_pointer(value.number);
     if (kind < COUNT_OF(integers)) {
         protobuf_put_present(argument, integers[kind], value.number);
     } else if (kind == FIELD_REAL) {
