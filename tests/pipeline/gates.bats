@@ -228,7 +228,7 @@ certain() {
 @test "a log that may have filled up is unknown, and one that was stopped on purpose passes" {
     capture "$START"
     named >filled.ubt
-    unknown 'may have filled up' ubt-check --max 1s filled.ubt
+    unknown 'sooner with ubt-filter --until' ubt-check --max 1s filled.ubt
     run -2 --separate-stderr ubt-check --tsv --max 1s filled.ubt
     has_line -x 'status.2' <<<"$output"
     boots

@@ -73,9 +73,10 @@ static void add_outcome(struct limit_check *check, const struct trace_counts *co
                       subject->doubt);
     else
         output_format(&text, "within the limit of %s", most.text);
-    array_push(&check->outcomes,
-               (struct limit_outcome){format_string("%.*s", SPAN_ARGS(output_contents(&text))),
-                                      subject->kind});
+    output_char(&text, '\0');
+    array_push(
+        &check->outcomes,
+        (struct limit_outcome){format_string("%s", (const char *)text.buffer), subject->kind});
     output_free(&text);
 }
 
