@@ -186,7 +186,7 @@ struct stream_reader *stream_open(struct input *in, struct trace *trace,
 
 static bool is_for_handler(const struct stream_handlers *handlers, const struct record *record)
 {
-    if (handlers->skips_blocks)
+    if (handlers_forward_blocks(handlers))
         return true;
     if (record->type == RECORD_OMITTED)
         return record->omitted.bound != BOUND_NONE || record->omitted.failed;

@@ -51,8 +51,14 @@ struct stream_handlers {
     void (*other_file)(struct input *in);
     bool wants_orphans;
     bool allows_large_sums; /* of durations, weights and counts, for a tool that adds none up */
-    bool skips_blocks;      /* blocks are not decoded, and so not validated */
+    bool forwards_blocks;   /* as they are, so every record that goes with them is handed over */
+    bool skips_blocks;      /* the same, and blocks are not decoded, and so not validated */
 };
+
+static inline bool handlers_forward_blocks(const struct stream_handlers *handlers)
+{
+    return handlers->forwards_blocks || handlers->skips_blocks;
+}
 
 /* Whether the frames defined before a record of this type must have their names by then. */
 static inline bool record_needs_names(uint32_t type)

@@ -127,7 +127,7 @@ bool upgrade_definition(struct stream_reader *reader, struct record *record)
 
     if (record->type == RECORD_FACT)
         state_mappings(reader, trace->part.facts.items[record->id]);
-    if (reader->handlers->skips_blocks)
+    if (handlers_forward_blocks(reader->handlers))
         return true;
     if (record->type == RECORD_FACT &&
         span_is(trace->part.facts.items[record->id].key, FACT_NOT_UPGRADED)) {

@@ -27,6 +27,23 @@ extends() {
     ubt-sched -q -f worst --tsv "$ROOT/tests/stored/v1.1/gaps.ubt" | cut -f 1-13 | cmp - "$ROOT/tests/stored/v1.1/gaps.waits"
 }
 
+@test "the lower bounds of version 1.1 become marks, also behind the tools that forward blocks" {
+    for filter in filter read symbolize; do
+        for name in boot depth-limit throttled stopped; do
+            "ubt-$filter" -q "$ROOT/tests/stored/v1.1/$name.ubt" | ubt-filter -q >"$name.ubt"
+        done
+        ubt-dump -q boot.ubt | grep lower_bound | cut -f 7 | gives handoff boot
+        run -2 ubt-check --max 10s boot.ubt
+        contains "$output" 'at least 2.800 s'
+        run -0 ubt-check --max '^kernel$=10s' boot.ubt
+        run -2 ubt-check --max '^(wait|leaf)$=1s' depth-limit.ubt
+        contains "$output" 'wait: at least'
+        run -2 ubt-check --max '^leaf$=1s' depth-limit.ubt
+        run -2 ubt-check --max 1s throttled.ubt
+        run -0 ubt-check --max 1s stopped.ubt
+    done
+}
+
 @test "its stack copies can still be unwound" {
     ubt-unwind -q "$ROOT/tests/stored/v1.1/copies.ubt" | ubt-dump -q | cut -f 9 |
         gives 'stack=[incomplete stack];0x9030;0x9020;0x9010' stack=0x9011
@@ -41,5 +58,5 @@ extends() {
                     print byte[at]
                 at += byte[at] == 137 ? 12 : 4 + byte[at + 1] + 256 * byte[at + 2]
             }
-        }' | sort -nu | gives {1..22}
+        }' | sort -nu | gives {1..26}
 }

@@ -33,8 +33,8 @@ static void copy_record(void *context, const struct record *record)
 /* A stored stream is checked and passed on, so that it can be named among other files. */
 static void read_stream(struct input *in, struct writer *writer, const struct read_options *options)
 {
-    static const struct stream_handlers handlers = {.begin_part = begin_copy,
-                                                    .record = copy_record};
+    static const struct stream_handlers handlers = {
+        .begin_part = begin_copy, .record = copy_record, .forwards_blocks = true};
     struct copy copy = {.writer = writer};
 
     (void)options;
