@@ -7,8 +7,15 @@ void elapsed_add_root(struct elapsed *elapsed, const struct tree *calls, uint32_
 
     if (place == elapsed->roots.count)
         array_push(&elapsed->roots,
-                   (struct part_root){node, .time_before = calls->nodes.items[node].self});
+                   (struct part_root){node, elapsed->thread,
+                                      .time_before = calls->nodes.items[node].self});
     elapsed->roots.items[place].is_main |= is_main;
+}
+
+void elapsed_set_main_thread(struct elapsed *elapsed, uint32_t thread)
+{
+    for (size_t i = 0; i < elapsed->roots.count; i++)
+        elapsed->roots.items[i].is_main |= elapsed->roots.items[i].thread == thread;
 }
 
 void elapsed_end_part(struct elapsed *elapsed, struct tree *calls)

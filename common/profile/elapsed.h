@@ -10,6 +10,7 @@
 /* An outermost node that the current part has added to. */
 struct part_root {
     uint32_t node;
+    uint32_t thread; /* the first that did */
     bool is_main;
     uint64_t time_before; /* what earlier parts had added */
 };
@@ -21,12 +22,15 @@ struct elapsed {
     /* Of the current part. */
     ARRAY(struct part_root) roots;
     struct map root_places;
+    uint32_t thread;      /* whose calls are being added; for the profile to set */
     struct marks omitted; /* of the outermost calls that are missing */
 };
 
 /* Before an outermost call's time is added to its node. Once for each node and part is enough. */
 void elapsed_add_root(struct elapsed *elapsed, const struct tree *calls, uint32_t node,
                       bool is_main);
+/* For a main call that a filter has hidden, after the thread's calls. */
+void elapsed_set_main_thread(struct elapsed *elapsed, uint32_t thread);
 /* Marks the part's outermost nodes and the root. Calling it again does nothing. */
 void elapsed_end_part(struct elapsed *elapsed, struct tree *calls);
 void elapsed_free(struct elapsed *elapsed);

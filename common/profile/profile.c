@@ -90,8 +90,13 @@ static void add_omitted(struct profile *profile, const struct omitted_call *call
 
     if (call->of_samples)
         profile->sample_bound = (uint8_t)bound_combine(profile->sample_bound, call->bound);
-    if (call->is_outermost)
+    if (call->was_main) {
+        elapsed_set_main_thread(&profile->elapsed, call->thread);
+        marks_add(mark_list_at(&calls_of(profile)->node_marks, TREE_ROOT), call->bound,
+                  call->failed);
+    } else if (call->is_outermost) {
         marks_add(&profile->elapsed.omitted, call->bound, call->failed && (!site || site->is_main));
+    }
     if (site)
         marks_add(mark_list_at(&calls_of(profile)->omitted, site->label), call->bound,
                   call->failed);
@@ -127,6 +132,7 @@ struct tree_cursor tree_cursor_open(struct profile *profile, uint32_t thread)
 {
     array_extend(&profile->site_children, profile->trace.part.sites.count);
     array_extend(&profile->thread_nodes, profile->trace.part.threads.count);
+    profile->elapsed.thread = thread;
     return (struct tree_cursor){profile, profile->site_children.items,
                                 calls_of(profile)->nodes.items,
                                 profile->thread_nodes.items[thread]};

@@ -143,6 +143,7 @@ enum {
     OUTCOME_FAILED = 1,
     OMITTED_OUTERMOST = 2,
     OMITTED_SAMPLES = 4,
+    OMITTED_MAIN = 8,
 };
 
 struct call {
@@ -173,6 +174,7 @@ struct omitted_call {
     bool failed;
     bool is_outermost; /* its time would be part of the total */
     bool of_samples;   /* what is missing is samples, of any stack */
+    bool was_main;     /* it was the main call, and its thread's outermost calls take its place */
 };
 
 static inline struct omitted_call omitted_samples(uint64_t time)

@@ -66,6 +66,7 @@ void read_omitted(struct record_body *body, struct record *record)
     require(body, call->time <= TIME_MAX, "a time of 2^63 or more");
     call->failed = flags & OUTCOME_FAILED;
     call->is_outermost = flags & OMITTED_OUTERMOST;
+    call->was_main = flags & OMITTED_MAIN;
     call->of_samples = flags & OMITTED_SAMPLES;
     label_frames(body);
 }

@@ -189,7 +189,8 @@ static bool is_for_handler(const struct stream_handlers *handlers, const struct 
     if (handlers_forward_blocks(handlers))
         return true;
     if (record->type == RECORD_OMITTED)
-        return record->omitted.bound != BOUND_NONE || record->omitted.failed;
+        return record->omitted.bound != BOUND_NONE || record->omitted.failed ||
+               record->omitted.was_main;
     return record->type != RECORD_OUTCOMES && record->type != RECORD_CONTEXTS &&
            (record->type != RECORD_STACK_COPY || !handlers->event);
 }

@@ -222,9 +222,9 @@ void encode_omitted(struct output *body, const struct omitted_call *call)
     put_optional(body, call->thread);
     put_optional(body, call->site);
     output_varint(body, call->bound);
-    output_varint(body, (call->failed ? OUTCOME_FAILED : 0) |
-                            (call->is_outermost ? OMITTED_OUTERMOST : 0) |
-                            (call->of_samples ? OMITTED_SAMPLES : 0));
+    output_varint(
+        body, (call->failed ? OUTCOME_FAILED : 0) | (call->is_outermost ? OMITTED_OUTERMOST : 0) |
+                  (call->of_samples ? OMITTED_SAMPLES : 0) | (call->was_main ? OMITTED_MAIN : 0));
 }
 
 void writer_omitted(struct writer *writer, const struct omitted_call *call)

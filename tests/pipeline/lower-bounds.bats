@@ -88,6 +88,13 @@ sources() {
     stream '0 +slow 100 bound unstamped -slow' | ubt-filter -r ..50us | total_is_bound | gives 1
 }
 
+@test "the callees of a main call that is hidden are still the elapsed time" {
+    stream '0 ++boot +a 10 -a +b 30 -b -boot thread 2 2 side 0 +unit 25 -unit' >in.ubt
+    for options in '-H boot' '-H boot -t 1us'; do
+        through "$options" '-D 9' <in.ubt | ubt-check --tsv | grep self_ns | gives $'self_ns\t30000'
+    done
+}
+
 @test "every filter passes on outcomes and contexts" {
     stream '0 ++a 1 +b context hard event e - - 2 failed bound lost arg ret=-19 -b 9 -a' >in.ubt
     ubt-dump in.ubt | sort >expected

@@ -89,16 +89,19 @@ void keep_paths(struct stage *stage, struct stage_thread *thread, struct call_ru
     run->count = 0;
 }
 
-static void hide_outermost(struct stage *stage, const struct call *exit)
+static void hide_outermost(struct stage *stage, const struct call *call)
 {
-    const struct omitted_call call = {exit->time - min_u64(exit->duration, exit->time),
-                                      stage->emitted.thread,
-                                      exit->site,
-                                      exit->bound,
-                                      exit->failed,
-                                      .is_outermost = true};
+    const struct trace *trace = stage->matches->trace;
+    const struct omitted_call omitted = {call->time - min_u64(call->duration, call->time),
+                                         stage->emitted.thread,
+                                         call->site,
+                                         call->bound,
+                                         call->failed,
+                                         .is_outermost = true,
+                                         .was_main = trace->part.sites.items[call->site].is_main};
 
-    omitted_add(stage->omitted, omitted_without_site(stage->matches->trace, call));
+    if (has_mark(call) || omitted.was_main)
+        omitted_add(stage->omitted, omitted_without_site(trace, omitted));
 }
 
 /* An exit has its entry's site, so this needs no state. */
@@ -112,7 +115,7 @@ void hide_calls(struct stage *stage, struct stage_thread *thread, struct call_ru
     for (const struct call *call = run->calls; call < end; call++) {
         const bool stays = !(sites[call->site] & MATCH_HIDE);
 
-        if (UNLIKELY(has_mark(call)) && !stays && call->level == 0)
+        if (UNLIKELY(call->level == 0) && !stays)
             hide_outermost(stage, call);
         *kept = *call;
         kept += stays;

@@ -19,6 +19,7 @@ void omitted_add(struct omitted_calls *calls, struct omitted_call call)
     known->time = min_u64(known->time, call.time);
     known->bound = (uint8_t)bound_combine(known->bound, call.bound);
     known->failed |= call.failed;
+    known->was_main |= call.was_main;
     known->is_outermost |= call.is_outermost;
 }
 
