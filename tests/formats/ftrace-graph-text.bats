@@ -181,3 +181,10 @@ gate() {
         ubt-read -q "$file" | ubt-dump -q | grep 'exit.a' | has_line 'duration_ns=3000.*=lost'
     done
 }
+
+@test "no gate passes a call that is open, or whose exit alone is seen and has no length" {
+    text ' 0)               |  hung() {' ' 0)   1.000 us    |    lock();'
+    gate trace.txt '^hung$=10ms' | gives 2
+    text ' 0)               |  } /* probe */' ' 0)   1.000 us    |  probe();'
+    gate trace.txt '^probe$=10ms' | gives 2
+}

@@ -245,7 +245,7 @@ fields() {
     printf '%s\n' 'comm 97 sh' 'function 1000001000 0 97 lock read' 'repeats 1000900000 0 97 lock read 999 10000' | mkdat 6 >trace.dat
     ubt-read --strict trace.dat | ubt-fold | gives 'sh;read;lock 1000'
     ubt-read trace.dat | ubt-dump | tail -n 1 | cut -f 1,7 | gives $'1000890000\tftrace:function'
-    for repeats in 'lock <-read (repeats: 999, last_ts:     1.000890)' $'func_repeats: lock <-read\t(repeats:999  delta: -10000)' \
+    for repeats in 'lock <-read (repeats: 999, last_ts:     1.000890) ' $'func_repeats: lock <-read\t(repeats:999  delta: -10000)' \
         'func_repeats: ip=lock parent_ip=read count=999 top_delta_ts=0 bottom_delta_ts=10000'; do
         text 'sh-97 [000] 1.000001: lock <-read' "sh-97 [000] 1.000900: $repeats"
         ubt-read --strict trace.txt | ubt-fold | gives 'sh;read;lock 1000'

@@ -231,6 +231,7 @@ void text_records_write_event(struct text_records *records, struct text_record *
         return;
     }
     if (kind && (kind->role == TEXT_ROLE_FUNCTION || kind->role == TEXT_ROLE_REPEATS)) {
+        fields = without_last_blanks(fields);
         if (UNLIKELY(
                 kind->role == TEXT_ROLE_REPEATS ||
                 (span_ends_with(fields, ")") && span_find(fields, " (repeats:") < fields.length)))
