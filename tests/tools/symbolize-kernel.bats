@@ -167,3 +167,27 @@ write_map() {
         stacks --force -k System.map | gives 'f0;probe'
     done
 }
+
+@test "a list from another boot names a kernel of a known build only if its path has the release" {
+    write_map $TEXT 0x1000000
+    for start in $TEXT 0xffffffff9a000000; do
+        recording 'build_id path=[kernel.kallsyms] mode=1 id=0123' 'feature number=4 text=6.1.0-5' \
+            "$(kernel "$start")" "$(printf 'sample mode=1 chain=kernel,0x%x' $((start + 0x110)))"
+        stacks -k System.map >>names
+    done
+    gives f0 '[kernel.kallsyms]' <names
+    contains "$(cat messages)" "may be another build's"
+    stacks --force -k System.map | gives f0
+    cp System.map System.map-6.1.0-5
+    cp System.map System.map-6.1.0-59
+    stacks -k System.map-6.1.0-5 | gives f0
+    stacks -k System.map-6.1.0-59 | gives '[kernel.kallsyms]'
+}
+
+@test "the corpus: the next build of a release, with code of the same size, gives no names" {
+    need_corpus
+    ubt-read -q "$CORPUS/text/perf/perf-flat.data" >in.ubt
+    ubt-symbolize -q -k "$CORPUS/text/perf/kallsyms.gz" in.ubt | ubt-fold -q | has_line finish_task_switch
+    ubt-symbolize -q -k "$CORPUS/path/programs/kallsyms.gz" in.ubt | ubt-fold -q --kernel |
+        grep -o '[^;]*_\[k\]' | sort -u | gives '[kernel.kallsyms]_[k]'
+}

@@ -213,6 +213,27 @@ static bool is_like_running(struct kernels *kernels, const struct kallsyms *tabl
            kallsyms_anchor(table, end) == kallsyms_anchor(running, end);
 }
 
+/* As in /boot/System.map-RELEASE and /lib/modules/RELEASE/build/System.map. */
+static bool path_names_release(const char *path, struct span release)
+{
+    const char *found = release.length > 0 ? strstr(path, release.data) : NULL;
+    const char *after = found ? found + release.length : NULL;
+
+    return after && (*after == '\0' || *after == '/' || (*after == '.' && is_letter(after[1])));
+}
+
+/*
+ * On x86-64 most builds of a release have code of one size. So where a recording is of a known
+ * build, a list counts only if it has the addresses of that boot, or its path has the release.
+ */
+static bool is_from_other_boot(const struct kernels *kernels, const struct kernel_view *view,
+                               const struct trace *trace, const struct module *kernel)
+{
+    return kernels->given && !kernels->given_binary && kernel->build_id.length > 0 &&
+           view->shift != 0 && strcmp(kernels->given_path, RUNNING_SYMBOLS) != 0 &&
+           !path_names_release(kernels->given_path, trace_fact(trace, "os_release"));
+}
+
 static enum kernel_fit judge(struct kernels *kernels, struct search *search,
                              const struct kernel_view *view, const struct trace *trace,
                              const struct module *kernel)
@@ -225,6 +246,8 @@ static enum kernel_fit judge(struct kernels *kernels, struct search *search,
 
     const enum kernel_fit fit = kernel_fit_of(view->table, kernel, &trace->part);
 
+    if (fit == KERNEL_FITS && is_from_other_boot(kernels, view, trace, kernel))
+        return KERNEL_OTHER_BOOT;
     /* What was found without the user's help was chosen by its build-id or its address. */
     if (fit == KERNEL_OTHER_SIZE && !kernels->given && !search->root)
         return KERNEL_FITS;

@@ -39,6 +39,10 @@ static const struct finding_kind UNKNOWN_SLIDE = {
     "they have no names; give -k a copy of /proc/kallsyms from the boot that was recorded, or "
     "use --force if it had no KASLR"};
 
+static const struct finding_kind OTHER_BOOT = {
+    "unverified_kernel_frames", SEVERITY_NOTICE, "kernel frames whose list may be another build's",
+    "they have no names; give -k the vmlinux or the recorded boot's kallsyms, or use --force"};
+
 static const struct finding_kind JITDUMP_FRAMES = {
     "jitdump_frames", SEVERITY_NOTICE, "frames of JIT code whose names are in a jitdump",
     "record with 'perf record -k 1', run 'perf inject -j -i perf.data -o jitted.data', and read "
@@ -124,6 +128,8 @@ static void report_misfit(struct unnamed_report *report, const struct module_sym
 
     if (source->kernel.fit == KERNEL_UNKNOWN_SLIDE)
         findings_add(report->findings, &UNKNOWN_SLIDE, source->unnamed, NULL);
+    else if (source->kernel.fit == KERNEL_OTHER_BOOT)
+        findings_add(report->findings, &OTHER_BOOT, source->unnamed, NULL);
     else
         findings_add(report->findings, &OTHER_KERNEL, source->unnamed, "%s",
                      signs[source->kernel.fit]);
