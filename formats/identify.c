@@ -2,15 +2,15 @@
 
 #include "common/io/lines.h"
 #include "common/stream/format.h"
+#include "formats/binary/elf/elf.h"
+#include "formats/binary/symbols/listing/listing.h"
 #include "formats/boot/recognise.h"
-#include "formats/elf/elf.h"
 #include "formats/folded/recognise.h"
 #include "formats/ftrace/dat.h"
 #include "formats/ftrace/text/recognise.h"
 #include "formats/perf/recognise.h"
 #include "formats/perf/text_columns.h"
 #include "formats/perfetto/recognise.h"
-#include "formats/symbols/listing/listing.h"
 #include "formats/uboot/layout.h"
 #include "formats/uboot/md/recognise.h"
 

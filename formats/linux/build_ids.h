@@ -2,7 +2,7 @@
 #ifndef UBT_LINUX_BUILD_IDS_H
 #define UBT_LINUX_BUILD_IDS_H
 
-#include "formats/elf/identity.h"
+#include "formats/binary/elf/identity.h"
 
 /* Of the running kernel, or of one of its modules if that name is not empty. */
 struct build_id build_id_of_kernel(struct span module);

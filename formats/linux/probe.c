@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/elf/code_symbols.h"
-#include "formats/elf/symbol_table.h"
+#include "formats/binary/elf/code_symbols.h"
+#include "formats/binary/elf/symbol_table.h"
 #include "formats/linux/paths.h"
 
 const char PROBE_FORMS[] = "kprobe/FUNC, kretprobe/FUNC, uprobe/PATH:FUNC, uretprobe/PATH:FUNC "

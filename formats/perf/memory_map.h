@@ -6,7 +6,7 @@
 #define UBT_PERF_MEMORY_MAP_H
 
 #include "common/source/frame_table.h"
-#include "formats/elf/identity.h"
+#include "formats/binary/elf/identity.h"
 #include "formats/perf/overwrites.h"
 #include "formats/perf/space.h"
 

@@ -1,6 +1,6 @@
 #include "formats/perf/registers.h"
 
-#include "formats/elf/identity.h"
+#include "formats/binary/elf/identity.h"
 
 /* What perf asks for. On x86-64 that leaves out ds, es, fs and gs, which the kernel refuses. */
 #define X86_64_MASK UINT64_C(0xff0fff)

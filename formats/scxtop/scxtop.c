@@ -1,6 +1,6 @@
 #include "formats/scxtop/scxtop.h"
 
-#include "formats/bpf/failure.h"
+#include "formats/binary/bpf/failure.h"
 #include "formats/scxtop/framing.h"
 #include "formats/scxtop/window.h"
 

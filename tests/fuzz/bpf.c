@@ -1,10 +1,10 @@
 #include "tests/fuzz/bpf.h"
 
-#include "formats/bpf/assign.h"
-#include "formats/bpf/btf_write.h"
-#include "formats/bpf/decode.h"
-#include "formats/bpf/dwarf_types.h"
-#include "formats/bpf/link.h"
+#include "formats/binary/bpf/assign.h"
+#include "formats/binary/bpf/btf_write.h"
+#include "formats/binary/bpf/decode.h"
+#include "formats/binary/bpf/dwarf_types.h"
+#include "formats/binary/bpf/link.h"
 
 enum {
     STRUCTS_MAX = 16

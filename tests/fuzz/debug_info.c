@@ -1,6 +1,6 @@
-#include "formats/dwarf/debug_info.h"
+#include "formats/binary/dwarf/debug_info.h"
 
-#include "formats/elf/calls.h"
+#include "formats/binary/elf/calls.h"
 #include "tests/fuzz/parsers.h"
 
 enum {

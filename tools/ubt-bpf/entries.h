@@ -3,8 +3,8 @@
 #define UBT_TOOL_BPF_ENTRIES_H
 
 #include "common/stream/writer.h"
-#include "formats/bpf/decode.h"
-#include "formats/bpf/object.h"
+#include "formats/binary/bpf/decode.h"
+#include "formats/binary/bpf/object.h"
 
 struct bpf_entries {
     const char *name;

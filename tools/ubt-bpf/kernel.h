@@ -6,7 +6,7 @@
 #ifndef UBT_BPF_KERNEL_H
 #define UBT_BPF_KERNEL_H
 
-#include "formats/bpf/link.h"
+#include "formats/binary/bpf/link.h"
 
 enum bpf_program_type {
     BPF_PROGRAM_PROBE = 2, /* kprobes and uprobes alike */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "formats/bpf/btf_write.h"
+#include "formats/binary/bpf/btf_write.h"
 #include "tools/ubt-bpf/request.h"
 
 enum {

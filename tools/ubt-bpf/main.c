@@ -8,7 +8,7 @@
 #include "common/tool/signals.h"
 #include "common/tool/tool.h"
 #include "common/tool/watch.h"
-#include "formats/bpf/failure.h"
+#include "formats/binary/bpf/failure.h"
 #include "formats/linux/command.h"
 #include "tools/ubt-bpf/events.h"
 #include "tools/ubt-bpf/relay.h"

@@ -1,7 +1,7 @@
 #include "tools/ubt-bpf/plan.h"
 
 #include "common/base/diag.h"
-#include "formats/bpf/assign.h"
+#include "formats/binary/bpf/assign.h"
 
 void bpf_plan_refuse(const struct bpf_plan *plan, const struct bpf_placement *placement,
                      const char *problem)

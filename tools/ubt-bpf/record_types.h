@@ -2,8 +2,8 @@
 #ifndef UBT_TOOL_BPF_RECORD_TYPES_H
 #define UBT_TOOL_BPF_RECORD_TYPES_H
 
-#include "formats/bpf/decode.h"
-#include "formats/bpf/dwarf_types.h"
+#include "formats/binary/bpf/decode.h"
+#include "formats/binary/bpf/dwarf_types.h"
 
 /* How the records of one of the object's maps become events. */
 struct bpf_record_type {

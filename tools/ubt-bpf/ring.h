@@ -6,7 +6,7 @@
 #define UBT_BPF_RING_H
 
 #include "common/io/output.h"
-#include "formats/bpf/object.h"
+#include "formats/binary/bpf/object.h"
 
 /* Positions count bytes from the start, and wrap, as the kernel's unsigned long does. */
 struct bpf_ring {

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "formats/elf/elf.h"
+#include "formats/binary/elf/elf.h"
 
 /* 0 if it is no ELF file. */
 static unsigned machine_of(const char *path)

@@ -5,8 +5,8 @@
 
 #include "common/base/diag.h"
 #include "common/io/lines.h"
-#include "formats/bpf/assign.h"
-#include "formats/bpf/compare.h"
+#include "formats/binary/bpf/assign.h"
+#include "formats/binary/bpf/compare.h"
 #include "formats/linux/kernel_version.h"
 
 static const char BTF_DIRECTORY[] = "/sys/kernel/btf";

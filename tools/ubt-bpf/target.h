@@ -2,8 +2,8 @@
 #ifndef UBT_TOOL_BPF_TARGET_H
 #define UBT_TOOL_BPF_TARGET_H
 
-#include "formats/bpf/kernel_btf.h"
-#include "formats/bpf/link.h"
+#include "formats/binary/bpf/kernel_btf.h"
+#include "formats/binary/bpf/link.h"
 
 /* Set `object` and `btf_path` in a zeroed struct. Files are read when they are first needed. */
 struct bpf_target {

@@ -2,8 +2,8 @@
 
 #include "common/base/diag.h"
 #include "common/stream/reader.h"
+#include "formats/binary/bpf/failure.h"
 #include "formats/boot/read.h"
-#include "formats/bpf/failure.h"
 #include "formats/folded/readers.h"
 #include "formats/ftrace/failure.h"
 #include "formats/ftrace/read/read.h"

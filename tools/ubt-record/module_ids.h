@@ -2,7 +2,7 @@
 #ifndef UBT_RECORD_MODULE_IDS_H
 #define UBT_RECORD_MODULE_IDS_H
 
-#include "formats/elf/identity.h"
+#include "formats/binary/elf/identity.h"
 
 /* For a struct live_system. A module that cannot be read has none. */
 struct build_id build_id_of_module(const struct module *module);

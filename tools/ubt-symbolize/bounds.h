@@ -3,7 +3,7 @@
 #define UBT_SYMBOLIZE_BOUNDS_H
 
 #include "common/io/output.h"
-#include "formats/symbols/cfi_file.h"
+#include "formats/binary/symbols/cfi_file.h"
 
 struct bounds {
     struct map ids; /* by the address of a struct binary */

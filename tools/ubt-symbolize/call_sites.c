@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "formats/elf/calls.h"
+#include "formats/binary/elf/calls.h"
 
 enum {
     GRANULE_MAX = 256

@@ -5,7 +5,7 @@
 #ifndef UBT_SYMBOLIZE_CALL_SITES_H
 #define UBT_SYMBOLIZE_CALL_SITES_H
 
-#include "formats/symbols/debug_files.h"
+#include "formats/binary/symbols/debug_files.h"
 
 struct call_sites {
     bool is_sought;

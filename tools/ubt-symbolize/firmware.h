@@ -4,7 +4,7 @@
 
 #include "common/stream/trace.h"
 #include "common/stream/writer.h"
-#include "formats/symbols/symbol_file.h"
+#include "formats/binary/symbols/symbol_file.h"
 #include "formats/uboot/naming.h"
 
 struct firmware {

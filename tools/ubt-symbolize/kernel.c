@@ -3,7 +3,7 @@
 #include "common/base/diag.h"
 #include "common/io/lines.h"
 #include "common/io/unpack.h"
-#include "formats/elf/code_symbols.h"
+#include "formats/binary/elf/code_symbols.h"
 #include "formats/linux/build_ids.h"
 #include "formats/linux/paths.h"
 

@@ -2,7 +2,7 @@
 #ifndef UBT_SYMBOLIZE_KERNEL_H
 #define UBT_SYMBOLIZE_KERNEL_H
 
-#include "formats/symbols/modules.h"
+#include "formats/binary/symbols/modules.h"
 #include "tools/ubt-symbolize/kernel_fit.h"
 
 struct kernels {

@@ -3,7 +3,7 @@
 #define UBT_SYMBOLIZE_KERNEL_FIT_H
 
 #include "common/stream/trace.h"
-#include "formats/symbols/listing/kallsyms.h"
+#include "formats/binary/symbols/listing/kallsyms.h"
 
 enum kernel_fit {
     KERNEL_FITS,

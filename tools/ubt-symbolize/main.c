@@ -5,7 +5,7 @@
 
 #include "common/io/backlog.h"
 #include "common/tool/tool.h"
-#include "formats/elf/elf.h"
+#include "formats/binary/elf/elf.h"
 #include "formats/identify.h"
 #include "tools/ubt-symbolize/sources.h"
 

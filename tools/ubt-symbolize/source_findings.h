@@ -2,7 +2,7 @@
 #ifndef UBT_SYMBOLIZE_SOURCE_FINDINGS_H
 #define UBT_SYMBOLIZE_SOURCE_FINDINGS_H
 
-#include "formats/symbols/debug_files.h"
+#include "formats/binary/symbols/debug_files.h"
 
 struct source_counts {
     uint64_t frames;                /* of programs, libraries and firmware */

@@ -5,7 +5,7 @@
 #ifndef UBT_UNWIND_LOCATION_H
 #define UBT_UNWIND_LOCATION_H
 
-#include "formats/symbols/modules.h"
+#include "formats/binary/symbols/modules.h"
 #include "tools/ubt-unwind/outcome.h"
 #include "tools/ubt-unwind/program.h"
 

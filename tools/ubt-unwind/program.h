@@ -2,8 +2,8 @@
 #ifndef UBT_UNWIND_PROGRAM_H
 #define UBT_UNWIND_PROGRAM_H
 
-#include "formats/elf/calls.h"
-#include "formats/symbols/cfi_file.h"
+#include "formats/binary/elf/calls.h"
+#include "formats/binary/symbols/cfi_file.h"
 
 enum {
     CODE_PAGE_SIZE = 4096

@@ -1,7 +1,7 @@
 #include "tools/ubt-unwind/walk.h"
 
 #include "common/base/sorted.h"
-#include "formats/dwarf/expression.h"
+#include "formats/binary/dwarf/expression.h"
 
 enum {
     NO_REGISTER = CFI_COLUMNS,

@@ -3,8 +3,8 @@
 #define UBT_FTRACE_READ_SYMBOLS_H
 
 #include "common/stream/format.h"
+#include "formats/binary/symbols/listing/kallsyms.h"
 #include "formats/ftrace/read/file.h"
-#include "formats/symbols/listing/kallsyms.h"
 
 /* Set `file` in a zeroed struct. */
 struct dat_symbol_table {

@@ -1,0 +1,18 @@
+/* The symbols of an ELF file that name code: all in executable sections, as nm has it. */
+#ifndef UBT_BINARY_ELF_CODE_SYMBOLS_H
+#define UBT_BINARY_ELF_CODE_SYMBOLS_H
+
+#include "common/source/symbols.h"
+#include "formats/binary/elf/elf.h"
+
+/* Whether all that is left, if anything, is the table of what the file exports. */
+bool elf_is_stripped(const struct elf *elf);
+/* Gets each entry that names an address; `symbol` is what it says, without the Thumb bit. */
+typedef void elf_symbol_visitor(void *context, size_t index, const struct elf_section *section,
+                                struct symbol symbol);
+/* Goes through .symtab, or else .dynsym, or nothing. Damage is reported as in elf.h. */
+bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context);
+/* Adds those that are code, and notes the addresses of the others. */
+bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols);
+
+#endif

@@ -1,0 +1,83 @@
+/*
+ * The files that a recording leads to. Its paths are untrusted, so only regular files are opened.
+ * Each is read once, however many paths lead to it, and is not kept open. A zeroed struct has none.
+ */
+#ifndef UBT_BINARY_SYMBOLS_FILES_H
+#define UBT_BINARY_SYMBOLS_FILES_H
+
+#include "common/stream/findings.h"
+#include "formats/binary/elf/contents.h"
+#include "formats/binary/elf/identity.h"
+#include "formats/binary/elf/stubs.h"
+#include "formats/binary/symbols/jit_map.h"
+
+/* An ELF file. */
+struct binary {
+    char *path;
+    struct input *kept; /* if it cannot be opened again */
+    uint32_t file_id;
+    struct elf_identity identity;
+    bool is_readable; /* its identity could be read */
+    char *problem;    /* the first damage met, or NULL */
+    uint64_t reported_in_part;
+    bool has_functions, has_packed_functions, has_stubs, has_checksum;
+    struct elf_functions functions;
+    struct elf_functions packed_functions;
+    struct symbols stubs;
+    uint32_t checksum;
+    ARRAY(void *) contents;
+};
+
+struct jit_file {
+    char *path;
+    struct jit_map map;
+    uint64_t updated_in_batch;
+};
+
+struct known_file {
+    struct binary *binary; /* either may be NULL */
+    struct jit_file *jit;
+};
+
+struct files {
+    struct names file_ids; /* a device, an inode and a version */
+    ARRAY(struct known_file) known;
+    ARRAY(struct binary *) binaries;
+};
+
+/* NULL unless `path`, which must outlive the input, is a regular file that can be read. */
+struct input *open_regular_file(const char *path);
+
+/* NULL if no ELF file is there. */
+struct binary *files_binary(struct files *files, const char *path);
+/* Takes over a seekable input. */
+struct binary *files_adopt(struct files *files, struct input *in);
+/* NULL if no file is there. */
+struct jit_file *files_jit_map(struct files *files, const char *path);
+void files_free(struct files *files);
+
+/* These read the file when first called. */
+const struct elf_functions *binary_functions(struct files *files, struct binary *binary);
+/* Those that .dynsym lacks, from the ELF file that is packed into .gnu_debugdata. */
+const struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary);
+const struct symbols *binary_stubs(struct files *files, struct binary *binary,
+                                   const struct elf_functions *functions);
+uint32_t binary_checksum(struct files *files, struct binary *binary);
+/*
+ * Each call of these reads the file. The bytes stay until files_free(), so `memory` is NULL. There
+ * are none if the file lacks them, or they are damaged, which sets `problem`.
+ */
+struct elf_contents binary_section(struct files *files, struct binary *binary, const char *name);
+struct elf_contents binary_segment(struct files *files, struct binary *binary,
+                                   enum elf_segment_type type);
+/* From an address to the end of the loaded segment that holds it. */
+struct elf_contents binary_loaded_from(struct files *files, struct binary *binary,
+                                       uint64_t address);
+/* Opens the file for a job, and keeps any damage that the job meets. */
+void binary_read(struct files *files, struct binary *binary,
+                 void (*job)(struct elf *elf, void *context), void *context);
+
+/* Reads what was added to the map, once in each batch of frames; they count from 1. */
+void jit_file_update(struct jit_file *file, uint64_t batch);
+
+#endif
