@@ -1,6 +1,6 @@
 /* ubt-timeline: a stream to a picture of its calls and runs in time order. */
 #include "common/tool/timed.h"
-#include "formats/timeline/timeline.h"
+#include "formats/picture/timeline/timeline.h"
 
 enum {
     OPTION_TITLE = OPTION_LONG_ONLY,

@@ -30,7 +30,7 @@ common/profile/a.h common/source/repair.h includes run down
 common/tool/a.c formats/reader.h includes run down
 formats/ftrace/read/a.c common/tool/tool.h includes run down
 formats/perf/a.c tools/ubt-read/readers.h includes run down
-formats/perf/a.c formats/flame/flame.h that edge between formats is not listed
+formats/perf/a.c formats/picture/flame/flame.h that edge between formats is not listed
 tools/ubt-x.c tools/ubt-y/a.h no tool includes another
 tools/ubt-x.c tests/lib/a.h it is in no layer
 common/io/a.c ../stream/format.h name it from the top

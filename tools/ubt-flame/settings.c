@@ -2,7 +2,7 @@
 
 #include "common/base/percent.h"
 #include "common/base/units.h"
-#include "formats/picture/colours.h"
+#include "formats/picture/page/colours.h"
 
 enum {
     OPTION_TITLE = OPTION_LONG_ONLY,

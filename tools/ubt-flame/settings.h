@@ -4,7 +4,7 @@
 
 #include "common/tool/profile_options.h"
 #include "common/tool/tool.h"
-#include "formats/flame/flame.h"
+#include "formats/picture/flame/flame.h"
 
 struct flame_settings {
     struct flame_style style;
