@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "formats/perf/abi.h"
+#include "formats/linux/perf_abi.h"
 
 /* More of enum perf_attr_flag. */
 enum perf_call_flag {

@@ -1,7 +1,7 @@
 /* ubt-read: any supported trace file to a stream. */
 #include "common/tool/tool.h"
 #include "formats/boot/read.h"
-#include "formats/perf/perf.h"
+#include "formats/perf/data/read.h"
 #include "tools/ubt-read/readers.h"
 
 enum {

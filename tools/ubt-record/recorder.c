@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "formats/linux/tracefs.h"
-#include "formats/perf/loss.h"
+#include "formats/perf/session/loss.h"
 #include "tools/ubt-record/attachment.h"
 #include "tools/ubt-record/module_ids.h"
 #include "tools/ubt-record/namespaces.h"

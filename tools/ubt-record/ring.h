@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "formats/perf/session.h"
+#include "formats/perf/session/session.h"
 
 struct ring {
     uint32_t cpu; /* NONE if it is a thread's */

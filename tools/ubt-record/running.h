@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "formats/perf/session.h"
+#include "formats/perf/session/session.h"
 
 /* Release with array_free(&tasks.ids). */
 struct tasks {

@@ -7,7 +7,7 @@
 #include "formats/linux/kernel_file.h"
 #include "formats/linux/probe_device.h"
 #include "formats/linux/tracefs.h"
-#include "formats/perf/registers.h"
+#include "formats/perf/session/registers.h"
 #include "tools/ubt-record/open_error.h"
 #include "tools/ubt-record/probe_events.h"
 

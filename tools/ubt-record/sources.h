@@ -8,7 +8,7 @@
 #include "formats/linux/cpus.h"
 #include "formats/linux/perf_call.h"
 #include "formats/linux/probe.h"
-#include "formats/perf/session.h"
+#include "formats/perf/session/session.h"
 
 struct record_options {
     pid_t pid; /* the process to follow, with those that it starts; or EVERY_TASK */

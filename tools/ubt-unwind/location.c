@@ -1,6 +1,6 @@
 #include "tools/ubt-unwind/location.h"
 
-#include "formats/perf/registers.h"
+#include "formats/perf/session/registers.h"
 #include "tools/ubt-unwind/arm_scan.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef UBT_UNWIND_WALK_H
 #define UBT_UNWIND_WALK_H
 
-#include "formats/perf/registers.h"
+#include "formats/perf/session/registers.h"
 #include "tools/ubt-unwind/location.h"
 
 enum {

@@ -1,0 +1,146 @@
+#include "formats/perf/text/frames.h"
+
+#include "formats/ftrace/text/scan.h"
+#include "formats/perf/text/line.h"
+
+enum {
+    LINES_KEPT = 250000, /* a little under 2^18, past which the map would double */
+    INLINED_MAX = 256,
+};
+
+static bool is_jit_map(struct span path)
+{
+    return span_starts_with(span_basename(path), "perf-") && span_ends_with(path, ".map");
+}
+
+static bool is_in_kernel_half(uint64_t address)
+{
+    return address >> 48 == 0xffff;
+}
+
+static enum module_kind kind_of_module(struct span path, uint64_t address)
+{
+    const struct span file = span_basename(path);
+
+    if (span_starts_with(path, "[kernel.") || span_starts_with(file, "vmlinux"))
+        return MODULE_KERNEL;
+    if (span_ends_with(file, ".ko") || span_find(file, ".ko.") < file.length ||
+        (is_in_kernel_half(address) && !span_is(path, "[vsyscall]")))
+        return MODULE_KERNEL_MODULE;
+    return is_jit_map(path) || span_starts_with(path, "//anon") ? MODULE_ANONYMOUS : MODULE_FILE;
+}
+
+static uint32_t module_of(struct script_frames *frames, const struct script_frame *frame,
+                          enum module_kind kind)
+{
+    const struct span path = frame->module;
+
+    if (span_is(path, "[unknown]"))
+        return NONE;
+    if (path.length == 0 || span_is(path, "inlined"))
+        return is_in_kernel_half(frame->address) ? text_frames_kernel(frames->kernel) : NONE;
+    if (kind == MODULE_KERNEL)
+        return text_frames_kernel(frames->kernel);
+
+    const uint32_t id = names_intern(&frames->paths, path);
+
+    if (id == frames->modules.count)
+        array_push(&frames->modules,
+                   writer_module(frames->kernel->writer, &(struct module){kind, .path = path}));
+    return frames->modules.items[id];
+}
+
+/*
+ * A Java agent's map names a method and those inlined in it as "OUTER->INNER". Other maps have
+ * arrows in types and regular expressions, where a blank comes before or no name after.
+ */
+static struct span take_inlined(struct span *symbol)
+{
+    const struct span outer = {symbol->data, span_find(*symbol, "->")};
+
+    if (outer.length == 0 || outer.length + 2 >= symbol->length ||
+        !is_letter(symbol->data[outer.length + 2]) || span_find(outer, " ") < outer.length ||
+        span_starts_with(outer, "RegExp:")) {
+        const struct span whole = *symbol;
+
+        symbol->length = 0;
+        return whole;
+    }
+    scan_skip(symbol, outer.length + 2);
+    return outer;
+}
+
+/*
+ * An address in a file is an offset in some releases of perf, and absolute in others. So it is
+ * kept only in the name's record, where no later stage will look it up.
+ */
+static void define_frames(struct script_frames *frames, struct script_frame printed, bool is_leaf)
+{
+    struct writer *writer = frames->kernel->writer;
+    const enum module_kind kind = kind_of_module(printed.module, printed.address);
+    const uint32_t module =
+        printed.was_sought || kind != MODULE_FILE ? module_of(frames, &printed, kind) : NONE;
+    const uint64_t address = module != NONE && kind == MODULE_FILE ? 0 : printed.address;
+    const uint32_t first = writer->part.frames;
+    uint32_t count = 0;
+
+    do {
+        const bool may_split = is_jit_map(printed.module) && count + 1 < INLINED_MAX;
+        struct frame_name name = {printed.address, printed.offset, printed.symbol};
+
+        if (may_split)
+            name.text = take_inlined(&printed.symbol);
+        else
+            printed.symbol.length = 0;
+        writer_frame(writer, is_leaf ? FRAME_INSTRUCTION : FRAME_RETURN, module, address);
+        if (printed.was_sought)
+            writer_name(writer, first + count, &name);
+        count++;
+    } while (printed.symbol.length > 0);
+    if (count > 1)
+        map_put(&frames->inlined, first, count);
+}
+
+uint32_t script_frames_define(struct script_frames *frames, struct span line, bool is_leaf,
+                              uint64_t key)
+{
+    const struct writer *writer = frames->kernel->writer;
+    const uint32_t first = writer->part.frames;
+    struct script_frame printed;
+
+    if (!script_parse_frame(line, frames->has_modules, &printed))
+        return NONE;
+    if (frames->by_line.count >= LINES_KEPT)
+        map_free(&frames->by_line);
+    define_frames(frames, printed, is_leaf);
+    map_put(&frames->by_line, key, first);
+    frames->newest = writer->part.frames;
+    return first;
+}
+
+void script_frames_take_source(struct script_frames *frames, struct span line)
+{
+    struct span file = span_trim(line);
+    uint32_t number;
+
+    if (span_ends_with(file, " (inlined)"))
+        file.length -= strlen(" (inlined)");
+
+    struct span digits = file;
+
+    while (file.length > 0 && file.data[--file.length] != ':')
+        continue;
+    digits = span_after(digits, file.length);
+    if (frames->newest > 0 && file.length > 0 && !span_is(file, "??") && scan_char(&digits, ':') &&
+        scan_id(&digits, &number) && number > 0)
+        writer_line(frames->kernel->writer, frames->newest - 1, file, number);
+    frames->newest = 0;
+}
+
+void script_frames_free(struct script_frames *frames)
+{
+    map_free(&frames->by_line);
+    map_free(&frames->inlined);
+    names_free(&frames->paths);
+    array_free(&frames->modules);
+}
