@@ -1,8 +1,8 @@
 /* ubt-fold: a stream to folded stacks. */
 #include "common/tool/profile_options.h"
 #include "common/tool/tool.h"
-#include "formats/folded/rounding.h"
-#include "formats/folded/write.h"
+#include "formats/folded/read/rounding.h"
+#include "formats/folded/write/write.h"
 
 enum {
     OPTION_UNIT = OPTION_LONG_ONLY,

@@ -10,7 +10,7 @@
 #include "formats/binary/symbols/listing/kallsyms.h"
 #include "formats/binary/symbols/listing/listing.h"
 #include "formats/chrome/write.h"
-#include "formats/folded/read.h"
+#include "formats/folded/read/read.h"
 #include "formats/ftrace/write/write.h"
 #include "formats/pprof/write.h"
 #include "formats/uboot/config.h"

@@ -1,6 +1,6 @@
 /* The two-count lines of a differential flame graph. */
-#include "formats/folded/rounding.h"
-#include "formats/folded/write.h"
+#include "formats/folded/read/rounding.h"
+#include "formats/folded/write/write.h"
 #include "tools/ubt-diff/print.h"
 
 struct folding {

@@ -1,7 +1,7 @@
 /* ubt-diff: two runs compared, and a budget for the growth from one to the other. */
 #include "common/tool/gate.h"
 #include "common/tool/profile_options.h"
-#include "formats/folded/write.h"
+#include "formats/folded/write/write.h"
 #include "tools/ubt-diff/budget_answer.h"
 #include "tools/ubt-diff/print.h"
 #include "tools/ubt-diff/roots.h"

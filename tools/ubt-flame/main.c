@@ -1,7 +1,7 @@
 /* ubt-flame: a stream, or anyone's folded stacks, to a flame graph. */
 #include "common/profile/beside.h"
 #include "common/profile/measure_columns.h"
-#include "formats/folded/read.h"
+#include "formats/folded/read/read.h"
 #include "tools/ubt-flame/settings.h"
 
 static const struct tool_spec SPEC = {

@@ -1,6 +1,6 @@
 /* ubt-sched: who waited for a CPU, and how long. */
 #include "common/tool/profile_options.h"
-#include "formats/folded/write.h"
+#include "formats/folded/write/write.h"
 #include "tools/ubt-sched/sched.h"
 
 enum {

@@ -1,8 +1,8 @@
 /*
  * The offcpu view: the stacks at which tasks left their CPU, weighted by the time until they ran.
  */
-#include "formats/folded/rounding.h"
-#include "formats/folded/write.h"
+#include "formats/folded/read/rounding.h"
+#include "formats/folded/write/write.h"
 #include "tools/ubt-sched/sched.h"
 
 struct off_cpu_view {

@@ -1,0 +1,262 @@
+#include "formats/perfetto/read/counters.h"
+
+enum track_field {
+    TRACK_UUID = 1,
+    TRACK_NAME = 2,
+    TRACK_PROCESS = 3,
+    TRACK_THREAD = 4,
+    TRACK_PARENT = 5,
+    TRACK_COUNTER = 8,
+    TRACK_STATIC_NAME = 10,
+    TRACK_ATRACE_NAME = 13,
+    TRACK_FIELDS,
+};
+
+/* Of a ProcessDescriptor and a ThreadDescriptor. */
+enum owner_field {
+    OWNER_PID = 1,
+    OWNER_TID,
+    OWNER_THREAD_NAME = 5,
+    OWNER_PROCESS_NAME,
+    OWNER_FIELDS,
+};
+
+enum counter_field {
+    COUNTER_UNIT = 3,
+    COUNTER_MULTIPLIER,
+    COUNTER_INCREMENTAL,
+    COUNTER_UNIT_NAME,
+    COUNTER_FIELDS,
+};
+
+enum track_event_field {
+    TRACK_EVENT_TYPE = 9,
+    TRACK_EVENT_TRACK = 11,
+    TRACK_EVENT_MICROSECONDS = 16,
+    TRACK_EVENT_INTEGER = 30,
+    TRACK_EVENT_DOUBLE = 44,
+    TRACK_EVENT_FIELDS,
+};
+
+enum {
+    TYPE_COUNTER = 4,
+    MICROSECOND = 1000,
+};
+
+static const char *const UNITS[] = {"", "ns", "count", "bytes"};
+
+static const struct finding_kind UNUSABLE_VALUES = {
+    "unusable_counter_values", SEVERITY_DAMAGE,
+    "counter values that are too large, or whose track is not described",
+    "they were dropped, so counters have gaps"};
+
+static uint32_t place_of(struct counters *counters, uint64_t uuid)
+{
+    const uint32_t place = map_find_or_add(&counters->places, uuid, counters->tracks.count);
+
+    if (place == counters->tracks.count) {
+        store_count(counters->readings.store, LIMIT_DEFINITIONS, 1);
+        array_push(&counters->tracks,
+                   (struct counter_track){.pid = NONE, .tid = NONE, .types = {NONE, NONE}});
+    }
+    return place;
+}
+
+static struct span keep(struct counters *counters, struct span text)
+{
+    return names_text(&counters->texts, names_intern(&counters->texts, text));
+}
+
+/* scxtop's "DSQ N latency ns" holds microseconds. */
+static bool is_dsq_latency(struct span name)
+{
+    uint64_t queue;
+
+    return span_take_prefix(&name, "DSQ ") &&
+           span_to_decimal(span_take_until(&name, ' '), &queue) && span_is(name, "latency ns");
+}
+
+static void describe_counter(struct counters *counters, struct counter_track *track,
+                             struct span name, const struct protobuf_field *fields)
+{
+    const uint64_t unit = fields[COUNTER_UNIT].value, multiplier = fields[COUNTER_MULTIPLIER].value;
+
+    track->is_counter = true;
+    track->incremental = fields[COUNTER_INCREMENTAL].value != 0;
+    track->multiplier = multiplier == 0 ? 1 : (int64_t)multiplier;
+    track->unit = unit > 0 && unit < COUNT_OF(UNITS)
+                      ? span_of(UNITS[unit])
+                      : keep(counters, fields[COUNTER_UNIT_NAME].bytes);
+    if (is_dsq_latency(name)) {
+        name.length -= strlen(" ns");
+        track->unit = span_of("ns");
+        track->multiplier = MICROSECOND;
+    }
+    track->name = name.length > 0 ? keep(counters, name) : span_of("counter");
+}
+
+bool counters_describe(struct counters *counters, struct span message)
+{
+    struct protobuf_field fields[TRACK_FIELDS], counter[COUNTER_FIELDS], owner[OWNER_FIELDS];
+
+    if (!protobuf_gather(message, fields, TRACK_FIELDS))
+        return false;
+
+    const bool of_thread = fields[TRACK_THREAD].number != 0;
+
+    if (!protobuf_gather(fields[TRACK_COUNTER].bytes, counter, COUNTER_FIELDS) ||
+        !protobuf_gather(fields[of_thread ? TRACK_THREAD : TRACK_PROCESS].bytes, owner,
+                         OWNER_FIELDS))
+        return false;
+
+    const uint32_t place = place_of(counters, fields[TRACK_UUID].value);
+    struct counter_track *track = &counters->tracks.items[place];
+    struct span name = fields[TRACK_NAME].bytes;
+
+    if (name.length == 0)
+        name =
+            fields[fields[TRACK_STATIC_NAME].number ? TRACK_STATIC_NAME : TRACK_ATRACE_NAME].bytes;
+    track->parent = fields[TRACK_PARENT].value;
+    if (owner[OWNER_PID].value > 0) {
+        track->pid = perfetto_task_id(owner[OWNER_PID].value);
+        track->tid = of_thread ? perfetto_task_id(owner[OWNER_TID].value) : track->pid;
+        track->task_name =
+            keep(counters, owner[of_thread ? OWNER_THREAD_NAME : OWNER_PROCESS_NAME].bytes);
+    }
+    if (fields[TRACK_COUNTER].number)
+        describe_counter(counters, track, name, counter);
+    return true;
+}
+
+void counters_introduce_tasks(const struct counters *counters, struct ftrace_events *events)
+{
+    for (size_t i = 0; i < counters->tracks.count; i++) {
+        const struct counter_track *track = &counters->tracks.items[i];
+
+        ftrace_events_introduce(events, track->pid, track->tid, track->task_name);
+    }
+}
+
+static double real_of(uint64_t bits)
+{
+    double real;
+
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+static uint64_t bits_of(double real)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static void accumulate(struct counter_track *track, struct counter_reading *reading,
+                       uint64_t generation)
+{
+    uint64_t *sum = &track->sums[reading->real];
+
+    if (track->generation != generation)
+        track->sums[0] = track->sums[1] = 0;
+    track->generation = generation;
+    *sum = reading->real ? bits_of(real_of(*sum) + real_of(reading->value)) : *sum + reading->value;
+    reading->value = *sum;
+}
+
+enum track_event_result counters_add_event(struct counters *counters, struct span message,
+                                           const struct track_event_setting *setting)
+{
+    struct protobuf_field fields[TRACK_EVENT_FIELDS];
+
+    if (!protobuf_gather(message, fields, TRACK_EVENT_FIELDS))
+        return TRACK_EVENT_MALFORMED;
+    if (fields[TRACK_EVENT_TYPE].value != TYPE_COUNTER)
+        return TRACK_EVENT_OTHER;
+
+    const struct protobuf_field *own_time = &fields[TRACK_EVENT_MICROSECONDS];
+    const struct protobuf_field *own_track = &fields[TRACK_EVENT_TRACK];
+    const bool real = fields[TRACK_EVENT_DOUBLE].number != 0;
+    struct counter_reading reading = {
+        /* Where scxtop gives both, the event's own time is the true one. */
+        .time = own_time->number ? own_time->value * MICROSECOND : setting->time,
+        .value = fields[real ? TRACK_EVENT_DOUBLE : TRACK_EVENT_INTEGER].value,
+        .track = place_of(counters, own_track->number ? own_track->value : setting->default_track),
+        .real = real};
+
+    if (own_time->value > TIME_MAX / MICROSECOND ||
+        (real && fields[TRACK_EVENT_DOUBLE].wire != PROTOBUF_FIXED64))
+        return TRACK_EVENT_MALFORMED;
+    if (counters->tracks.items[reading.track].incremental)
+        accumulate(&counters->tracks.items[reading.track], &reading, setting->generation);
+    if (!(own_time->number || setting->timed) || reading.time > TIME_MAX)
+        return TRACK_EVENT_UNTIMED;
+    readings_add(&counters->readings, reading);
+    return TRACK_EVENT_COUNTED;
+}
+
+static uint64_t magnitude(uint64_t value)
+{
+    return value >> 63 ? 0 - value : value;
+}
+
+static bool multiply(const struct counter_reading *reading, int64_t multiplier, uint64_t *product)
+{
+    if (multiplier == 1)
+        *product = reading->value;
+    else if (reading->real)
+        *product = bits_of(real_of(reading->value) * (double)multiplier);
+    else if (magnitude(reading->value) <= INT64_MAX / magnitude((uint64_t)multiplier))
+        *product = reading->value * (uint64_t)multiplier;
+    else
+        return false;
+    return true;
+}
+
+/* A process's counter goes on its main thread. */
+static uint32_t owner_of(const struct counters *counters, const struct counter_track *track,
+                         struct threads *threads)
+{
+    const uint32_t parent = track->parent ? map_get(&counters->places, track->parent) : NONE;
+
+    if (track->tid == NONE && parent != NONE)
+        track = &counters->tracks.items[parent];
+    if (track->tid == NONE || track->tid == 0)
+        return NONE;
+    return threads_id(threads, track->pid, track->tid, NONE);
+}
+
+void counters_write(struct counters *counters, struct threads *threads,
+                    const struct counter_reading *reading, uint64_t time)
+{
+    struct counter_track *track = &counters->tracks.items[reading->track];
+    uint32_t *type = &track->types[reading->real];
+    struct value value = {0};
+
+    if (!track->is_counter || !multiply(reading, track->multiplier, &value.number)) {
+        findings_add(&threads->writer->findings, &UNUSABLE_VALUES, 1,
+                     "first at time %" PRIu64 " ns", time);
+        return;
+    }
+    if (*type == NONE) {
+        const struct field field = {span_of("value"), reading->real ? FIELD_REAL : FIELD_SIGNED};
+
+        *type = writer_event_type(threads->writer, &(struct event_type){EVENT_COUNTER, track->name,
+                                                                        track->unit, &field, 1});
+    }
+    writer_event(threads->writer, &(struct event){.time = time,
+                                                  .type = *type,
+                                                  .thread = owner_of(counters, track, threads),
+                                                  .cpu = NONE,
+                                                  .stack = NONE,
+                                                  .values = &value});
+}
+
+void counters_free(struct counters *counters)
+{
+    array_free(&counters->tracks);
+    map_free(&counters->places);
+    names_free(&counters->texts);
+    readings_free(&counters->readings);
+}
