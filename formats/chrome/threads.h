@@ -3,7 +3,7 @@
 #define UBT_CHROME_THREADS_H
 
 #include "formats/chrome/samples.h"
-#include "formats/chrome/tracks.h"
+#include "formats/picture/tracks/tracks.h"
 
 struct chrome_track {
     struct slices slices;

@@ -4,8 +4,8 @@
 #include "common/base/units.h"
 #include "common/profile/measure_columns.h"
 #include "common/profile/profile_lines.h"
+#include "formats/encoding/protobuf/write.h"
 #include "formats/pprof/proto.h"
-#include "formats/protobuf/write.h"
 
 enum {
     MAPPING_ID = 1,

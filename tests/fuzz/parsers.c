@@ -2,7 +2,6 @@
 
 #include "common/io/inflate.h"
 #include "common/profile/profile.h"
-#include "formats/atrace/marker.h"
 #include "formats/binary/elf/code_symbols.h"
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
@@ -12,6 +11,7 @@
 #include "formats/chrome/write.h"
 #include "formats/folded/read/read.h"
 #include "formats/ftrace/write/write.h"
+#include "formats/linux/tracepoint/atrace_marker.h"
 #include "formats/pprof/write.h"
 #include "formats/uboot/config.h"
 #include "tests/fuzz/bpf.h"

@@ -17,7 +17,7 @@
 #include "common/base/diag.h"
 #include "common/base/names.h"
 #include "common/io/lines.h"
-#include "formats/protobuf/write.h"
+#include "formats/encoding/protobuf/write.h"
 
 enum {
     SWITCH = 4,

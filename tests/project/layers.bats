@@ -15,7 +15,7 @@ planted() {
 @test "an include that runs down the layers passes, whichever folders are missing" {
     planted tools/ubt-x/deep/a.c tools/ubt-x/b.h
     planted tools/ubt-x.c formats/perf/data/read.h
-    planted formats/pprof/write.c formats/protobuf/write.h
+    planted formats/pprof/write.c formats/encoding/protobuf/write.h
     planted formats/new/read.c formats/reader.h
     planted common/source/a.c common/base/map.h
 }

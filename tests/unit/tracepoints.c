@@ -1,8 +1,8 @@
 /* Decoding by the kernel's format files. */
 #include "common/base/bytes.h"
 #include "common/base/memory.h"
-#include "formats/ftrace/event_format.h"
-#include "formats/ftrace/format_text.h"
+#include "formats/linux/tracepoint/event_format.h"
+#include "formats/linux/tracepoint/format_text.h"
 #include "tests/unit/check.h"
 
 static const char EVERY_KIND[] =

@@ -2,7 +2,7 @@
 #include "common/base/diag.h"
 #include "common/stream/no_times.h"
 #include "common/tool/tool.h"
-#include "formats/atrace/marker.h"
+#include "formats/linux/tracepoint/atrace_marker.h"
 #include "tools/ubt-pair/matching.h"
 #include "tools/ubt-pair/sites.h"
 

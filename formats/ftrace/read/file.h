@@ -7,7 +7,7 @@
 #include "common/io/output.h"
 #include "common/stream/findings.h"
 #include "formats/ftrace/dat.h"
-#include "formats/ftrace/metadata.h"
+#include "formats/linux/tracepoint/metadata.h"
 
 enum {
     DAT_INSTANCES_MAX = 1024,

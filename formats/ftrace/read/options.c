@@ -1,7 +1,7 @@
 #include "formats/ftrace/read/options.h"
 
 #include "common/base/diag.h"
-#include "formats/ftrace/format_text.h"
+#include "formats/linux/tracepoint/format_text.h"
 
 enum {
     LAST_BOOT_SIZE_MAX = 256 << 10 /* a line for each module */

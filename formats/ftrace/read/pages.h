@@ -3,8 +3,8 @@
 #define UBT_FTRACE_READ_PAGES_H
 
 #include "common/stream/format.h"
-#include "formats/ftrace/common_flags.h"
 #include "formats/ftrace/read/file.h"
+#include "formats/linux/tracepoint/common_flags.h"
 
 enum {
     /* Every event starts with these. */

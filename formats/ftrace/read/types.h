@@ -3,7 +3,7 @@
 #define UBT_FTRACE_READ_TYPES_H
 
 #include "common/stream/writer.h"
-#include "formats/ftrace/event_format.h"
+#include "formats/linux/tracepoint/event_format.h"
 
 enum dat_role {
     DAT_ROLE_UNKNOWN, /* the file has no format for it */

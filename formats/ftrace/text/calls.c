@@ -1,7 +1,7 @@
 #include "formats/ftrace/text/calls.h"
 
+#include "formats/encoding/text/findings.h"
 #include "formats/ftrace/read/graph.h"
-#include "formats/ftrace/text/findings.h"
 #include "formats/ftrace/text/line.h"
 
 enum {

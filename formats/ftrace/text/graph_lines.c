@@ -1,8 +1,8 @@
 /* The lines of function_graph: which task each belongs to, and what call or comment it holds. */
+#include "formats/encoding/text/findings.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/ftrace/read/graph.h"
-#include "formats/ftrace/text/findings.h"
 #include "formats/ftrace/text/records.h"
-#include "formats/ftrace/text/scan.h"
 
 enum {
     GRAPH_COMM_LENGTH = 7 /* the kernel cuts a name to this */

@@ -1,7 +1,7 @@
 #include "formats/ftrace/text/line.h"
 
-#include "formats/ftrace/common_flags.h"
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/scan.h"
+#include "formats/linux/tracepoint/common_flags.h"
 
 enum {
     COMM_LENGTH_MAX = 16,

@@ -1,9 +1,9 @@
 #include "formats/ftrace/text/mask.h"
 
+#include "formats/encoding/text/scan.h"
 #include "formats/ftrace/text/line.h"
-#include "formats/ftrace/text/pattern.h"
-#include "formats/ftrace/text/scan.h"
 #include "formats/ftrace/text/source.h"
+#include "formats/linux/tracepoint/pattern.h"
 
 struct mask_search {
     struct text_masks masks;

@@ -1,10 +1,10 @@
 #include "formats/ftrace/text/read.h"
 
 #include "common/base/diag.h"
+#include "formats/encoding/text/findings.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/ftrace/read/file.h"
-#include "formats/ftrace/text/findings.h"
 #include "formats/ftrace/text/records.h"
-#include "formats/ftrace/text/scan.h"
 #include "formats/ftrace/text/source.h"
 
 enum {

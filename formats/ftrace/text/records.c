@@ -1,8 +1,8 @@
 #include "formats/ftrace/text/records.h"
 
+#include "formats/encoding/text/findings.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/ftrace/read/repeats.h"
-#include "formats/ftrace/text/findings.h"
-#include "formats/ftrace/text/scan.h"
 
 enum text_role {
     TEXT_ROLE_UNDECIDED,

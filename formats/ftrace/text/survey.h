@@ -2,7 +2,7 @@
 #ifndef UBT_FTRACE_TEXT_SURVEY_H
 #define UBT_FTRACE_TEXT_SURVEY_H
 
-#include "formats/ftrace/text/losses.h"
+#include "formats/encoding/text/losses.h"
 #include "formats/ftrace/text/mask.h"
 
 /* The task that a CPU's first banner takes off it, and so the one of its lines before that. */

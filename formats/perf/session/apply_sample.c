@@ -1,6 +1,6 @@
 /* Writes samples as events: as one for each counter, where a sample reads several. */
 #include "common/base/cursor.h"
-#include "formats/ftrace/common_flags.h"
+#include "formats/linux/tracepoint/common_flags.h"
 #include "formats/perf/session/registers.h"
 #include "formats/perf/session/session.h"
 

@@ -6,8 +6,8 @@
 
 #include "common/base/names.h"
 #include "common/stream/writer.h"
-#include "formats/ftrace/event_format.h"
 #include "formats/linux/perf_abi.h"
+#include "formats/linux/tracepoint/event_format.h"
 
 enum {
     PERF_EVENTS_MAX = 1 << 16,

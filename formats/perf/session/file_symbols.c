@@ -1,8 +1,8 @@
 /* The layouts are those of simpleperf's record_file_format.h and record_file.proto. */
 #include "formats/perf/session/file_symbols.h"
 
+#include "formats/encoding/protobuf/read.h"
 #include "formats/linux/perf_abi.h"
-#include "formats/protobuf/read.h"
 
 enum listed_type {
     LISTED_KERNEL,

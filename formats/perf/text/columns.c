@@ -1,7 +1,7 @@
 #include "formats/perf/text/columns.h"
 
 #include "common/base/map.h"
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/ftrace/text/source.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "formats/perf/text/frames.h"
 
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/perf/text/line.h"
 
 enum {

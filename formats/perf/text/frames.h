@@ -5,7 +5,7 @@
 #ifndef UBT_PERF_TEXT_FRAMES_H
 #define UBT_PERF_TEXT_FRAMES_H
 
-#include "formats/ftrace/text/frames.h"
+#include "formats/linux/tracepoint/printed_frames.h"
 
 struct script_frames {
     struct text_frames *kernel;

@@ -1,8 +1,8 @@
 #include "formats/perf/text/line.h"
 
-#include "formats/ftrace/text/frames.h"
-#include "formats/ftrace/text/layouts.h"
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/scan.h"
+#include "formats/linux/tracepoint/layouts.h"
+#include "formats/linux/tracepoint/printed_frames.h"
 
 enum {
     WORDS_MAX = 20, /* before the event's name */

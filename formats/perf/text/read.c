@@ -2,8 +2,8 @@
 
 #include "common/base/diag.h"
 #include "common/io/lines.h"
-#include "formats/ftrace/text/findings.h"
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/findings.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/perf/text/columns.h"
 #include "formats/perf/text/samples.h"
 

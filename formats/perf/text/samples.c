@@ -2,8 +2,8 @@
 
 #include "common/base/diag.h"
 #include "common/stream/no_times.h"
-#include "formats/ftrace/text/findings.h"
-#include "formats/ftrace/text/scan.h"
+#include "formats/encoding/text/findings.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/perf/session/events.h"
 #include "formats/perf/session/loss.h"
 

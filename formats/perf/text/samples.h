@@ -4,8 +4,8 @@
 
 #include "common/source/stack_table.h"
 #include "common/source/threads.h"
-#include "formats/ftrace/text/fields.h"
-#include "formats/ftrace/text/losses.h"
+#include "formats/encoding/text/losses.h"
+#include "formats/linux/tracepoint/printed_fields.h"
 #include "formats/perf/text/frames.h"
 #include "formats/perf/text/line.h"
 

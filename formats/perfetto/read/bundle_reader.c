@@ -1,6 +1,6 @@
 #include "formats/perfetto/read/bundle_reader.h"
 
-#include "formats/ftrace/common_flags.h"
+#include "formats/linux/tracepoint/common_flags.h"
 #include "formats/perfetto/proto.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "formats/perfetto/read/bundles.h"
 
-#include "formats/ftrace/common_flags.h"
+#include "formats/linux/tracepoint/common_flags.h"
 #include "formats/perfetto/kinds.h"
 #include "formats/perfetto/proto.h"
 

@@ -1,6 +1,6 @@
 #include "formats/perfetto/read/clocks.h"
 
-#include "formats/protobuf/read.h"
+#include "formats/encoding/protobuf/read.h"
 
 enum {
     SNAPSHOT_CLOCK = 1,

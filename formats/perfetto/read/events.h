@@ -7,10 +7,10 @@
 
 #include "common/source/gaps.h"
 #include "common/source/threads.h"
+#include "formats/encoding/protobuf/read.h"
 #include "formats/perfetto/kinds.h"
 #include "formats/perfetto/read/kernel_symbols.h"
 #include "formats/perfetto/read/task_state.h"
-#include "formats/protobuf/read.h"
 
 struct running_task {
     bool known;

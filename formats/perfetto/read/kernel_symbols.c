@@ -1,6 +1,6 @@
 #include "formats/perfetto/read/kernel_symbols.h"
 
-#include "formats/protobuf/read.h"
+#include "formats/encoding/protobuf/read.h"
 
 enum {
     INTERNED_KERNEL_SYMBOL = 26,

@@ -1,7 +1,7 @@
 #include "formats/perfetto/read/recognise.h"
 
+#include "formats/encoding/protobuf/read.h"
 #include "formats/perfetto/proto.h"
-#include "formats/protobuf/read.h"
 
 enum {
     LOOK_SIZE = 64 << 10,

@@ -1,6 +1,6 @@
 #include "formats/perfetto/read/recording.h"
 
-#include "formats/protobuf/read.h"
+#include "formats/encoding/protobuf/read.h"
 
 enum {
     STATS_BUFFER = 1,

@@ -9,7 +9,7 @@
 #include "common/io/input.h"
 #include "common/io/output.h"
 #include "common/stream/findings.h"
-#include "formats/protobuf/read.h"
+#include "formats/encoding/protobuf/read.h"
 
 enum {
     MESSAGE_MAX = 4 << 20 /* of one that is taken into memory whole */

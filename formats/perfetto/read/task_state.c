@@ -1,7 +1,7 @@
 #include "formats/perfetto/read/task_state.h"
 
 #include "common/schedule/schedule_events.h"
-#include "formats/protobuf/read.h"
+#include "formats/encoding/protobuf/read.h"
 
 enum {
     SYSTEM_UTSNAME = 1,

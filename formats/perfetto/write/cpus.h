@@ -8,8 +8,8 @@
 #define UBT_PERFETTO_WRITE_CPUS_H
 
 #include "common/schedule/schedule.h"
-#include "formats/chrome/tracks.h"
 #include "formats/perfetto/write/bundle.h"
+#include "formats/picture/tracks/tracks.h"
 
 struct perfetto_cpu {
     struct bundle_writer bundles;

@@ -6,8 +6,8 @@
 #define UBT_PERFETTO_WRITE_PACKET_H
 
 #include "common/stream/stacks.h"
+#include "formats/encoding/protobuf/write.h"
 #include "formats/perfetto/proto.h"
-#include "formats/protobuf/write.h"
 
 enum {
     PLAIN_SEQUENCE = 1,       /* of the packets that need neither that clock nor definitions */

@@ -2,8 +2,8 @@
 #ifndef UBT_PERFETTO_WRITE_THREADS_H
 #define UBT_PERFETTO_WRITE_THREADS_H
 
-#include "formats/chrome/tracks.h"
 #include "formats/perfetto/write/packet.h"
+#include "formats/picture/tracks/tracks.h"
 
 /* Set `packets` and the trace of `tracks`, and zero the rest, which is mostly of the current part.
  */

@@ -1,0 +1,34 @@
+/*
+ * Takes a Protocol Buffers message apart, a field at a time. A nested message is a field's bytes,
+ * which the caller may take apart in turn, so depth costs nothing. What is not well formed spoils
+ * the cursor; that includes groups, which no format here has.
+ */
+#ifndef UBT_ENCODING_PROTOBUF_READ_H
+#define UBT_ENCODING_PROTOBUF_READ_H
+
+#include "common/base/cursor.h"
+#include "formats/encoding/protobuf/wire.h"
+
+enum {
+    PROTOBUF_HEAD_MAX = 2 * VARINT_MAX
+};
+
+struct protobuf_field {
+    uint32_t number;
+    enum protobuf_wire wire;
+    uint64_t value;    /* of a counted field, its length */
+    struct span bytes; /* of a counted field; empty for any other */
+};
+
+/* All of a field but the bytes of a counted one. False at the end, or if the cursor is spoilt. */
+bool protobuf_next_head(struct cursor *message, struct protobuf_field *field);
+/* A whole field. */
+bool protobuf_next(struct cursor *message, struct protobuf_field *field);
+
+/*
+ * Puts each field whose number is below `count` at that index, the last if it is repeated. The
+ * others are zeroed, which is what an absent field means. False if the message is not well formed.
+ */
+bool protobuf_gather(struct span message, struct protobuf_field *fields, size_t count);
+
+#endif

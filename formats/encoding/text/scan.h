@@ -1,0 +1,170 @@
+/*
+ * Takes blanks and numbers off the front of a line of trace text. A function that returns false
+ * has taken nothing. They are inline because they run several times for every line.
+ */
+#ifndef UBT_ENCODING_TEXT_SCAN_H
+#define UBT_ENCODING_TEXT_SCAN_H
+
+#include "common/base/bytes.h"
+#include "common/stream/format.h"
+
+enum {
+    SAFE_DIGITS = 19, /* so many always fit in 64 bits */
+    SECOND_DIGITS = 9,
+    MILLISECOND_DIGITS = 6,
+    MICROSECOND_DIGITS = 3,
+};
+
+static ALWAYS_INLINE void scan_skip(struct span *text, size_t count)
+{
+    text->data += count;
+    text->length -= count;
+}
+
+static ALWAYS_INLINE bool scan_char(struct span *text, char c)
+{
+    if (text->length == 0 || text->data[0] != c)
+        return false;
+    scan_skip(text, 1);
+    return true;
+}
+
+/*
+ * Words have lengths that a processor cannot predict, so they are searched eight bytes at a time,
+ * with the first byte lowest.
+ */
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+static ALWAYS_INLINE uint64_t eight_bytes(struct span text, size_t at)
+{
+    return load_u64((const uint8_t *)text.data + at, false);
+}
+
+/* The high bit of each byte that is not 0. */
+static ALWAYS_INLINE uint64_t nonzero_bytes(uint64_t bytes)
+{
+    return (((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | bytes) & EACH_BYTE(0x80);
+}
+
+/* The index of the first byte whose high bit is set. There must be one. */
+static ALWAYS_INLINE size_t first_marked(uint64_t marks)
+{
+    return (size_t)((((marks & (0 - marks)) >> 7) * UINT64_C(0x0001020304050607)) >> 56);
+}
+
+/* The index of the first of two characters from `at` on, or the text's length. */
+static ALWAYS_INLINE size_t find_either(struct span text, size_t at, char one, char other)
+{
+    for (; at + sizeof(uint64_t) <= text.length; at += sizeof(uint64_t)) {
+        const uint64_t bytes = eight_bytes(text, at);
+        const uint64_t marks =
+            (nonzero_bytes(bytes ^ EACH_BYTE(one)) & nonzero_bytes(bytes ^ EACH_BYTE(other))) ^
+            EACH_BYTE(0x80);
+
+        if (marks)
+            return at + first_marked(marks);
+    }
+    while (at < text.length && text.data[at] != one && text.data[at] != other)
+        at++;
+    return at;
+}
+
+/* For a character that is too near for memchr() to pay. */
+static ALWAYS_INLINE size_t find_near(struct span text, size_t at, char c)
+{
+    return find_either(text, at, c, c);
+}
+
+/* Returns how many there were. */
+static ALWAYS_INLINE size_t scan_blanks(struct span *text)
+{
+    size_t count = 0;
+
+    while (count + 4 <= text->length && memcmp(text->data + count, "    ", 4) == 0)
+        count += 4;
+    while (count < text->length && is_blank(text->data[count]))
+        count++;
+    if (text->data)
+        scan_skip(text, count);
+    return count;
+}
+
+static ALWAYS_INLINE struct span without_last_blanks(struct span text)
+{
+    while (text.length > 0 && is_blank(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+/* Up to the next blank. */
+static ALWAYS_INLINE struct span scan_word(struct span *text)
+{
+    const struct span word = {text->data, find_either(*text, 0, ' ', '\t')};
+
+    *text = span_after(*text, word.length);
+    return word;
+}
+
+static ALWAYS_INLINE bool scan_decimal(struct span *text, uint64_t *value)
+{
+    uint64_t number = 0;
+    size_t count = 0;
+
+    for (; count < text->length && is_digit(text->data[count]); count++)
+        number = number * 10 + (uint64_t)(text->data[count] - '0');
+    if (LIKELY(count - 1 < SAFE_DIGITS))
+        *value = number;
+    else if (!span_to_decimal((struct span){text->data, count}, value))
+        return false;
+    scan_skip(text, count);
+    return true;
+}
+
+/* A number of a thread, a process or a CPU. */
+static ALWAYS_INLINE bool scan_id(struct span *text, uint32_t *id)
+{
+    struct span rest = *text;
+    uint64_t number;
+
+    if (!scan_decimal(&rest, &number) || number > INT32_MAX)
+        return false;
+    *id = (uint32_t)number;
+    *text = rest;
+    return true;
+}
+
+/* With or without 0x. */
+static inline bool scan_hex(struct span *text, uint64_t *value)
+{
+    size_t count = span_starts_with(*text, "0x") ? 2 : 0;
+
+    while (count < text->length && hex_digit(text->data[count]) >= 0)
+        count++;
+    if (!span_to_hex((struct span){text->data, count}, value))
+        return false;
+    scan_skip(text, count);
+    return true;
+}
+
+/* A number with a fraction, in a unit of 10^`digits` ns, as nanoseconds. */
+static ALWAYS_INLINE bool scan_time(struct span *text, size_t digits, uint64_t *time)
+{
+    static const uint32_t POWERS[] = {1,      10,      100,      1000,      10000,
+                                      100000, 1000000, 10000000, 100000000, 1000000000};
+    struct span rest = *text;
+    uint64_t whole, fraction;
+
+    if (!scan_decimal(&rest, &whole) || whole >= TIME_MAX / 2 / POWERS[digits] ||
+        !scan_char(&rest, '.'))
+        return false;
+
+    const size_t before = rest.length;
+
+    if (!scan_decimal(&rest, &fraction) || before - rest.length > digits)
+        return false;
+    *time = whole * POWERS[digits] + fraction * POWERS[digits - (before - rest.length)];
+    *text = rest;
+    return true;
+}
+
+#endif
