@@ -2,10 +2,13 @@
 # each file in no known layer. Variables: `layers`, the folders of common from top to bottom, and
 # `edges`, a list of FROM:TO, each of which lets one format include another.
 
-# The layer or folder that a path belongs to: "common/io", "formats/perf", "tools/ubt-read".
+# The layer or folder that a path belongs to: "common/io", "formats/perf", "formats/binary/elf",
+# "tools/ubt-read".
 function folder(path,    part) {
     split(path, part, "/")
     sub(/\.[ch]$/, "", part[2])
+    if (part[1] == "formats" && (part[2] == "binary" || part[2] == "picture"))
+        return part[1] "/" part[2] "/" part[3]
     return part[1] "/" part[2]
 }
 

@@ -57,14 +57,14 @@ lint-man:
 # Includes run down: from tools to formats, and through these folders of common in this order.
 # No format includes common/tool, and no tool another.
 LAYERS := tool source profile schedule stream io base
-# FROM:TO lets one format include another. Any may include the interface of a reader, and identify.
-FORMAT_EDGES := *:reader *:identify identify:elf identify:ftrace identify:perf identify:perfetto \
-	flame:picture timeline:picture \
-	identify:symbols identify:uboot bpf:elf bpf:dwarf linux:elf linux:perf perf:elf perf:ftrace perf:protobuf \
-	perfetto:protobuf pprof:protobuf ftrace:symbols scxtop:bpf symbols:elf symbols:linux \
-	symbols:dwarf dwarf:elf
-FORMAT_EDGES += identify:folded perfetto:chrome perfetto:ftrace
-FORMAT_EDGES += identify:boot boot:uboot
+# FROM:TO lets one format include another. Any may include the interface of a reader, identify, the
+# encodings and the kernel's interfaces.
+FORMAT_EDGES := *:reader *:identify *:encoding *:linux \
+	$(addprefix identify:,boot folded ftrace perf perfetto uboot binary/elf binary/symbols) \
+	picture/flame:picture/page picture/timeline:picture/page \
+	chrome:picture/tracks perfetto:picture/tracks \
+	binary/bpf:binary/elf binary/bpf:binary/dwarf binary/symbols:binary/elf binary/symbols:binary/dwarf \
+	linux:binary/elf perf:binary/elf ftrace:binary/symbols scxtop:binary/bpf
 lint-layers:
 	@awk -v layers='$(LAYERS)' -v edges='$(FORMAT_EDGES)' -f tests/layers.awk \
 		$(call files_under,common formats tools,%.c %.h)

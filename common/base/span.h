@@ -79,6 +79,16 @@ static inline int hex_digit(char c)
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+/* How many characters at the start of the text are from `low` to `high`. */
+static inline size_t span_count_between(struct span text, char low, char high)
+{
+    size_t count = 0;
+
+    while (count < text.length && text.data[count] >= low && text.data[count] <= high)
+        count++;
+    return count;
+}
+
 /* Byte order, as strcmp. */
 int span_compare(struct span a, struct span b);
 /* The index of the first `needle`, or the text's length if there is none. */

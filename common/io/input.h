@@ -82,6 +82,12 @@ static inline struct span input_peek(struct input *in, size_t wanted)
     return span_of_bytes(input_data(in), available < wanted ? available : wanted);
 }
 
+/* A copy of the next `size` bytes, to look at without moving on. The caller closes it. */
+static inline struct input *input_copy_start(struct input *in, size_t size)
+{
+    return input_from_memory(input_peek(in, size), in->name);
+}
+
 /* Moves past bytes that are available. */
 static inline void input_skip(struct input *in, size_t count)
 {

@@ -3,7 +3,7 @@
 #include "common/base/patterns.h"
 #include "common/io/lines.h"
 #include "formats/boot/boot.h"
-#include "formats/uboot/md/row.h"
+#include "formats/encoding/text/terminal.h"
 
 static const struct finding_kind UNMATCHED_MARKS = {
     "unmatched_marks", SEVERITY_DAMAGE, "milestones that match no line",
@@ -301,7 +301,7 @@ uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *write
     array_extend(&log.marked, options->mark_count);
     for (struct span rest; lines_next(&log.lines, &rest);) {
         if (rest.length > 0 && memchr(rest.data, '\033', rest.length))
-            rest = row_clean_line(rest, &buffer);
+            rest = terminal_clean_line(rest, &buffer);
         if (log.lines.unfinished && !is_prompt(rest))
             diag_cut_input();
         while (rest.length > 0) {

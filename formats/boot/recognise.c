@@ -2,7 +2,7 @@
 
 #include "common/io/lines.h"
 #include "formats/boot/message.h"
-#include "formats/uboot/md/row.h"
+#include "formats/encoding/text/terminal.h"
 
 enum {
     STASH_MAGIC_OFFSET = 12,
@@ -45,7 +45,7 @@ static bool has_boot_lines(struct span text, const char *name)
     for (struct span line; !found && lines_next(&lines, &line);) {
         struct prefix prefix;
 
-        for (line = row_clean_line(line, &buffer); !found && line.length > 0;) {
+        for (line = terminal_clean_line(line, &buffer); !found && line.length > 0;) {
             const struct span message = prefix_take_message(&state, &line, &prefix);
 
             stamped += prefix.stamp != NO_TIME;

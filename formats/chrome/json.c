@@ -7,8 +7,6 @@
 
 /* Up to here a double holds every integer. */
 #define EXACT_MAX (UINT64_C(1) << 53)
-/* All ones in an infinity or a NaN. */
-#define EXPONENT_BITS (UINT64_C(0x7ff) << 52)
 
 /* In microseconds, with as many of six decimals as it needs. */
 static void put_time(struct output *out, const char *key, struct chrome_time time)
@@ -78,35 +76,6 @@ void chrome_end_file(struct chrome_file *file)
                   file->begun ? "" : FILE_START, file->trace->origin);
 }
 
-static bool is_one_of(struct span name, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (span_is(name, names[i]))
-            return true;
-    return false;
-}
-
-const char *chrome_field_prefix(struct span name)
-{
-    static const char *const reserved[] = {"cpu", "weight", "stack", "repaired"};
-
-    return is_one_of(name, reserved, COUNT_OF(reserved)) ? "field_" : "";
-}
-
-const char *chrome_argument_prefix(struct span name)
-{
-    static const char *const reserved[] = {"repaired", "entry", "exit", "lower_bound", "failed"};
-
-    return is_one_of(name, reserved, COUNT_OF(reserved)) ? "arg_" : "";
-}
-
-bool chrome_is_number(uint32_t kind, struct value value)
-{
-    if (kind == FIELD_REAL)
-        return (value.number & EXPONENT_BITS) != EXPONENT_BITS;
-    return kind == FIELD_UNSIGNED || kind == FIELD_SIGNED;
-}
-
 /* As JavaScript spells them; the spelling of printf varies with the host. */
 static const char *name_of_non_finite(uint64_t bits)
 {
@@ -120,10 +89,10 @@ void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value valu
     const bool negative = kind == FIELD_SIGNED && value.number >> 63;
     const bool exact =
         kind == FIELD_REAL || (negative ? 0 - value.number : value.number) <= EXACT_MAX;
-    const char *quote = chrome_is_number(kind, value) && exact ? "" : "\"";
+    const char *quote = viewer_is_number(kind, value) && exact ? "" : "\"";
 
     output_text(file->out, quote);
-    if (kind == FIELD_REAL && !chrome_is_number(kind, value))
+    if (kind == FIELD_REAL && !viewer_is_number(kind, value))
         output_text(file->out, name_of_non_finite(value.number));
     else
         output_value(file->out, file->trace, kind, value, ESCAPE_JSON);

@@ -4,6 +4,7 @@
 
 #include "common/io/output.h"
 #include "common/stream/trace.h"
+#include "formats/picture/tracks/fields.h"
 
 enum {
     PICOSECONDS_IN_NANOSECOND = 1000
@@ -60,12 +61,4 @@ void chrome_put_value(struct chrome_file *file, uint32_t kind, struct value valu
 void chrome_put_number(struct chrome_file *file, const char *key, uint64_t number);
 /* The argument lower_bound, whose value is the cause. */
 void chrome_put_bound(struct chrome_file *file, enum bound_cause cause);
-/* What goes before a field's name, so that it cannot pass for an argument that any event may have.
- */
-const char *chrome_field_prefix(struct span name);
-/* The same for a call's argument, and those that any slice may have. */
-const char *chrome_argument_prefix(struct span name);
-/* Whether it is an integer or a finite real. */
-bool chrome_is_number(uint32_t kind, struct value value);
-
 #endif

@@ -64,7 +64,7 @@ static void put_outcome(struct slices *slices, const struct slice *slice)
                              slice->arguments_size};
 
     for (struct argument argument; arguments_next(&arguments, &argument);) {
-        chrome_begin_argument(file, chrome_argument_prefix(argument.field.name),
+        chrome_begin_argument(file, viewer_argument_prefix(argument.field.name),
                               argument.field.name);
         chrome_put_value(file, argument.field.kind, argument.value);
     }

@@ -41,7 +41,7 @@ static void put_fields(struct chrome_file *file, const struct event_type *type,
     if (event->cpu != NONE)
         chrome_put_number(file, "cpu", event->cpu);
     for (size_t i = 0; i < type->field_count; i++) {
-        chrome_begin_argument(file, chrome_field_prefix(type->fields[i].name),
+        chrome_begin_argument(file, viewer_field_prefix(type->fields[i].name),
                               type->fields[i].name);
         chrome_put_value(file, type->fields[i].kind, event->values[i]);
     }
@@ -135,7 +135,7 @@ static void write_event(void *context, const struct event *event)
     if (type->class == EVENT_SAMPLE)
         write_sample(writer, type, event, time);
     else if (type->class == EVENT_COUNTER && type->field_count > 0 &&
-             chrome_is_number(type->fields[0].kind, event->values[0]))
+             viewer_is_number(type->fields[0].kind, event->values[0]))
         write_counter(writer, type, event, time);
     else
         write_instant(writer, type, event, time);

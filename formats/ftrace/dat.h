@@ -2,7 +2,8 @@
 #ifndef UBT_FTRACE_DAT_H
 #define UBT_FTRACE_DAT_H
 
-#define DAT_MAGIC "\x17\x08\x44tracing"
+#include "formats/linux/tracepoint/metadata.h"
+
 /* ubt-ftrace puts this symbol after the highest address in its table. */
 #define DAT_LAST_SYMBOL "__end_of_symbols"
 

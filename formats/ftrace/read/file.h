@@ -83,8 +83,6 @@ struct dat_file {
 extern const struct finding_kind DAT_LOST_EVENTS;
 extern const struct finding_kind DAT_UNCOUNTED_LOSSES;
 extern const struct finding_kind DAT_FOREIGN_CLOCK;
-extern const struct finding_kind DAT_UNNAMED_FUNCTIONS;
-
 /* These fill in the file from what follows its page size, at `offset`. They fail if they cannot. */
 void dat_read_version_6(struct dat_file *file, uint64_t offset);
 void dat_read_version_7(struct dat_file *file, uint64_t offset);

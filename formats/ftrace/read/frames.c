@@ -1,8 +1,6 @@
 #include "formats/ftrace/read/frames.h"
 
-const struct finding_kind DAT_UNNAMED_FUNCTIONS = {
-    "unnamed_kernel_functions", SEVERITY_NOTICE, "traced functions that the file has no symbol for",
-    "they appear as addresses; name them with ubt-symbolize -k KALLSYMS"};
+#include "formats/linux/tracepoint/findings.h"
 
 static uint32_t define_kernel(const struct dat_frames *frames)
 {
@@ -25,7 +23,8 @@ static void name_kernel_frame(struct dat_frames *frames, uint32_t frame, enum fr
     if (name.text.length > 0)
         writer_name(writer, frame, &name);
     else if (kind == FRAME_FUNCTION)
-        findings_add(&writer->findings, &DAT_UNNAMED_FUNCTIONS, 1, "first at 0x%" PRIx64, address);
+        findings_add(&writer->findings, &TRACEPOINT_UNNAMED_FUNCTIONS, 1, "first at 0x%" PRIx64,
+                     address);
 }
 
 uint32_t dat_kernel_frame(struct dat_frames *frames, enum frame_kind kind, uint64_t address)

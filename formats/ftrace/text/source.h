@@ -30,10 +30,4 @@ static inline bool text_source_next(struct text_source *source, struct span *lin
                                                  : text_source_next_in_html(source, line);
 }
 
-/* A copy of the next `size` bytes, to look at without moving on. The caller closes it. */
-static inline struct input *copy_of_start(struct input *in, size_t size)
-{
-    return input_from_memory(input_peek(in, size), in->name);
-}
-
 #endif

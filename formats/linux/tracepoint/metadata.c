@@ -1,6 +1,5 @@
 #include "formats/linux/tracepoint/metadata.h"
 
-#include "formats/ftrace/dat.h"
 #include "formats/linux/tracepoint/format_text.h"
 
 struct dat_start dat_take_start(struct cursor *cursor)

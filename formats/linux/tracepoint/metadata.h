@@ -10,6 +10,8 @@
 #include "common/base/cursor.h"
 #include "formats/linux/tracepoint/event_format.h"
 
+#define DAT_MAGIC "\x17\x08\x44tracing"
+
 struct dat_start {
     struct span version; /* "6", "7"; perf's is "0.5" or "0.6" */
     uint32_t long_size;  /* of the recording program, which may not be the kernel's */

@@ -1,7 +1,7 @@
 #include "formats/linux/tracepoint/printed_frames.h"
 
 #include "formats/encoding/text/scan.h"
-#include "formats/ftrace/read/file.h"
+#include "formats/linux/tracepoint/findings.h"
 
 enum {
     USER_KIND = FRAME_LEFT + 1,
@@ -60,8 +60,8 @@ static uint32_t define_kernel_frame(struct text_frames *frames, enum frame_kind 
     if (name.text.length > 0)
         writer_name(frames->writer, frame, &name);
     else if (kind == FRAME_FUNCTION)
-        findings_add(&frames->writer->findings, &DAT_UNNAMED_FUNCTIONS, 1, "first at 0x%" PRIx64,
-                     name.address);
+        findings_add(&frames->writer->findings, &TRACEPOINT_UNNAMED_FUNCTIONS, 1,
+                     "first at 0x%" PRIx64, name.address);
     return frame;
 }
 

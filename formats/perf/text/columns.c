@@ -1,8 +1,8 @@
 #include "formats/perf/text/columns.h"
 
 #include "common/base/map.h"
+#include "common/io/lines.h"
 #include "formats/encoding/text/scan.h"
-#include "formats/ftrace/text/source.h"
 
 enum {
     FIRST_SNIFF_SIZE = 512,
@@ -201,7 +201,7 @@ static bool is_recognised(const struct line_counts *counts)
 
 struct script_start script_examine(struct input *in)
 {
-    struct input *start = copy_of_start(in, SNIFF_SIZE);
+    struct input *start = input_copy_start(in, SNIFF_SIZE);
     const struct script_margin margin = script_margin_find(start);
 
     input_seek(start, 0);

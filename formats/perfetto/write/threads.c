@@ -4,8 +4,8 @@
 #include "common/stream/arguments.h"
 #include "common/stream/bounds.h"
 #include "common/stream/values.h"
-#include "formats/chrome/json.h"
 #include "formats/perfetto/write/fields.h"
+#include "formats/picture/tracks/fields.h"
 
 /* The low bits of a track's uuid, which keep the three kinds of id apart. */
 enum uuid_kind {
@@ -134,7 +134,7 @@ static void put_outcome(struct perfetto_threads *threads, const struct packet_se
         put_argument(threads, sequence, span_of("failed"), FIELD_UNSIGNED,
                      (struct value){.number = 1});
     for (struct argument argument; arguments_next(&arguments, &argument);)
-        put_prefixed(threads, sequence, chrome_argument_prefix(argument.field.name), argument.field,
+        put_prefixed(threads, sequence, viewer_argument_prefix(argument.field.name), argument.field,
                      argument.value);
 }
 
@@ -207,7 +207,7 @@ void perfetto_put_instant(struct perfetto_threads *threads, const struct event *
         put_argument(threads, sequence, span_of("cpu"), FIELD_UNSIGNED,
                      (struct value){.number = event->cpu});
     for (size_t i = 0; i < type->field_count; i++)
-        put_prefixed(threads, sequence, chrome_field_prefix(type->fields[i].name), type->fields[i],
+        put_prefixed(threads, sequence, viewer_field_prefix(type->fields[i].name), type->fields[i],
                      event->values[i]);
     if (event->repaired)
         put_remark(threads, sequence, "repaired", "event lost");

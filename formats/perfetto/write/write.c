@@ -1,9 +1,9 @@
 #include "formats/perfetto/write/write.h"
 
 #include "common/profile/total_bound.h"
-#include "formats/chrome/json.h"
 #include "formats/perfetto/write/cpus.h"
 #include "formats/perfetto/write/threads.h"
+#include "formats/picture/tracks/fields.h"
 
 struct perfetto_writer {
     struct packet_writer packets;
@@ -31,7 +31,7 @@ static void write_event(void *context, const struct event *event)
     if (type->class == EVENT_SAMPLE)
         perfetto_put_sample(&writer->threads, event);
     /* A sample has no place for fields, so those that it has go to an instant. */
-    if (type->class == EVENT_COUNTER && chrome_is_number(type->fields[0].kind, event->values[0]))
+    if (type->class == EVENT_COUNTER && viewer_is_number(type->fields[0].kind, event->values[0]))
         perfetto_put_counter(&writer->threads, event);
     else if (type->class != EVENT_SAMPLE || type->field_count > 0)
         perfetto_put_instant(&writer->threads, event);

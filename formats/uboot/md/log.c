@@ -5,6 +5,7 @@
 #include "common/base/diag.h"
 #include "common/io/lines.h"
 #include "common/io/scratch.h"
+#include "formats/encoding/text/terminal.h"
 
 enum {
     /* A run goes on across this many missing bytes. */
@@ -154,7 +155,7 @@ void log_read(struct console_log *log, struct input *in, uint64_t text_limit)
     *log = (struct console_log){0};
     while ((input_offset(in) < text_limit || log->mentions_uboot || log->rows > 0) &&
            lines_next(&lines, &line)) {
-        const struct span clean = row_clean_line(line, &buffer);
+        const struct span clean = terminal_clean_line(line, &buffer);
         bool has_row = false;
 
         for (struct span rest = clean; row_take(&rest, &row); has_row = true)

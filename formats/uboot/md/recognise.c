@@ -1,6 +1,7 @@
 #include "formats/uboot/md/recognise.h"
 
 #include "common/io/lines.h"
+#include "formats/encoding/text/terminal.h"
 #include "formats/uboot/md/row.h"
 
 enum {
@@ -17,7 +18,7 @@ bool md_recognise(struct input *in)
     bool found = false;
 
     for (struct span line; !found && lines_next(&lines, &line);) {
-        line = row_clean_line(line, &buffer);
+        line = terminal_clean_line(line, &buffer);
         if (row_take(&line, &row)) {
             found = previous.size == ROW_SIZE && row.address == row_end(&previous);
             previous = row;

@@ -1,64 +1,12 @@
 #include "formats/uboot/md/row.h"
 
 enum {
-    ESCAPE = 0x1b,
-    DELETE = 0x7f,
     ADDRESS_DIGITS_MIN = 8,
     ADDRESS_DIGITS_MAX = 16,
     COLUMN_GAP = 2,
     /* No dump reaches this near the top of memory, so sums of addresses need no checks. */
     HEADROOM = 1 << 20,
 };
-
-static size_t count_between(struct span text, char low, char high)
-{
-    size_t count = 0;
-
-    while (count < text.length && text.data[count] >= low && text.data[count] <= high)
-        count++;
-    return count;
-}
-
-/* What follows the ECMA-48 sequence whose ESC has been taken off `text`. */
-static struct span after_escape(struct span text)
-{
-    size_t length = 0;
-
-    if (span_take_prefix(&text, "]")) {
-        while (length < text.length && text.data[length] != '\a' && text.data[length] != ESCAPE)
-            length++;
-        /* The ESC of a terminator starts a sequence of its own. */
-        return span_after(text, length);
-    }
-    length = span_take_prefix(&text, "[") ? count_between(text, ' ', '?')
-                                          : count_between(text, ' ', '/');
-    return span_after(text, length < text.length ? length + 1 : length);
-}
-
-struct span row_clean_line(struct span line, struct output *buffer)
-{
-    output_clear(buffer);
-    while (line.length > 0) {
-        const size_t plain = count_between(line, ' ', '~');
-
-        output_span(buffer, span_of_bytes(line.data, plain));
-        line = span_after(line, plain);
-        if (span_take_prefix(&line, "\t") || span_take_prefix(&line, "\xc2\xa0")) {
-            output_char(buffer, ' ');
-        } else if (line.length > 0) {
-            const uint8_t c = (uint8_t)line.data[0];
-
-            line = span_after(line, 1);
-            if (c == ESCAPE)
-                line = after_escape(line);
-            else if (c == '\b' && buffer->used > 0)
-                buffer->used--;
-            else if (c > DELETE)
-                output_char(buffer, (char)c);
-        }
-    }
-    return output_contents(buffer);
-}
 
 static size_t count_hex(struct span text)
 {
@@ -72,14 +20,14 @@ static size_t count_hex(struct span text)
 /* Words are evenly spaced, which sets them apart from an ASCII column that looks like hex. */
 static void take_words(struct span *text, struct md_row *row)
 {
-    const size_t spacing = count_between(*text, ' ', ' ');
+    const size_t spacing = span_count_between(*text, ' ', ' ');
     const size_t digits = count_hex(span_after(*text, spacing));
 
     if (digits != 2 && digits != 4 && digits != 8 && digits != 16)
         return;
     row->width = (uint8_t)(digits / 2);
     while (row->size < ROW_SIZE) {
-        const size_t gap = count_between(*text, ' ', ' ');
+        const size_t gap = span_count_between(*text, ' ', ' ');
         const struct span word = span_after(*text, gap);
 
         if (gap == 0 || (gap != 1 && gap != spacing) || count_hex(word) != digits ||
@@ -98,7 +46,7 @@ static struct span expected_column(const struct md_row *row, bool big_endian, ch
     for (size_t i = 0; i < row->size; i++) {
         const uint8_t byte = row_byte(row, i, big_endian);
 
-        text[i] = (char)(byte >= ' ' && byte < DELETE ? byte : '.');
+        text[i] = (char)(byte >= ' ' && byte <= '~' ? byte : '.');
     }
     return span_trim(span_of_bytes(text, row->size));
 }
@@ -123,7 +71,7 @@ static size_t match_column(struct md_row *row, struct span column, bool may_be_l
     }
     if (length > 0)
         row->column = fits[0] == fits[1] ? COLUMN_AGREES : fits[0] ? COLUMN_LITTLE : COLUMN_BIG;
-    else if (whole && column.length > 0 && count_between(column, ' ', '~') == column.length)
+    else if (whole && column.length > 0 && span_count_between(column, ' ', '~') == column.length)
         row->column = COLUMN_DISAGREES;
     return length;
 }
@@ -131,7 +79,7 @@ static size_t match_column(struct md_row *row, struct span column, bool may_be_l
 /* Takes the ASCII column. False if what follows the words shows that there are too few or many. */
 static bool take_column(struct span *text, struct md_row *row)
 {
-    const size_t gap = count_between(*text, ' ', ' ');
+    const size_t gap = span_count_between(*text, ' ', ' ');
     const struct span column = span_after(*text, gap);
     const size_t absent_words = (size_t)(ROW_SIZE - row->size) / row->width;
     const bool in_place = gap >= absent_words * (2U * row->width + 1) + COLUMN_GAP;

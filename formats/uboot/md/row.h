@@ -37,9 +37,6 @@ static inline uint8_t row_byte(const struct md_row *row, size_t index, bool big_
     return row->bytes[big_endian ? index : index ^ (row->width - 1U)];
 }
 
-/* The line as a terminal would show it, without escape sequences. It is kept in `buffer`. */
-struct span row_clean_line(struct span line, struct output *buffer);
-
 /* Takes the next whole row, and what precedes it, off a clean line. Garbled ones are passed by. */
 bool row_take(struct span *line, struct md_row *row);
 
