@@ -17,7 +17,7 @@ struct cursor cursor_past_varint(struct cursor cursor, uint64_t *value)
     if (end)
         cursor_skip(&cursor, (uint64_t)(end - start));
     else
-        cursor_spoil(&cursor);
+        cursor_set_error(&cursor);
     if (cursor.overrun)
         *value = 0;
     return cursor;

@@ -21,7 +21,7 @@ static inline struct cursor cursor_over(struct span bytes, bool big_endian)
 }
 
 /* Marks the bytes as unusable, as if they had run out. */
-static inline void cursor_spoil(struct cursor *cursor)
+static inline void cursor_set_error(struct cursor *cursor)
 {
     cursor->overrun = true;
     cursor->left = 0;
@@ -32,7 +32,7 @@ static inline struct span cursor_bytes(struct cursor *cursor, uint64_t count)
     const struct span bytes = span_of_bytes(cursor->at, count <= cursor->left ? (size_t)count : 0);
 
     if (count > cursor->left) {
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     } else if (count > 0) {
         cursor->at += count;
         cursor->left -= (size_t)count;

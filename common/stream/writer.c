@@ -59,7 +59,7 @@ static bool has_hex_field(struct cursor type)
  * Judged by the definitions as they go out, since a filter may copy records and never decode its
  * blocks. The kernel's frames keep their addresses when named, and a field in hex may be a pointer.
  */
-static bool brings_secrets(uint32_t type, struct span body)
+static bool adds_secrets(uint32_t type, struct span body)
 {
     struct cursor cursor = cursor_over(body, false);
 
@@ -76,7 +76,7 @@ void writer_put_record(struct writer *writer, uint32_t type, struct span body)
     if (body.length > RECORD_SIZE_MAX)
         fail("a name or an event of %zu bytes is more than a stream's record can hold (16 MiB)",
              body.length);
-    if (brings_secrets(type, body))
+    if (adds_secrets(type, body))
         secrets_note();
     output_little_endian(writer->out, (uint64_t)body.length << 8 | type, RECORD_HEADER_SIZE);
     output_span(writer->out, body);

@@ -49,11 +49,11 @@ struct milestone {
 
 /* What clocks.c finds. Host times count from the first line's. */
 struct boot_clocks {
-    bool has_stamps;     /* the kernel's own */
-    bool has_receipts;   /* in their place, the journal gives when it took each line */
-    bool has_host;       /* most lines have the host's stamp */
-    bool host_is_coarse; /* too coarse to join two clocks */
-    bool host_runs_slow; /* it is a sum of steps that were each rounded down */
+    bool has_stamps;               /* the kernel's own */
+    bool stamps_are_journal_times; /* in their place, the journal gives when it took each line */
+    bool has_host;                 /* most lines have the host's stamp */
+    bool host_is_coarse;           /* too coarse to join two clocks */
+    bool host_runs_slow;           /* it is a sum of steps that were each rounded down */
     bool has_wrong_rate;
     bool is_joined;     /* `kernel_zero` is good to a few milliseconds */
     bool is_relative;   /* the stamps count from the first line */
@@ -63,7 +63,7 @@ struct boot_clocks {
 };
 
 /* What steps.c finds. Times are on the kernel's clock, or NO_TIME. */
-struct kernel_course {
+struct kernel_times {
     const struct boot_line *first_line; /* of the kernel or systemd, or NULL */
     bool has_start, has_initcalls;
     struct span release;
@@ -81,7 +81,7 @@ struct boot {
     ARRAY(struct milestone) milestones;
 
     struct boot_clocks clocks;
-    struct kernel_course kernel;
+    struct kernel_times kernel;
     ARRAY(struct boot_step) steps;
     struct pool names;
 

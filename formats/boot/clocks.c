@@ -11,7 +11,7 @@ enum {
 };
 
 static const int64_t ARRIVAL_JITTER = 20 * ONE_MILLISECOND;
-static const int64_t LEAP_MIN = 60 * ONE_SECOND;
+static const int64_t JUMP_MIN = 60 * ONE_SECOND;
 /* Later lines would let a crystal's drift, or a suspend, into the join. */
 static const int64_t JOIN_AFTER_INIT = 30 * ONE_SECOND;
 
@@ -90,16 +90,17 @@ static void resolve_host(struct boot *boot)
  * Some releases of journalctl stamp the kernel's lines with when the journal took them. The first
  * line, which the kernel stamps 0, shows that.
  */
-static void drop_receipt_stamps(struct boot *boot)
+static void drop_journal_times(struct boot *boot)
 {
     for (size_t i = 0; i < boot->lines.count; i++) {
         struct boot_line *line = &boot->lines.items[i];
 
         if (is_kernel_start(line))
-            boot->clocks.has_receipts |= line->prefix.is_in_journal && line->prefix.stamp > 0;
+            boot->clocks.stamps_are_journal_times |=
+                line->prefix.is_in_journal && line->prefix.stamp > 0;
         if (line->prefix.source != SOURCE_KERNEL)
             continue;
-        if (!boot->clocks.has_receipts)
+        if (!boot->clocks.stamps_are_journal_times)
             return;
         line->prefix.stamp = NO_TIME;
         line->prefix.is_relative = false;
@@ -115,7 +116,7 @@ static void resolve_stamps(struct boot *boot)
 
         if (prefix->stamp == NO_TIME)
             continue;
-        boot->clocks.has_stamps = !boot->clocks.has_receipts;
+        boot->clocks.has_stamps = !boot->clocks.stamps_are_journal_times;
         if (!prefix->is_relative)
             continue;
         boot->clocks.is_relative = true;
@@ -165,7 +166,7 @@ static int64_t find_stamp_offset(const struct boot *boot)
         has_start |= is_kernel_start(line);
         if (has_start && first == 0)
             first = later_of(0, line->prefix.stamp);
-        if (first > 0 && first < LEAP_MIN)
+        if (first > 0 && first < JUMP_MIN)
             break;
         if (line->message.kind == MESSAGE_CLOCKSOURCE)
             return first;
@@ -247,7 +248,7 @@ static void check_rate(struct boot *boot, const struct live_lines *live)
 {
     const int64_t span = (live->to - live->from) / THIRDS + 1;
     const struct prefix *least[THIRDS] = {0};
-    int64_t floors[THIRDS];
+    int64_t min_offsets[THIRDS];
 
     for (size_t i = live->first; i < live->end; i++) {
         const struct prefix *prefix = &boot->lines.items[i].prefix;
@@ -257,19 +258,19 @@ static void check_rate(struct boot *boot, const struct live_lines *live)
 
         const int64_t third = (prefix->stamp - live->from) / span;
 
-        if (!least[third] || prefix->host - prefix->stamp < floors[third]) {
+        if (!least[third] || prefix->host - prefix->stamp < min_offsets[third]) {
             least[third] = prefix;
-            floors[third] = prefix->host - prefix->stamp;
+            min_offsets[third] = prefix->host - prefix->stamp;
         }
     }
     if (!least[0] || !least[2])
         return;
 
-    const int sign = floors[2] < floors[0] ? -1 : 1;
+    const int sign = min_offsets[2] < min_offsets[0] ? -1 : 1;
 
-    if (!drifts(floors[0], floors[2], 2 * span, sign) ||
-        (least[1] &&
-         !(drifts(floors[0], floors[1], 0, sign) && drifts(floors[1], floors[2], 0, sign))))
+    if (!drifts(min_offsets[0], min_offsets[2], 2 * span, sign) ||
+        (least[1] && !(drifts(min_offsets[0], min_offsets[1], 0, sign) &&
+                       drifts(min_offsets[1], min_offsets[2], 0, sign))))
         return;
     boot->clocks.has_wrong_rate = true;
     findings_add(&boot->findings, &WRONG_CLOCK_RATE, 1, "it counted %s while the host counted %s",
@@ -304,7 +305,7 @@ static void join_kernel(struct boot *boot)
 void boot_resolve_clocks(struct boot *boot)
 {
     boot->clocks = (struct boot_clocks){.kernel_zero = NO_TIME};
-    drop_receipt_stamps(boot);
+    drop_journal_times(boot);
     drop_zero_stamps(boot);
     resolve_stamps(boot);
     remove_stamp_offset(boot);

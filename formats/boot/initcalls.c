@@ -120,7 +120,7 @@ static int64_t printed_time(const struct pairing *pairing, const struct message 
 /* The stamps take in the printing of the "calling" line, and the printed time does not. */
 static void measure_printing(struct pairing *pairing, const struct open_step *open, int64_t cost)
 {
-    struct kernel_course *kernel = &pairing->boot->kernel;
+    struct kernel_times *kernel = &pairing->boot->kernel;
 
     /* Stamps that move by ticks make some costs negative, and others as much too high. */
     kernel->printing_measured = bounded_time(kernel->printing_measured + cost);
@@ -155,21 +155,21 @@ void pairing_take_returned(struct pairing *pairing, const struct boot_line *line
     const int64_t printed = printed_time(pairing, &line->message, step);
     const int64_t stamped = later_of(0, line->prefix.stamp - step->start);
     const bool lacks_stamps = line->has_estimate || open->has_estimate;
-    bool is_sound = !open->is_on_ticks && !open->overlaps;
+    bool is_reliable = !open->is_on_ticks && !open->overlaps;
 
-    if (is_sound && !lacks_stamps && printed > stamped + TICK_MAX) {
+    if (is_reliable && !lacks_stamps && printed > stamped + TICK_MAX) {
         findings_add(&pairing->boot->findings, &CONTRADICTED_TIMES, 1, "%.*s",
                      SPAN_ARGS(step->name));
-        is_sound = false;
+        is_reliable = false;
     }
-    step->end = bounded_time(step->start + (is_sound || lacks_stamps ? printed : stamped));
+    step->end = bounded_time(step->start + (is_reliable || lacks_stamps ? printed : stamped));
     if (lacks_stamps) {
         if (line->prefix.is_relative)
             pairing->recovered =
                 bounded_time(pairing->recovered + later_of(0, step->end - line->prefix.stamp));
         pairing->now = later_of(pairing->now, step->end);
         step->bound = open->overlaps ? BOUND_UNSTAMPED : BOUND_NONE;
-    } else if (is_sound && step->kind == STEP_INITCALL && !line->message.is_in_milliseconds) {
+    } else if (is_reliable && step->kind == STEP_INITCALL && !line->message.is_in_milliseconds) {
         measure_printing(pairing, open, stamped - printed);
     }
     probes_settle(pairing->boot, open->step, true);
@@ -200,7 +200,7 @@ static int64_t median(const int64_t *values, size_t count)
 /* The other lines are taken to cost as much for each byte. */
 void pairing_estimate_printing(struct pairing *pairing)
 {
-    struct kernel_course *kernel = &pairing->boot->kernel;
+    struct kernel_times *kernel = &pairing->boot->kernel;
 
     if (pairing->costs.count == 0)
         return;

@@ -162,7 +162,7 @@ static void add_handoff(struct boot *boot, struct child_list *phases, bool host_
 
 static void add_kernel(struct boot *boot, struct child_list *phases, size_t step_count)
 {
-    const struct kernel_course *kernel = &boot->kernel;
+    const struct kernel_times *kernel = &boot->kernel;
     const bool has_init = kernel->init != NO_TIME;
     struct child_list initcalls = {
         add_phase(boot, phases, span_of("kernel"), boot->kernel_zero,
@@ -191,8 +191,8 @@ static void add_kernel(struct boot *boot, struct child_list *phases, size_t step
 /* Until "Startup finished", or else the last step or milestone. */
 static void add_user_space(struct boot *boot, struct child_list *phases, size_t step_count)
 {
-    const struct kernel_course *kernel = &boot->kernel;
-    const bool has_init = kernel->init != NO_TIME && !boot->clocks.has_receipts;
+    const struct kernel_times *kernel = &boot->kernel;
+    const bool has_init = kernel->init != NO_TIME && !boot->clocks.stamps_are_journal_times;
     int64_t start = has_init ? boot->kernel_zero + kernel->init : INT64_MAX;
     int64_t end = NO_TIME;
     enum bound_cause cause = BOUND_NONE;
@@ -257,7 +257,7 @@ static bool starts_late(const struct boot *boot, size_t step_count)
 
 void boot_build_phases(struct boot *boot, const struct read_options *options)
 {
-    const struct kernel_course *kernel = &boot->kernel;
+    const struct kernel_times *kernel = &boot->kernel;
     const size_t step_count = boot->steps.count;
     struct child_list phases = {boot_add_step(boot, STEP_PHASE, span_of("boot"), 0, 0), NONE};
 

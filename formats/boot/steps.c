@@ -67,7 +67,7 @@ static void take_unit(struct pairing *pairing, const struct boot_line *line)
     pairing->awaits_journal &= !starts_journal;
     /* Until then, the journal may give the time at which it took the line from there. */
     if (line->prefix.is_in_journal && pairing->awaits_journal &&
-        (line->has_estimate || boot->clocks.has_receipts))
+        (line->has_estimate || boot->clocks.stamps_are_journal_times))
         return;
     if (line->has_estimate && line->prefix.host == NO_TIME)
         return;
@@ -114,7 +114,7 @@ static void take_garbled(struct pairing *pairing, const struct boot_line *line)
 
 static void take_kernel_milestone(struct pairing *pairing, const struct boot_line *line)
 {
-    struct kernel_course *kernel = &pairing->boot->kernel;
+    struct kernel_times *kernel = &pairing->boot->kernel;
 
     if (line->message.kind == MESSAGE_VERSION) {
         kernel->release = text_in_range(boot_line_text(pairing->boot, line), line->message.name);
@@ -215,7 +215,7 @@ static void find_start(struct pairing *pairing)
 
 static void follow_line(struct pairing *pairing, struct boot_line *line)
 {
-    struct kernel_course *kernel = &pairing->boot->kernel;
+    struct kernel_times *kernel = &pairing->boot->kernel;
     const enum message_kind kind = line->message.kind;
     const bool is_kernel = is_kernel_line(line);
     const bool is_systemd = line->prefix.source == SOURCE_SYSTEMD ||
@@ -247,7 +247,7 @@ void boot_find_steps(struct boot *boot)
     struct pairing pairing = {.boot = boot, .started = span_of("")};
 
     boot->kernel =
-        (struct kernel_course){.init = NO_TIME, .finished = NO_TIME, .printing_estimated = NO_TIME};
+        (struct kernel_times){.init = NO_TIME, .finished = NO_TIME, .printing_estimated = NO_TIME};
     find_start(&pairing);
     for (size_t i = 0; i < boot->lines.count; i++)
         follow_line(&pairing, &boot->lines.items[i]);

@@ -41,7 +41,7 @@ static bool is_root(const struct boot_step *step)
 
 static void write_facts(const struct boot *boot, struct writer *writer)
 {
-    const struct kernel_course *kernel = &boot->kernel;
+    const struct kernel_times *kernel = &boot->kernel;
 
     writer_fact(writer, "format", "boot");
     if (kernel->release.length > 0)

@@ -144,8 +144,8 @@ static void resolve_typed(struct bpf_target *target, struct bpf_extern *external
     const uint32_t id =
         kernel ? btf_find(kernel, kinds, btf_without_flavour(external->name), 0) : 0;
 
-    if (id != 0 && btf_alike(&target->object->btf, external->type, kernel,
-                             btf_type(kernel, id)->size_or_type, BTF_LIKE_SHAPE)) {
+    if (id != 0 && btf_compatible(&target->object->btf, external->type, kernel,
+                                  btf_type(kernel, id)->size_or_type, BTF_LIKE_SHAPE)) {
         external->state = BPF_EXTERN_BTF_ID;
         external->value = id;
     }

@@ -3,7 +3,7 @@
 #include "common/stream/arguments.h"
 #include "common/stream/values.h"
 #include "common/tool/timed.h"
-#include "tools/ubt-replay/backlog.h"
+#include "tools/ubt-replay/line_queue.h"
 
 enum {
     OPTION_NO_COLLAPSE = OPTION_LONG_ONLY
@@ -31,7 +31,7 @@ struct open_lines {
 
 struct replay {
     struct trace trace;
-    struct backlog backlog;
+    struct line_queue queue;
     ARRAY(struct open_lines) threads;
     bool collapses;
 
@@ -66,7 +66,7 @@ static uint64_t add_call(struct replay *replay, enum line_kind kind, uint32_t th
 
     line.label = trace_site_label(&replay->trace, call->site);
     line.marks = kind == LINE_OPEN && call->repair != REPAIR_NONE ? MARK_ENTRY_LOST : 0;
-    return backlog_add(&replay->backlog, line);
+    return line_queue_add(&replay->queue, line);
 }
 
 static void put_field(struct output *text, const struct trace *trace, struct field field,
@@ -84,7 +84,7 @@ static void add_arguments(struct replay *replay, struct line *line, struct span 
 
     for (struct argument argument; arguments_next(&arguments, &argument);)
         put_field(&text, &replay->trace, argument.field, argument.value);
-    backlog_set_text(&replay->backlog, line, output_contents(&text));
+    line_queue_set_text(&replay->queue, line, output_contents(&text));
     output_free(&text);
 }
 
@@ -92,12 +92,12 @@ static void end_call(struct replay *replay, uint32_t thread, const struct call *
 {
     struct open_lines *open = &replay->threads.items[thread];
     const uint64_t serial = open->serials.items[--open->serials.count];
-    struct line *line = backlog_find(&replay->backlog, serial);
+    struct line *line = line_queue_find(&replay->queue, serial);
 
     if (line)
         line->kind = LINE_CALL;
     else
-        line = backlog_find(&replay->backlog, add_call(replay, LINE_CLOSE, thread, call));
+        line = line_queue_find(&replay->queue, add_call(replay, LINE_CLOSE, thread, call));
     line->duration = call->duration;
     if (call->repair != REPAIR_NONE)
         line->marks |= call->repair == REPAIR_OPEN ? MARK_NEVER_RETURNED : MARK_EXIT_LOST;
@@ -108,7 +108,7 @@ static void end_call(struct replay *replay, uint32_t thread, const struct call *
     if (call->arguments)
         add_arguments(replay, line, *call->arguments);
     if (replay->collapses && line->kind == LINE_CALL)
-        backlog_collapse(&replay->backlog, serial);
+        line_queue_collapse(&replay->queue, serial);
 }
 
 static void take_calls(void *context, struct call_run *run)
@@ -134,7 +134,7 @@ static void add_text(struct replay *replay, struct line line, struct output *tex
 {
     line.text = copy_span(output_contents(text));
     output_free(text);
-    backlog_add(&replay->backlog, line);
+    line_queue_add(&replay->queue, line);
 }
 
 static void put_stack(struct output *text, const struct trace *trace, uint32_t stack)
@@ -184,7 +184,7 @@ static void add_loss(struct replay *replay, uint32_t cpu)
 static void take_record(void *context, const struct record *record)
 {
     struct replay *replay = context;
-    struct printer *printer = &replay->backlog.printer;
+    struct printer *printer = &replay->queue.printer;
 
     total_bound_add_record(&replay->total, record);
     if (record->type == RECORD_THREAD && record->id > 0 && !printer->shows_threads) {
@@ -197,7 +197,7 @@ static void take_record(void *context, const struct record *record)
         add_loss(replay, record->gap.cpu);
     } else if (record->type == RECORD_EVENTS && !replay->trace.has_calls) {
         /* Events alone have nothing to wait for, and their source may be live. */
-        backlog_print_all(&replay->backlog);
+        line_queue_print_all(&replay->queue);
     }
 }
 
@@ -217,8 +217,8 @@ static void end_part(void *context)
     if (unshown != BOUND_NONE)
         add_bound(replay, unshown);
     replay->total = (struct total_bound){0};
-    backlog_print_all(&replay->backlog);
-    replay->backlog.printer.has_titles = false;
+    line_queue_print_all(&replay->queue);
+    replay->queue.printer.has_titles = false;
     replay->is_filtered = false;
 }
 
@@ -227,7 +227,7 @@ static void replay_free(struct replay *replay)
     for (size_t i = 0; i < replay->threads.count; i++)
         array_free(&replay->threads.items[i].serials);
     array_free(&replay->threads);
-    backlog_free(&replay->backlog);
+    line_queue_free(&replay->queue);
     trace_free(&replay->trace);
 }
 
@@ -243,11 +243,11 @@ int main(int argc, char *argv[])
 
     while (tool_next_option(tool))
         replay.collapses = false;
-    replay.backlog.printer = (struct printer){
+    replay.queue.printer = (struct printer){
         .out = tool->out, .labels = &replay.trace.labels, .bold_titles = tool_wants_colour(tool)};
     tool_read_timed(tool, &replay.trace, &handlers, &replay, "a replay");
     tool_suggest_symbolize(&replay.trace);
-    if (replay.backlog.printed == 0 && replay.trace.has_counts)
+    if (replay.queue.printed == 0 && replay.trace.has_counts)
         diag_warn("the trace is only a function list, which has no order; use ubt-report");
     replay_free(&replay);
     return tool_finish(tool, STATUS_DONE);

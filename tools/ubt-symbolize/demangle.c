@@ -13,7 +13,7 @@ enum {
     LONGEST_REQUEST = 32000, /* c++filt splits a word of 32 KiB */
     /* A mangled name refers back to its own parts, so a short one can unfold without end. */
     LONGEST_ANSWER = 1 << 20,
-    PATIENCE_MS = 10000,
+    TIMEOUT_MS = 10000,
     READ_SIZE = 1 << 16,
 };
 
@@ -121,7 +121,7 @@ static void receive(struct demangler *demangler)
         stop(demangler, "gave a name of over 1 MiB");
 }
 
-static void converse(struct demangler *demangler)
+static void exchange(struct demangler *demangler)
 {
     struct span unsent = output_contents(&demangler->requests);
 
@@ -130,7 +130,7 @@ static void converse(struct demangler *demangler)
     while (is_waiting(demangler)) {
         struct pollfd ends[] = {{demangler->from_child, POLLIN, 0},
                                 {demangler->to_child[1], POLLOUT, 0}};
-        const int ready = poll(ends, unsent.length > 0 ? 2 : 1, PATIENCE_MS);
+        const int ready = poll(ends, unsent.length > 0 ? 2 : 1, TIMEOUT_MS);
         const ssize_t sent = ends[1].revents ? write(ends[1].fd, unsent.data, unsent.length) : 0;
 
         if (sent > 0)
@@ -144,14 +144,14 @@ static void converse(struct demangler *demangler)
 
 void demangler_wait(struct demangler *demangler)
 {
-    converse(demangler);
+    exchange(demangler);
     /* LLVM's c++filt refuses GNU's options. */
     if (demangler->trouble == ENDED_EARLY && demangler->plain.count == 0 &&
         !demangler->lacks_options) {
         demangler->lacks_options = true;
         demangler->trouble = NULL;
         output_clear(&demangler->answer);
-        converse(demangler);
+        exchange(demangler);
     }
     output_clear(&demangler->requests);
 }

@@ -120,7 +120,7 @@ static const char *why_unnamed(const struct module *module, const struct module_
     }
 }
 
-static void report_misfit(struct unnamed_report *report, const struct module_symbols *source)
+static void report_mismatch(struct unnamed_report *report, const struct module_symbols *source)
 {
     static const char *const signs[] = {[KERNEL_OTHER_BUILD] = "it has another build-id",
                                         [KERNEL_OTHER_SIZE] = "its code has another size",
@@ -154,7 +154,7 @@ static void report_module(struct unnamed_report *report, const struct module *mo
     if (is_explained || !reason || source->unnamed == 0)
         return;
     if (source->kernel.fit != KERNEL_FITS) {
-        report_misfit(report, source);
+        report_mismatch(report, source);
         return;
     }
     if (source->kernel.is_hidden) {

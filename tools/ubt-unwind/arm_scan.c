@@ -9,7 +9,7 @@ enum {
 };
 
 enum scan_status {
-    SCAN_GOES_ON,
+    SCAN_CONTINUES,
     SCAN_IN_BODY, /* at a call, or at what cannot be followed */
     SCAN_RETURNS,
 };
@@ -37,7 +37,7 @@ static struct symbolic plus(struct symbolic value, uint64_t offset)
 static enum scan_status set(struct symbolic *target, struct symbolic value, uint64_t offset)
 {
     *target = plus(value, offset);
-    return SCAN_GOES_ON;
+    return SCAN_CONTINUES;
 }
 
 static enum scan_status push(struct arm_scan *scan, unsigned mask)
@@ -45,7 +45,7 @@ static enum scan_status push(struct arm_scan *scan, unsigned mask)
     scan->pushed |= mask & ~scan->popped;
     for (; mask != 0; mask &= mask - 1)
         scan->sp.offset -= WORD;
-    return SCAN_GOES_ON;
+    return SCAN_CONTINUES;
 }
 
 static enum scan_status pop(struct arm_scan *scan, unsigned mask)
@@ -61,14 +61,14 @@ static enum scan_status pop(struct arm_scan *scan, unsigned mask)
         }
         scan->sp.offset += WORD;
     }
-    return mask >> ARM_PC & 1 ? SCAN_RETURNS : SCAN_GOES_ON;
+    return mask >> ARM_PC & 1 ? SCAN_RETURNS : SCAN_CONTINUES;
 }
 
 /* A jump out of the entry is a tail call, which leaves the stack as a return does. */
 static enum scan_status jump(struct arm_scan *scan, uint64_t target)
 {
     scan->next = (uint32_t)target;
-    return scan->entry->start <= scan->next && scan->next < scan->entry->end ? SCAN_GOES_ON
+    return scan->entry->start <= scan->next && scan->next < scan->entry->end ? SCAN_CONTINUES
                                                                              : SCAN_RETURNS;
 }
 
@@ -117,7 +117,7 @@ static enum scan_status step_thumb_short(struct arm_scan *scan, uint32_t code)
     if ((code & 0xff87) == 0x4700)
         return jump_through(scan, code >> 3 & 15);
     /* The second is any other add or mov to sp or pc. */
-    return is_thumb_call(0, code) || (code & 0xfd85) == 0x4485 ? SCAN_IN_BODY : SCAN_GOES_ON;
+    return is_thumb_call(0, code) || (code & 0xfd85) == 0x4485 ? SCAN_IN_BODY : SCAN_CONTINUES;
 }
 
 /* add or sub of a constant, in either of the long forms. */
@@ -130,7 +130,7 @@ static enum scan_status step_thumb_sum(struct arm_scan *scan, uint32_t first, ui
         first & 0x200 || field < 0x400 ? field : rotate_right(0x80 | (field & 0x7f), field >> 7);
 
     if ((source != ARM_SP && source != THUMB_FP) || (target != ARM_SP && target != THUMB_FP))
-        return SCAN_GOES_ON;
+        return SCAN_CONTINUES;
     return set(target == ARM_SP ? &scan->sp : &scan->fp, source == ARM_SP ? scan->sp : scan->fp,
                first & 0xa0 ? 0 - size : size);
 }
@@ -163,7 +163,7 @@ static enum scan_status step_thumb_long(struct arm_scan *scan, uint32_t first, u
     if ((first & 0xf800) == 0xf000 && (second & 0xd000) == 0x9000)
         return jump(scan, scan->next + thumb_jump_distance(first, second));
     /* The second is a jump through a table. */
-    return is_thumb_call(first, second) || first == 0xe8df ? SCAN_IN_BODY : SCAN_GOES_ON;
+    return is_thumb_call(first, second) || first == 0xe8df ? SCAN_IN_BODY : SCAN_CONTINUES;
 }
 
 static enum scan_status step_thumb(struct arm_scan *scan, uint32_t word)
@@ -186,7 +186,7 @@ static enum scan_status step_arm(struct arm_scan *scan, uint32_t word)
 
     scan->next += WORD;
     if (is_arm_call(word) || word >> 28 > ALWAYS)
-        return is_arm_call(word) ? SCAN_IN_BODY : SCAN_GOES_ON;
+        return is_arm_call(word) ? SCAN_IN_BODY : SCAN_CONTINUES;
     if (code >> 16 == 0x92d || code >> 16 == 0x8bd)
         return (code >> 16 == 0x92d ? push : pop)(scan, code & 0xffff);
     if ((code & 0xfff0fff) == 0x52d0004 || (code & 0xfff0fff) == 0x49d0004) /* of one register */
@@ -208,7 +208,7 @@ static enum scan_status step_arm(struct arm_scan *scan, uint32_t word)
     /* Any other sum or load that sets sp or pc. */
     return code >> 27 == 0 && (target == ARM_SP || target == ARM_PC) && code >> 16 != 0x320
                ? SCAN_IN_BODY
-               : SCAN_GOES_ON;
+               : SCAN_CONTINUES;
 }
 
 /*
@@ -254,9 +254,9 @@ bool arm_scan_row(struct program *program, const struct exidx_entry *entry, uint
     const bool in_thumb = is_thumb(program, entry, address, has_row);
     const uint8_t fp = in_thumb ? THUMB_FP : ARM_FP;
     struct arm_scan scan = {entry, address, .sp = {ARM_SP, 0}, .fp = {fp, 0}};
-    enum scan_status status = SCAN_GOES_ON;
+    enum scan_status status = SCAN_CONTINUES;
 
-    for (size_t steps = 0; status == SCAN_GOES_ON && steps < STEPS_MAX && scan.next < entry->end;
+    for (size_t steps = 0; status == SCAN_CONTINUES && steps < STEPS_MAX && scan.next < entry->end;
          steps++)
         status = (in_thumb ? step_thumb : step_arm)(&scan, program_word(program, scan.next));
     if (status == SCAN_RETURNS) {

@@ -15,7 +15,7 @@ static enum unwind_outcome row_of_table(const struct cfi_table *table, uint64_t 
 
     if (!range)
         return UNWIND_NO_RULE;
-    return cfi_row_at(table, range, address, row) ? UNWIND_GOES_ON : UNWIND_DAMAGED;
+    return cfi_row_at(table, range, address, row) ? UNWIND_CONTINUES : UNWIND_DAMAGED;
 }
 
 static enum unwind_outcome row_of_exidx(struct program *program, uint64_t address, bool is_return,
@@ -33,7 +33,7 @@ static enum unwind_outcome row_of_exidx(struct program *program, uint64_t addres
         return UNWIND_DAMAGED;
     if (!is_return && !(has_row && row->is_signal_frame))
         has_row = arm_scan_row(program, &entry, address, has_row, row);
-    return has_row ? UNWIND_GOES_ON : UNWIND_NO_RULE;
+    return has_row ? UNWIND_CONTINUES : UNWIND_NO_RULE;
 }
 
 static bool is_entry_code(const struct program *program, uint64_t address)
@@ -126,7 +126,7 @@ static void describe_code(struct locations *locations, struct module_locations *
     location->address = address + location->is_return;
     location->is_stub = program_has_stub_at(program, address);
     location->outcome = find_row(module, address, location, &row);
-    if (location->outcome == UNWIND_GOES_ON)
+    if (location->outcome == UNWIND_CONTINUES)
         keep_row(&locations->pool, &row, location);
     if (cfi_file_bounds(&program->tables, address, &start, &end))
         location->function = start;
@@ -206,7 +206,7 @@ bool location_returns_to(const struct location *leaf, const struct location *cal
 {
     if (leaf->is_stub)
         return true;
-    if (leaf->outcome != UNWIND_GOES_ON)
+    if (leaf->outcome != UNWIND_CONTINUES)
         return false;
     if (leaf->return_column == AARCH64_LINK_REGISTER && !has_rule_for(leaf, AARCH64_LINK_REGISTER))
         return true;

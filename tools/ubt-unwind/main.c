@@ -219,7 +219,7 @@ static uint32_t add_caller_of_leaf(struct unwinder *unwinder, const struct event
     const size_t users = read_recorded(unwinder, event->stack);
     const size_t count = unwinder->recorded.ids.count;
 
-    if (!caller && leaf->outcome != UNWIND_GOES_ON && leaf->outcome != UNWIND_COMPLETE)
+    if (!caller && leaf->outcome != UNWIND_CONTINUES && leaf->outcome != UNWIND_COMPLETE)
         unwinder->outcomes.unchecked_leaves++;
     if (!caller || users == 0 || count == DEPTH_MAX ||
         (users > 1 && is_frame_at(unwinder, unwinder->recorded.ids.items[users - 2], caller)))

@@ -5,7 +5,7 @@
 #include "common/stream/trace.h"
 
 enum unwind_outcome {
-    UNWIND_GOES_ON,
+    UNWIND_CONTINUES,
     UNWIND_COMPLETE,
     UNWIND_CUT,
     UNWIND_UNREAD,

@@ -200,7 +200,7 @@ static enum unwind_outcome enter_interrupted(struct walk *walk, uint64_t pc)
     walk->location = locate(walk, pc, false);
     if (walk->sp - walk->memory.address > walk->memory.bytes.length + SIGNAL_FRAME_MAX)
         walk->memory.address = UINT64_MAX;
-    return walk->location ? UNWIND_GOES_ON : UNWIND_STRAY;
+    return walk->location ? UNWIND_CONTINUES : UNWIND_STRAY;
 }
 
 static bool is_aarch64_signal_frame(const struct walk *walk)
@@ -233,7 +233,7 @@ static enum unwind_outcome step_by_rule(struct walk *walk)
     walk->location = locate(walk, pc, true);
     if (!walk->location || walk->sp < least_sp)
         return UNWIND_STRAY;
-    return walk->location->is_plausible || is_aarch64_signal_frame(walk) ? UNWIND_GOES_ON
+    return walk->location->is_plausible || is_aarch64_signal_frame(walk) ? UNWIND_CONTINUES
                                                                          : UNWIND_STRAY;
 }
 
@@ -312,7 +312,7 @@ static enum unwind_outcome step_without_rule(struct walk *walk, enum unwind_outc
         ((record.pc ^ walk->registers.values[machine->lr]) & walk->code_mask) == 0;
 
     if (!walk->location->is_return && !has_saved_lr && step_from_leaf(walk))
-        return UNWIND_GOES_ON;
+        return UNWIND_CONTINUES;
     if (status != VALUE_KNOWN)
         return status == VALUE_ABOVE_MEMORY && walk->is_full ? UNWIND_CUT : failure;
     walk->location = locate_caller(walk, record.pc);
@@ -322,7 +322,7 @@ static enum unwind_outcome step_without_rule(struct walk *walk, enum unwind_outc
     /* On AArch64 the record may lie anywhere in its frame. */
     if (machine->id != ELF_MACHINE_AARCH64)
         set_register(&walk->registers, machine->sp, walk->sp);
-    return walk->location ? UNWIND_GOES_ON : failure;
+    return walk->location ? UNWIND_CONTINUES : failure;
 }
 
 static enum unwind_outcome step(struct walk *walk)
@@ -330,11 +330,11 @@ static enum unwind_outcome step(struct walk *walk)
     const struct location *location = walk->location;
     const enum unwind_outcome outcome = location->outcome;
 
-    if (LIKELY(outcome == UNWIND_GOES_ON && !location->is_in_vdso) || outcome == UNWIND_COMPLETE)
+    if (LIKELY(outcome == UNWIND_CONTINUES && !location->is_in_vdso) || outcome == UNWIND_COMPLETE)
         return outcome == UNWIND_COMPLETE ? outcome : step_by_rule(walk);
     if (is_aarch64_signal_frame(walk))
         return step_by_signal_frame(walk);
-    if (outcome == UNWIND_GOES_ON)
+    if (outcome == UNWIND_CONTINUES)
         return step_by_rule(walk);
     /* The vdso of another machine is seldom at hand, but it is built with frame pointers. */
     return outcome == UNWIND_NO_RULE || location->is_in_vdso ? step_without_rule(walk, outcome)
@@ -390,17 +390,17 @@ enum unwind_outcome walk_stack(struct locations *locations, const struct thread_
     struct walk walk = {locations, code, machine_of(copy), .is_full = copy->is_full};
     /* So that rules that never read the stack, and signal frames in a ring, come to an end. */
     const size_t most = (size_t)min_u64(copy->bytes.length / 4 + 4, WALK_DEPTH_MAX);
-    enum unwind_outcome outcome = UNWIND_GOES_ON;
+    enum unwind_outcome outcome = UNWIND_CONTINUES;
 
     stack->count = 0;
     if (!walk.machine || !(copy->known & bit(walk.machine->sp)))
         return UNWIND_OTHER_MACHINE;
     begin_walk(&walk, copy);
-    while (outcome == UNWIND_GOES_ON && stack->count < most) {
+    while (outcome == UNWIND_CONTINUES && stack->count < most) {
         stack->frames[stack->count++] = walk.location;
         outcome = step(&walk);
     }
-    return outcome == UNWIND_GOES_ON ? UNWIND_STRAY : outcome;
+    return outcome == UNWIND_CONTINUES ? UNWIND_STRAY : outcome;
 }
 
 struct location *walk_link_register(struct locations *locations, const struct thread_code *code,

@@ -37,7 +37,7 @@ struct span btf_take_part(struct cursor *header, struct cursor section, uint32_t
     const struct span part = cursor_bytes(&section, cursor_u32(header));
 
     if (section.overrun)
-        cursor_spoil(header);
+        cursor_set_error(header);
     return part;
 }
 

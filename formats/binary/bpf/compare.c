@@ -7,7 +7,7 @@ enum {
 
 struct type_comparison {
     const struct btf *local, *kernel;
-    enum btf_likeness likeness;
+    enum btf_match_rule rule;
     uint32_t steps;
 };
 
@@ -67,7 +67,7 @@ static bool has_all_parts(struct type_comparison *comparison, struct type_pair p
     return true;
 }
 
-static bool prototypes_alike(struct type_comparison *comparison, struct type_pair pair)
+static bool prototypes_compatible(struct type_comparison *comparison, struct type_pair pair)
 {
     if (pair.local->count != pair.kernel->count)
         return false;
@@ -83,7 +83,7 @@ static enum btf_kind kind_of(const struct type_comparison *comparison, const str
 {
     if (type->kind == BTF_FORWARD && is_pointed_to)
         return type->has_flag ? BTF_UNION : BTF_STRUCT;
-    if (type->kind == BTF_UNION && comparison->likeness == BTF_LIKE_FIELD)
+    if (type->kind == BTF_UNION && comparison->rule == BTF_LIKE_FIELD)
         return BTF_STRUCT;
     return btf_is_enum(type) ? BTF_ENUM : (enum btf_kind)type->kind;
 }
@@ -95,13 +95,13 @@ static bool alike(struct type_comparison *comparison, uint32_t local, uint32_t k
     struct type_pair pair = {btf_plain_type(ours, local), btf_plain_type(theirs, kernel),
                              outer.depth + 1, outer.is_pointed_to};
     const enum btf_kind kind = kind_of(comparison, pair.local, pair.is_pointed_to);
-    const bool is_whole = comparison->likeness == BTF_LIKE_WHOLE;
-    const bool is_field = comparison->likeness == BTF_LIKE_FIELD;
+    const bool is_whole = comparison->rule == BTF_LIKE_WHOLE;
+    const bool is_field = comparison->rule == BTF_LIKE_FIELD;
     const bool same_size = pair.local->size_or_type == pair.kernel->size_or_type;
-    const bool named_alike = same_name(btf_name(ours, pair.local), btf_name(theirs, pair.kernel));
+    const bool names_match = same_name(btf_name(ours, pair.local), btf_name(theirs, pair.kernel));
 
     if (pair.depth > BTF_DEPTH_MAX || ++comparison->steps >= STEPS_MAX ||
-        kind != kind_of(comparison, pair.kernel, pair.is_pointed_to) || (is_whole && !named_alike))
+        kind != kind_of(comparison, pair.kernel, pair.is_pointed_to) || (is_whole && !names_match))
         return false;
     switch (kind) {
     case BTF_POINTER:
@@ -114,13 +114,13 @@ static bool alike(struct type_comparison *comparison, uint32_t local, uint32_t k
                alike(comparison, btf_array_element(ours, pair.local),
                      btf_array_element(theirs, pair.kernel), pair);
     case BTF_PROTOTYPE:
-        return prototypes_alike(comparison, pair);
+        return prototypes_compatible(comparison, pair);
     case BTF_INTEGER:
         return !is_whole ||
                (same_size && btf_is_signed(ours, pair.local) == btf_is_signed(theirs, pair.kernel));
     case BTF_ENUM:
         if (is_field)
-            return named_alike || pair.local->name == 0 || pair.kernel->name == 0;
+            return names_match || pair.local->name == 0 || pair.kernel->name == 0;
         return !is_whole || (same_size && has_all_parts(comparison, pair));
     case BTF_STRUCT:
     case BTF_UNION:
@@ -131,10 +131,10 @@ static bool alike(struct type_comparison *comparison, uint32_t local, uint32_t k
 }
 /* NOLINTEND(misc-no-recursion) */
 
-bool btf_alike(const struct btf *local, uint32_t local_id, const struct btf *kernel,
-               uint32_t kernel_id, enum btf_likeness likeness)
+bool btf_compatible(const struct btf *local, uint32_t local_id, const struct btf *kernel,
+                    uint32_t kernel_id, enum btf_match_rule rule)
 {
-    struct type_comparison comparison = {local, kernel, likeness, 0};
+    struct type_comparison comparison = {local, kernel, rule, 0};
 
     return alike(&comparison, local_id, kernel_id, (struct type_pair){0});
 }

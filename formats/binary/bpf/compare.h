@@ -4,7 +4,7 @@
 
 #include "formats/binary/bpf/btf.h"
 
-enum btf_likeness {
+enum btf_match_rule {
     BTF_LIKE_FIELD, /* one can be read in place of the other; any two pointers can */
     BTF_LIKE_SHAPE, /* the same kinds, also through pointers and parameters */
     BTF_LIKE_WHOLE, /* also the same names, integers, and every member and enumerator of `local` */
@@ -13,7 +13,7 @@ enum btf_likeness {
 /* Without a suffix such as ___old, which lets an object declare several forms of one type. */
 struct span btf_without_flavour(struct span name);
 
-bool btf_alike(const struct btf *local, uint32_t local_id, const struct btf *kernel,
-               uint32_t kernel_id, enum btf_likeness likeness);
+bool btf_compatible(const struct btf *local, uint32_t local_id, const struct btf *kernel,
+                    uint32_t kernel_id, enum btf_match_rule rule);
 
 #endif

@@ -122,7 +122,7 @@ static const struct btf_reference *candidates_for(struct core *core, uint32_t lo
 }
 
 /* BTF has done so since Linux 6.0, whose own enums include wide and negative ones. */
-static bool tells_signs_of_enums(const struct btf *btf)
+static bool has_signed_enums(const struct btf *btf)
 {
     const struct btf *kernel = btf->base ? btf->base : btf;
 
@@ -147,7 +147,7 @@ static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span n
             continue;
         *value = enumerator.value;
         if (type->kind == BTF_ENUM && !type->has_flag && *value > UINT32_MAX &&
-            tells_signs_of_enums(kernel))
+            has_signed_enums(kernel))
             *value &= UINT32_MAX;
         return true;
     }
@@ -176,8 +176,8 @@ static bool ask(const struct core_query *query, struct btf_reference candidate,
     if (kind == CORE_TYPE_SIZE && !btf_size_of(candidate.btf, candidate.id, &size))
         return false;
     answer->value = kind == CORE_TYPE_SIZE ? size : kind == CORE_TYPE_KERNEL_ID ? candidate.id : 1;
-    return btf_alike(core->local, query->relocation->type, candidate.btf, candidate.id,
-                     kind == CORE_TYPE_MATCHES ? BTF_LIKE_WHOLE : BTF_LIKE_SHAPE);
+    return btf_compatible(core->local, query->relocation->type, candidate.btf, candidate.id,
+                          kind == CORE_TYPE_MATCHES ? BTF_LIKE_WHOLE : BTF_LIKE_SHAPE);
 }
 
 /* Returns a problem, or NULL. */

@@ -112,7 +112,7 @@ bool core_path_follow(const struct core_path *path, const struct btf *local,
         if (step->name.length == 0 ? !btf_enter_array(type.btf, field, step->index)
                                    : !btf_enter_member(type.btf, field, step->name))
             return false;
-        if (!btf_alike(local, step->type, type.btf, field->type, BTF_LIKE_FIELD))
+        if (!btf_compatible(local, step->type, type.btf, field->type, BTF_LIKE_FIELD))
             return false;
     }
     return true;

@@ -37,7 +37,7 @@ uint64_t cfi_take_signed(struct cursor *cursor)
         if (byte < 0x80)
             return shift + 7 < 64 ? sign_extend(value, shift + 7) : value;
     }
-    cursor_spoil(cursor);
+    cursor_set_error(cursor);
     return 0;
 }
 
@@ -49,7 +49,7 @@ static uint64_t take_encoded(struct cursor *cursor, size_t word_size, unsigned e
     if (width == POINTER_VARINT)
         return is_signed ? cfi_take_signed(cursor) : cursor_varint(cursor);
     if (width > POINTER_64) {
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
         return 0;
     }
 
@@ -68,7 +68,7 @@ uint64_t cfi_take_address(struct cursor *cursor, const struct cfi_section *secti
     if ((encoding & ~POINTER_FORMAT) == POINTER_RELATIVE)
         value += section->address + here;
     else if (encoding & ~POINTER_FORMAT)
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     return section->word_size == 4 ? (uint32_t)value : value;
 }
 

@@ -95,7 +95,7 @@ static struct cfi_rule take_rule(struct cfi_program *program, unsigned opcode, u
         return take_expression(program, CFI_IS_EXPRESSION);
     default:
         if (opcode != CFA_SAME_VALUE)
-            cursor_spoil(&program->code);
+            cursor_set_error(&program->code);
         return (struct cfi_rule){.kind = CFI_SAME};
     }
 }
@@ -129,7 +129,7 @@ static void set_cfa(struct cfi_program *program, unsigned opcode)
 static void move_state(struct cfi_program *program, bool remembers)
 {
     if (program->state_count == (remembers ? STATES_MAX : 0))
-        cursor_spoil(&program->code);
+        cursor_set_error(&program->code);
     else if (remembers)
         program->states[program->state_count++] = *program->row;
     else

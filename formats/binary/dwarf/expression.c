@@ -60,7 +60,7 @@ struct evaluation {
 static void push(struct evaluation *state, uint64_t value)
 {
     if (state->depth == STACK_SIZE)
-        cursor_spoil(&state->code);
+        cursor_set_error(&state->code);
     else
         state->stack[state->depth++] = state->memory->word_size == 4 ? (uint32_t)value : value;
 }
@@ -69,7 +69,7 @@ static uint64_t pick(struct evaluation *state, size_t place)
 {
     if (place < state->depth)
         return state->stack[state->depth - 1 - place];
-    cursor_spoil(&state->code);
+    cursor_set_error(&state->code);
     return 0;
 }
 
@@ -96,7 +96,7 @@ static void push_memory(struct evaluation *state, size_t size)
     if (size == 1 || size == 2 || size == 4 || size == 8)
         state->status = memory_value(state->memory, pop(state), size, &value);
     else
-        cursor_spoil(&state->code);
+        cursor_set_error(&state->code);
     push(state, value);
 }
 
@@ -142,7 +142,7 @@ static uint64_t combine(struct evaluation *state, unsigned opcode, uint64_t a, u
     case OP_LE:
         return ((a ^ sign) > (b ^ sign)) == (opcode == OP_GT);
     default:
-        cursor_spoil(&state->code);
+        cursor_set_error(&state->code);
         return 0;
     }
 }

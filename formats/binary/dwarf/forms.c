@@ -145,7 +145,7 @@ struct dwarf_value dwarf_take_value(struct cursor *cursor, struct span section, 
     } else if (storage >= STORED_AS_BLOCK_1) {
         cursor_skip(cursor, cursor_sized(cursor, (size_t)1 << (storage - STORED_AS_BLOCK_1)));
     } else {
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     }
     return value;
 }

@@ -102,7 +102,7 @@ static void add_row(struct line_machine *machine)
         const struct line_row last = *array_last(&lines->rows);
 
         if (last.address > row.address)
-            cursor_spoil(&machine->program);
+            cursor_set_error(&machine->program);
         if (last.address == row.address)
             *array_last(&lines->rows) = row;
         if (last.address >= row.address || (last.file == row.file && last.line == row.line))
@@ -139,7 +139,7 @@ static void run_extended(struct line_machine *machine)
     if (opcode == LINE_END_SEQUENCE) {
         end_sequence(machine);
     } else if (opcode == LINE_SET_ADDRESS && size != 4 && size != 8) {
-        cursor_spoil(&machine->program);
+        cursor_set_error(&machine->program);
     } else if (opcode == LINE_SET_ADDRESS) {
         const uint64_t address = cursor_sized(&operands, size);
 

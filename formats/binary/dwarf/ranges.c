@@ -78,7 +78,7 @@ static bool take_version_5_range(struct range_reader *reader)
     const bool is_index = kind < RANGE_OFFSET_PAIR;
 
     if (kind > RANGE_START_LENGTH)
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     if (kind == RANGE_END_OF_LIST || cursor->overrun)
         return false;
 

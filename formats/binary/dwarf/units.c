@@ -50,7 +50,7 @@ struct cursor dwarf_take_unit(struct cursor *cursor, struct dwarf_encoding *enco
 
     encoding->version = cursor_u16(&body);
     if (encoding->version < 2 || encoding->version > 5)
-        cursor_spoil(&body);
+        cursor_set_error(&body);
     return body;
 }
 

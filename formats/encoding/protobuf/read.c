@@ -14,9 +14,9 @@ static ALWAYS_INLINE bool next_head(struct cursor *message, struct protobuf_fiel
     else if (wire == PROTOBUF_FIXED64 || wire == PROTOBUF_FIXED32)
         field->value = cursor_sized(message, wire == PROTOBUF_FIXED64 ? 8 : 4);
     else
-        cursor_spoil(message);
+        cursor_set_error(message);
     if (field->number == 0 || key > UINT32_MAX)
-        cursor_spoil(message);
+        cursor_set_error(message);
     return !message->overrun;
 }
 

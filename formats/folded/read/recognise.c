@@ -11,7 +11,7 @@ enum {
 
 struct folded_line_counts {
     size_t stacks, with_callees, with_two_counts, others;
-    bool tells_of_failure;
+    bool is_failure_line;
 };
 
 static struct folded_line_counts count_lines(struct input *in, size_t size)
@@ -25,7 +25,7 @@ static struct folded_line_counts count_lines(struct input *in, size_t size)
     for (struct span line;
          lines_next(&lines, &line) && !(lines.unfinished && bytes.length == size);) {
         line = span_trim(line);
-        counts.tells_of_failure |= span_ends_with(line, FOLDED_FAILURE_LINE);
+        counts.is_failure_line |= span_ends_with(line, FOLDED_FAILURE_LINE);
         if (line.length == 0 || line.data[0] == '#')
             continue;
         if (!folded_take_count(&line, &count)) {
@@ -50,7 +50,7 @@ unsigned folded_recognise(struct input *in)
 
     if (counts.stacks + counts.others == 0)
         counts = count_lines(in, LONG_SNIFF_SIZE);
-    if (counts.tells_of_failure && counts.others == 0)
+    if (counts.is_failure_line && counts.others == 0)
         return 1;
     if (counts.with_callees == 0 || counts.others > counts.stacks)
         return 0;

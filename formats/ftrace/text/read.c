@@ -20,7 +20,7 @@ struct text_reading {
     struct writer *writer;
     struct text_source source;
     struct text_survey survey;
-    struct text_window window;
+    struct text_queue queue;
     struct text_records records;
     struct text_callers *callers; /* that the next "=>" line adds to, or NULL */
     bool callers_are_user;
@@ -38,21 +38,21 @@ static void add_finding(struct text_reading *reading, const struct finding_kind 
 
 static ALWAYS_INLINE void write_oldest(struct text_reading *reading)
 {
-    text_records_write(&reading->records, text_window_at(&reading->window, 0));
-    text_window_pop(&reading->window);
+    text_records_write(&reading->records, text_queue_at(&reading->queue, 0));
+    text_queue_pop(&reading->queue);
 }
 
 static ALWAYS_INLINE struct text_record *hold(struct text_reading *reading,
                                               const struct ftrace_line *line)
 {
-    struct text_window *window = &reading->window;
+    struct text_queue *queue = &reading->queue;
 
-    if (window->count == WINDOW_SIZE)
+    if (queue->count == TEXT_QUEUE_SIZE)
         write_oldest(reading);
 
-    struct text_record *record = text_window_push(window, line, reading->source.lines.number);
+    struct text_record *record = text_queue_push(queue, line, reading->source.lines.number);
 
-    if (UNLIKELY(record != text_window_at(window, window->count - 1)))
+    if (UNLIKELY(record != text_queue_at(queue, queue->count - 1)))
         add_finding(reading, &UNSORTED_LINES, 1);
     return record;
 }
@@ -90,7 +90,7 @@ static void add_raw_callers(struct text_reading *reading, struct span bytes)
 /* A stack belongs to the record before it on its CPU. Without one, it is an event of its own. */
 static void begin_stack(struct text_reading *reading, const struct ftrace_line *line, bool is_user)
 {
-    struct text_record *owner = text_window_last_on(&reading->window, line->cpu);
+    struct text_record *owner = text_queue_last_on(&reading->queue, line->cpu);
     struct span rest = span_after(line->body, span_find(line->body, "caller=ARRAY["));
 
     if (!owner || owner->line.kind != LINE_EVENT || owner->line.tid != line->tid ||
@@ -98,7 +98,7 @@ static void begin_stack(struct text_reading *reading, const struct ftrace_line *
         const char *name = is_user ? "user_stack:" : "kernel_stack:";
         struct ftrace_line alone = *line;
 
-        if (reading->window.count == WINDOW_SIZE)
+        if (reading->queue.count == TEXT_QUEUE_SIZE)
             write_oldest(reading);
         output_clear(&reading->records.name);
         output_span(&reading->records.name, line->comm);
@@ -138,7 +138,7 @@ static ALWAYS_INLINE void take_record(struct text_reading *reading, const struct
 
 static void end_recording(struct text_reading *reading)
 {
-    while (reading->window.count > 0)
+    while (reading->queue.count > 0)
         write_oldest(reading);
     text_losses_advance(&reading->survey.losses, reading->source.lines.number + 1, reading->writer);
     text_records_finish(&reading->records);
@@ -230,7 +230,7 @@ static void read_text(struct input *in, struct writer *writer, const struct read
     text_records_begin(&reading.records, writer, &reading.survey, 0);
     read_lines(&reading);
     end_recording(&reading);
-    text_window_free(&reading.window);
+    text_queue_free(&reading.queue);
     text_survey_free(&reading.survey);
     lines_close(&reading.source.lines);
     if (reading.records.recording == 0 && !reading.has_records &&

@@ -5,8 +5,8 @@
 #include "common/source/stack_table.h"
 #include "common/source/threads.h"
 #include "formats/ftrace/text/calls.h"
+#include "formats/ftrace/text/queue.h"
 #include "formats/ftrace/text/survey.h"
-#include "formats/ftrace/text/window.h"
 #include "formats/linux/tracepoint/printed_fields.h"
 
 struct text_records {

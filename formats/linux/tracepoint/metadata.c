@@ -7,13 +7,13 @@ struct dat_start dat_take_start(struct cursor *cursor)
     struct dat_start start;
 
     if (!span_is(cursor_bytes(cursor, strlen(DAT_MAGIC)), DAT_MAGIC))
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     start.version = cursor_string(cursor);
 
     const uint8_t order = cursor_u8(cursor);
 
     if (order > 1)
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     cursor->big_endian = order == 1;
     start.long_size = cursor_u8(cursor);
     start.page_size = cursor_u32(cursor);
@@ -28,7 +28,7 @@ static struct span take_file(struct cursor *cursor)
 static struct span take_named_file(struct cursor *cursor, const char *name)
 {
     if (!span_is(cursor_string(cursor), name))
-        cursor_spoil(cursor);
+        cursor_set_error(cursor);
     return take_file(cursor);
 }
 

@@ -18,7 +18,7 @@ static void read_event_ids(struct perf_file *file, struct cursor *body)
         const uint64_t id = cursor_u64(body);
 
         if (index >= events->list.count)
-            cursor_spoil(body);
+            cursor_set_error(body);
         if (!body->overrun)
             perf_events_add_id(events, (uint32_t)index, id);
     }

@@ -13,7 +13,7 @@ enum {
 
 struct line_counts {
     size_t heads, times, tids, events; /* of the lines that can only be perf's */
-    size_t vague, vague_tids;          /* lines such as "perf 100", which open samples or do not */
+    size_t ambiguous, ambiguous_tids;  /* lines such as "perf 100", which open samples or do not */
     size_t frames, aligned_frames, modules;
     size_t tracepoints, tracepoint_ips;
     size_t cpus, unpadded_cpus, name_changes; /* of those heads; a name is known by its hash */
@@ -105,8 +105,8 @@ static void count_head(struct line_counts *counts, struct span line, struct scri
     counts->stray_frames += counts->awaits_frames && !head->has_time && ip.length > 0;
     counts->awaits_frames = head->has_time && ip.length == 0;
     if (!is_certain(head, ip.length > 0 && !is_indented_frame(line))) {
-        counts->vague++;
-        counts->vague_tids += head->has_tid;
+        counts->ambiguous++;
+        counts->ambiguous_tids += head->has_tid;
         return;
     }
     counts->heads++;
@@ -166,7 +166,7 @@ static struct line_counts count_lines(struct input *start, const struct script_m
     bool follows_margin = false; /* in a paragraph whose first line is not indented */
     struct span line;
 
-    while (counts.heads + counts.vague + counts.foreign < HEADS_MAX &&
+    while (counts.heads + counts.ambiguous + counts.foreign < HEADS_MAX &&
            script_next_line(&lines, margin, &line) && (!lines.unfinished || counts.heads == 0)) {
         if (span_trim(line).length == 0) {
             follows_margin = false;
@@ -191,12 +191,12 @@ static bool is_most(size_t part, size_t whole)
 static bool is_recognised(const struct line_counts *counts)
 {
     if (counts->heads > 0)
-        return counts->heads + counts->frames > counts->vague + counts->foreign &&
+        return counts->heads + counts->frames > counts->ambiguous + counts->foreign &&
                (counts->times > 0 || !counts->has_maps);
     if (counts->frames > 0)
         return counts->aligned_frames == counts->frames && !counts->has_maps &&
-               counts->frames >= counts->vague + counts->foreign;
-    return counts->has_header && counts->vague + counts->foreign == 0;
+               counts->frames >= counts->ambiguous + counts->foreign;
+    return counts->has_header && counts->ambiguous + counts->foreign == 0;
 }
 
 struct script_start script_examine(struct input *in)
@@ -207,8 +207,8 @@ struct script_start script_examine(struct input *in)
     input_seek(start, 0);
 
     const struct line_counts counts = count_lines(start, &margin);
-    const size_t heads = counts.heads > 0 ? counts.heads : counts.vague;
-    const size_t tids = counts.heads > 0 ? counts.tids : counts.vague_tids;
+    const size_t heads = counts.heads > 0 ? counts.heads : counts.ambiguous;
+    const size_t tids = counts.heads > 0 ? counts.tids : counts.ambiguous_tids;
     const bool is_guess = heads + counts.frames == 0;
     const bool has_tids = tids > 0 && tids >= heads - heads / 10;
 

@@ -42,7 +42,7 @@ static const struct compact_layout {
 };
 
 struct bundle_column {
-    struct window window;
+    struct read_cache cache;
     struct store_range left;
 };
 
@@ -78,11 +78,11 @@ static void advance_plain(struct bundle_reader *reader)
     struct bundle_column *plain = &reader->plain;
     struct stored_field field;
 
-    while (window_next(&plain->window, &plain->left, &field) == FIELD_STEP_WHOLE) {
+    while (read_cache_next(&plain->cache, &plain->left, &field) == FIELD_STEP_WHOLE) {
         if (field.number != BUNDLE_EVENT)
             continue;
         reader->envelope_address = field.body.at;
-        if (perfetto_open_envelope(&plain->window, field.body, &reader->envelope)) {
+        if (perfetto_open_envelope(&plain->cache, field.body, &reader->envelope)) {
             reader->times[LIST_PLAIN] = reader->envelope.time;
             return;
         }
@@ -144,7 +144,7 @@ static void advance_compact(struct bundle_reader *reader, enum event_list list)
                 return;
             }
         }
-    } else if (window_varint(&times->window, &times->left, &delta) &&
+    } else if (read_cache_varint(&times->cache, &times->left, &delta) &&
                reader->times[list] + delta <= TIME_MAX) {
         reader->times[list] += delta;
     } else {
@@ -168,14 +168,14 @@ static void write_compact(struct bundle_reader *reader, enum event_list list)
         struct protobuf_field *field = &event.fields[layout->values[i].field];
 
         field->number = layout->values[i].field;
-        if (!window_varint(&column->window, &column->left, &field->value) ||
+        if (!read_cache_varint(&column->cache, &column->left, &field->value) ||
             comm->value >= reader->comms.count) {
             abandon_list(reader, list, column->left.at);
             return;
         }
     }
     if (list == LIST_WAKING && range_size(flags->left) > 0 &&
-        window_varint(&flags->window, &flags->left, &bits))
+        read_cache_varint(&flags->cache, &flags->left, &bits))
         event.context = context_of_common_flags(bits);
     comm->wire = PROTOBUF_COUNTED;
     comm->bytes = names_text(&reader->context->comms, reader->comms.items[comm->value]);
@@ -186,21 +186,21 @@ static void write_compact(struct bundle_reader *reader, enum event_list list)
 /* A column must be packed, and in one piece, as every known producer writes it. */
 static bool find_columns(struct bundle_reader *reader, struct store_range compact)
 {
-    struct window *window = &reader->plain.window;
+    struct read_cache *cache = &reader->plain.cache;
     struct stored_field field;
     enum field_step step;
     struct span name;
 
     for (size_t i = 0; i < COMPACT_FIELDS; i++)
         reader->columns[i].left = (struct store_range){compact.at, compact.at};
-    while ((step = window_next(window, &compact, &field)) == FIELD_STEP_WHOLE) {
+    while ((step = read_cache_next(cache, &compact, &field)) == FIELD_STEP_WHOLE) {
         if (field.number >= COMPACT_FIELDS)
             continue;
-        if (field.wire != PROTOBUF_COUNTED || reader->columns[field.number].window.store)
+        if (field.wire != PROTOBUF_COUNTED || reader->columns[field.number].cache.store)
             return false;
         if (field.number != COMPACT_NAME)
-            reader->columns[field.number] = column_over(window->store, field.body, COLUMN_REACH);
-        else if (window_message(window, field.body, &name))
+            reader->columns[field.number] = column_over(cache->store, field.body, COLUMN_REACH);
+        else if (read_cache_message(cache, field.body, &name))
             array_push(&reader->comms, names_intern(&reader->context->comms, name));
         else
             return false;
@@ -260,9 +260,9 @@ void bundle_reader_close(struct bundle_reader *reader)
 {
     if (reader->lacks_switches)
         ftrace_events_lose(reader->context->events, reader->cpu);
-    window_free(&reader->plain.window);
+    read_cache_free(&reader->plain.cache);
     for (size_t i = 0; i < COMPACT_FIELDS; i++)
-        window_free(&reader->columns[i].window);
+        read_cache_free(&reader->columns[i].cache);
     array_free(&reader->comms);
     free(reader);
 }

@@ -36,14 +36,14 @@ struct bundle_summary {
     bool has_wakeups; /* if already true, the events are not searched */
 };
 
-bool perfetto_open_envelope(struct window *window, struct store_range event,
+bool perfetto_open_envelope(struct read_cache *cache, struct store_range event,
                             struct event_envelope *envelope)
 {
     struct protobuf_field field;
     struct span bytes;
 
     *envelope = (struct event_envelope){.time = NO_TIME};
-    if (!window_message(window, event, &bytes))
+    if (!read_cache_message(cache, event, &bytes))
         return false;
 
     struct cursor cursor = cursor_over(bytes, false);
@@ -63,17 +63,17 @@ bool perfetto_open_envelope(struct window *window, struct store_range event,
     return !cursor.overrun && envelope->kind > FTRACE_EVENT_PID && envelope->time <= TIME_MAX;
 }
 
-static uint64_t compact_start(struct bundle_summary *summary, struct window *window)
+static uint64_t compact_start(struct bundle_summary *summary, struct read_cache *cache)
 {
     struct store_range compact = summary->bundle.compact;
     struct stored_field field;
     uint64_t start = NO_TIME, time;
     enum field_step step;
 
-    while ((step = window_next(window, &compact, &field)) == FIELD_STEP_WHOLE)
+    while ((step = read_cache_next(cache, &compact, &field)) == FIELD_STEP_WHOLE)
         if ((field.number == COMPACT_SWITCH_TIME || field.number == COMPACT_WAKING_TIME) &&
             field.value > 0) {
-            start = min_u64(start, window_varint(window, &field.body, &time) ? time : 0);
+            start = min_u64(start, read_cache_varint(cache, &field.body, &time) ? time : 0);
             summary->has_wakeups |= field.number == COMPACT_WAKING_TIME;
         }
     /* Malformed data is reported later, by the bundle's reader. */
@@ -86,7 +86,7 @@ static void note_kind(struct bundle_summary *summary, uint32_t kind)
     summary->has_schedule |= kind == KIND_SWITCH || summary->has_wakeups;
 }
 
-static enum field_step summarise_bundle(struct bundle_summary *summary, struct window *window,
+static enum field_step summarise_bundle(struct bundle_summary *summary, struct read_cache *cache,
                                         struct store_range message)
 {
     struct bundle *bundle = &summary->bundle;
@@ -97,11 +97,11 @@ static enum field_step summarise_bundle(struct bundle_summary *summary, struct w
     enum field_step step;
 
     bundle->fields = message;
-    while ((step = window_next(window, &message, &field)) == FIELD_STEP_WHOLE) {
+    while ((step = read_cache_next(cache, &message, &field)) == FIELD_STEP_WHOLE) {
         if (field.number == BUNDLE_EVENT) {
             has_events = true;
             if ((first == NO_TIME || !summary->has_wakeups) &&
-                perfetto_open_envelope(window, field.body, &envelope)) {
+                perfetto_open_envelope(cache, field.body, &envelope)) {
                 first = first == NO_TIME ? envelope.time : first;
                 note_kind(summary, envelope.kind);
             }
@@ -114,7 +114,7 @@ static enum field_step summarise_bundle(struct bundle_summary *summary, struct w
         }
     }
     bundle->fields.end = message.at;
-    bundle->start = compact_start(summary, window);
+    bundle->start = compact_start(summary, cache);
     summary->has_schedule |= bundle->start != NO_TIME;
     bundle->start = min_u64(bundle->start, first);
     if (has_events && bundle->start == NO_TIME)
@@ -220,20 +220,20 @@ static void note_clock(struct bundles *bundles, const struct stored_field *numbe
 }
 
 void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
-                 struct sequence_origin origin, struct window *window, struct store_range message,
-                 bool cut)
+                 struct sequence_origin origin, struct read_cache *cache,
+                 struct store_range message, bool cut)
 {
     const uint32_t place = place_of_sequence(bundles, origin);
     struct bundle_sequence *sequence = &bundles->sequences.items[place];
     struct bundle_summary summary = {.has_schedule = sequence->has_schedule,
                                      .has_wakeups = sequence->has_wakeups};
     struct bundle *bundle = &summary.bundle;
-    const bool broken = summarise_bundle(&summary, window, message) != FIELD_STEP_END || cut;
+    const bool broken = summarise_bundle(&summary, cache, message) != FIELD_STEP_END || cut;
 
     if (broken && !cut)
-        store_report(window->store, &FINDING_GARBLED_RECORDS, "in a bundle", bundle->fields.end);
+        store_report(cache->store, &FINDING_GARBLED_RECORDS, "in a bundle", bundle->fields.end);
     if (summary.numbers[BUNDLE_CPU].value >= PERFETTO_CPU_LIMIT) {
-        store_report(window->store, &IMPOSSIBLE_CPUS, "one", message.at);
+        store_report(cache->store, &IMPOSSIBLE_CPUS, "one", message.at);
         recording->losses++;
         return;
     }
@@ -243,7 +243,7 @@ void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
     }
     bundle->cpu = (uint32_t)summary.numbers[BUNDLE_CPU].value;
     bundle->symbol_scope = origin.symbol_scope;
-    bundle->series = place_of_series(bundles, window->store, place, bundle->cpu);
+    bundle->series = place_of_series(bundles, cache->store, place, bundle->cpu);
     sequence->has_schedule = summary.has_schedule;
     sequence->has_wakeups = summary.has_wakeups;
 
@@ -251,7 +251,7 @@ void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
     const bool flagged = summary.numbers[BUNDLE_LOST_EVENTS].value || summary.has_error;
 
     if (flagged)
-        store_report(window->store, &LOSSES, "one", message.at);
+        store_report(cache->store, &LOSSES, "one", message.at);
     bundle->lacks_compact = broken && bundles->has_compact && range_size(bundle->compact) == 0;
     if (flagged || bundle->lacks_compact || series->losses != recording->losses)
         mark_loss(bundles, series);
@@ -259,7 +259,7 @@ void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
     note_clock(bundles, summary.numbers);
     note_previous_end(bundles, series, &summary);
     if (bundle->start != NO_TIME) {
-        store_count(window->store, LIMIT_BUNDLES, 1);
+        store_count(cache->store, LIMIT_BUNDLES, 1);
         append(bundles, bundle);
     }
     if (broken)

@@ -102,13 +102,13 @@ struct event_envelope {
 };
 
 /* False if it is malformed, or lacks a time or a kind. */
-bool perfetto_open_envelope(struct window *window, struct store_range event,
+bool perfetto_open_envelope(struct read_cache *cache, struct store_range event,
                             struct event_envelope *envelope);
 
 /* `cut` says that the file ends in the bundle; its whole events are kept. */
 void bundles_add(struct bundles *bundles, struct perfetto_recording *recording,
-                 struct sequence_origin origin, struct window *window, struct store_range message,
-                 bool cut);
+                 struct sequence_origin origin, struct read_cache *cache,
+                 struct store_range message, bool cut);
 /* Takes an FtraceStats. False if it is malformed. */
 bool bundles_add_stats(struct bundles *bundles, struct span message);
 /* How many events the kernel says that it lost on a CPU. */

@@ -27,7 +27,7 @@ static bool next_reading(struct cursor *snapshot, uint32_t *id, struct clock *cl
         if (field.number != SNAPSHOT_CLOCK)
             continue;
         if (!protobuf_gather(field.bytes, fields, READING_FIELDS)) {
-            cursor_spoil(snapshot);
+            cursor_set_error(snapshot);
             return false;
         }
         *id = (uint32_t)fields[READING_CLOCK_ID].value;

@@ -33,16 +33,16 @@ static _Noreturn void refuse_ratio(const struct store *store)
          store->in->name, UNPACKED_RATIO);
 }
 
-bool perfetto_unpack_zlib(struct window *window, struct store_range packed,
+bool perfetto_unpack_zlib(struct read_cache *cache, struct store_range packed,
                           struct store_range *unpacked)
 {
-    struct store *store = window->store;
+    struct store *store = cache->store;
     const uint64_t limit = min_u64(room_left(store), ZLIB_PACKET_MAX);
     enum inflate_result result = INFLATE_TOO_LARGE;
 
     output_clear(&store->inflated);
     if (range_size(packed) <= ZLIB_PACKET_MAX)
-        result = inflate_zlib(window_view(window, packed.at, (size_t)range_size(packed)), limit,
+        result = inflate_zlib(read_cache_view(cache, packed.at, (size_t)range_size(packed)), limit,
                               &store->inflated);
     if (result == INFLATE_TOO_LARGE && limit < ZLIB_PACKET_MAX)
         refuse_ratio(store);
@@ -57,12 +57,12 @@ bool perfetto_unpack_zlib(struct window *window, struct store_range packed,
     return result == INFLATE_OK;
 }
 
-static void copy_range(struct window *window, struct store_range range, struct output *out)
+static void copy_range(struct read_cache *cache, struct store_range range, struct output *out)
 {
     while (range.at < range.end) {
         const size_t size = (size_t)min_u64(range_size(range), PIECE_SIZE);
 
-        output_span(out, window_view(window, range.at, size));
+        output_span(out, read_cache_view(cache, range.at, size));
         range.at += size;
     }
 }
@@ -92,17 +92,17 @@ static int run_zstd(struct store *store, struct output *packed)
     return child_wait(child);
 }
 
-bool perfetto_unpack_zstd(struct window *window, const struct store_range *frames, size_t count,
+bool perfetto_unpack_zstd(struct read_cache *cache, const struct store_range *frames, size_t count,
                           struct store_range *unpacked)
 {
     struct output joined = scratch_open();
 
     for (size_t i = 0; i < count; i++)
-        copy_range(window, frames[i], &joined);
-    unpacked->at = store_end(window->store);
+        copy_range(cache, frames[i], &joined);
+    unpacked->at = store_end(cache->store);
 
-    const int status = run_zstd(window->store, &joined);
+    const int status = run_zstd(cache->store, &joined);
 
-    unpacked->end = store_end(window->store);
+    unpacked->end = store_end(cache->store);
     return status == 0;
 }

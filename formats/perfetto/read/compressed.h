@@ -5,10 +5,10 @@
 #include "formats/perfetto/read/store.h"
 
 /* These return false if the data is damaged. */
-bool perfetto_unpack_zlib(struct window *window, struct store_range packed,
+bool perfetto_unpack_zlib(struct read_cache *cache, struct store_range packed,
                           struct store_range *unpacked);
 /* One process serves all the frames. */
-bool perfetto_unpack_zstd(struct window *window, const struct store_range *frames, size_t count,
+bool perfetto_unpack_zstd(struct read_cache *cache, const struct store_range *frames, size_t count,
                           struct store_range *unpacked);
 
 #endif

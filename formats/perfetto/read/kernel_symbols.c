@@ -8,21 +8,21 @@ enum {
     STRING_TEXT = 2,
 };
 
-bool kernel_symbols_add(struct kernel_symbols *symbols, uint32_t scope, struct window *window,
+bool kernel_symbols_add(struct kernel_symbols *symbols, uint32_t scope, struct read_cache *cache,
                         struct store_range interned)
 {
     struct protobuf_field fields[STRING_TEXT + 1];
     struct stored_field field;
     struct span bytes;
 
-    while (window_next(window, &interned, &field) == FIELD_STEP_WHOLE) {
+    while (read_cache_next(cache, &interned, &field) == FIELD_STEP_WHOLE) {
         if (field.number != INTERNED_KERNEL_SYMBOL)
             continue;
-        if (!window_message(window, field.body, &bytes) ||
+        if (!read_cache_message(cache, field.body, &bytes) ||
             !protobuf_gather(bytes, fields, COUNT_OF(fields)) ||
             fields[STRING_INDEX].value > UINT32_MAX)
             return false;
-        store_count(window->store, LIMIT_DEFINITIONS, 1);
+        store_count(cache->store, LIMIT_DEFINITIONS, 1);
         map_put(&symbols->ids, pair_key(scope, (uint32_t)fields[STRING_INDEX].value),
                 names_intern(&symbols->names, fields[STRING_TEXT].bytes));
     }

@@ -17,7 +17,7 @@ struct kernel_symbols {
  * Takes an InternedData. A scope is a number for one sequence, until it is cleared or loses
  * packets. False if the data is malformed.
  */
-bool kernel_symbols_add(struct kernel_symbols *symbols, uint32_t scope, struct window *window,
+bool kernel_symbols_add(struct kernel_symbols *symbols, uint32_t scope, struct read_cache *cache,
                         struct store_range interned);
 /* Empty if unknown. */
 struct span kernel_symbols_name(const struct kernel_symbols *symbols, uint32_t scope,

@@ -44,7 +44,7 @@ struct sequence {
 
 struct packet_scan {
     struct perfetto_trace *trace;
-    struct window window;
+    struct read_cache cache;
     struct perfetto_machine *machine; /* of the packet being taken */
     struct map machine_places;
     uint32_t bundle_sequence; /* that of the last bundle */
@@ -115,7 +115,7 @@ static void read_packet(struct packet_scan *scan, struct store_range message, st
     struct stored_field field;
     enum field_step step;
 
-    while ((step = window_next(&scan->window, &message, &field)) == FIELD_STEP_WHOLE)
+    while ((step = read_cache_next(&scan->cache, &message, &field)) == FIELD_STEP_WHOLE)
         note_field(packet, &field);
     if (step == FIELD_STEP_END)
         return;
@@ -137,7 +137,7 @@ static bool next_packet(struct packet_scan *scan, struct store_range *packets,
 
     *packet = (struct packet){.address = packets->at};
 
-    const enum field_step step = window_next(&scan->window, packets, &field);
+    const enum field_step step = read_cache_next(&scan->cache, packets, &field);
     const bool is_packet = field.number == TRACE_PACKET && field.wire == PROTOBUF_COUNTED;
 
     if (step == FIELD_STEP_END)
@@ -163,7 +163,7 @@ static bool take_defaults(struct packet_scan *scan, struct sequence *sequence,
     struct protobuf_field fields[DEFAULTS_CLOCK_ID + 1], of_events[DEFAULTS_TRACK + 1];
     struct span bytes;
 
-    if (!window_message(&scan->window, message, &bytes) ||
+    if (!read_cache_message(&scan->cache, message, &bytes) ||
         !protobuf_gather(bytes, fields, COUNT_OF(fields)) ||
         !protobuf_gather(fields[DEFAULTS_TRACK_EVENT].bytes, of_events, COUNT_OF(of_events)))
         return false;
@@ -249,10 +249,10 @@ static bool take_process_tree(struct packet_scan *scan, struct store_range tree)
     struct stored_field task;
     struct span bytes;
 
-    while (window_next(&scan->window, &tree, &task) == FIELD_STEP_WHOLE) {
+    while (read_cache_next(&scan->cache, &tree, &task) == FIELD_STEP_WHOLE) {
         if (task.number != TREE_PROCESS && task.number != TREE_THREAD)
             continue;
-        if (!window_message(&scan->window, task.body, &bytes) ||
+        if (!read_cache_message(&scan->cache, task.body, &bytes) ||
             !protobuf_gather(bytes, fields, COUNT_OF(fields)))
             return false;
 
@@ -296,33 +296,33 @@ static bool take_data(struct packet_scan *scan, const struct packet *packet,
     case PACKET_FTRACE_EVENTS:
         trace->recording.closed = false;
         scan->bundle_sequence = packet->sequence;
-        bundles_add(&machine->bundles, &trace->recording, sequence->origin, &scan->window, body,
+        bundles_add(&machine->bundles, &trace->recording, sequence->origin, &scan->cache, body,
                     range_size(body) < packet->data.value);
         return kernel_symbols_add(&machine->events.symbols, sequence->origin.symbol_scope,
-                                  &scan->window, packet->interned.body);
+                                  &scan->cache, packet->interned.body);
     case PACKET_PROCESS_TREE:
         return take_process_tree(scan, body);
     case PACKET_FTRACE_STATS:
         trace->recording.closed = true;
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                bundles_add_stats(&machine->bundles, bytes);
     case PACKET_CLOCK_SNAPSHOT:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                clocks_add_snapshot(&scan->machine->clocks, packet->sequence, bytes);
     case PACKET_TRACK_DESCRIPTOR:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                counters_describe(&machine->counters, bytes);
     case PACKET_TRACK_EVENT:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                take_track_event(scan, packet, sequence, bytes);
     case PACKET_TRACE_STATS:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                recording_add_stats(&trace->recording, bytes);
     case PACKET_SERVICE_EVENT:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                recording_add_event(&trace->recording, bytes, packet->time);
     case PACKET_SYSTEM_INFO:
-        return window_message(&scan->window, body, &bytes) &&
+        return read_cache_message(&scan->cache, body, &bytes) &&
                task_state_take_system(&machine->events.states, bytes);
     /* These are about the recording, and not part of what was recorded. */
     case 0:
@@ -369,8 +369,8 @@ static void take_compressed(struct packet_scan *scan, enum packet_field method,
 {
     struct store_range unpacked;
 
-    if (method == PACKET_ZLIB ? perfetto_unpack_zlib(&scan->window, packed, &unpacked)
-                              : perfetto_unpack_zstd(&scan->window, &packed, 1, &unpacked))
+    if (method == PACKET_ZLIB ? perfetto_unpack_zlib(&scan->cache, packed, &unpacked)
+                              : perfetto_unpack_zstd(&scan->cache, &packed, 1, &unpacked))
         take_unpacked(scan, unpacked, packed.at);
     else
         report_gap(scan, &DAMAGED_COMPRESSION, "one", packed.at);
@@ -383,7 +383,7 @@ static void take_frames(struct packet_scan *scan)
     const size_t count = scan->frames.count;
     struct store_range unpacked;
 
-    if (count > 1 && perfetto_unpack_zstd(&scan->window, frames, count, &unpacked))
+    if (count > 1 && perfetto_unpack_zstd(&scan->cache, frames, count, &unpacked))
         take_unpacked(scan, unpacked, frames[0].at);
     else
         for (size_t i = 0; i < count; i++)
@@ -395,7 +395,7 @@ void perfetto_scan_packets(struct perfetto_trace *trace)
 {
     struct packet_scan scan = {
         .trace = trace,
-        .window = {.store = &trace->store, .read_ahead = SCAN_REACH, .limit = UINT64_MAX}};
+        .cache = {.store = &trace->store, .read_ahead = SCAN_REACH, .limit = UINT64_MAX}};
     struct store_range packets = {0, trace->store.in->size};
     struct packet packet;
 
@@ -413,7 +413,7 @@ void perfetto_scan_packets(struct perfetto_trace *trace)
     }
     take_frames(&scan);
     trace->recording.cut |= trace->store.in->unpacker_failed;
-    window_free(&scan.window);
+    read_cache_free(&scan.cache);
     map_free(&scan.machine_places);
     array_free(&scan.sequences);
     map_free(&scan.sequence_places);

@@ -2,7 +2,7 @@
 #include "formats/perfetto/read/read.h"
 
 #include "formats/perfetto/read/bundle_reader.h"
-#include "formats/perfetto/read/coverage.h"
+#include "formats/perfetto/read/cpu_gaps.h"
 #include "formats/perfetto/read/packets.h"
 
 enum {
@@ -64,8 +64,8 @@ static void close_bundle(struct bundle_merge *merge, struct bundle *bundle, uint
 {
     bundle_reader_close(bundle->reader);
     bundle->reader = NULL;
-    coverage_end_bundle(&merge->machine->bundles, &merge->recording, bundle, end,
-                        &merge->machine->events);
+    cpu_gaps_add_after_bundle(&merge->machine->bundles, &merge->recording, bundle, end,
+                              &merge->machine->events);
 }
 
 static void open_next(struct bundle_merge *merge)
@@ -110,7 +110,7 @@ static void write_events(struct perfetto_trace *trace, struct perfetto_machine *
 
     if (machine->id != 0) /* that time is by another machine's clock */
         merge.recording.started = 0;
-    coverage_begin(&machine->bundles, &merge.recording, &machine->events);
+    cpu_gaps_add_initial(&machine->bundles, &merge.recording, &machine->events);
     readings_sort(&machine->counters.readings);
     array_sort(&machine->bundles.list, by_cpu_and_time);
     for (size_t i = 0; i < machine->bundles.list.count; i++)

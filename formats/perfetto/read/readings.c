@@ -24,7 +24,7 @@ static void spill(struct readings *readings)
     run.end = store_end(readings->store);
     array_push(&readings->runs,
                (struct reading_run){
-                   .window = {.store = readings->store, .read_ahead = RUN_REACH, .limit = run.end},
+                   .cache = {.store = readings->store, .read_ahead = RUN_REACH, .limit = run.end},
                    .left = run});
     readings->held.count = 0;
 }
@@ -43,7 +43,7 @@ static void queue_next(struct readings *readings, size_t index)
 
     if (range_size(run->left) == 0)
         return;
-    memcpy(&run->next, window_view(&run->window, run->left.at, sizeof run->next).data,
+    memcpy(&run->next, read_cache_view(&run->cache, run->left.at, sizeof run->next).data,
            sizeof run->next);
     run->left.at += sizeof run->next;
     heap_push(&readings->order, run->next.time, index);
@@ -82,7 +82,7 @@ void readings_pop(struct readings *readings)
 void readings_free(struct readings *readings)
 {
     for (size_t i = 0; i < readings->runs.count; i++)
-        window_free(&readings->runs.items[i].window);
+        read_cache_free(&readings->runs.items[i].cache);
     array_free(&readings->runs);
     array_free(&readings->held);
     heap_free(&readings->order);

@@ -17,7 +17,7 @@ struct counter_reading {
 };
 
 struct reading_run {
-    struct window window;
+    struct read_cache cache;
     struct store_range left;
     struct counter_reading next;
 };

@@ -61,36 +61,35 @@ static size_t read_at(struct store *store, uint64_t address, uint8_t *buffer, si
     return scratch_read_at(store->scratch.fd, buffer, size, address - store->in->size);
 }
 
-struct span window_refill(struct window *window, uint64_t address, size_t size)
+struct span read_cache_refill(struct read_cache *cache, uint64_t address, size_t size)
 {
     if (size == 0)
         return (struct span){0};
 
-    const size_t wanted =
-        (size_t)max_u64(size, min_u64(window->read_ahead, window->limit - address));
-    const size_t capacity = window->bytes.capacity;
+    const size_t wanted = (size_t)max_u64(size, min_u64(cache->read_ahead, cache->limit - address));
+    const size_t capacity = cache->bytes.capacity;
 
-    array_reserve(&window->bytes, wanted);
-    store_count(window->store, LIMIT_BUFFERED, window->bytes.capacity - capacity);
-    window->base = address;
-    window->bytes.count = read_at(window->store, address, window->bytes.items, wanted);
-    if (window->bytes.count < size)
+    array_reserve(&cache->bytes, wanted);
+    store_count(cache->store, LIMIT_BUFFERED, cache->bytes.capacity - capacity);
+    cache->base = address;
+    cache->bytes.count = read_at(cache->store, address, cache->bytes.items, wanted);
+    if (cache->bytes.count < size)
         fail("%s: shrank while it was being read, at offset %" PRIu64 "; read a finished file",
-             window->store->in->name, address);
-    return span_of_bytes(window->bytes.items, size);
+             cache->store->in->name, address);
+    return span_of_bytes(cache->bytes.items, size);
 }
 
 /* The start of a range: `size` bytes, or all if it has fewer. */
-static struct cursor view_start(struct window *window, struct store_range range, size_t size)
+static struct cursor view_start(struct read_cache *cache, struct store_range range, size_t size)
 {
-    return cursor_over(window_view(window, range.at, (size_t)min_u64(range_size(range), size)),
+    return cursor_over(read_cache_view(cache, range.at, (size_t)min_u64(range_size(range), size)),
                        false);
 }
 
-enum field_step window_next(struct window *window, struct store_range *message,
-                            struct stored_field *field)
+enum field_step read_cache_next(struct read_cache *cache, struct store_range *message,
+                                struct stored_field *field)
 {
-    struct cursor cursor = view_start(window, *message, PROTOBUF_HEAD_MAX);
+    struct cursor cursor = view_start(cache, *message, PROTOBUF_HEAD_MAX);
     const size_t viewed = cursor.left;
     struct protobuf_field head;
 
@@ -109,17 +108,17 @@ enum field_step window_next(struct window *window, struct store_range *message,
     return FIELD_STEP_WHOLE;
 }
 
-bool window_message(struct window *window, struct store_range message, struct span *bytes)
+bool read_cache_message(struct read_cache *cache, struct store_range message, struct span *bytes)
 {
     if (range_size(message) > MESSAGE_MAX)
         return false;
-    *bytes = window_view(window, message.at, (size_t)range_size(message));
+    *bytes = read_cache_view(cache, message.at, (size_t)range_size(message));
     return true;
 }
 
-bool window_varint(struct window *window, struct store_range *column, uint64_t *value)
+bool read_cache_varint(struct read_cache *cache, struct store_range *column, uint64_t *value)
 {
-    struct cursor cursor = view_start(window, *column, VARINT_MAX);
+    struct cursor cursor = view_start(cache, *column, VARINT_MAX);
     const size_t viewed = cursor.left;
 
     *value = cursor_varint(&cursor);
@@ -128,9 +127,9 @@ bool window_varint(struct window *window, struct store_range *column, uint64_t *
     return !cursor.overrun;
 }
 
-void window_free(struct window *window)
+void read_cache_free(struct read_cache *cache)
 {
-    if (window->store)
-        window->store->counts[LIMIT_BUFFERED] -= window->bytes.capacity;
-    array_free(&window->bytes);
+    if (cache->store)
+        cache->store->counts[LIMIT_BUFFERED] -= cache->bytes.capacity;
+    array_free(&cache->bytes);
 }

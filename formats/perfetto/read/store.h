@@ -41,7 +41,7 @@ struct store_range {
 };
 
 /* A buffer on the store. Set the first three in a zeroed struct. */
-struct window {
+struct read_cache {
     struct store *store;
     size_t read_ahead; /* in bytes */
     uint64_t limit;    /* the address at which reading ahead stops */
@@ -78,25 +78,25 @@ void store_report(struct store *store, const struct finding_kind *kind, const ch
 void store_count(struct store *store, enum store_limit limit, uint64_t more);
 void store_free(struct store *store);
 
-struct span window_refill(struct window *window, uint64_t address, size_t size);
+struct span read_cache_refill(struct read_cache *cache, uint64_t address, size_t size);
 
 /* Bytes that are known to be there. They are good until the window is next used. */
-static inline struct span window_view(struct window *window, uint64_t address, size_t size)
+static inline struct span read_cache_view(struct read_cache *cache, uint64_t address, size_t size)
 {
-    const uint64_t offset = address - window->base;
+    const uint64_t offset = address - cache->base;
 
-    if (offset < window->bytes.count && size <= window->bytes.count - offset)
-        return span_of_bytes(window->bytes.items + offset, size);
-    return window_refill(window, address, size);
+    if (offset < cache->bytes.count && size <= cache->bytes.count - offset)
+        return span_of_bytes(cache->bytes.items + offset, size);
+    return read_cache_refill(cache, address, size);
 }
 
 /* Takes a whole field off `message`; after any other step, `message` is as it was. */
-enum field_step window_next(struct window *window, struct store_range *message,
-                            struct stored_field *field);
+enum field_step read_cache_next(struct read_cache *cache, struct store_range *message,
+                                struct stored_field *field);
 /* False if it is larger than MESSAGE_MAX. */
-bool window_message(struct window *window, struct store_range message, struct span *bytes);
+bool read_cache_message(struct read_cache *cache, struct store_range message, struct span *bytes);
 /* Takes a number off a packed column. False at its end, or if the number is malformed. */
-bool window_varint(struct window *window, struct store_range *column, uint64_t *value);
-void window_free(struct window *window);
+bool read_cache_varint(struct read_cache *cache, struct store_range *column, uint64_t *value);
+void read_cache_free(struct read_cache *cache);
 
 #endif

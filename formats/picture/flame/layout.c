@@ -80,15 +80,15 @@ static struct weighed_tree reverse(const struct flame_data *data, uint64_t least
         for (size_t i = 0; i < pending.count; i++) {
             const struct reversed_stack item = pending.items[i];
             struct tree_node *reached = &reversed.tree.nodes.items[item.reached];
-            const bool goes_on =
+            const bool continues =
                 item.next != TREE_ROOT &&
                 max_u64(reached->total, vanished_total(&reversed, item.reached)) >= least;
 
-            if (goes_on && level < FLAME_REVERSED_LEVELS) {
+            if (continues && level < FLAME_REVERSED_LEVELS) {
                 pending.items[kept++] = item;
                 continue;
             }
-            is_cut |= goes_on;
+            is_cut |= continues;
             reached->self += nodes[item.stack].self;
             reached->count += nodes[item.stack].count;
         }

@@ -32,7 +32,7 @@ export function reverseTree(tree, levels) {
 
     for (let group; (group = pending.pop());) {
         const node = reversed.length++;
-        const goingOn = [];
+        const continuing = [];
 
         reversed.name[node] = group.name;
         reversed.parent[node] = group.parent;
@@ -40,15 +40,15 @@ export function reverseTree(tree, levels) {
             // It is the stack's innermost function that failed, and not its callers.
             reversed.marks[node] |= tree.marks[stack] & (group.level === 1 ? ~0 : NODE_LOWER_BOUND);
             if (next[stack] !== 0 && group.level < levels) {
-                goingOn.push(stack);
+                continuing.push(stack);
             } else {
                 ends[stack] = node;
                 reversed.self[node] += tree.self[stack];
                 reversed.count[node] += tree.count[stack];
             }
         }
-        goingOn.sort((a, b) => tree.name[next[b]] - tree.name[next[a]]);
-        for (const [i, stack] of goingOn.entries()) {
+        continuing.sort((a, b) => tree.name[next[b]] - tree.name[next[a]]);
+        for (const [i, stack] of continuing.entries()) {
             const name = tree.name[next[stack]];
 
             if (i === 0 || name !== pending[pending.length - 1].name)

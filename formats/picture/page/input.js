@@ -6,7 +6,7 @@ import { Page } from './page.js';
 import { View } from './view.js';
 
 /** Pixels that the pointer may move in a click. */
-const SLIP = 4;
+const DRAG_THRESHOLD = 4;
 
 /** What each key does outside the search box. @param {View} view */
 function keyActions(view) {
@@ -88,7 +88,7 @@ function listenToPointer(view) {
             press = { x: event.clientX, isDrag: false };
     });
     addEventListener('pointermove', (event) => {
-        if (press && (press.isDrag || Math.abs(event.clientX - press.x) > SLIP)) {
+        if (press && (press.isDrag || Math.abs(event.clientX - press.x) > DRAG_THRESHOLD)) {
             view.pan(press.x - event.clientX);
             press = { x: event.clientX, isDrag: true };
         } else {

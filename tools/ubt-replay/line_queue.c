@@ -1,4 +1,4 @@
-#include "tools/ubt-replay/backlog.h"
+#include "tools/ubt-replay/line_queue.h"
 
 enum {
     LOOK_AHEAD = 1 << 16, /* lines; up to twice as many wait */
@@ -15,13 +15,13 @@ static int compare_lines(const void *left, const void *right)
 }
 
 /* An event may be read after the calls around it have ended. */
-static void indent_event(struct backlog *backlog, struct line *line)
+static void indent_event(struct line_queue *queue, struct line *line)
 {
     if (line->thread == NONE)
         return;
-    array_extend(&backlog->ends, (size_t)line->thread + 1);
+    array_extend(&queue->ends, (size_t)line->thread + 1);
 
-    struct call_ends *ends = &backlog->ends.items[line->thread];
+    struct call_ends *ends = &queue->ends.items[line->thread];
 
     if (line->kind == LINE_CALL) {
         array_extend(&ends->times, (size_t)line->level + 1);
@@ -34,15 +34,15 @@ static void indent_event(struct backlog *backlog, struct line *line)
     }
 }
 
-static void free_text(struct backlog *backlog, const struct line *line)
+static void free_text(struct line_queue *queue, const struct line *line)
 {
-    backlog->text_size -= span_of(line->text).length;
+    queue->text_size -= span_of(line->text).length;
     free(line->text);
 }
 
-static void print_oldest(struct backlog *backlog, size_t count)
+static void print_oldest(struct line_queue *queue, size_t count)
 {
-    struct line *lines = backlog->lines.items;
+    struct line *lines = queue->lines.items;
     size_t in_order = 1;
 
     if (count == 0)
@@ -55,50 +55,50 @@ static void print_oldest(struct backlog *backlog, size_t count)
         if (i == next) {
             for (next++; next < count && lines[i].marks & lines[next].marks & MARK_FOLDS; next++)
                 lines[i].calls++;
-            indent_event(backlog, &lines[i]);
-            print_line(&backlog->printer, &lines[i]);
+            indent_event(queue, &lines[i]);
+            print_line(&queue->printer, &lines[i]);
         }
-        free_text(backlog, &lines[i]);
+        free_text(queue, &lines[i]);
     }
-    backlog->printed += count;
-    backlog->lines.count -= count;
-    memmove(lines, lines + count, backlog->lines.count * sizeof *lines);
+    queue->printed += count;
+    queue->lines.count -= count;
+    memmove(lines, lines + count, queue->lines.count * sizeof *lines);
 }
 
-void backlog_print_all(struct backlog *backlog)
+void line_queue_print_all(struct line_queue *queue)
 {
-    print_oldest(backlog, backlog->lines.count);
+    print_oldest(queue, queue->lines.count);
 }
 
-void backlog_free(struct backlog *backlog)
+void line_queue_free(struct line_queue *queue)
 {
-    for (size_t i = 0; i < backlog->ends.count; i++)
-        array_free(&backlog->ends.items[i].times);
-    array_free(&backlog->ends);
-    array_free(&backlog->lines);
+    for (size_t i = 0; i < queue->ends.count; i++)
+        array_free(&queue->ends.items[i].times);
+    array_free(&queue->ends);
+    array_free(&queue->lines);
 }
 
-uint64_t backlog_add(struct backlog *backlog, struct line line)
+uint64_t line_queue_add(struct line_queue *queue, struct line line)
 {
-    if (backlog->text_size > TEXT_SIZE_MAX)
-        backlog_print_all(backlog);
-    if (backlog->lines.count == (size_t)2 * LOOK_AHEAD)
-        print_oldest(backlog, LOOK_AHEAD);
-    line.serial = backlog->printed + backlog->lines.count;
-    backlog->text_size += span_of(line.text).length;
-    array_push(&backlog->lines, line);
+    if (queue->text_size > TEXT_SIZE_MAX)
+        line_queue_print_all(queue);
+    if (queue->lines.count == (size_t)2 * LOOK_AHEAD)
+        print_oldest(queue, LOOK_AHEAD);
+    line.serial = queue->printed + queue->lines.count;
+    queue->text_size += span_of(line.text).length;
+    array_push(&queue->lines, line);
     return line.serial;
 }
 
-void backlog_set_text(struct backlog *backlog, struct line *line, struct span text)
+void line_queue_set_text(struct line_queue *queue, struct line *line, struct span text)
 {
     line->text = copy_span(text);
-    backlog->text_size += text.length;
+    queue->text_size += text.length;
 }
 
-struct line *backlog_find(struct backlog *backlog, uint64_t serial)
+struct line *line_queue_find(struct line_queue *queue, uint64_t serial)
 {
-    return serial < backlog->printed ? NULL : &backlog->lines.items[serial - backlog->printed];
+    return serial < queue->printed ? NULL : &queue->lines.items[serial - queue->printed];
 }
 
 static bool is_repeat(const struct line *first, const struct line *again, uint32_t thread)
@@ -112,16 +112,16 @@ static bool is_repeat(const struct line *first, const struct line *again, uint32
 /*
  * The call is a repeat if its lines equal the same number of lines just before it, levels included.
  */
-void backlog_collapse(struct backlog *backlog, uint64_t serial)
+void line_queue_collapse(struct line_queue *queue, uint64_t serial)
 {
-    const size_t place = (size_t)(serial - backlog->printed);
-    const size_t size = backlog->lines.count - place;
+    const size_t place = (size_t)(serial - queue->printed);
+    const size_t size = queue->lines.count - place;
 
     if (size > place || size > REPEAT_LINES_MAX)
         return;
 
-    const struct line *again = &backlog->lines.items[place];
-    struct line *first = &backlog->lines.items[place - size];
+    const struct line *again = &queue->lines.items[place];
+    struct line *first = &queue->lines.items[place - size];
 
     for (size_t i = 0; i < size; i++)
         if (!is_repeat(&first[i], &again[i], again->thread))
@@ -130,7 +130,7 @@ void backlog_collapse(struct backlog *backlog, uint64_t serial)
         first[i].calls += again[i].calls;
         first[i].duration += again[i].duration;
         if (again[i].text)
-            free_text(backlog, &again[i]);
+            free_text(queue, &again[i]);
     }
-    backlog->lines.count = place;
+    queue->lines.count = place;
 }

@@ -2,14 +2,14 @@
  * Holds the latest records of ftrace text, in time order. A record's stack is printed after it,
  * perhaps after records of other CPUs, so it cannot be written at once. A zeroed struct is empty.
  */
-#ifndef UBT_FTRACE_TEXT_WINDOW_H
-#define UBT_FTRACE_TEXT_WINDOW_H
+#ifndef UBT_FTRACE_TEXT_QUEUE_H
+#define UBT_FTRACE_TEXT_QUEUE_H
 
 #include "common/base/array.h"
 #include "formats/ftrace/text/line.h"
 
 enum {
-    WINDOW_SIZE = 512
+    TEXT_QUEUE_SIZE = 512
 };
 
 struct text_callers {
@@ -24,26 +24,26 @@ struct text_record {
     struct text_callers kernel, user;
 };
 
-struct text_window {
+struct text_queue {
     struct text_record *records; /* a ring */
     size_t first;
     size_t count;
 };
 
 /* Counting from the oldest. */
-static inline struct text_record *text_window_at(const struct text_window *window, size_t index)
+static inline struct text_record *text_queue_at(const struct text_queue *queue, size_t index)
 {
-    return &window->records[(window->first + index) % WINDOW_SIZE];
+    return &queue->records[(queue->first + index) % TEXT_QUEUE_SIZE];
 }
 
 /* Copies a parsed line, for which there must be room, to its place. It stays until the next push.
  */
-struct text_record *text_window_push(struct text_window *window, const struct ftrace_line *line,
-                                     uint64_t number);
+struct text_record *text_queue_push(struct text_queue *queue, const struct ftrace_line *line,
+                                    uint64_t number);
 /* Drops the oldest. */
-void text_window_pop(struct text_window *window);
+void text_queue_pop(struct text_queue *queue);
 /* The latest record of a CPU, or NULL. */
-struct text_record *text_window_last_on(const struct text_window *window, uint32_t cpu);
-void text_window_free(struct text_window *window);
+struct text_record *text_queue_last_on(const struct text_queue *queue, uint32_t cpu);
+void text_queue_free(struct text_queue *queue);
 
 #endif

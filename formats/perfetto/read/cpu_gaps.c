@@ -1,4 +1,4 @@
-#include "formats/perfetto/read/coverage.h"
+#include "formats/perfetto/read/cpu_gaps.h"
 
 static const struct finding_kind MISSING_BUNDLES = {
     "missing_bundles", SEVERITY_DAMAGE, "places where bundles of a CPU's events are missing",
@@ -94,8 +94,8 @@ static void add_absent_cpu(const struct bundles *bundles,
                  TIME_MAX);
 }
 
-void coverage_begin(const struct bundles *bundles, const struct perfetto_recording *recording,
-                    struct ftrace_events *events)
+void cpu_gaps_add_initial(const struct bundles *bundles, const struct perfetto_recording *recording,
+                          struct ftrace_events *events)
 {
     for (size_t i = 0; i < bundles->series.count; i++)
         add_first_gap(bundles, recording, &bundles->series.items[i], &events->gaps);
@@ -103,8 +103,10 @@ void coverage_begin(const struct bundles *bundles, const struct perfetto_recordi
         add_absent_cpu(bundles, recording, i, events);
 }
 
-void coverage_end_bundle(const struct bundles *bundles, const struct perfetto_recording *recording,
-                         const struct bundle *bundle, uint64_t end, struct ftrace_events *events)
+void cpu_gaps_add_after_bundle(const struct bundles *bundles,
+                               const struct perfetto_recording *recording,
+                               const struct bundle *bundle, uint64_t end,
+                               struct ftrace_events *events)
 {
     const struct bundle_series *series = &bundles->series.items[bundle->series];
     const struct bundle_sequence *sequence = &bundles->sequences.items[series->sequence];

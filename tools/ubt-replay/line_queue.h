@@ -3,8 +3,8 @@
  * duration, a repeat join the call before it, and threads that a filter has put out of step come
  * out in time order. A line's *serial* is its number in the order of adding.
  */
-#ifndef UBT_REPLAY_BACKLOG_H
-#define UBT_REPLAY_BACKLOG_H
+#ifndef UBT_REPLAY_LINE_QUEUE_H
+#define UBT_REPLAY_LINE_QUEUE_H
 
 #include "tools/ubt-replay/line.h"
 
@@ -14,7 +14,7 @@ struct call_ends {
 };
 
 /* Set up the printer and zero the rest. */
-struct backlog {
+struct line_queue {
     struct printer printer;
     ARRAY(struct line) lines;
     uint64_t printed; /* the serial of the first line */
@@ -23,14 +23,14 @@ struct backlog {
 };
 
 /* Takes over the line's text, and returns its serial. May print older lines. */
-uint64_t backlog_add(struct backlog *backlog, struct line line);
+uint64_t line_queue_add(struct line_queue *queue, struct line line);
 /* NULL once the line is printed. */
-struct line *backlog_find(struct backlog *backlog, uint64_t serial);
+struct line *line_queue_find(struct line_queue *queue, uint64_t serial);
 /* For a waiting line that has no text. */
-void backlog_set_text(struct backlog *backlog, struct line *line, struct span text);
+void line_queue_set_text(struct line_queue *queue, struct line *line, struct span text);
 /* For a call that has just ended: adds it to the call before it, if it repeats that. */
-void backlog_collapse(struct backlog *backlog, uint64_t serial);
-void backlog_print_all(struct backlog *backlog);
-void backlog_free(struct backlog *backlog);
+void line_queue_collapse(struct line_queue *queue, uint64_t serial);
+void line_queue_print_all(struct line_queue *queue);
+void line_queue_free(struct line_queue *queue);
 
 #endif
