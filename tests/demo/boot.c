@@ -141,6 +141,12 @@ static void boot(void)
     boot_kernel();
 }
 
+/* Named as U-Boot's handler of `trace`: a log that ends inside it was stopped on purpose. */
+static bool do_trace(const char *path)
+{
+    return recorder_save(path);
+}
+
 int main(int argc, char *argv[])
 {
     if (argc != 2) {
@@ -149,7 +155,7 @@ int main(int argc, char *argv[])
     }
     recorder_start();
     boot();
-    if (recorder_save(argv[1]))
+    if (do_trace(argv[1]))
         return 0;
     perror(argv[1]);
     return 2;

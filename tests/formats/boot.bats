@@ -123,7 +123,7 @@ without_host() {
     report ' (4 records)' '200,000,000200,000,000  a.c,12: f' '123,456,789,0103,456,789,0  b' \
         '      6,000      6,000  b' >log
     calls | tail -n 3 | gives 'boot 3 reset..a.c,12: f 0+200000000' \
-        'boot 3 a.c,12: f..b 200000000+1034567890' 'boot 3 b..b 1234567890+6000'
+        'boot 3 a.c,12: f..b 200000000+1034567890' 'boot 3 b..b 1234567890+6000!'
     checked timer_restarts log | gives 1
     checked lower_bound log | gives 1
     checked lost_bootstage log | gives ''

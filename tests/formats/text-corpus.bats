@@ -67,12 +67,14 @@ lengths() {
     local form perf=$CORPUS/text/perf
     need_corpus
     gzip -dc "$perf/kallsyms.gz" >kallsyms
-    # Of the user's frames only the number is compared, since their files are not here. A kernel's
+    # Of the user's frames only the number is compared, since their files may not be here. A kernel's
     # function may have several names, so it is compared by its address.
     samples() {
+        ubt-read --strict "$1" | ubt-dump -q | cut -f 9 >unnamed
         ubt-read --strict "$1" | ubt-symbolize -q -k kallsyms --symfs . | ubt-dump -q | cut -f 1,2,4- |
             awk -F '\t' -v OFS='\t' 'NR == FNR { split($0, words, " "); if (words[2] ~ /[tT]/) kernel[words[3]] = words[1]; next }
-                $8 ~ /^stack=/ { n = split(substr($8, 7), frames, ";"); $8 = n " " kernel[frames[n]] }
+                { getline unnamed <"unnamed"; is_in_file = unnamed ~ /\+0x[0-9a-f]*$/ }
+                $8 ~ /^stack=/ { n = split(substr($8, 7), frames, ";"); $8 = n " " (is_in_file ? "" : kernel[frames[n]]) }
                 { print }' kallsyms -
     }
     samples "$perf/perf-fp.data" >expected

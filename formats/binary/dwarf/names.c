@@ -11,7 +11,7 @@ enum {
 };
 
 /* What an entry and those that it leads to say. The place is that of the last of them. */
-struct declaration {
+struct dwarf_declaration {
     struct dwarf_unit *unit;
     uint64_t offset;
     struct span name;
@@ -35,10 +35,10 @@ static struct dwarf_unit *follow(struct dwarf_unit *unit, struct dwarf_value ref
 }
 
 /* Unless it `wants_place`, it stops at a linkage name. */
-static struct declaration find_declaration(struct dwarf_unit *unit, uint64_t offset,
-                                           bool wants_place)
+static struct dwarf_declaration find_declaration(struct dwarf_unit *unit, uint64_t offset,
+                                                 bool wants_place)
 {
-    struct declaration found = {unit, .offset = offset};
+    struct dwarf_declaration found = {unit, .offset = offset};
     struct dwarf_entry entry;
 
     for (unsigned followed = 0; unit; followed++) {
@@ -65,14 +65,14 @@ static struct declaration find_declaration(struct dwarf_unit *unit, uint64_t off
 
 /* Writes each container around the declaration, from the outermost, and "::" after it. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than SCOPE_DEPTH_MAX */
-static void write_scope(struct output *out, const struct declaration *inner, unsigned depth)
+static void write_scope(struct output *out, const struct dwarf_declaration *inner, unsigned depth)
 {
     const struct dwarf_container *container = dwarf_container_of(inner->unit, inner->offset);
 
     if (!container || depth == SCOPE_DEPTH_MAX)
         return;
 
-    const struct declaration outer = find_declaration(inner->unit, container->offset, true);
+    const struct dwarf_declaration outer = find_declaration(inner->unit, container->offset, true);
 
     write_scope(out, &outer, depth + 1);
     if (outer.name.length > 0)
@@ -87,7 +87,7 @@ static void write_scope(struct output *out, const struct declaration *inner, uns
 }
 
 /* One that is external and has no linkage name is extern "C": its symbol has no namespace. */
-static bool has_scope(const struct declaration *function)
+static bool has_scope(const struct dwarf_declaration *function)
 {
     const struct dwarf_container *container =
         function->unit->is_c ? NULL : dwarf_container_of(function->unit, function->offset);
@@ -97,7 +97,7 @@ static bool has_scope(const struct declaration *function)
 
 struct span dwarf_function_name(struct dwarf_unit *unit, uint64_t offset)
 {
-    const struct declaration function = find_declaration(unit, offset, false);
+    const struct dwarf_declaration function = find_declaration(unit, offset, false);
     struct span name = function.name;
     struct output text = {0};
 
@@ -124,7 +124,7 @@ struct span dwarf_function_name(struct dwarf_unit *unit, uint64_t offset)
 
 struct span dwarf_plain_name(struct dwarf_unit *unit, uint64_t offset)
 {
-    const struct declaration function = find_declaration(unit, offset, false);
+    const struct dwarf_declaration function = find_declaration(unit, offset, false);
 
     return function.linkage_name.length > 0 ? function.linkage_name : function.name;
 }
