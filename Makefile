@@ -1,4 +1,4 @@
-# The README lists the targets.
+# The README and man/ubt-develop.7 list the targets.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin

@@ -4,7 +4,7 @@ HELPERS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/generators/*.c test
 suites = $(or $(TESTS),$(sort $(wildcard $(1:%=tests/%/*.bats))))
 MAIN_SUITES := $(call suites,tools formats pipeline project unit)
 
-.PHONY: helpers demo test test-faults test-scale test-dist test-cross test-guest fuzz bench
+.PHONY: helpers demo examples test test-faults test-scale test-dist test-cross test-guest fuzz bench
 
 helpers: $(HELPERS)
 
@@ -23,6 +23,10 @@ $(BUILD)/demo/boot: tests/demo/boot.c tests/demo/recorder.c tests/demo/recorder.
 
 demo: all $(BUILD)/demo/boot
 	@sh tests/demo/run.sh $(BUILD)
+
+# Rewrites the output that the README and the manual show under their commands.
+examples: all helpers
+	@UPDATE_PAGES=1 TAGS=output sh tests/run.sh $(BUILD) tests/project/examples.bats
 
 test: all helpers $(BUILD)/demo/boot
 	@sh tests/run.sh $(BUILD) $(MAIN_SUITES)

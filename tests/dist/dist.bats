@@ -21,7 +21,7 @@ setup_file() {
     afresh dist
     cp source/ubt-*/build/ubt-*.tar.gz again.tar.gz
     "$(echo source/ubt-*)/build/tests/generators/mktrace" System.map <<<'0 +boot 5 +probe 9 -probe 12 -boot' >trace.bin
-    sed -n '/^#include/,/^\.Ed/ { /^\.Ed/d; s/\\e/\\/; p; }' "$ROOT/man/ubt.7" >"$(echo source/ubt-*)/tools/ubt-count.c"
+    sed -n '/^#include/,/^\.Ed/ { /^\.Ed/d; s/\\e/\\/; p; }' "$ROOT/man/ubt-develop.7" >"$(echo source/ubt-*)/tools/ubt-count.c"
     afresh CFLAGS='-O0 -Werror' build/bin/ubt-count
     cp source/ubt-*/build/bin/ubt-count .
     rm -r source

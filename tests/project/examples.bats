@@ -66,6 +66,32 @@ extract() {
     run_examples "${scripts[@]}"
 }
 
+# Prints a page with the output that its commands give now.
+refreshed() {
+    awk -v inputs=inputs -f "$ROOT/tests/lib/examples.awk" "$1"
+}
+
+# bats test_tags=output
+@test "the output that a page shows is what its command prints; make examples updates it" {
+    make_inputs
+    for page in "$ROOT/README.md" "$ROOT"/man/*.[157]; do
+        refreshed "$page" >fresh
+        if [ -n "${UPDATE_PAGES:-}" ]; then
+            cmp -s fresh "$page" || cp fresh "$page"
+        fi
+        diff -u "$page" fresh
+    done
+}
+
+@test "stale output is replaced, with roff's escapes, and the rest of a page is kept" {
+    mkdir inputs
+    printf '%s\n' .a 'b\c' >inputs/text
+    printf '%s\n' before '.Bd -literal' '$ cp text copy' '$ cat copy |' '  cat' old '' older \
+        '$ ls' ... .Ed '.Bd -literal' 'no command' .Ed >page.7
+    refreshed page.7 | gives before '.Bd -literal' '$ cp text copy' '$ cat copy |' '  cat' \
+        '\&.a' 'b\ec' '$ ls' copy text .Ed '.Bd -literal' 'no command' .Ed
+}
+
 @test "the tour's Makefile draws, keeps a budget, and leaves nothing after a failure" {
     need make
     sed -n '/^%\.ubt:/,/^\.Ed/p' "$ROOT/man/ubt.7" | sed '$d' >Makefile

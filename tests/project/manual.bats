@@ -34,6 +34,6 @@ load ../lib/manual
     grep -ohE '(^\.(It )?Pa |`|=)(common|formats|tests|tools)/[A-Za-z0-9_./-]*' \
         "$ROOT"/man/* "$ROOT/README.md" | sed -E 's/.*[ `=]//' | sort -u >paths
     grep -qx tools/ubt-read/readers.c paths
-    # The tour's example of a new tool is the one file that does not exist.
+    # The example of a new tool is the one file that does not exist.
     while read -r path; do [ -e "$ROOT/$path" ] || echo "$path"; done <paths | gives tools/ubt-count.c
 }
