@@ -17,7 +17,8 @@ function from_page(line) {
 function to_page(line) {
     if (FILENAME !~ /\.md$/) {
         gsub(/\\/, "&e", line)
-        sub(/^[.']/, "\\\\&&", line)
+        if (line ~ /^[.']/)
+            line = "\\&" line
     }
     return line
 }
