@@ -1,6 +1,6 @@
 /*
- * One boot, on its way to the stream. log.c collects its lines, clocks.c gives them times, steps.c
- * pairs them, phases.c puts all on one clock and in one tree, and write.c writes that.
+ * The data of one boot. log.c collects its lines, clocks.c gives them times, steps.c pairs them
+ * into steps, phases.c puts the steps on one clock and in one tree, and write.c writes the tree.
  */
 #ifndef UBT_BOOT_BOOT_H
 #define UBT_BOOT_BOOT_H
@@ -14,12 +14,12 @@ struct boot_line {
     struct message message;
     size_t text_start; /* in the boot's `text` */
     uint32_t text_length;
-    bool is_replayed;  /* by dmesg, so it arrived long after its stamp */
-    bool has_estimate; /* its stamp is only the least that it can be */
+    bool is_replayed;  /* printed by dmesg, long after it was logged */
+    bool has_estimate; /* its stamp is an estimated lower bound */
 };
 
 enum step_kind {
-    STEP_PHASE, /* or a stage of U-Boot's */
+    STEP_PHASE, /* a phase of the boot, or a U-Boot stage */
     STEP_INITCALL,
     STEP_MODULE,
     STEP_ASYNC,
@@ -49,11 +49,11 @@ struct milestone {
 
 /* What clocks.c finds. Host times count from the first line's. */
 struct boot_clocks {
-    bool has_stamps;               /* the kernel's own */
-    bool stamps_are_journal_times; /* in their place, the journal gives when it took each line */
+    bool has_stamps;               /* the lines have printk times */
+    bool stamps_are_journal_times; /* the kernel's lines have the time when journald read them */
     bool has_host;                 /* most lines have the host's stamp */
-    bool host_is_coarse;           /* too coarse to join two clocks */
-    bool host_runs_slow;           /* it is a sum of steps that were each rounded down */
+    bool host_is_coarse;           /* too coarse to align the kernel's clock with the host's */
+    bool host_runs_slow;           /* host time is a sum of deltas that were each rounded down */
     bool has_wrong_rate;
     bool is_joined;     /* `kernel_zero` is good to a few milliseconds */
     bool is_relative;   /* the stamps count from the first line */
@@ -67,8 +67,8 @@ struct kernel_times {
     const struct boot_line *first_line; /* of the kernel or systemd, or NULL */
     bool has_start, has_initcalls;
     struct span release;
-    int64_t init;     /* when it ran */
-    int64_t last;     /* the last sign of the kernel's own start-up */
+    int64_t init;     /* when init was run */
+    int64_t last;     /* the last kernel line before systemd's first */
     int64_t finished; /* systemd's "Startup finished" */
     int64_t printing_measured, printing_estimated;
 };
@@ -85,11 +85,12 @@ struct boot {
     ARRAY(struct boot_step) steps;
     struct pool names;
 
-    /* From phases.c: the root of the main tree, and each clock's zero or NO_TIME. */
+    /* Set by phases.c: the root of the main tree, and each clock's zero or NO_TIME. */
     uint32_t root;
     bool lacks_handoff;
     int64_t kernel_zero, host_zero, uboot_end;
-    int64_t later_host_zero; /* from the kernel's first line on; an unknown hand-off moves it */
+    /* `host_zero` for lines from the kernel's first on; it differs if the hand-off is unknown */
+    int64_t later_host_zero;
 };
 
 /* Children are added in order of time. */
@@ -128,21 +129,24 @@ void boot_build_phases(struct boot *boot, const struct read_options *options);
 /* For boot_build_phases(), once the clocks' zeros are set. */
 void boot_time_milestones(struct boot *boot);
 void boot_add_milestones(struct boot *boot, struct child_list *phases);
-/* Runs the three stages, and writes a part. False, with nothing written, if there is no call. */
+/*
+ * Resolves the clocks, finds the steps, builds the phases and writes a part. Returns false, with
+ * nothing written, if the boot has no calls.
+ */
 bool boot_write(struct boot *boot, struct writer *writer, const struct read_options *options);
 
 /* A step with no parent. `name` must last as long as the boot. */
 uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name, int64_t start,
                        int64_t end);
 void boot_add_child(struct boot *boot, struct child_list *children, uint32_t child);
-/* Makes a lower bound of a step, and of those around it. */
+/* Marks a step and its ancestors as lower bounds. */
 void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause);
-/* The three texts as one, which lasts as long as the boot. */
+/* Concatenates the three texts. The result lasts as long as the boot. */
 struct span boot_join_name(struct boot *boot, struct span first, const char *middle,
                            struct span last);
 /* A line's time on the boot's one clock, or NO_TIME. */
 int64_t boot_line_time(const struct boot *boot, const struct boot_line *line);
-/* Makes ready for the next boot, and keeps the memory. */
+/* Resets the struct for the next boot, and keeps its memory. */
 void boot_clear(struct boot *boot);
 void boot_free(struct boot *boot);
 

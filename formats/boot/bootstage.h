@@ -28,7 +28,7 @@ enum report_section {
 struct bootstage_report {
     struct bootstage records;
     enum report_section section;
-    uint64_t announced; /* records, by the heading; 0 before v2017.07 */
+    uint64_t announced; /* the count in the heading; 0 before v2017.07 */
 };
 
 /* Copies the name. */
@@ -38,7 +38,10 @@ void bootstage_add(struct bootstage *records, struct span name, uint64_t microse
 bool bootstage_is_same_boot(const struct bootstage *a, const struct bootstage *b);
 void bootstage_free(struct bootstage *records);
 
-/* For each line after the heading, until the section is REPORT_CLOSED. False if it is no row. */
+/*
+ * Called for each line after the heading, until the section is REPORT_CLOSED. Returns false if the
+ * line is not a row.
+ */
 bool report_take_line(struct bootstage_report *report, struct span text);
 void report_close(struct bootstage_report *report);
 

@@ -1,10 +1,14 @@
-/* Makes times of the stamps on a boot's lines, and finds the kernel's zero on the host's clock. */
+/*
+ * Converts the stamps on a boot's lines to times, and finds the kernel's zero on the host's clock.
+ */
 #include "common/base/units.h"
 #include "formats/boot/boot.h"
 
 enum {
     EXACT_DECIMALS = 3,
-    /* A clock is wrong if it gains, or loses, more than one part in so many. */
+    /*
+     * The kernel's clock rate is wrong if it gains 1/GAIN_MAX, or loses 1/LOSS_MAX, on the host's.
+     */
     GAIN_MAX = 50,
     LOSS_MAX = 10, /* more lenient, since a console may fall behind */
     THIRDS = 3,
@@ -12,7 +16,10 @@ enum {
 
 static const int64_t ARRIVAL_JITTER = 20 * ONE_MILLISECOND;
 static const int64_t JUMP_MIN = 60 * ONE_SECOND;
-/* Later lines would let a crystal's drift, or a suspend, into the join. */
+/*
+ * Lines later than this after init are not used to align the clocks: drift or a suspend would skew
+ * the result.
+ */
 static const int64_t JOIN_AFTER_INIT = 30 * ONE_SECOND;
 
 static const struct finding_kind WRONG_CLOCK_RATE = {
@@ -25,7 +32,7 @@ static const struct finding_kind STAMP_OFFSET = {"stamp_offset", SEVERITY_NOTE,
                                                  "kernels whose stamps do not count from 0",
                                                  "that much was taken off every stamp"};
 
-/* Stamps that count from the line before, as tio's and those of ts -i may, keep falling. */
+/* tio and ts -i can print the time since the previous line. Such stamps often decrease. */
 static bool host_gives_deltas(const struct boot *boot, size_t stamped)
 {
     int64_t previous = NO_TIME;
@@ -43,7 +50,7 @@ static bool host_gives_deltas(const struct boot *boot, size_t stamped)
     return falls > 1 && falls > stamped / 50;
 }
 
-/* A stamp that falls, other than at midnight, was reset or set back; it adds no time. */
+/* A host stamp that decreases, other than at midnight, means a clock reset and adds no time. */
 static int64_t host_step(int64_t previous, int64_t next)
 {
     if (next >= previous)
@@ -70,7 +77,7 @@ static void resolve_host(struct boot *boot)
         struct prefix *prefix = &boot->lines.items[i].prefix;
         const int64_t printed = prefix->host;
 
-        /* The journal takes the kernel's lines when it starts, long after they were logged. */
+        /* journald reads the kernel's lines when it starts, long after they were logged. */
         if (!clocks->has_host || (prefix->is_in_journal && prefix->source == SOURCE_KERNEL))
             prefix->host = NO_TIME;
         if (prefix->host == NO_TIME)
@@ -87,8 +94,8 @@ static void resolve_host(struct boot *boot)
 }
 
 /*
- * Some releases of journalctl stamp the kernel's lines with when the journal took them. The first
- * line, which the kernel stamps 0, shows that.
+ * Some releases of journalctl stamp the kernel's lines with the time when journald read them. The
+ * first line, whose printk time is 0, then has a stamp above 0.
  */
 static void drop_journal_times(struct boot *boot)
 {
@@ -150,8 +157,8 @@ static void drop_zero_stamps(struct boot *boot)
 }
 
 /*
- * Some kernels stamp by a counter that was running before them. It shows in the first line, or, as
- * under Xen, in a leap from 0 that comes before the first clocksource.
+ * Some kernels take printk times from a counter that started before the kernel. The offset shows in
+ * the first line or, as under Xen, as a jump from 0 before the first clocksource.
  */
 static int64_t find_stamp_offset(const struct boot *boot)
 {
@@ -180,7 +187,7 @@ static void remove_stamp_offset(struct boot *boot)
 
     if (zero == 0 || boot->clocks.is_relative)
         return;
-    /* A kernel may use such a counter only until its own clock starts, from 0. */
+    /* Keep the stamps if they restart from 0, as when the kernel switches to its own clock. */
     for (size_t i = 0; i < boot->lines.count; i++) {
         const int64_t stamp = boot->lines.items[i].prefix.stamp;
 
@@ -243,7 +250,7 @@ static bool drifts(int64_t from, int64_t to, int64_t span, int sign)
     return (to - from) * sign > span / (sign < 0 ? GAIN_MAX : LOSS_MAX) + ARRIVAL_JITTER;
 }
 
-/* Arrival less stamp has a floor, which is level unless the two clocks differ in rate. */
+/* The minimum of host time minus printk time is constant, unless the clocks differ in rate. */
 static void check_rate(struct boot *boot, const struct live_lines *live)
 {
     const int64_t span = (live->to - live->from) / THIRDS + 1;
@@ -278,7 +285,10 @@ static void check_rate(struct boot *boot, const struct live_lines *live)
                  format_duration((uint64_t)later_of(0, least[2]->host - least[0]->host)).text);
 }
 
-/* A line can only arrive late, so the least of arrival less stamp is the nearest to the truth. */
+/*
+ * A line is never received before it is logged, so the minimum of host time minus printk time is
+ * the best estimate of the kernel's zero.
+ */
 static void join_kernel(struct boot *boot)
 {
     const struct live_lines live = find_live_lines(boot);
@@ -293,7 +303,7 @@ static void join_kernel(struct boot *boot)
 
         if (has_both_stamps(line))
             least = earlier_of(least, line->prefix.host - line->prefix.stamp);
-        /* Only the first line's arrival says anything of where a wrong clock began. */
+        /* If the rate is wrong, the error grows with time, so only the first line is used. */
         if (least != INT64_MAX && boot->clocks.has_wrong_rate)
             break;
     }

@@ -1,4 +1,4 @@
-/* The /bootstage node of a flattened device tree. Its children are numbered from the latest. */
+/* The /bootstage node of a flattened device tree. Its children are numbered newest first. */
 #include "common/base/cursor.h"
 #include "common/base/diag.h"
 #include "formats/boot/bootstage.h"
@@ -110,7 +110,7 @@ static void add_nodes(struct bootstage *records, struct device_tree_walk *walk)
             records->lost++;
         has_reset |= node->has_time && span_is(node->name, "reset");
     }
-    /* U-Boot adds the oldest last, and may run out of room without a word. */
+    /* U-Boot adds the oldest record last, and stops silently if the tree is full. */
     records->lost += !has_reset;
 }
 

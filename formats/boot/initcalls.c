@@ -3,13 +3,15 @@
 #include "formats/boot/pairing.h"
 #include "formats/boot/probes.h"
 
-/* What the kernel prints as one unit when it shifts nanoseconds, in place of dividing them. */
+/* The units, in nanoseconds, of a kernel that converts times with a shift instead of a division. */
 enum {
     SHIFTED_MICROSECOND = 1 << 10,
     SHIFTED_MILLISECOND = 1 << 20,
 };
 
-/* The longest tick. A printed time that exceeds the stamps' by more contradicts them. */
+/*
+ * The longest timer tick. A printed duration may exceed the time between its stamps by this much.
+ */
 static const int64_t TICK_MAX = 10 * ONE_MILLISECOND;
 
 static const struct finding_kind CONTRADICTED_TIMES = {
@@ -30,7 +32,7 @@ static struct span name_in_stub(struct span stub)
         !take_digits(&name, &number) || !take_char(&name, '_'))
         return stub;
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        /* The last two follow a digit. */
+        /* "s" and "" follow the level's digit, which is removed too. */
         const size_t length = strlen(levels[i]) + (strlen(levels[i]) <= 1);
 
         if (name.length > length && span_ends_with(name, levels[i]))
@@ -39,7 +41,7 @@ static struct span name_in_stub(struct span stub)
     return stub;
 }
 
-/* Without what a compiler or an async cookie adds, which changes between builds and runs. */
+/* Removes a compiler's suffix and an async cookie, which change between builds and runs. */
 static struct span stable_name(struct span name, bool *is_async)
 {
     struct span rest = name;
@@ -117,12 +119,15 @@ static int64_t printed_time(const struct pairing *pairing, const struct message 
     return time_of_units(message->number, ONE_MICROSECOND);
 }
 
-/* The stamps take in the printing of the "calling" line, and the printed time does not. */
+/*
+ * The time between the stamps includes printing the "calling" line; the printed duration does not.
+ * The difference is the cost of printing.
+ */
 static void measure_printing(struct pairing *pairing, const struct open_step *open, int64_t cost)
 {
     struct kernel_times *kernel = &pairing->boot->kernel;
 
-    /* Stamps that move by ticks make some costs negative, and others as much too high. */
+    /* With tick-based stamps some costs are negative and others too high; the errors cancel. */
     kernel->printing_measured = bounded_time(kernel->printing_measured + cost);
     pairing->other_bytes -= open->line_length;
     array_push(&pairing->costs,
@@ -176,7 +181,7 @@ void pairing_take_returned(struct pairing *pairing, const struct boot_line *line
     pairing_remove(pairing, open);
 }
 
-/* The median of a few hundred, by bisection: quicker than a sort. */
+/* An approximate median, by bisection: quicker than sorting a few hundred values. */
 static int64_t median(const int64_t *values, size_t count)
 {
     int64_t low = 0, high = 0;
@@ -197,7 +202,7 @@ static int64_t median(const int64_t *values, size_t count)
     return high;
 }
 
-/* The other lines are taken to cost as much for each byte. */
+/* Assumes that the other lines have the median cost per byte of the "calling" lines. */
 void pairing_estimate_printing(struct pairing *pairing)
 {
     struct kernel_times *kernel = &pairing->boot->kernel;

@@ -9,7 +9,7 @@ static const struct finding_kind UNMATCHED_MARKS = {
     "unmatched_marks", SEVERITY_DAMAGE, "milestones that match no line",
     "the calls that begin or end there are missing; check the expression of --mark"};
 
-/* What the boot that is being collected has shown. */
+/* What has been seen so far in the current boot. */
 struct boot_progress {
     bool has_banner; /* of U-Boot proper; some boards run two SPLs */
     bool has_report;
@@ -29,7 +29,7 @@ struct log_reading {
     struct lines lines;
     struct prefix_state prefixes;
     struct bootstage_report report;
-    size_t report_margin; /* what preceded its heading, such as the ">" of a quotation */
+    size_t report_margin; /* the width of any prefix before its heading, such as a quote's ">" */
     struct boot_progress progress;
     ARRAY(bool) marked; /* by --mark */
     uint64_t boots;
@@ -54,7 +54,7 @@ static void end_boot(struct log_reading *log)
     array_extend(&log->marked, log->options->mark_count);
 }
 
-/* Of two reports of one boot, the fuller is kept. */
+/* If a boot has two bootstage reports, keeps the one with more marks. */
 static void keep_report(struct log_reading *log)
 {
     struct bootstage *kept = &log->boot->bootstage;
@@ -120,13 +120,15 @@ static bool begins_boot(const struct log_reading *log, const struct boot_line *l
                    !progress->is_replaying;
         if (line->prefix.source != SOURCE_KERNEL)
             return progress->has_ended && line->prefix.source == SOURCE_UNKNOWN;
-        /* Stamps of two CPUs differ, but not by this much. */
+        /* Stamps from different CPUs can be out of order, but not by this much. */
         return stamp != NO_TIME && stamp < progress->highest_stamp / 2 - ONE_SECOND &&
                !progress->is_replaying;
     }
 }
 
-/* dmesg prints the kernel's log from its start, so the console's lines serve only to join clocks.
+/*
+ * dmesg prints the kernel's log from its start, so the earlier console lines are kept only to align
+ * the clocks.
  */
 static void forget_kernel_lines(struct log_reading *log)
 {
@@ -213,7 +215,7 @@ static void keep_line(struct log_reading *log, struct boot_line *line, struct sp
         match_marks(log, line);
 }
 
-/* A report's rows are no events: they are not printed at the times that they tell of. */
+/* Rows of a bootstage report do not become events: they are printed after the times they give. */
 static bool is_report_row(struct log_reading *log, const struct boot_line *line, struct span text)
 {
     if (line->message.kind == MESSAGE_BANNER || line->message.kind == MESSAGE_REPORT ||

@@ -2,7 +2,7 @@
 
 static const char HEADING[] = "Timer summary in microseconds";
 
-/* A message that is being taken apart. */
+/* A message that is being parsed. */
 struct parse {
     struct span whole;
     struct span rest;

@@ -1,4 +1,4 @@
-/* The messages that tell the course of a boot: U-Boot's, the kernel's and systemd's. */
+/* The messages that mark the progress of a boot: U-Boot's, the kernel's and systemd's. */
 #ifndef UBT_BOOT_MESSAGE_H
 #define UBT_BOOT_MESSAGE_H
 
@@ -9,7 +9,7 @@ enum message_kind {
     MESSAGE_BANNER,         /* U-Boot's; `number` is 0 for an early phase such as SPL, and else 1 */
     MESSAGE_REPORT,         /* the heading of a bootstage report; `number` is its count, or 0 */
     MESSAGE_BOOTSTAGE_FULL, /* later marks were lost */
-    /* U-Boot's last words. `number` is 0 if more follow, as in "Starting kernel logger". */
+    /* U-Boot's last message. `number` is 0 if more words follow, as in "Starting kernel logger". */
     MESSAGE_STARTING_KERNEL,
     MESSAGE_TERMINAL_READY, /* the lines so far are the terminal program's own */
     MESSAGE_DMESG,          /* the command, typed at a prompt */
@@ -19,10 +19,10 @@ enum message_kind {
     MESSAGE_UNIT_ENDS, /* `number` is 1 for "Started" */
     MESSAGE_STARTUP_FINISHED,
 
-    /* From here on, all are the kernel's. */
+    /* The remaining kinds are the kernel's. */
     MESSAGE_FIRST_CPU, /* precedes the version on some processors */
     MESSAGE_VERSION,   /* `number` is the major version times 1,000, plus the minor */
-    MESSAGE_CONSOLE,   /* one was enabled, and has been sent the earlier lines */
+    MESSAGE_CONSOLE,   /* a console was enabled, and has been sent the earlier lines */
     MESSAGE_CLOCKSOURCE,
     MESSAGE_FREEING_INIT,
     MESSAGE_RUN_INIT,

@@ -50,7 +50,10 @@ static enum bound_cause bound_between(const struct boot *boot, const struct mile
     return BOUND_NONE;
 }
 
-/* They are the boot's children if it has no phases. Otherwise they run beside those. */
+/*
+ * The calls become the boot's children if it has no phases, and otherwise run in parallel with the
+ * phases.
+ */
 void boot_add_milestones(struct boot *boot, struct child_list *phases)
 {
     const bool has_phases = phases->last != NONE;

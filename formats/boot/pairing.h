@@ -5,28 +5,28 @@
 #include "formats/boot/boot.h"
 
 enum {
-    STAMP_WIDTH = 17 /* with the line's end */
+    STAMP_WIDTH = 17 /* including the newline */
 };
 
 struct open_step {
     uint32_t step;
     struct span name, module; /* as printed */
     uint32_t line_length;
-    bool is_on_ticks; /* the printed time will have come from a clock that counts only ticks */
-    bool overlaps;    /* with another initcall, and all share one variable for their start */
+    bool is_on_ticks; /* the printed duration comes from a tick-based clock */
+    bool overlaps;    /* with another initcall; the kernel has one start time for all */
     bool is_waiting;
-    bool may_have_ended; /* in lines that are not in the log */
+    bool may_have_ended; /* its closing line may be missing from the log */
     bool has_estimate;
 };
 
 struct pairing {
     struct boot *boot;
     ARRAY(struct open_step) open;
-    ARRAY(int64_t) costs; /* of printing a byte of each "calling" line, in picoseconds */
+    ARRAY(int64_t) costs; /* picoseconds to print one byte, for each "calling" line */
     uint64_t other_bytes; /* printed before init ran */
     int64_t now;          /* the highest stamp so far */
     bool has_short_units; /* an initcall's "usecs" are of 1,024 ns */
-    int64_t recovered;    /* of the time that dmesg -e left out */
+    int64_t recovered;    /* how much of the time that dmesg -e omits has been restored */
     struct span started; /* the unit of the last line, if that was a "Started" with no "Starting" */
     bool is_on_ticks;
     bool has_suspended;
@@ -39,16 +39,19 @@ static inline struct boot_step *step_of(const struct pairing *pairing, const str
     return &pairing->boot->steps.items[open->step];
 }
 
-/* The result is good until another step is opened or removed. */
+/* The result is valid until another step is opened or removed. */
 struct open_step *pairing_open(struct pairing *pairing, const struct boot_line *line,
                                uint32_t step);
-/* The latest that has the line's name, or NULL. */
+/* The latest open step with the line's name, or NULL. */
 struct open_step *pairing_find(struct pairing *pairing, const struct boot_line *line);
 void pairing_remove(struct pairing *pairing, struct open_step *open);
 /* Removes a step that has ended in a line that the log lacks. */
 void pairing_lose_end(struct pairing *pairing, struct open_step *open);
 void pairing_count_unpaired(struct pairing *pairing, const struct boot_step *step);
-/* At "Startup finished", when no unit is still starting: those that are open lack their end. */
+/*
+ * Drops the open units at "Startup finished": they have all started, so their closing lines are
+ * missing.
+ */
 void pairing_drop_units(struct pairing *pairing);
 /* At the end of the log. */
 void pairing_close_all(struct pairing *pairing);

@@ -1,7 +1,7 @@
 /* Puts U-Boot, the hand-off, the kernel and user space on one clock, and in one tree. */
 #include "formats/boot/boot.h"
 
-/* By how much the host's stamps may put the kernel's zero before U-Boot's last mark. */
+/* The largest negative hand-off that is accepted as error in the host's stamps. */
 static const int64_t JOIN_ERROR_MAX = 5 * ONE_MILLISECOND;
 static const int64_t PAUSE_MAX = 60 * ONE_SECOND;
 
@@ -62,7 +62,7 @@ static int64_t arrival_of(const struct boot *boot, enum message_kind kind)
     return line ? line->prefix.host : NO_TIME;
 }
 
-/* Only sorting by a timer that restarted puts the end of SPL after U-Boot's first mark. */
+/* If the end of SPL follows U-Boot's first mark, the report was sorted across a timer restart. */
 static bool mixes_stages(const struct bootstage *records)
 {
     bool has_begun = false;
@@ -108,7 +108,7 @@ static int64_t add_stages(struct boot *boot, struct child_list *phases)
     return start_kernel;
 }
 
-/* Sets the host's zero if the log allows. True if that is exact, and false if only the least. */
+/* Sets `host_zero` if the log allows. Returns true if it is exact, false if a lower bound. */
 static bool add_uboot(struct boot *boot, struct child_list *phases)
 {
     const int64_t starting = arrival_of(boot, MESSAGE_STARTING_KERNEL);
@@ -188,7 +188,7 @@ static void add_kernel(struct boot *boot, struct child_list *phases, size_t step
     findings_add(&boot->findings, &NO_INITCALLS, !kernel->has_initcalls, NULL);
 }
 
-/* Until "Startup finished", or else the last step or milestone. */
+/* User space lasts until "Startup finished", or else until the last step or milestone. */
 static void add_user_space(struct boot *boot, struct child_list *phases, size_t step_count)
 {
     const struct kernel_times *kernel = &boot->kernel;
@@ -245,7 +245,10 @@ static void place_kernel(struct boot *boot, struct child_list *phases, bool host
         boot->host_zero = boot->later_host_zero;
 }
 
-/* A quiet console, or the journal of systemd alone, lacks the first lines too, but no step. */
+/*
+ * Whether the log lacks its first lines and so some steps. A quiet console, or a journal of systemd
+ * alone, also lacks the first lines, but loses no steps by that.
+ */
 static bool starts_late(const struct boot *boot, size_t step_count)
 {
     bool has_steps = boot->kernel.init != NO_TIME;

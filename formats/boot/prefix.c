@@ -6,7 +6,7 @@ enum {
     PREFIXES_MAX = 8,
     DATE_MAX = 16, /* characters before the time of day */
     KERNEL_DECIMALS = 6,
-    UPTIME_DIGITS_MAX = 8, /* with more, seconds count from 1970 */
+    UPTIME_DIGITS_MAX = 8, /* a longer number is seconds since 1970 */
 };
 
 static const uint64_t SECONDS_MAX = 4000000000;

@@ -1,4 +1,4 @@
-/* What stands before the message on a line of a boot log: stamps, priorities, ids and tags. */
+/* Parses the prefix of a line of a boot log: stamps, priorities, ids and tags. */
 #ifndef UBT_BOOT_PREFIX_H
 #define UBT_BOOT_PREFIX_H
 
@@ -27,10 +27,10 @@ struct prefix {
     uint8_t host_decimals;  /* digits after the point */
     bool is_relative : 1;   /* `stamp` does not count from the kernel's zero */
     bool lost_delta : 1;    /* dmesg -e gave the date in place of the time since the line before */
-    bool is_in_journal : 1; /* `host` is when the journal took the line */
+    bool is_in_journal : 1; /* `host` is when journald read the line */
 };
 
-/* What one line's prefix needs of those before it. A zeroed struct is the start of a file. */
+/* State carried from one line to the next. A zeroed struct is the start of a file. */
 struct prefix_state {
     int64_t relative_stamp;
     int64_t last_time_of_day; /* of dmesg's ISO form */
@@ -42,8 +42,8 @@ struct prefix_state {
 };
 
 /*
- * Takes the first message off `line`, and returns it. What is left, if anything, is a line of the
- * kernel's that was printed before this one had ended.
+ * Takes the first message off `line`, and returns it. Any remainder is a kernel line that was
+ * printed before this line had ended.
  */
 struct span prefix_take_message(struct prefix_state *state, struct span *line,
                                 struct prefix *prefix);

@@ -4,7 +4,7 @@ enum {
     NESTING_MAX = 32
 };
 
-/* Until a step is settled, its children are listed from the latest. This turns the list round. */
+/* Children are linked newest first until probes_settle(), which reverses the list. */
 static void reverse_children(struct boot_step *steps, uint32_t parent)
 {
     uint32_t reversed = NONE;

@@ -59,7 +59,7 @@ static bool has_boot_lines(struct span text, const char *name)
     return found;
 }
 
-/* The second half is judged too, since a serial line is often noisy as a board powers up. */
+/* The second half is also tested alone, since a serial line is often noisy at power-up. */
 static bool is_text(struct span start)
 {
     return looks_like_text(start) || looks_like_text(span_after(start, start.length / 2));

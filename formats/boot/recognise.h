@@ -1,4 +1,4 @@
-/* Tells the records of a boot by their content. */
+/* Recognises boot logs, bootstage stashes and device trees by their content. */
 #ifndef UBT_BOOT_RECOGNISE_H
 #define UBT_BOOT_RECOGNISE_H
 

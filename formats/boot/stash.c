@@ -4,7 +4,7 @@
 #include "formats/boot/bootstage.h"
 #include "formats/boot/recognise.h"
 
-/* The header states none of this. */
+/* The header does not give the layout, so it is inferred. */
 struct stash_layout {
     size_t header_size;
     size_t word_size;

@@ -1,4 +1,4 @@
-/* Goes through the lines of the kernel and of systemd, and makes steps of them. */
+/* Builds steps from the lines of the kernel and of systemd. */
 #include "formats/boot/pairing.h"
 #include "formats/boot/probes.h"
 
@@ -13,7 +13,10 @@ static const struct finding_kind SUSPEND_LINES = {
     "suspend_lines", SEVERITY_NOTICE, "callbacks of suspend or resume",
     "the boot had ended, so these and all later lines are only events"};
 
-/* The one step that was running on the probe's thread or, without ids, that can have run it. */
+/*
+ * The open step on the probe's thread or, without thread ids, the only open step that can have run
+ * the probe. NONE if there are several.
+ */
 static uint32_t find_prober(const struct pairing *pairing, uint32_t caller, int64_t start)
 {
     uint32_t found = NONE;
@@ -56,7 +59,7 @@ static void take_unit(struct pairing *pairing, const struct boot_line *line)
     const bool starts_journal =
         line->message.kind == MESSAGE_UNIT_ENDS &&
         (span_is(name, "systemd-journald.service") || span_is(name, "Journal Service"));
-    /* Of a service that starts at once, systemd 219 says "Started" and then "Starting". */
+    /* For a service that starts at once, systemd 219 logs "Started" and then "Starting". */
     const bool has_started = span_equal(name, pairing->started);
 
     pairing->started = !open && line->message.number ? name : span_of("");
@@ -65,7 +68,7 @@ static void take_unit(struct pairing *pairing, const struct boot_line *line)
         if (step_of(pairing, &pairing->open.items[i])->kind == STEP_UNIT)
             pairing->open.items[i].may_have_ended = starts_journal || !line->prefix.is_in_journal;
     pairing->awaits_journal &= !starts_journal;
-    /* Until then, the journal may give the time at which it took the line from there. */
+    /* Before journald starts, a line's journal time may be when it was read from that log. */
     if (line->prefix.is_in_journal && pairing->awaits_journal &&
         (line->has_estimate || boot->clocks.stamps_are_journal_times))
         return;
@@ -98,7 +101,7 @@ static void take_loss(struct pairing *pairing)
         pairing->open.items[i].may_have_ended = true;
 }
 
-/* A closing line may have kept its stamp and its name. */
+/* A garbled closing line still ends its step if its stamp and name are intact. */
 static void take_garbled(struct pairing *pairing, const struct boot_line *line)
 {
     struct open_step *open = pairing_find(pairing, line);
@@ -176,8 +179,8 @@ static void take_line(struct pairing *pairing, const struct boot_line *line)
 }
 
 /*
- * A line without a stamp gets the least time that it can have: by the printed times of the steps
- * before it, and by its arrival, counted from that of the first such line.
+ * Gives a line without a stamp its earliest possible time, from the printed durations of earlier
+ * steps and from its host time relative to the first such line.
  */
 static void estimate_stamp(struct pairing *pairing, struct boot_line *line)
 {

@@ -1,9 +1,9 @@
-/* Writes a boot as a part: its tree, the threads beside it, and its lines as events. */
+/* Writes a boot as a part: its main tree, the parallel threads, and its lines as events. */
 #include "common/stream/bounds.h"
 #include "formats/boot/boot.h"
 
 enum {
-    THREADS_SEARCHED = 64 /* of the latest, for one that is free */
+    THREADS_SEARCHED = 64 /* how many recent threads are searched for a free one */
 };
 
 struct side_thread {
@@ -53,8 +53,9 @@ static void write_facts(const struct boot *boot, struct writer *writer)
 }
 
 /*
- * A printed time may exceed the stamps' by a little, and stamps of two CPUs may go back. So a step
- * starts no sooner than `earliest`, and takes its children with it. Returns its end.
+ * A printed duration may slightly exceed the time between the stamps, and stamps from different
+ * CPUs may be out of order. So a step and its children are moved to start no sooner than
+ * `earliest`. Returns the step's end.
  */
 /* NOLINTNEXTLINE(misc-no-recursion): probes.c limits the depth */
 static int64_t add_calls(struct boot_writing *writing, const struct boot_step *step, int64_t shift,
@@ -63,7 +64,7 @@ static int64_t add_calls(struct boot_writing *writing, const struct boot_step *s
     const struct boot_step *steps = writing->boot->steps.items;
     const int64_t start = earlier_of(later_of(step->start + shift, earliest), latest);
     const int64_t end = earlier_of(start + (step->end - step->start), latest);
-    /* Each step has a frame of its own, and its number stands for an address. */
+    /* Each step has its own frame, with the step's index as the address. */
     const uint64_t address = (uint64_t)(step - steps);
     const uint32_t frame = writer_frame(writing->writer, FRAME_FUNCTION, NONE, address);
 
