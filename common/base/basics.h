@@ -50,7 +50,7 @@ static inline uint64_t add_saturating(uint64_t a, uint64_t b)
 /* Calls fail(), for a sum that 64 bits cannot hold. */
 _Noreturn void refuse_sum(void);
 
-/* For a figure that is shown. Fails if the sum does not fit. */
+/* Adds with a check for overflow, for a figure that is shown. Fails if the sum does not fit. */
 static inline void add_up(uint64_t *sum, uint64_t more)
 {
     *sum += more;
@@ -58,7 +58,7 @@ static inline void add_up(uint64_t *sum, uint64_t more)
         refuse_sum();
 }
 
-/* The low `bits` of a two's complement number, as one of 64. */
+/* Extends a two's complement number of `bits` bits to 64 bits. */
 static inline uint64_t sign_extend(uint64_t value, unsigned bits)
 {
     const uint64_t sign = UINT64_C(1) << (bits - 1);

@@ -86,7 +86,10 @@ static ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
         cursor_skip(cursor, 1);
         return at[0];
     }
-    /* Most others are steps in time and ids, of two or three bytes: no branch could tell which. */
+    /*
+     * Most longer varints are time deltas and ids of two or three bytes. A branch between the two
+     * lengths would be unpredictable.
+     */
     if (cursor->left >= 3 && (at[1] & at[2]) < 0x80) {
         const unsigned has_third = at[1] >> 7;
 

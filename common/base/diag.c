@@ -32,7 +32,10 @@ const char *diag_program(void)
     return current.program;
 }
 
-/* Allocates nothing, as it also reports that memory ran out; writes once, so lines never mix. */
+/*
+ * Allocates nothing, since it also reports running out of memory. It writes once, so that lines
+ * from several processes never mix.
+ */
 static void print_line(const char *label, const char *text, char terminator)
 {
     char line[MESSAGE_SIZE];

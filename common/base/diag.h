@@ -1,9 +1,7 @@
 /*
- * Messages on standard error, and the one way out when work cannot go on.
- *
- * A message is one line, "TOOL: TEXT", with control characters escaped, so names from a trace can
- * be put in it as they are. fail() does not exit by itself: it hands over to whoever owns the
- * process (common/tool, or a test harness), which must not return.
+ * Messages on standard error, and fatal errors. A message is one line, "TOOL: TEXT", with control
+ * characters escaped, so it can include names from a trace. fail() does not exit by itself: it
+ * calls a handler (set by common/tool or a test harness), which must not return.
  */
 #ifndef UBT_BASE_DIAG_H
 #define UBT_BASE_DIAG_H

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-/* What stands for an ASCII character that the style gives a meaning to, or NULL. */
+/* The escape sequence for an ASCII character that is special in this style, or NULL. */
 static const char *replacement(char c, enum escape_style style)
 {
     const bool tsv = style == ESCAPE_TSV || style == ESCAPE_TSV_FRAME;

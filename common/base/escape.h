@@ -21,7 +21,7 @@ enum {
     ESCAPE_SIZE = 20
 };
 
-/* How many bytes at the start of `text` are ASCII that stands for itself. */
+/* How many bytes at the start of `text` are ASCII that needs no escaping. */
 size_t escape_plain_length(struct span text, enum escape_style style);
 
 /* Takes one character off `text`, which must not be empty. Returns the length of `result`. */

@@ -26,7 +26,7 @@ void heap_replace_top(struct heap *heap, struct heap_entry entry)
     size_t index = 0;
 
     for (size_t child = 1; child < count; child = index * 2 + 1) {
-        if (child + 1 < count) /* a sum, since a branch on which is less cannot be predicted */
+        if (child + 1 < count) /* add the comparison, since a branch on it is unpredictable */
             child += precedes(entries[child + 1], entries[child]);
         if (!precedes(entries[child], entry))
             break;

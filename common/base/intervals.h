@@ -5,7 +5,7 @@
 #include "common/base/array.h"
 #include "common/base/span.h"
 
-/* From `from` up to, but without, `to`. */
+/* `from` is included and `to` is not. */
 struct interval {
     uint64_t from;
     uint64_t to;
@@ -30,7 +30,7 @@ static inline bool intervals_hold(const struct intervals *set, uint64_t number)
     return intervals_find(set, number) != NONE;
 }
 
-/* For a set that an option fills: without the option, every number passes. */
+/* Whether the set has the number or is empty, as when the option that fills it is absent. */
 static inline bool intervals_admit(const struct intervals *set, uint64_t number)
 {
     return set->list.count == 0 || intervals_hold(set, number);

@@ -75,7 +75,7 @@ uint64_t hash_bytes(struct span bytes)
 
     uint64_t last = 0;
 
-    /* Some bytes may count twice, which spares a loop whose length cannot be predicted. */
+    /* Some bytes may be hashed twice, which avoids a loop of unpredictable length. */
     if (bytes.length >= sizeof last)
         memcpy(&last, bytes.data + bytes.length - sizeof last, sizeof last);
     else

@@ -14,7 +14,7 @@ static void *checked(void *memory)
 }
 
 #if defined MADV_HUGEPAGE || defined MADV_POPULATE_WRITE
-/* Whole pages, so that a mapping of its own is not split, which would make realloc() copy. */
+/* Advises whole pages: splitting the allocation's mapping would make realloc() copy it. */
 static void advise(void *memory, size_t size, int advice)
 {
     const size_t into_page = (uintptr_t)memory % 4096;

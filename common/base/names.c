@@ -1,6 +1,6 @@
 #include "common/base/names.h"
 
-/* Texts whose hashes are equal take the following keys. Leaves `key` at a free one on a miss. */
+/* Texts with equal hashes use consecutive keys. On a miss, `key` is set to the first free one. */
 static uint32_t look_up(const struct names *names, struct span text, uint64_t *key)
 {
     for (*key = hash_bytes(text);; ++*key) {

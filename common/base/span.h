@@ -11,7 +11,7 @@ struct span {
     size_t length;
 };
 
-/* The arguments of "%.*s" in a message, which has no use for more than a line of it. */
+/* The arguments for "%.*s" in a message. Long text is truncated. */
 #define SPAN_ARGS(span) (int)min_u64((span).length, 200), (span).data ? (span).data : ""
 
 static inline struct span span_of(const char *string)

@@ -1,4 +1,4 @@
-/* Durations and counts as people type and read them. Integer arithmetic: alike on every host. */
+/* Parses and formats durations and counts, in integer arithmetic so that every host agrees. */
 #ifndef UBT_BASE_UNITS_H
 #define UBT_BASE_UNITS_H
 

@@ -15,7 +15,7 @@ enum {
     PIPE_SIZE = 1 << 20
 };
 
-/* After a call that failed: whether it is worth making again, having waited if need be. */
+/* After a failed call, whether to retry it. Waits first if the descriptor is not ready. */
 static bool should_retry(int fd, short events)
 {
     if (errno == EAGAIN)

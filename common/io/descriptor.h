@@ -6,7 +6,7 @@
 
 #include "common/base/basics.h"
 
-/* As read(2), but waits out signals and non-blocking descriptors. */
+/* As read(2), but retries after a signal, and waits on a non-blocking descriptor. */
 ssize_t descriptor_read(int fd, void *buffer, size_t size);
 /* Reads until `size` bytes or the end of the file. */
 ssize_t descriptor_read_at(int fd, void *buffer, size_t size, uint64_t offset);
@@ -25,8 +25,8 @@ bool descriptor_is_pipe(int fd);
 /* Asks for a larger buffer, where the system has a way to, so that stages switch less often. */
 void descriptor_widen_pipe(int fd);
 /*
- * Sets space aside for a file to grow to `size`, where the system has a way to: writing it, and
- * renaming it over another, are then quicker. descriptor_return_space() gives back what is unused.
+ * Preallocates `size` bytes where the system can, which speeds up writing the file and renaming it
+ * over another. descriptor_return_space() frees what is unused.
  */
 void descriptor_reserve_space(int fd, uint64_t size);
 void descriptor_return_space(int fd);

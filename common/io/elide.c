@@ -18,7 +18,7 @@ static bool opens_arguments(struct span text, size_t at, size_t depth)
            span_ends_with(before, "< ");
 }
 
-/* Keeps so many levels of arguments. False if a bracket is left open. */
+/* Writes the name with a limited depth of template arguments. False if a bracket is left open. */
 static bool write_levels(struct output *out, struct span text, size_t kept)
 {
     size_t depth = 0;

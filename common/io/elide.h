@@ -1,4 +1,4 @@
-/* Shortens a name for a terminal, keeping what tells it from others. */
+/* Shortens a name for a terminal, keeping its distinctive parts. */
 #ifndef UBT_IO_ELIDE_H
 #define UBT_IO_ELIDE_H
 

@@ -6,7 +6,7 @@ enum {
     ZLIB_DICTIONARY = 0x20,
     ZLIB_HEADER_DIVISOR = 31,
     ADLER_MODULUS = 65521,
-    ADLER_RUN = 1 << 20, /* so many bytes cannot overflow a sum of 64 bits */
+    ADLER_RUN = 1 << 20, /* this many bytes cannot overflow a 64-bit sum */
 
     BLOCK_STORED = 0,
     BLOCK_FIXED = 1,
@@ -141,7 +141,7 @@ static bool huffman_build(struct huffman *code, const uint8_t *lengths, unsigned
 /* What the table would hold for `bits`, were it large enough for every code. */
 static uint32_t find_long_code(const struct huffman *code, uint64_t bits)
 {
-    /* `rank` is the bits so far, less the first code of that length. */
+    /* `rank` is the bits read so far minus the first code of that length. */
     for (unsigned length = 1, rank = 0, place = 0; length <= CODE_BITS_MAX; length++, bits >>= 1) {
         rank = rank << 1 | (unsigned)(bits & 1);
         if (rank < code->counts[length])

@@ -19,9 +19,9 @@ enum {
 
 struct input_copy {
     struct output file;
-    uint64_t start; /* the input's offsets of what has been taken */
+    uint64_t start; /* the range of input offsets that has been copied */
     uint64_t end;
-    uint64_t zeros; /* at the end of that; they are written only when something follows them */
+    uint64_t zeros; /* trailing zeros, written only if other bytes follow */
 };
 
 static struct input *input_new(const char *name, size_t capacity)

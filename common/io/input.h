@@ -15,7 +15,7 @@ enum {
     INPUT_SLACK = 64
 };
 
-/* How much of a pipe is passed over as padding, before it is taken to have no end. */
+/* A pipe with more padding than this is treated as endless. */
 #define INPUT_PADDING_MAX (UINT64_C(1) << 30)
 
 struct input_copy;
@@ -108,8 +108,9 @@ void input_discard_padding(struct input *in);
 /* If the input is a pipe, copies the rest of it to a scratch file. Offsets stay as they were. */
 void input_make_seekable(struct input *in);
 /*
- * The same in two steps, for a pipe only, so that a parser can refuse it or find its end on the
- * way. The input becomes what was read between them, and the rest of the pipe is padding.
+ * input_make_seekable() in two steps, for a pipe only, so that a parser can refuse the data or find
+ * its end while it is copied. The input becomes what was read between the two calls, and the rest
+ * of the pipe is treated as padding.
  */
 void input_begin_copy(struct input *in);
 void input_end_copy(struct input *in);
@@ -117,10 +118,10 @@ void input_end_copy(struct input *in);
 void input_seek(struct input *in, uint64_t offset);
 size_t input_read_at(const struct input *in, uint64_t offset, void *buffer, size_t size);
 
-/* Fails because the unpacker has, with "FILE: UNPACKER `problem`" and the likely cause. */
+/* Reports that the unpacker failed, as "FILE: UNPACKER `problem`" with the likely cause. */
 _Noreturn void input_refuse_packed(const struct input *in, const char *problem);
 
-/* Goes on from `fd`, which it takes over, as if that were the start of the input. */
+/* Continues reading from `fd`, which it takes over, as if that were the start of the input. */
 void input_restart(struct input *in, int fd);
 
 #endif

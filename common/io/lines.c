@@ -6,7 +6,7 @@
 
 enum {
     LINE_LIMIT = 256 << 20,
-    /* Twice what the deepest stack takes, with a source line for each frame. */
+    /* Twice the lines of the deepest stack, with a source line for each frame. */
     LINES_WITHOUT_RECORD_MAX = 1 << 18,
     UNCHECKED_LINES = 256, /* after each record that is found while a pipe is copied */
     SNIFF_SIZE = 64,

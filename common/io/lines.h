@@ -31,7 +31,7 @@ void lines_close(struct lines *lines);
 /* For lines_next(). */
 bool lines_next_of_any_kind(struct lines *lines, struct span *line);
 
-/* `line` is good until the next call. Fails on a line of more than 256 MiB. */
+/* `line` is valid until the next call. Fails on a line of more than 256 MiB. */
 static inline bool lines_next(struct lines *lines, struct span *line)
 {
     struct input *in = lines->in;
@@ -64,7 +64,7 @@ void lines_check_distance(const struct lines *lines, uint64_t last_record);
 void lines_make_seekable(struct input *in, bool (*is_record)(struct span line, const void *context),
                          const void *context);
 
-/* Whether a file that starts with these bytes is text. Line noise in a log does not spoil that. */
+/* Whether a file that starts with these bytes is text. Some serial line noise is allowed. */
 bool looks_like_text(struct span start);
 
 #endif

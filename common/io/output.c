@@ -31,7 +31,7 @@ void output_free(struct output *out)
 static _Noreturn void fail_to_write(struct output *out)
 {
     out->broken = true;
-    /* The reader has seen enough, and SIGPIPE is being ignored. */
+    /* The reader has closed the pipe, and SIGPIPE is being ignored. */
     if (errno == EPIPE)
         fail_silently();
     fail("%s: cannot write: %s", out->name, strerror(errno));

@@ -45,7 +45,7 @@ static inline uint64_t output_offset(const struct output *out)
     return out->flushed + out->used;
 }
 
-/* What an output in memory holds; good until the next write. */
+/* The contents of an output in memory; valid until the next write. */
 static inline struct span output_contents(const struct output *out)
 {
     return span_of_bytes(out->buffer, out->used);

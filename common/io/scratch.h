@@ -1,10 +1,10 @@
-/* Files in TMPDIR that have no name, and so are gone when closed. Any trouble calls fail(). */
+/* Unnamed temporary files in TMPDIR, which vanish when closed. Any error calls fail(). */
 #ifndef UBT_IO_SCRATCH_H
 #define UBT_IO_SCRATCH_H
 
 #include "common/io/output.h"
 
-/* What to call one in a message. */
+/* The name of a scratch file in messages. */
 extern const char SCRATCH_NAME[];
 
 /* The caller closes its descriptor. */

@@ -5,7 +5,10 @@
 
 enum {
     GAP = 2,
-    /* One long name does not push the columns after it off the screen in every other row. */
+    /*
+     * Limits padding, so that one long name does not push later columns off the screen in every
+     * row.
+     */
     PADDED_WIDTH_MAX = 48,
 };
 

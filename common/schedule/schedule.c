@@ -1,6 +1,6 @@
 /*
- * The state machine. A gap or a mismatch changes no task. Only its serial number is recorded, and
- * an interval that began before it is discarded when it ends.
+ * The state machine. A gap or a mismatch does not update the tasks. Only its serial number is
+ * recorded, and an interval that began before it is discarded when it ends.
  */
 #include "common/schedule/schedule.h"
 
@@ -21,7 +21,7 @@ static ALWAYS_INLINE void report_interval(const struct schedule *schedule,
                 &(struct schedule_interval){start, schedule->now.time, task, cpu});
 }
 
-/* NONE for no tid. Adding moves the other tasks. */
+/* Returns NONE if the tid is NONE. Adding a task invalidates pointers to the others. */
 static ALWAYS_INLINE uint32_t find_task(struct schedule *schedule, uint32_t tid)
 {
     const uint32_t index = map_get(&schedule->by_tid, tid);
@@ -115,7 +115,9 @@ static enum schedule_anomaly anomaly_of_wait(const struct schedule *schedule,
         return ANOMALY_COUNT;
 
     const uint32_t queue = task->queue == NONE ? cpu : map_get(&schedule->by_number, task->queue);
-    /* It may have been running when woken, and be the unknown task that was switched out. */
+    /*
+     * The task may have been running when it was woken, if an unknown task was switched out since.
+     */
     const bool may_have_run = !is_known && task->cause != WAIT_NEW && queue != NONE &&
                               schedule->cpus.items[queue].last_unknown_previous > serial;
 
@@ -166,7 +168,8 @@ static void switch_in(struct schedule *schedule, uint32_t index, uint32_t cpu)
 
         if (LIKELY(!is_running(schedule, task)))
             end_off_cpu(schedule, index, cpu);
-        else if (task->cpu != NONE) /* its switch out there may yet come, with this same time */
+        /* its switch out on that CPU may still follow, at the same time */
+        else if (task->cpu != NONE)
             schedule->cpus.items[task->cpu].moved_at = schedule->now.time + 1;
         else
             schedule_count_anomaly(schedule, ANOMALY_TWO_CPUS);
@@ -254,7 +257,7 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
         schedule_abandon_run(schedule, task->cpu);
     }
 
-    /* WAIT_WAKING here means that it was not known to be running when its sched_waking came. */
+    /* WAIT_WAKING here means that the task was not known to be running at its sched_waking. */
     const bool was_woken = task->woken_early || task->cause == WAIT_WAKING;
 
     task->state = !runnable && schedule_has_exited(type, event) ? TASK_UNKNOWN : TASK_OFF;
@@ -270,7 +273,8 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
         schedule->handlers->leave(schedule->context, index, event);
 }
 
-/* The task with that tid, usually the one that the CPU runs. Without a tid, the one that it runs.
+/*
+ * The task with that tid, which is usually the CPU's current task. Without a tid, the current task.
  */
 static ALWAYS_INLINE uint32_t find_leaving(struct schedule *schedule, uint32_t tid, uint32_t cpu)
 {
@@ -350,7 +354,7 @@ static void take_half_switch(struct schedule *schedule, const struct schedule_ty
     if (schedule->has_whole_switches && running == index)
         return;
     schedule->is_partial |= schedule->has_whole_switches && running != NONE;
-    /* A task that exits leaves no record. */
+    /* PERF_RECORD_SWITCH has no record for an exiting task. */
     if (running != NONE) {
         schedule_count_anomaly(schedule, running == index ? ANOMALY_MISMATCH : ANOMALY_OUTSIDE);
         schedule_abandon_run(schedule, cpu);
@@ -358,7 +362,7 @@ static void take_half_switch(struct schedule *schedule, const struct schedule_ty
     switch_in(schedule, index, cpu);
 }
 
-/* The task that a fork makes, which is not the one that had its tid before. */
+/* Creates the task for a fork, distinct from any earlier task with the same tid. */
 static uint32_t find_new_task(struct schedule *schedule, uint32_t tid)
 {
     const uint32_t index = find_task(schedule, tid);
@@ -400,7 +404,7 @@ static void take_wakeup(struct schedule *schedule, const struct schedule_type *t
         schedule_count_anomaly(schedule, ANOMALY_NEEDLESS_WAKEUP);
         return;
     }
-    /* It may still be in its earlier wait, which is left out when it ends. */
+    /* The task may still be in an earlier wait, which is discarded when it ends. */
     if (waits && cause != WAIT_NEW && task->ready.serial < schedule->recorder_gap)
         return;
     if (anomaly != ANOMALY_COUNT)

@@ -77,12 +77,12 @@ struct schedule_task {
     uint32_t queue;               /* the number of the CPU that it waits for, or NONE */
     struct schedule_waker waker;  /* of the wait */
     struct schedule_waker waking; /* of a sched_waking whose sched_wakeup is yet to come */
-    uint64_t waking_serial;       /* of that; 0 if there is none */
+    uint64_t waking_serial;       /* the serial of that sched_waking; 0 if there is none */
     uint8_t state;
     uint8_t cause;
     /*
-     * A sched_waking came while it was running. If it then goes to sleep and is switched in with no
-     * other wake-up, that one woke it, and it waited from its switch out.
+     * A sched_waking came while the task was running. If the task then sleeps and is switched in
+     * with no other wake-up, that sched_waking woke it, and its wait starts at its switch out.
      */
     bool woken_early;
     bool may_have_waited; /* before `ready`, since an earlier wake-up may have been lost */
@@ -97,7 +97,7 @@ struct schedule_cpu {
 
     struct schedule_mark since;     /* of the task's run */
     uint64_t last_mismatch;         /* the serial of the last switch with a wrong previous task */
-    uint64_t last_unknown_previous; /* and of the last with an unknown one */
+    uint64_t last_unknown_previous; /* the same, with an unknown previous task */
     uint64_t moved_at;              /* when the task arrived on another CPU too, plus one */
     struct schedule_mark softirq;
     uint64_t vector;
@@ -142,9 +142,9 @@ struct schedule {
     struct map by_tid, by_number;
     struct schedule_mark now;
     uint64_t gap;                      /* the serial of the last moment in a gap of any CPU */
-    uint64_t gap_everywhere;           /* and in one of all CPUs */
-    uint64_t recorder_gap;             /* and in one that no filter made */
-    uint64_t loss;                     /* and in one whose events the recorder lost */
+    uint64_t gap_everywhere;           /* the same, for gaps of all CPUs */
+    uint64_t recorder_gap;             /* the same, for gaps not made by a filter */
+    uint64_t loss;                     /* the same, for gaps of lost events */
     enum schedule_anomaly gap_anomaly; /* what an interval that crosses the latest gap counts as */
 };
 
@@ -172,7 +172,7 @@ static inline bool schedule_is_waiting(const struct schedule *schedule,
 
 /* For the module's own files. */
 void schedule_count_anomaly(struct schedule *schedule, enum schedule_anomaly anomaly);
-/* Gives up the CPU's run, whose end was not seen. */
+/* Discards the CPU's run, whose end was not seen. */
 void schedule_abandon_run(struct schedule *schedule, uint32_t index);
 void schedule_take_gap(struct schedule *schedule, const struct gap *gap);
 /* After an event of this CPU while a gap is open. */

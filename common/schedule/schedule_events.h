@@ -50,7 +50,7 @@ static inline uint32_t schedule_id(const struct event *event, uint32_t field)
     return number <= INT32_MAX ? (uint32_t)number : NONE;
 }
 
-/* Whether the task that a switch takes off the CPU could have gone on. */
+/* Whether the task that is switched out is still runnable. */
 static inline bool schedule_stays_runnable(const struct schedule_type *type,
                                            const struct event *event)
 {
@@ -60,7 +60,10 @@ static inline bool schedule_stays_runnable(const struct schedule_type *type,
            (schedule_number(event, type->prev_state, 1) & STATE_ASLEEP_BITS) == 0;
 }
 
-/* Whether it has exited. A switch with `preempt` beside its state has the task's own state. */
+/*
+ * Whether the task that is switched out has exited. If the event has a `preempt` field, its state
+ * is the raw task state.
+ */
 static inline bool schedule_has_exited(const struct schedule_type *type, const struct event *event)
 {
     if (type->prev_exited != NONE)

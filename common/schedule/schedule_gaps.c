@@ -17,8 +17,7 @@ static enum schedule_anomaly anomaly_of_cause(uint32_t cause)
 
 void schedule_count_lost_wait(struct schedule *schedule, enum schedule_anomaly anomaly)
 {
-    /* A caller that wants only runs loses nothing when other CPUs are missing.
-     */
+    /* A caller that wants only runs loses nothing when other CPUs are missing. */
     if (schedule->handlers->wait || schedule->handlers->off_cpu ||
         (anomaly != ANOMALY_CROSSES_FILTERED && anomaly != ANOMALY_CROSSES_UNRECORDED))
         schedule_count_anomaly(schedule, anomaly);
@@ -71,11 +70,15 @@ void schedule_take_gap(struct schedule *schedule, const struct gap *gap)
             forget_wakeup(schedule, gap);
         return;
     }
-    /* A gap between two windows of time is normal, and must not hide one that is still open. */
+    /*
+     * A gap made by clipping to time ranges must not replace the cause of a gap that is still open.
+     */
     if (gap->cause != GAP_CLIPPED || schedule->trace->part.gaps.all.open == 0)
         schedule->gap_anomaly = anomaly_of_cause(gap->cause);
     interrupt(schedule, gap->cpu);
-    /* A filter marks each wake-up that it has made ambiguous. A recorder cannot. */
+    /*
+     * A filter marks each wake-up that it makes ambiguous; a recorder's losses have no such marks.
+     */
     if (gap->cause != GAP_FILTERED && gap->cause != GAP_CLIPPED)
         schedule->recorder_gap = schedule->gap;
     if (gap->cause == GAP_LOST)

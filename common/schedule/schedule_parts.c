@@ -104,7 +104,7 @@ void schedule_end_part(struct schedule *schedule)
     for (size_t i = 0; i < schedule->cpus.count; i++) {
         const struct schedule_cpu *cpu = &schedule->cpus.items[i];
 
-        /* Even if its task has turned up elsewhere: recorders stop one CPU after another. */
+        /* Even if the task was since seen on another CPU: recorders stop the CPUs one at a time. */
         if (cpu->task != NONE)
             schedule_count_anomaly(schedule, ANOMALY_OUTSIDE);
         if (cpu->in_softirq)
@@ -118,7 +118,7 @@ void schedule_end_part(struct schedule *schedule)
         if (task->thread != NONE)
             describe_task(task, &part->threads.items[task->thread]);
     }
-    /* A task that was never seen to leave a CPU goes by the latest thread with its tid. */
+    /* A task that was never switched out takes its details from the latest thread with its tid. */
     for (size_t i = part->threads.count; i-- > 0;) {
         const uint32_t task = map_get(&schedule->by_tid, part->threads.items[i].tid);
 

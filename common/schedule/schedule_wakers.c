@@ -12,7 +12,10 @@ static uint8_t context_of(const struct schedule *schedule, const struct event *e
                : event->context;
 }
 
-/* An interrupt has no task, the idle task wakes none, and scxtop names the woken task instead. */
+/*
+ * There is no waker thread in an interrupt or in the idle task. scxtop records the woken task in
+ * place of the waker.
+ */
 static struct schedule_waker waker_of(const struct schedule *schedule,
                                       const struct schedule_task *task, const struct event *event)
 {
@@ -24,8 +27,8 @@ static struct schedule_waker waker_of(const struct schedule *schedule,
 }
 
 /*
- * A waker can leave the sched_wakeup to the target's CPU, which runs it in an inter-processor
- * interrupt or in its idle task.
+ * The sched_wakeup may be emitted on the target's CPU, in an inter-processor interrupt or in its
+ * idle task, and then does not identify the waker.
  */
 static bool may_be_remote(const struct schedule *schedule, const struct schedule_type *type,
                           const struct event *event, struct schedule_waker waker)

@@ -25,7 +25,7 @@ struct repair_thread {
     ARRAY(uint32_t) indexed_keys; /* the stack as it was when it was last indexed */
     uint64_t time;
     uint32_t cpu;
-    size_t bounded_frames; /* the outermost so many have a callee that makes them lower bounds */
+    size_t bounded_frames; /* this many outermost frames are lower bounds because of a callee */
     uint8_t bound;
 };
 

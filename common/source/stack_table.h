@@ -39,9 +39,9 @@ static ALWAYS_INLINE void stack_table_prefetch(const struct stack_table *table, 
 }
 
 /*
- * To be called between events, at least once for every STACKS_PER_TRIM_MAX. If the table has grown
- * large, empties it, which keeps every stage's memory bounded, and returns true: the ids given so
- * far are then invalid. So it does if another user of the writer has reset the stacks.
+ * Call between events, at least once for every STACKS_PER_TRIM_MAX. If the table has grown large,
+ * empties it to bound every stage's memory, and returns true: the ids given so far are then
+ * invalid. It also returns true if another user of the writer has reset the stacks.
  */
 bool stack_table_trim(struct stack_table *table);
 void stack_table_free(struct stack_table *table);

@@ -12,7 +12,8 @@ bool bound_is_open_ended(enum bound_cause cause);
 const char *bound_key(enum bound_cause cause);
 /* For people: the cause and its remedy, as a clause. Not for BOUND_NONE. */
 const char *bound_reason(enum bound_cause cause);
-/* Of two causes of one figure, the one to keep: the first, unless only the second affects callers.
+/*
+ * Of two causes of one figure, the one to keep: the first, unless only the second affects callers.
  */
 enum bound_cause bound_combine(enum bound_cause first, enum bound_cause second);
 

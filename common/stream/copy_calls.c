@@ -23,7 +23,7 @@ static bool can_continue(const struct writer *writer, const struct call_bytes *b
            bytes->time - writer->block_time < HEAD_DELTA_MAX / 2;
 }
 
-/* The first entry copied gets a new head, whose delta includes the entries dropped before it. */
+/* The first entry copied gets a new head, whose delta includes those of the entries dropped. */
 static void put_entries(struct writer *writer, const uint8_t *first, uint64_t first_time,
                         const uint8_t *end, uint64_t last_time)
 {
@@ -104,7 +104,7 @@ void copy_calls(const struct site_selection *selection, struct call_bytes *bytes
     struct scan scan = scan_open(bytes, trace);
 
     scan.site_count = selection->site_count;
-    /* No more than this, so that the block written stays near its usual size. */
+    /* Limits the copy, so that the block written stays near its usual size. */
     copy(&scan, bytes->at + min_u64((size_t)(bytes->end - bytes->at), BLOCK_SIZE), *selection,
          writer);
     scan_close(&scan, bytes, trace);

@@ -16,8 +16,8 @@ struct site_selection {
 };
 
 /*
- * Takes what it can off `bytes`, which may be nothing. It stops at an undecided site and at any
- * entry that is unusual or wrong, and only goes on with a block that is on the same thread and CPU.
+ * Consumes as many entries of `bytes` as it can, possibly none. It stops at an undecided site and
+ * at any unusual or invalid entry, and only appends to a block of the same thread and CPU.
  */
 void copy_calls(const struct site_selection *selection, struct call_bytes *bytes,
                 struct trace *trace, struct writer *writer);

@@ -17,7 +17,7 @@ enum {
     CALL_ENTRY_SIZE_MAX = 4 * VARINT_MAX,
 };
 
-/* A longer step in time takes a switch entry. Times 1,000, this still fits in 63 bits. */
+/* A larger time delta needs a switch entry. Multiplied by 1,000, this still fits in 63 bits. */
 #define HEAD_DELTA_MAX (UINT64_C(1) << 52)
 
 /* The byte after the head of a marked entry. */

@@ -30,8 +30,8 @@ extern const struct finding_kind FINDING_GARBLED_RECORDS;
 extern const struct finding_kind FINDING_LOST_RECORDS;
 extern const struct finding_kind FINDING_THROTTLES;
 /*
- * A source counts its stack copies, and ubt-unwind replaces that count by the other two. Only a
- * sink can tell that ubt-unwind is missing, so it is the sink that warns.
+ * A source counts its stack copies, and ubt-unwind replaces that finding with the other two. Only a
+ * sink can tell that ubt-unwind was not run, so the sink gives the warning.
  */
 extern const struct finding_kind FINDING_STACK_COPIES;
 extern const struct finding_kind FINDING_LINK_REGISTERS;
@@ -50,7 +50,7 @@ const struct finding *findings_damage(const struct findings *findings);
 /* Releases everything but the subject. */
 void findings_clear(struct findings *findings);
 
-/* Tells the user, as its severity calls for, and tells diag_flaw(). `subject` may be NULL. */
+/* Prints the finding according to its severity, and calls diag_flaw(). `subject` may be NULL. */
 void finding_announce(const struct finding *finding, const char *subject);
 /* Only tells diag_flaw(), for a finding that an earlier stage has announced. */
 void finding_note_flaw(const struct finding *finding);

@@ -86,7 +86,7 @@ enum {
     VERSION_OVERWRITTEN = 1 /* the mapped contents were gone before the source saw them */
 };
 
-/* The fact that a part's source knew what was mapped, so a frame without a module is in nothing. */
+/* This fact says that the source knew all mappings, so a frame without a module is unmapped. */
 #define FACT_MAPPINGS "mappings"
 
 enum frame_kind {
@@ -98,7 +98,7 @@ enum frame_kind {
 
 /* What a stage that names frames knows of one. */
 struct frame_name {
-    uint64_t address; /* as the symbol table counts */
+    uint64_t address; /* in the symbol table's address space */
     uint64_t offset;  /* of that address in its symbol */
     struct span text; /* empty if no symbol was found */
 };
@@ -116,7 +116,7 @@ enum call_repair {
     REPAIR_OPEN, /* the trace ended first */
 };
 
-/* Why a length is only a lower bound. bounds.h says more of each. A stream stores these numbers. */
+/* Why a duration is only a lower bound; see also bounds.h. A stream stores these numbers. */
 enum bound_cause {
     BOUND_NONE,
     BOUND_OPEN,          /* the trace ends before the call does */
@@ -134,7 +134,7 @@ enum bound_cause {
     BOUND_UNSTAMPED,     /* a boot's stamps are missing, or too coarse */
     BOUND_NO_DURATION,   /* function_graph's text has neither the length nor both times */
     BOUND_CAUSE_COUNT,
-    BOUND_CAUSE_MAX = UINT8_MAX, /* those above the count are a later version's */
+    BOUND_CAUSE_MAX = UINT8_MAX, /* causes from the count up are reserved for later versions */
 };
 
 /* The flags of a site, of an outcome, and of an omitted call. */
@@ -156,7 +156,8 @@ struct call {
     /* The outcome, which only an exit has. */
     uint8_t bound; /* enum bound_cause */
     bool failed;
-    const struct span *arguments; /* or NULL; see arguments.h. A reader's last for the block */
+    /* or NULL; see arguments.h. When read, valid until the block ends */
+    const struct span *arguments;
 };
 
 static inline bool call_has_outcome(const struct call *call)
@@ -164,10 +165,12 @@ static inline bool call_has_outcome(const struct call *call)
     return (call->bound | call->failed) != 0 || call->arguments;
 }
 
-/* A call that the stream lacks, and whose mark still counts: a filter dropped it, or the log ended.
+/*
+ * A call that is not in the stream but still makes figures lower bounds: a filter dropped it, or
+ * the log ended.
  */
 struct omitted_call {
-    uint64_t time;   /* when it began, or the earliest that it can have */
+    uint64_t time;   /* when it began, or its earliest possible start */
     uint32_t thread; /* these two may be NONE */
     uint32_t site;
     uint8_t bound;
@@ -183,8 +186,8 @@ static inline struct omitted_call omitted_samples(uint64_t time)
 }
 
 /*
- * The calls that are open where a thread's log ends. If one is of the function `name`, the log was
- * stopped on purpose, and that it ends makes no length a lower bound.
+ * The calls that are open where a thread's log ends. If one is a call of the function `name`, the
+ * log was stopped on purpose, and the open calls are not lower bounds.
  */
 struct log_stop {
     uint32_t thread;
@@ -253,7 +256,7 @@ static inline struct span value_span(struct value value)
 struct code_mapping {
     uint64_t start;
     uint64_t end;
-    uint64_t offset; /* what `start` is, as the module counts */
+    uint64_t offset; /* the address in the module that corresponds to `start` */
     uint32_t module;
 };
 
@@ -295,16 +298,16 @@ struct event {
     bool repaired;
     uint8_t context;               /* enum event_context */
     const struct value *values;    /* one for each field of the type */
-    const struct stack_copy *copy; /* or NULL; a reader's lasts until it reads on after the block */
+    const struct stack_copy *copy; /* or NULL; when read, valid until the record after the block */
 };
 
 /* Why events are missing. */
 enum gap_cause {
-    GAP_LOST,         /* the recorder lost them, or the file is damaged */
-    GAP_NOT_RECORDED, /* the CPU's buffer starts later or ends sooner, as after a ring has wrapped
-                       */
-    GAP_FILTERED,     /* a filter dropped them, by CPU, task or stack */
-    GAP_CLIPPED,      /* a filter dropped them, by time */
+    GAP_LOST, /* the recorder lost them, or the file is damaged */
+    /* the CPU's buffer starts later or ends sooner, as after a ring has wrapped */
+    GAP_NOT_RECORDED,
+    GAP_FILTERED, /* a filter dropped them, by CPU, task or stack */
+    GAP_CLIPPED,  /* a filter dropped them, by time */
 };
 
 enum gap_edge {
@@ -336,7 +339,7 @@ struct finding {
     struct span key;     /* for scripts: "clock_steps" */
     struct span what;    /* what was counted: "times the clock stepped back" */
     struct span where;   /* the first instance: "at offset 19928" */
-    struct span meaning; /* what follows for the numbers, and what to do */
+    struct span meaning; /* the effect on the numbers, and the remedy */
 };
 
 #endif

@@ -1,6 +1,6 @@
 #include "common/stream/namesakes.h"
 
-/* The same in every run: without a folder, a library's version or the pid of a JIT map. */
+/* A name that is stable across runs: no directory, library version or pid of a JIT map. */
 static struct span module_name(const struct module *module)
 {
     struct span file = span_basename(module->path);

@@ -12,7 +12,7 @@ struct call_decoder {
     const uint8_t *plain_end; /* where the next exit with an outcome is, or else the end */
     size_t next_outcome;
     uint64_t time;
-    uint64_t idle; /* of the time since thread->time, what is known to be outside any call */
+    uint64_t idle;         /* the part of the time since thread->time that is outside any call */
     struct thread *thread; /* NULL until the first switch */
     struct call_run run;
 };

@@ -159,7 +159,7 @@ static void read_stack(struct record_body *body, struct record *record)
     record->id = parent;
 }
 
-/* Parents lie all over a large table, and only in a loop this tight do the cache misses overlap. */
+/* Parents are scattered over a large table. A tight loop lets the cache misses overlap. */
 void measure_stacks(struct stream_reader *reader)
 {
     struct stack *stacks = reader->trace->part.stacks.items;

@@ -1,4 +1,4 @@
-/* The records that say more of calls and events than their blocks do. */
+/* The records that add details to the calls and events of a block. */
 #include "common/stream/arguments.h"
 #include "common/stream/record_body.h"
 

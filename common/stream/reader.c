@@ -135,7 +135,10 @@ static void read_end(const struct stream_reader *reader, struct span body)
 
     if (body.length == 0)
         stream_refuse(reader, "an end record without a status");
-    /* In a pipeline the stage that failed has just said why; a stored stream has no such voice. */
+    /*
+     * In a pipeline the failed stage has already printed the cause; for a stored stream nothing
+     * has.
+     */
     if (body.data[0] != END_DONE && (reader->in->seekable || reader->in->unpacker))
         fail("%s: the command that wrote this stream failed; make it again", reader->in->name);
     if (body.data[0] != END_DONE) {

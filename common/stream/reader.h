@@ -51,8 +51,9 @@ struct stream_handlers {
     void (*other_file)(struct input *in);
     bool wants_orphans;
     bool allows_large_sums; /* of durations, weights and counts, for a tool that adds none up */
-    bool forwards_blocks;   /* as they are, so every record that goes with them is handed over */
-    bool skips_blocks;      /* the same, and blocks are not decoded, and so not validated */
+    /* blocks are passed on unchanged, so their side records go to the handler too */
+    bool forwards_blocks;
+    bool skips_blocks; /* the same, and blocks are not decoded, and so not validated */
 };
 
 static inline bool handlers_forward_blocks(const struct stream_handlers *handlers)

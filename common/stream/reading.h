@@ -54,7 +54,7 @@ struct stream_reader {
 };
 
 _Noreturn void stream_refuse(const struct stream_reader *reader, const char *problem);
-/* `what` is a plural. */
+/* Fails because a sum has overflowed. `what` is a plural noun. */
 _Noreturn void stream_refuse_sum(const struct stream_reader *reader, const char *what);
 
 static inline void stream_add_up(const struct stream_reader *reader, uint64_t *sum, uint64_t more,
@@ -75,7 +75,7 @@ static inline void stream_extend_part(const struct stream_reader *reader, uint64
     part->end = max_u64(part->end, time);
 }
 
-/* A log that was stopped on purpose ends where its user wanted, so its open calls are exact. */
+/* If a log was stopped on purpose, the durations of its open calls are exact. */
 static inline uint8_t bound_unless_stopped(const struct thread *thread, uint8_t cause)
 {
     return thread->was_stopped && bound_is_open_ended(cause) ? BOUND_NONE : cause;

@@ -1,7 +1,7 @@
 #include "common/stream/rewrite.h"
 
 enum {
-    /* The rest of the stream's limit is room for the stacks of one more event. */
+    /* Half of the limit, which leaves room for the stacks of one more event. */
     STACKS_BEFORE_RESET = STACKS_MAX / 2
 };
 

@@ -38,7 +38,8 @@ struct rewriter {
 
 /* When a part of the input begins. The caller decides whether one of the output does. */
 void rewrite_begin_part(struct rewriter *rewriter);
-/* To be given every record that the filter does not drop. A block only ends the one being written.
+/*
+ * To be given every record that the filter does not drop. A block only ends the one being written.
  */
 void rewrite_record(struct rewriter *rewriter, const struct record *record);
 /* Gives the run the output's ids. It is then ready for writer_calls(). */
@@ -63,7 +64,8 @@ static inline uint32_t id_table_get(const struct id_table *table, uint32_t id)
     return id < table->list.count ? table->list.items[id] - 1 : NONE;
 }
 
-/* Also for a filter that has defined something itself, in place of the input's. Returns `output`.
+/*
+ * Also for a filter that has defined something itself, in place of the input's. Returns `output`.
  */
 uint32_t id_table_set(struct id_table *table, uint32_t id, uint32_t output);
 

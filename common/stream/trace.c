@@ -30,7 +30,7 @@ void trace_begin_part(struct trace *trace)
 }
 
 /*
- * A trace.dat brings the kernel's symbols along. Once they have named a frame, the kernel's other
+ * A trace.dat includes the kernel's symbols. Once they have named a frame, the kernel's other
  * frames count as looked up too.
  */
 void trace_end_part(struct trace *trace)
@@ -112,8 +112,8 @@ uint32_t trace_function_label(struct trace *trace, uint32_t frame, uint32_t labe
 }
 
 /*
- * A function that was called keeps its address, which tells it from the others. A sampled address
- * for which no symbol was found stands for its whole module, so that such samples add up.
+ * An unnamed function that was called is labelled by its address, to keep functions distinct. An
+ * unnamed sampled address is labelled by its module, so that such samples add up.
  */
 static void describe_unnamed(struct output *text, const struct frame *frame,
                              const struct module *module)

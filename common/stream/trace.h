@@ -14,14 +14,14 @@
 #include "common/stream/open_gaps.h"
 
 struct frame {
-    uint64_t address; /* as the module counts */
-    uint64_t linked;  /* as its symbol table counts, once a name record has said */
+    uint64_t address; /* in the module's own addressing; see enum module_kind */
+    uint64_t linked;  /* in the symbol table's addressing; set by a name record */
     uint32_t offset;  /* in its symbol */
     uint32_t module;  /* or NONE */
     uint32_t label;   /* its name, else its address or module; set by the next block or count */
     uint8_t kind;
-    bool looked_up; /* a name was sought */
-    bool named;     /* and found */
+    bool looked_up; /* a symbol was looked up */
+    bool named;     /* a symbol was found */
 };
 
 /* Where in the source a frame's address is. */
@@ -128,7 +128,7 @@ static inline uint32_t trace_site_label(const struct trace *trace, uint32_t site
     return trace->part.sites.items[site].label;
 }
 
-/* Of NONE, nothing is known. */
+/* For NONE, returns a thread with no known details. */
 static inline const struct thread *trace_thread(const struct trace *trace, uint32_t thread)
 {
     static const struct thread unknown = {.pid = NONE, .tid = NONE, .comm = NONE};

@@ -3,7 +3,8 @@
 #include "common/stream/reading.h"
 #include "common/stream/writer.h"
 
-/* A tool that forwards blocks undecoded cannot upgrade them, so it passes this fact on with them.
+/*
+ * A tool that forwards blocks undecoded cannot upgrade them, so it passes this fact on with them.
  */
 static const char FACT_NOT_UPGRADED[] = "not_upgraded";
 
@@ -111,7 +112,7 @@ static void find_main_site(struct stream_reader *reader, struct record *record)
     site->is_main = true;
 }
 
-/* Only perf's records told of mappings. This needs no blocks, so every tool gets it. */
+/* Only perf sources knew the mappings. This needs no decoded blocks, so it runs in every tool. */
 static void state_mappings(struct stream_reader *reader, struct fact fact)
 {
     if (span_is(fact.key, "format") && span_is(fact.value, "perf") &&

@@ -1,6 +1,6 @@
 /*
- * Brings a part of version 1.0 or 1.1 up to date as it is read. Those versions tell of lower bounds
- * in facts, in a finding, or not at all; the handlers get marks on calls and omitted calls instead.
+ * Upgrades a part of version 1.0 or 1.1 as it is read. Those versions record lower bounds in facts,
+ * in a finding, or not at all; the handlers get marks on calls and omitted calls instead.
  */
 #ifndef UBT_STREAM_UPGRADE_H
 #define UBT_STREAM_UPGRADE_H
@@ -30,7 +30,7 @@ void upgrade_end_part(struct stream_reader *reader);
 /* Whether an exit made up for the trace's end needs upgrade_add_stop() before it. */
 bool upgrade_awaits_stop(const struct stream_reader *reader, uint32_t thread);
 
-/* These two only where it is needed. */
+/* Call these two only for a part that needs them. */
 void upgrade_add_stop(struct stream_reader *reader, uint32_t thread);
 void upgrade_calls(struct stream_reader *reader, struct call_run *run);
 

@@ -56,8 +56,8 @@ static bool has_hex_field(struct cursor type)
 }
 
 /*
- * Judged by the definitions as they go out, since a filter may copy records and never decode its
- * blocks. The kernel's frames keep their addresses when named, and a field in hex may be a pointer.
+ * Checks the definitions, since a filter may copy blocks without decoding them. Kernel frames keep
+ * their addresses when named, and a hex field may be a pointer.
  */
 static bool adds_secrets(uint32_t type, struct span body)
 {
@@ -114,7 +114,7 @@ void writer_copy(struct writer *writer, uint32_t type, struct span body)
     writer_put_record(writer, type, body);
 }
 
-/* A thousand logs of one kind would each give the same notice. Damage is always announced. */
+/* A notice is not repeated for each of many similar parts. Damage is always announced. */
 static void announce(struct writer *writer, struct finding finding)
 {
     if (finding.severity == SEVERITY_NOTICE) {

@@ -28,7 +28,7 @@ struct writer_part {
     uint32_t modules, frames, sites, threads, stacks; /* how many are defined */
     bool claimed;                                     /* by writer_next_part() */
     bool used;                                        /* something follows the header */
-    uint64_t stack_resets; /* so that each user of the writer can tell that its stacks are void */
+    uint64_t stack_resets; /* lets each user of the writer detect that its stack ids are invalid */
     bool started;          /* the start record is written */
     bool has_data;         /* calls, events or counts */
     uint64_t event_time;   /* of the last event */
@@ -111,7 +111,8 @@ void writer_omitted(struct writer *writer, const struct omitted_call *call);
 void writer_stop(struct writer *writer, const struct log_stop *stop);
 /* When the trace began. The first call or event does this if nothing else has. */
 void writer_start(struct writer *writer, uint64_t time);
-/* Marks an edge of a gap here. source/gaps.h does it for a source that knows gaps by their times.
+/*
+ * Marks an edge of a gap here. source/gaps.h does it for a source that knows gaps by their times.
  */
 void writer_gap(struct writer *writer, const struct gap *gap);
 /* A whole gap: events were lost on `cpu` (NONE: anywhere) since the last event of any CPU. */

@@ -1,4 +1,4 @@
-/* What ubt-check and ubt-diff share in giving an answer. */
+/* The reporting of outcomes that ubt-check and ubt-diff share. */
 #ifndef UBT_TOOL_GATE_H
 #define UBT_TOOL_GATE_H
 
@@ -14,8 +14,7 @@ enum {
     {OPTION_ALLOW_UNKNOWN, "allow-unknown", NULL, "pass with a warning where the outcome is unknown"}
 /* clang-format on */
 
-/* The one line that goes with status 2. `reason` has the cause and how to make the outcome known.
- */
+/* Prints the message for status 2. `reason` gives the cause and the remedy. */
 void gate_report_unknown(const char *reason);
 /* The first finding that says that numbers are wrong or missing, or that one of several inputs was
  * empty; or NULL. */

@@ -58,7 +58,7 @@ static char *follow_links(const char *given)
     fail("%s: cannot create: %s", given, strerror(ELOOP));
 }
 
-/* Signals are blocked, or one could end the tool before it knows to remove the new file. */
+/* Signals are blocked, so that none ends the tool before the new file is registered for removal. */
 static int create_temporary(const char *path)
 {
     sigset_t all, before;
@@ -86,7 +86,7 @@ static int open_temporary(const char *path, const struct stat *existing)
     const int fd = create_temporary(path);
 
     fcntl(fd, F_SETFD, FD_CLOEXEC);
-    /* Only root can give a file away, but others may be in its group. */
+    /* Only root can change the owner, but another user may be able to set the group. */
     if (existing && fchown(fd, existing->st_uid, existing->st_gid) != 0 &&
         fchown(fd, (uid_t)-1, existing->st_gid) != 0)
         diag_info("%s: cannot keep its owner and group: %s", path, strerror(errno));
@@ -135,8 +135,7 @@ int result_open_fifo(const char *path)
     return open(path, O_WRONLY | O_CLOEXEC);
 }
 
-/* As after the shell's ">". A file that has contents may be a log, which others write to as well.
- */
+/* Whether the file is new, as after the shell's ">". A file with contents may be a shared log. */
 static bool is_just_created(int fd)
 {
     struct stat status;

@@ -25,7 +25,7 @@ void signals_clean_up(void)
 
 static void end_by(int number)
 {
-    /* A helper process inherits the handlers, but the result is not its own. */
+    /* A helper process inherits the handlers, but must not remove the tool's result. */
     if (getpid() == tool_pid) {
         signal(SIGPIPE, SIG_IGN);
         signals_clean_up();

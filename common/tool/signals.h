@@ -13,7 +13,7 @@ bool signals_interrupted(void);
 void signals_end_if_interrupted(void);
 /* One more thing to undo when a signal or a failure ends the tool; must be signal-safe. */
 void signals_set_cleanup(void (*cleanup)(void));
-/* Runs that, and removes the unfinished file. */
+/* Runs the cleanup function, and removes the unfinished file. */
 void signals_clean_up(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "common/stream/no_times.h"
 
-/* Static, so that the tool's other handlers get their own context without a detour. */
+/* Static, so that the tool's other handlers get their own context without wrappers. */
 static struct {
     const struct tool *tool;
     const struct trace *trace;

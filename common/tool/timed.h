@@ -1,4 +1,4 @@
-/* Reading for a tool, or an option, that is of no use without times. */
+/* Reads a stream for a tool or an option that requires times. */
 #ifndef UBT_TOOL_TIMED_H
 #define UBT_TOOL_TIMED_H
 
@@ -10,7 +10,7 @@
  */
 void tool_read_timed(struct tool *tool, struct trace *trace, const struct stream_handlers *handlers,
                      void *context, const char *user);
-/* That for a timeline, with warnings if the trace lacks names or is only a function list. */
+/* tool_read_timed() for a timeline. Warns if the trace lacks names or is only a function list. */
 void tool_read_timeline(struct tool *tool, struct trace *trace,
                         const struct stream_handlers *handlers, void *context);
 
