@@ -302,7 +302,8 @@ static bool has_same_stride(const struct core_query *query, const struct core_an
            ours.size == accessed_at(answer->btf, answer->field).size;
 }
 
-/* Whether code that was compiled for our field, and is told only its offset, finds the same bits.
+/*
+ * Whether code that was compiled for our field, and is told only its offset, finds the same bits.
  */
 static bool has_same_bits(const struct core_query *query, const struct core_answer *answer)
 {
@@ -315,7 +316,8 @@ static bool has_same_bits(const struct core_query *query, const struct core_answ
            ours->bit_offset - our_offset * 8 == theirs->bit_offset - answer->value * 8;
 }
 
-/* The compiler has put our own field's offset or size there, but for a bitfield, where it differs.
+/*
+ * The compiler has put our own field's offset or size there, but for a bitfield, where it differs.
  */
 static void check_old_value(const struct core_query *query, uint64_t found)
 {

@@ -32,7 +32,8 @@ struct bpf_decoder {
     uint32_t members;    /* so far, with those that give no field */
 };
 
-/* Adds the fields of `size` bytes at `offset`, with names that start with `name`. `type` may be 0.
+/*
+ * Adds the fields of `size` bytes at `offset`, with names that start with `name`. `type` may be 0.
  */
 void bpf_decoder_add(struct bpf_decoder *decoder, const char *name, uint32_t type, uint32_t offset,
                      uint32_t size);

@@ -73,7 +73,8 @@ static struct described_type describe(struct type_conversion *conversion,
     return described;
 }
 
-/* BTF has a type for each dimension of an array. Returns the index of the new one, the innermost.
+/*
+ * BTF has a type for each dimension of an array. Returns the index of the new one, the innermost.
  */
 static uint32_t add_dimension(struct type_conversion *conversion, uint32_t outer, uint64_t offset)
 {

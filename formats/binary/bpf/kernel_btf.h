@@ -1,4 +1,5 @@
-/* A kernel's BTF, from a file that holds it alone, as /sys/kernel/btf/vmlinux does, or an ELF file.
+/*
+ * A kernel's BTF, from a file that holds it alone, as /sys/kernel/btf/vmlinux does, or an ELF file.
  */
 #ifndef UBT_BINARY_BPF_KERNEL_BTF_H
 #define UBT_BINARY_BPF_KERNEL_BTF_H

@@ -6,7 +6,8 @@
 #include "formats/binary/bpf/object.h"
 
 enum {
-    /* The number of no helper. The verifier refuses a call to it, unless that is in a dead branch.
+    /*
+     * The number of no helper. The verifier refuses a call to it, unless that is in a dead branch.
      */
     BPF_NO_HELPER = 0xbad2310
 };

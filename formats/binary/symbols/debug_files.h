@@ -1,4 +1,5 @@
-/* The debug information of ELF files, each loaded when first asked for. A zeroed struct has none.
+/*
+ * The debug information of ELF files, each loaded when first asked for. A zeroed struct has none.
  */
 #ifndef UBT_BINARY_SYMBOLS_DEBUG_FILES_H
 #define UBT_BINARY_SYMBOLS_DEBUG_FILES_H

@@ -36,7 +36,8 @@ static inline struct text_record *text_queue_at(const struct text_queue *queue, 
     return &queue->records[(queue->first + index) % TEXT_QUEUE_SIZE];
 }
 
-/* Copies a parsed line, for which there must be room, to its place. It stays until the next push.
+/*
+ * Copies a parsed line, for which there must be room, to its place. It stays until the next push.
  */
 struct text_record *text_queue_push(struct text_queue *queue, const struct ftrace_line *line,
                                     uint64_t number);

@@ -153,7 +153,8 @@ static ALWAYS_INLINE size_t find_text_end(const struct pattern_step *step, struc
     return from < limit ? from : SIZE_MAX;
 }
 
-/* A name may hold what follows it, as in "pool-1:2 [x]:178 [120]", so a text grows until all fits.
+/*
+ * A name may hold what follows it, as in "pool-1:2 [x]:178 [120]", so a text grows until all fits.
  */
 bool pattern_match(const struct line_pattern *pattern, struct span text, struct value *values)
 {

@@ -1,4 +1,5 @@
-/* Frames for the functions that ftrace text names. Set `writer` in a zeroed struct, for one part.
+/*
+ * Frames for the functions that ftrace text names. Set `writer` in a zeroed struct, for one part.
  */
 #ifndef UBT_LINUX_TRACEPOINT_PRINTED_FRAMES_H
 #define UBT_LINUX_TRACEPOINT_PRINTED_FRAMES_H

@@ -59,7 +59,8 @@ struct span script_take_ip(struct span *rest);
 /* "ADDRESS SYMBOL+0x1f (MODULE)", of which only the address must be there. */
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame);
 
-/* Whether its event has fields. Old releases of perf print a tracepoint's name without its system.
+/*
+ * Whether its event has fields. Old releases of perf print a tracepoint's name without its system.
  */
 bool script_is_tracepoint(const struct script_head *head);
 

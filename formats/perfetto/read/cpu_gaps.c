@@ -77,7 +77,8 @@ static void add_absent_cpu(const struct bundles *bundles,
 
     if (!sequence->has_schedule)
         return;
-    /* A CPU mask leaves a CPU in the kernel's statistics, and switches alone cannot rule one out.
+    /*
+     * A CPU mask leaves a CPU in the kernel's statistics, and switches alone cannot rule one out.
      */
     if (!sequence->has_wakeups && cpu < bundles->cpus_in_stats) {
         gaps_add(gaps, cpu, GAP_NOT_RECORDED, 0, TIME_MAX);

@@ -57,7 +57,8 @@ void packet_begin_sequence(struct packet_writer *writer, struct packet_sequence 
     end_packet(writer, sequence->id, PACKET_CLOCK_SNAPSHOT, &writer->text);
 }
 
-/* The flag that says a packet needs earlier ones is left out: it serves only where they get lost.
+/*
+ * The flag that says a packet needs earlier ones is left out: it serves only where they get lost.
  */
 void packet_put(struct packet_writer *writer, struct packet_sequence *sequence, uint64_t time,
                 uint32_t field, struct output *message)

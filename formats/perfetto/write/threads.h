@@ -5,7 +5,8 @@
 #include "formats/perfetto/write/packet.h"
 #include "formats/picture/tracks/tracks.h"
 
-/* Set `packets` and the trace of `tracks`, and zero the rest, which is mostly of the current part.
+/*
+ * Set `packets` and the trace of `tracks`, and zero the rest, which is mostly of the current part.
  */
 struct perfetto_threads {
     struct packet_writer *packets;

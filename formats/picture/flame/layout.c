@@ -230,7 +230,8 @@ static uint64_t least_weight(const struct flame_style *style, uint64_t extent)
     return max_u64(scale_u64(extent, style->least_width, full), 1);
 }
 
-/* Reverses the tree of `data`, which `weighed` holds, if the style says so, and adds up its counts.
+/*
+ * Reverses the tree of `data`, which `weighed` holds, if the style says so, and adds up its counts.
  */
 static void weigh(struct weighed_tree *weighed, const struct flame_data *data,
                   const struct flame_style *style, uint64_t least)

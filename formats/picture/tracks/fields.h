@@ -4,7 +4,8 @@
 
 #include "common/stream/format.h"
 
-/* What goes before a field's name, so that it cannot pass for an argument that any event may have.
+/*
+ * What goes before a field's name, so that it cannot pass for an argument that any event may have.
  */
 const char *viewer_field_prefix(struct span name);
 /* The same for a call's argument, and those that any slice may have. */
