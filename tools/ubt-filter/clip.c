@@ -45,7 +45,8 @@ static void leave_window(struct stage *stage, struct stage_thread *thread, struc
     }
 }
 
-/* A lower bound that a call has from a callee outside the windows does not hold for what is left.
+/*
+ * A lower bound that a call has from a callee outside the windows does not hold for what is left.
  */
 static void close_call(struct stage *stage, struct stage_thread *thread, struct call exit,
                        uint32_t cpu, bool has_window_left)

@@ -20,7 +20,8 @@ bool call_sites_open(struct call_sites *sites, struct search *search, struct deb
                      const struct module *image);
 /* Whether the file has the function that the map gave this name from. */
 bool call_sites_have(const struct call_sites *sites, const struct frame_name *name);
-/* For a call of `callee` that returns into the granule at `start`. None if several lines could be.
+/*
+ * For a call of `callee` that returns into the granule at `start`. None if several lines could be.
  */
 struct dwarf_line call_sites_line(struct call_sites *sites, struct files *files, uint64_t start,
                                   uint64_t granule, uint64_t callee);

@@ -10,10 +10,10 @@ enum kernel_fit {
     KERNEL_OTHER_BUILD,   /* the list is the running kernel's, which has another build-id */
     KERNEL_OTHER_SIZE,    /* the recorded kernel's code was longer or shorter */
     KERNEL_OTHER_ENTRIES, /* the traced functions do not start where the symbols do */
-    KERNEL_OTHER_BOOT, /* the list is not from the recorded boot, and nothing ties it to its build
-                        */
-    KERNEL_UNKNOWN_SLIDE, /* the symbols are where they were linked, and KASLR may have moved them
-                           */
+    /* the list is not from the recorded boot, and nothing ties it to its build */
+    KERNEL_OTHER_BOOT,
+    /* the symbols are where they were linked, and KASLR may have moved them */
+    KERNEL_UNKNOWN_SLIDE,
 };
 
 /* Judges by the frames that the part has defined so far. `kernel` is as for kernel_find(). */

@@ -1,4 +1,5 @@
-/* ubt-symbolize: gives frames their names. Unless it adds frames or lines, blocks pass undecoded.
+/*
+ * ubt-symbolize: gives frames their names. Unless it adds frames or lines, blocks pass undecoded.
  */
 #include <errno.h>
 #include <unistd.h>

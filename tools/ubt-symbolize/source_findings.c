@@ -63,7 +63,8 @@ static void report_without_dwarf(const struct source_counts *counts, const struc
                  SPAN_ARGS(module->path.length > 0 ? module->path : span_of("the firmware")));
 }
 
-/* A file is reported in the first part that meets a flaw in it, and in each later one that uses it.
+/*
+ * A file is reported in the first part that meets a flaw in it, and in each later one that uses it.
  */
 static void report_file(const struct debug_file *file, struct findings *findings)
 {
