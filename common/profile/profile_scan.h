@@ -19,8 +19,7 @@ struct tree_cursor {
 typedef void exit_observer(void *context, uint32_t label, uint64_t duration);
 
 struct tree_cursor tree_cursor_open(struct profile *profile, uint32_t thread);
-/* Finds or adds and caches the child for `site`. Returns the nodes, which may have moved.
- */
+/* Finds or adds and caches the child for `site`. Returns the nodes, which may have moved. */
 struct tree_node *tree_cursor_find_child(struct profile *profile, uint32_t node, uint32_t site);
 
 static inline void tree_cursor_close(const struct tree_cursor *cursor, uint32_t thread)

@@ -47,7 +47,7 @@ static int failure_descriptor(const struct tool *tool)
     return isatty(fd) ? -1 : fd;
 }
 
-/* Tells the next stage, as well as can be done without allocating and without failing again. */
+/* Writes the failure marker for the next stage, without allocating and without failing again. */
 static void write_failure(const struct tool *tool)
 {
     const struct output *out = tool->out;
@@ -71,7 +71,7 @@ static void on_failure(void)
     _exit(STATUS_TROUBLE);
 }
 
-/* A stream needs nothing: its reader misses the end record. */
+/* A stream needs no failure marker: its reader detects the missing end record. */
 static void on_fatal_signal(void)
 {
     const int fd = failure_descriptor(&the_tool);
@@ -91,7 +91,7 @@ void tool_refuse_usage(const char *format, ...)
     fail("%s; see %s --help", text, diag_program());
 }
 
-/* Otherwise the next file opened would be taken for one of them. */
+/* Opens any closed standard descriptor, so that the next file opened does not take its number. */
 static void occupy_standard_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -197,7 +197,9 @@ static void protect_inputs(const struct tool *tool)
                                                       : stat(result_path, &result_file);
 
     result_file_exists = error == 0 && S_ISREG(result_file.st_mode);
-    /* There is nothing to lose, and an operand such as a pattern may have the same name. */
+    /*
+     * An empty file has nothing to lose, and an operand such as a pattern may have the same name.
+     */
     if (!result_file_exists || (result_file.st_size == 0 && !result_is_replaced(result_path)))
         return;
     for (size_t i = 0; i < tool_input_count(tool) && !tool->spec->runs_command; i++)

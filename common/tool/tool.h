@@ -74,7 +74,9 @@ struct input *tool_open_input(struct tool *tool, const char *path);
 /* Reads every operand as a stream, then calls tool_judge_input(). */
 void tool_read(struct tool *tool, struct trace *trace, const struct stream_handlers *handlers,
                void *context);
-/* Once a trace is read: says if it is empty, unless an earlier stage has, and applies --strict. */
+/*
+ * After a trace is read: reports an empty one, unless an earlier stage has, and applies --strict.
+ */
 void tool_judge_input(struct tool *tool, struct trace *trace, const char *name);
 /* For a sink that shows names: says to add ubt-symbolize or ubt-unwind if one is missing. */
 void tool_suggest_symbolize(const struct trace *trace);

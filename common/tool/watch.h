@@ -1,6 +1,6 @@
 /*
- * Watches the reader of a live source. A recording cannot wait for it as a filter can, so one that
- * stalls or goes away ends the tool: with a message, after signals_clean_up(), and with status 2.
+ * Monitors the consumer of a live source. A recording cannot block as a filter can, so a consumer
+ * that stalls or exits ends the tool: with a message, after signals_clean_up(), and with status 2.
  */
 #ifndef UBT_TOOL_WATCH_H
 #define UBT_TOOL_WATCH_H
@@ -11,7 +11,7 @@
 void watch_start(const struct output *out, uint64_t stall_limit);
 /* To be called several times a second, between writes. */
 void watch_check(void);
-/* The rest of the output may take as long as the reader likes. */
+/* Removes the time limit for the rest of the output. */
 void watch_allow_stalls(void);
 
 #endif
