@@ -84,7 +84,7 @@ enum content identify_content(struct input *in)
         return CONTENT_UBOOT;
     if (ftrace_text_recognise(in))
         return CONTENT_FTRACE_TEXT;
-    /* A row of md.q, or a frame that bcc prints, can pass for a sample's address. */
+    /* A row of md.q, or a frame that bcc prints, can look like a sample's address. */
     if (perf_text_recognise(in) && !md_recognise(in) && !stack_map_recognise(in))
         return CONTENT_PERF_TEXT;
     if (perfetto_recognise(in))

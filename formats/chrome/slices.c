@@ -4,7 +4,10 @@
 #include "common/stream/arguments.h"
 
 enum {
-    /* A tie's step must exceed four roundings of a double: 1 ps more for each 2^40 ns (18 min). */
+    /*
+     * The step that breaks a tie must exceed four rounding errors of a double, so it grows by 1 ps
+     * for each 2^40 ns (18 min).
+     */
     STEP_SHIFT = 40,
     /* Threads can share one deep stack in the stream, and each has its own slices for it here. */
     SLICE_CAPACITY_MAX = 1 << 24,
@@ -17,7 +20,7 @@ struct chrome_time slices_next_time(struct slices *slices, uint64_t time)
     const uint64_t step = 1 + (last->nanoseconds >> STEP_SHIFT);
     const uint64_t picoseconds = last->picoseconds + step;
 
-    /* The first is never 0 either, which DevTools takes for no time at all. */
+    /* The first time is never 0, which DevTools treats as absent. */
     last->nanoseconds += picoseconds / PICOSECONDS_IN_NANOSECOND;
     last->picoseconds = (uint32_t)(picoseconds % PICOSECONDS_IN_NANOSECOND);
     if (time > last->nanoseconds)
@@ -130,7 +133,7 @@ void slices_exit(struct slices *slices, uint64_t time, const struct call *exit)
     const size_t capacity = capacity_of(slices);
     struct slice slice = slices->open.items[--slices->open.count];
 
-    /* The limits keep a clock that stands still from filling the memory. */
+    /* The limits bound the memory if the clock does not advance. */
     if (time != slices->end_time || slices->ended.count == DEPTH_MAX ||
         slices->arguments.used > WAITING_ARGUMENTS_MAX)
         write_ended(slices);

@@ -1,11 +1,9 @@
 /*
- * The nested slices of one track.
- *
- * Each is one complete (X) event: DevTools pairs B and E events on one stack for all threads, so
- * threads that overlap would spoil each other. Viewers work nesting out from the times alone, and
- * get it wrong where two are equal, or where a start plus a duration rounds up as a double. So no
- * two times on a track are equal: a tie moves the later one on by a picosecond, which rounding to
- * nanoseconds takes away again.
+ * The nested slices of one track. Each is one complete (X) event, because DevTools pairs B and E
+ * events on one stack for all threads, which breaks when threads overlap. Viewers derive nesting
+ * from the times alone, and get it wrong where two are equal, or where a start plus a duration
+ * rounds up as a double. So no two times on a track are equal: a tie moves the later one by a
+ * picosecond, which disappears when rounded to nanoseconds.
  */
 #ifndef UBT_CHROME_SLICES_H
 #define UBT_CHROME_SLICES_H
@@ -32,7 +30,7 @@ struct slices {
     struct chrome_time last;
     ARRAY(struct slice) open;  /* outermost first */
     ARRAY(struct slice) ended; /* at `end_time`, and not yet written */
-    struct output arguments;   /* of those */
+    struct output arguments;   /* of the slices in `ended` */
     uint64_t end_time;
 };
 

@@ -11,7 +11,7 @@ struct chrome_writer {
     struct schedule schedule;
     struct cpu_tracks cpus;
     bool shows_switches;
-    struct frame_list frames; /* of the event at hand */
+    struct frame_list frames; /* of the current event */
     struct output name;
     uint32_t no_stack;        /* a label */
     struct total_bound total; /* of the current part */

@@ -1,6 +1,6 @@
 /*
  * A stream as Trace Event JSON, written as it is read. Times count from the trace's start, because
- * viewers hold them as doubles, in which a clock that counts from 1970 has no nanoseconds left.
+ * viewers store them as doubles, which lack nanosecond precision for times since 1970.
  */
 #ifndef UBT_CHROME_WRITE_H
 #define UBT_CHROME_WRITE_H

@@ -180,8 +180,8 @@ static size_t add_children(pid_t parent, pid_t tree[TREE_MAX], size_t count)
 }
 
 /*
- * The command stays in our process group, to keep the terminal, so its descendants have to be
- * looked for. Each is stopped first, so that it starts no more.
+ * The command stays in our process group, to keep the terminal, so its descendants must be found
+ * one by one. Each is stopped first, so that it cannot fork.
  */
 static void signal_tree(pid_t root, int number)
 {
@@ -222,7 +222,7 @@ static bool ends_within(int milliseconds)
 
 int command_finish(bool interrupted)
 {
-    /* A Ctrl-C from the terminal has reached it too, and it may be tidying up. */
+    /* A Ctrl-C from the terminal has reached the command too, and it may be cleaning up. */
     if (running_pid > 0 && !ends_within(interrupted ? INTERRUPT_GRACE_MS : 0)) {
         signal_tree(running_pid, SIGTERM);
         if (!ends_within(TERMINATE_GRACE_MS))

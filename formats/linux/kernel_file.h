@@ -1,4 +1,4 @@
-/* The small text files of /proc and /sys, whose sizes say nothing about what they hold. */
+/* Reads the small text files of /proc and /sys, whose reported sizes are unreliable. */
 #ifndef UBT_LINUX_KERNEL_FILE_H
 #define UBT_LINUX_KERNEL_FILE_H
 

@@ -5,12 +5,12 @@
 #include "common/source/mapped_file.h"
 
 /*
- * Where `path` leads for a process whose root directory is `root`: neither ".." nor a symbolic link
- * leaves it. An empty root is this process's. The caller frees the result, which is empty if the
- * links go round in a circle.
+ * Resolves `path` for a process whose root directory is `root`: neither ".." nor a symbolic link
+ * can leave it. An empty root is this process's. The caller frees the result, which is empty if the
+ * links form a loop.
  */
 char *path_under(const char *root, const char *path);
-/* False if either leads nowhere. */
+/* False if either path does not exist. */
 bool paths_are_one_file(const char *a, const char *b);
 
 /* The generation of a regular file's inode, or 0 if its file system does not tell. */

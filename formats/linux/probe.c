@@ -160,7 +160,7 @@ static char *locate_in(struct elf *elf, const struct input *in, struct probe *pr
     return NULL;
 }
 
-/* realpath() takes /proc/PID/root for a link to "/", and so leaves that process's files. */
+/* realpath() resolves /proc/PID/root to "/", which would lose that process's root directory. */
 static char *absolute_path(const char *given)
 {
     char *path = realpath(given, NULL);

@@ -5,7 +5,10 @@
 #include "formats/linux/perf_call.h"
 #include "formats/linux/probe.h"
 
-/* Makes `attr` stand for the located probe, and point into it. Returns a problem, as in probe.h. */
+/*
+ * Fills `attr` for the located probe, to whose strings it then points. Returns a problem, as in
+ * probe.h.
+ */
 char *probe_device_describe(const struct probe *probe, struct perf_attr *attr);
 
 #endif

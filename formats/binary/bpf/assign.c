@@ -26,7 +26,7 @@ static bool is_bool(const struct btf *btf, const struct btf_type *type)
     return type->kind == BTF_INTEGER && (btf_detail(btf, type, 0) & BTF_INTEGER_BOOL);
 }
 
-/* Older BTF calls no enum signed, so a negative value is taken as one of a signed type. */
+/* Older BTF marks no enum as signed, so a negative value implies a signed type. */
 static char *check_enumerator(uint64_t value, bool is_signed, unsigned bits)
 {
     const uint64_t kept = value & UINT64_MAX >> (64 - bits);

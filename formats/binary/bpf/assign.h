@@ -1,4 +1,4 @@
-/* Gives the variables of an object their first values. */
+/* Sets the initial values of an object's variables. */
 #ifndef UBT_BINARY_BPF_ASSIGN_H
 #define UBT_BINARY_BPF_ASSIGN_H
 

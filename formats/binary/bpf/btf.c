@@ -7,7 +7,7 @@ enum {
     BPF_POINTER_SIZE = 8,
 };
 
-/* The bytes that follow a type: so many, and so many more for each member. */
+/* The bytes that follow a type: a fixed size, plus a size for each member. */
 static const struct {
     uint8_t fixed, each;
 } DETAILS[BTF_KIND_COUNT] = {

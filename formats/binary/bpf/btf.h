@@ -52,7 +52,7 @@ enum btf_linkage {
 struct btf_type {
     uint32_t offset; /* in the BTF */
     uint32_t name;
-    uint32_t size_or_type; /* which, depends on the kind */
+    uint32_t size_or_type; /* depending on the kind */
     uint16_t count;        /* of members, enumerators, parameters or variables */
     uint8_t kind;
     bool has_flag; /* a struct has bitfields; an enum is signed; a forward is of a union */
@@ -71,7 +71,7 @@ struct btf {
     const struct btf *base;
 };
 
-/* A type, and whose it is. */
+/* A type, and the BTF that it belongs to. */
 struct btf_reference {
     const struct btf *btf;
     uint32_t id;
@@ -117,7 +117,7 @@ bool btf_size_of(const struct btf *btf, uint32_t id, uint32_t *size);
 
 /* What follows a type: an array's shape, a struct's members, a section's variables. */
 struct cursor btf_details(const struct btf *btf, const struct btf_type *type);
-/* One 32-bit word of those. */
+/* One 32-bit word of btf_details(). */
 uint32_t btf_detail(const struct btf *btf, const struct btf_type *type, uint32_t index);
 struct btf_member btf_member(const struct btf *btf, const struct btf_type *type, uint32_t index);
 struct btf_enumerator btf_enumerator(const struct btf *btf, const struct btf_type *type,

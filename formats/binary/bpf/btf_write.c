@@ -1,6 +1,6 @@
 #include "formats/binary/bpf/btf_write.h"
 
-/* Holds the id of a type that the kernel would refuse: a pointer to void. */
+/* Replaces a type that the kernel would refuse, to keep the ids: a pointer to void. */
 static const struct btf_type PLACEHOLDER = {.kind = BTF_POINTER};
 
 void btf_write_word(struct btf_writer *writer, uint32_t word)

@@ -12,7 +12,7 @@ struct btf_writer {
 };
 
 void btf_write_word(struct btf_writer *writer, uint32_t word);
-/* Its details are to follow. */
+/* The caller writes the type's details next. */
 void btf_write_type(struct btf_writer *writer, const struct btf_type *type);
 /* Releases the writer. Returns the whole BTF, in memory, for output_free(). */
 struct output btf_write_finish(struct btf_writer *writer, struct span strings);

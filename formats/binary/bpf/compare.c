@@ -1,7 +1,7 @@
 #include "formats/binary/bpf/compare.h"
 
 enum {
-    /* Types that contain each other could otherwise take for ever. */
+    /* Bounds the work for types that contain each other. */
     STEPS_MAX = 1 << 20
 };
 

@@ -1,4 +1,4 @@
-/* Whether a type of an object can stand for one of the kernel's. */
+/* Whether a type of a BPF object is compatible with one of the kernel's. */
 #ifndef UBT_BINARY_BPF_COMPARE_H
 #define UBT_BINARY_BPF_COMPARE_H
 

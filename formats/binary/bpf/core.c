@@ -93,7 +93,7 @@ static char *describe(const struct core_query *query, const char *problem)
     return (char *)text.buffer;
 }
 
-/* Those of the same kind and name. */
+/* Adds the kernel's types of the same kind and name. */
 static void add_candidates(struct core *core, const struct btf *btf, const struct btf_type *type)
 {
     const struct span name = btf_without_flavour(btf_name(core->local, type));
@@ -121,7 +121,7 @@ static const struct btf_reference *candidates_for(struct core *core, uint32_t lo
     return &core->candidates.items[start];
 }
 
-/* BTF has done so since Linux 6.0, whose own enums include wide and negative ones. */
+/* BTF marks signed enums since Linux 6.0, whose own enums include wide and negative ones. */
 static bool has_signed_enums(const struct btf *btf)
 {
     const struct btf *kernel = btf->base ? btf->base : btf;
@@ -154,7 +154,7 @@ static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span n
     return false;
 }
 
-/* False if this type of the kernel's does not have what is asked for. */
+/* False if this kernel type lacks what the relocation refers to. */
 static bool ask(const struct core_query *query, struct btf_reference candidate,
                 struct core_answer *answer)
 {
@@ -201,7 +201,7 @@ static const char *find_answer(const struct core_query *query, struct core_answe
         *answer = next;
         found = true;
     }
-    /* A question about what does not exist has the answer 0. So do a type's size and id. */
+    /* If the target does not exist, an existence test gives 0. So do a type's size and id. */
     if (found || kind == CORE_FIELD_EXISTS ||
         (!is_about_field(kind) && kind != CORE_ENUMERATOR_VALUE))
         return NULL;
@@ -256,7 +256,7 @@ static const char *patch_width(const struct core_query *query, const struct core
     const struct accessed theirs = accessed_at(answer->btf, answer->field);
     const uint32_t width = WIDTHS[(code[0] & WIDTH_MASK) >> WIDTH_SHIFT];
     const bool is_part = width < ours.size;
-    /* On a big-endian machine, the first bytes of numbers of two sizes are not the same bits. */
+    /* On a big-endian machine, numbers of different sizes do not start with the same bits. */
     const bool starts_alike =
         !local->big_endian || btf_has_members(btf_plain_type(local, ours.type));
 
@@ -302,9 +302,7 @@ static bool has_same_stride(const struct core_query *query, const struct core_an
            ours.size == accessed_at(answer->btf, answer->field).size;
 }
 
-/*
- * Whether code that was compiled for our field, and is told only its offset, finds the same bits.
- */
+/* Whether code compiled for our field reads the same bits if only the offset is relocated. */
 static bool has_same_bits(const struct core_query *query, const struct core_answer *answer)
 {
     const struct btf *local = query->core->local;
@@ -316,9 +314,7 @@ static bool has_same_bits(const struct core_query *query, const struct core_answ
            ours->bit_offset - our_offset * 8 == theirs->bit_offset - answer->value * 8;
 }
 
-/*
- * The compiler has put our own field's offset or size there, but for a bitfield, where it differs.
- */
+/* The instruction should hold the local field's offset or size, except for a bitfield. */
 static void check_old_value(const struct core_query *query, uint64_t found)
 {
     const struct btf *local = query->core->local;

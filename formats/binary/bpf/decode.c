@@ -193,8 +193,8 @@ static uint64_t widen_float(uint32_t bits)
 }
 
 /*
- * A last array NAME that the record ends in may be a list of strings, such as a command's
- * arguments. It is, if a member NAME_size says that it ends where the record does.
+ * A trailing array NAME holds a list of strings, such as a command's arguments, if a member
+ * NAME_size says that it ends where the record does.
  */
 static struct span take_text(const struct bpf_decoder *decoder, size_t index, struct span rest)
 {

@@ -33,7 +33,7 @@ struct described_type {
 };
 
 struct type_conversion {
-    ARRAY(struct described_type) types; /* by id, less 1 */
+    ARRAY(struct described_type) types; /* by id minus 1 */
     struct map ids;                     /* by offset */
     struct output strings;
 };

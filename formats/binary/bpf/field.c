@@ -3,7 +3,7 @@
 #include "formats/binary/bpf/compare.h"
 
 enum {
-    /* Anonymous members that contain each other could otherwise take for ever. */
+    /* Bounds the work for anonymous members that contain each other. */
     SEARCH_MAX = 1 << 16
 };
 

@@ -121,7 +121,7 @@ static void resolve_extern(struct linking *linking, struct bpf_reference referen
         bpf_set_source(instruction, has_id ? BPF_SOURCE_KERNEL_FUNCTION : BPF_SOURCE_NUMBER,
                        big_endian);
     } else {
-        /* A function that the user has given a result has no address. */
+        /* A function whose result the user has set has no address. */
         bpf_set_wide(instruction, has_id ? BPF_SOURCE_KERNEL_SYMBOL : BPF_SOURCE_NUMBER,
                      has_id || external->kind == BPF_EXTERN_VARIABLE ? external->value : 0,
                      big_endian);

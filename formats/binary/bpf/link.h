@@ -1,4 +1,4 @@
-/* Makes one piece of code of a program and all the functions that it calls, as the kernel wants. */
+/* Links a program and all the functions that it calls into one block of code for the kernel. */
 #ifndef UBT_BINARY_BPF_LINK_H
 #define UBT_BINARY_BPF_LINK_H
 
@@ -6,19 +6,17 @@
 #include "formats/binary/bpf/object.h"
 
 enum {
-    /*
-     * The number of no helper. The verifier refuses a call to it, unless that is in a dead branch.
-     */
+    /* An invalid helper number. The verifier refuses a call to it, except in a dead branch. */
     BPF_NO_HELPER = 0xbad2310
 };
 
-/* An instruction that needs what the kernel lacks, and has become such a call. */
+/* An instruction that needs something the kernel lacks, replaced by a call to BPF_NO_HELPER. */
 struct bpf_unresolved {
     size_t at;
     char *what;
 };
 
-/* As the kernel takes it. */
+/* In the kernel's layout. */
 struct bpf_function_start {
     uint32_t instruction, type;
 };

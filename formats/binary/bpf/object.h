@@ -100,7 +100,7 @@ struct bpf_reference {
     uint32_t offset; /* of a variable in its map's value */
 };
 
-/* As the kernel takes it. Names are offsets in the BTF's strings. */
+/* In the kernel's layout. Names are offsets in the BTF's strings. */
 struct bpf_line {
     uint32_t instruction, file, text, line_and_column;
 };

@@ -8,8 +8,8 @@ enum {
 
 struct symbol_index {
     struct names names;
-    struct map by_name;   /* and section */
-    struct map by_offset; /* and section */
+    struct map by_name;   /* keyed by offset and section */
+    struct map by_offset; /* keyed by offset and section */
 };
 
 /* Whether the name is `base`, or that with a suffix, as .rodata.str1.1 is. */

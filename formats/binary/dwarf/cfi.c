@@ -184,8 +184,8 @@ static bool is_terminator(const struct cfi_section *section, size_t offset)
 }
 
 /*
- * In .debug_frame, the first function of a discarded section starts at 0. gold lets each of the
- * others follow the one before, so they may lie over code that was kept.
+ * In .debug_frame, the first function of a discarded section starts at 0. gold places the others
+ * consecutively after it, so they may overlap code that was kept.
  */
 struct discarded_runs {
     struct map ends; /* in units of the alignment, since the last CIE */
@@ -209,7 +209,10 @@ static void add_range(struct cfi_table *table, struct discarded_runs *runs, stru
         array_push(&runs->followers, range);
 }
 
-/* Sorts the table. A follower that overlaps no other entry may be real code, and is kept. */
+/*
+ * Sorts the table. An entry that follows a discarded one but overlaps no other may be real code,
+ * and is kept.
+ */
 static void finish_ranges(struct cfi_table *table, struct discarded_runs *runs)
 {
     const size_t certain = table->ranges.count;

@@ -59,7 +59,9 @@ void cfi_table_free(struct cfi_table *table);
 /* Where .eh_frame starts, given .eh_frame_hdr. False if that is damaged. */
 bool cfi_header_target(const struct cfi_section *header, uint64_t *address);
 
-/* These spoil the cursor at what they cannot read. For an address, it must be over the section. */
+/*
+ * These set the cursor's error on invalid data. For an address, the cursor must cover the section.
+ */
 uint64_t cfi_take_address(struct cursor *cursor, const struct cfi_section *section,
                           uint8_t encoding);
 /* A signed LEB128, as two's complement. */

@@ -144,7 +144,7 @@ static void advance(struct cfi_program *program, uint64_t delta)
 static void run_extended(struct cfi_program *program, unsigned opcode)
 {
     switch (opcode) {
-    /* Whoever unwinds clears a signature from every return address, signed or not. */
+    /* The unwinder strips pointer authentication from every return address, signed or not. */
     case CFA_NEGATE_RA_STATE:
     case CFA_NEGATE_RA_STATE_WITH_PC:
     case CFA_NOP:

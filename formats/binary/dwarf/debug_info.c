@@ -7,7 +7,7 @@
 
 enum {
     STEPS_PER_BYTE = 8,
-    STEPS_PER_FILE_BYTE = 128, /* which is the lesser only if sections are packed very tightly */
+    STEPS_PER_FILE_BYTE = 128, /* the tighter limit only if sections are very highly compressed */
     STEPS_FOR_ANY_FILE = 1 << 20,
 };
 

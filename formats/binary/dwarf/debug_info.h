@@ -45,7 +45,7 @@ struct dwarf_flaws {
     bool is_split;     /* inlined calls were in a .dwo file */
 };
 
-/* What the rest of the file says of its code, by which discarded functions are told from it. */
+/* What the rest of the file says of its code, used to recognise discarded functions. */
 struct dwarf_code {
     uint64_t start; /* of the lowest section of code */
     /* The function that covers an address, or NULL. Is itself NULL if there are no symbols. */
@@ -58,7 +58,7 @@ struct dwarf *dwarf_open(const struct span sections[DWARF_SECTION_COUNT], bool b
                          uint64_t file_size);
 /* Before the first lookup. */
 void dwarf_set_code(struct dwarf *dwarf, struct dwarf_code code);
-/* The file into which dwz moved what several have in common. The caller keeps it. */
+/* Sets the supplementary file that dwz made of shared entries. The caller keeps it. */
 void dwarf_share(struct dwarf *dwarf, struct dwarf *shared);
 /* Accepts NULL. */
 void dwarf_close(struct dwarf *dwarf);

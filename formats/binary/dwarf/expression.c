@@ -51,7 +51,7 @@ struct evaluation {
     struct span expression;
     const struct register_set *registers;
     const struct stack_memory *memory;
-    struct cursor code; /* spoilt by anything invalid */
+    struct cursor code; /* anything invalid sets its error */
     enum value_status status;
     uint64_t stack[STACK_SIZE];
     size_t depth;

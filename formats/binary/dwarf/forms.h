@@ -35,7 +35,7 @@ struct dwarf_value {
 uint8_t dwarf_form(uint64_t code);
 /* NONE if that depends on the value. */
 uint32_t dwarf_form_size(uint8_t form, struct dwarf_encoding encoding);
-/* `section` is what the cursor is in. An unknown form spoils the cursor. */
+/* `section` is the one that the cursor is in. An unknown form sets the cursor's error. */
 struct dwarf_value dwarf_take_value(struct cursor *cursor, struct span section, uint8_t form,
                                     struct dwarf_encoding encoding);
 

@@ -16,7 +16,7 @@ struct line_files {
     ARRAY(struct line_file) files;
 };
 
-/* Damage spoils the cursor. */
+/* Damage sets the cursor's error. */
 void line_files_take(struct line_files *files, const struct dwarf_unit *unit, struct cursor *header,
                      struct dwarf_encoding encoding);
 /* Empty if there is no such file. It stays until dwarf_close(). */

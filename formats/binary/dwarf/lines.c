@@ -90,7 +90,7 @@ static void begin_sequence(struct line_machine *machine)
     machine->has_address = false;
 }
 
-/* Of rows at one address the last counts, and one that repeats the line before adds nothing. */
+/* The last row at an address wins, and a row that repeats the previous line is dropped. */
 static void add_row(struct line_machine *machine)
 {
     struct dwarf_lines *lines = machine->lines;
@@ -117,7 +117,7 @@ static void end_sequence(struct line_machine *machine)
     const struct line_sequence sequence = {
         machine->first_row, lines->rows.count - machine->first_row, machine->row.address};
 
-    /* A sequence at -1 or -2 lies over no code. */
+    /* A sequence that starts at -1 or -2 overlaps no code. */
     if (machine->has_address && machine->is_discarded &&
         machine->start <= max_u64(machine->dwarf->code.start, 1))
         lines->discarded_end = max_u64(lines->discarded_end, sequence.end);

@@ -86,7 +86,7 @@ static void write_scope(struct output *out, const struct dwarf_declaration *inne
     output_text(out, "::");
 }
 
-/* One that is external and has no linkage name is extern "C": its symbol has no namespace. */
+/* An external function without a linkage name is extern "C": its symbol has no namespace. */
 static bool has_scope(const struct dwarf_declaration *function)
 {
     const struct dwarf_container *container =

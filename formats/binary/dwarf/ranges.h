@@ -4,7 +4,7 @@
 
 #include "formats/binary/dwarf/entries.h"
 
-/* Adds them to the map under `id`, but for discarded code. Returns whether there were any. */
+/* Adds the ranges to the map under `id`, except discarded code. Returns whether there were any. */
 bool dwarf_add_ranges(const struct dwarf_unit *unit, const struct dwarf_entry *entry,
                       struct address_map *map, uint32_t id);
 

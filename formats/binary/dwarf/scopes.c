@@ -46,8 +46,8 @@ enum evidence {
 };
 
 /*
- * gold gives a discarded function its offset in its section as its address, which may be that of
- * other code. A function that lies so low is checked against the symbols, or else the lines.
+ * gold sets a discarded function's address to its offset in its section, which may overlap other
+ * code. A function at such a low address is checked against the symbols, or else the line table.
  */
 static enum evidence judge_function(struct dwarf_unit *unit, const struct dwarf_entry *entry,
                                     struct symbol range)

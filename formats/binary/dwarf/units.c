@@ -54,7 +54,7 @@ struct cursor dwarf_take_unit(struct cursor *cursor, struct dwarf_encoding *enco
     return body;
 }
 
-/* 0, 1, -1 or -2, depending on the linker and the section; gold adds an offset to the 0. */
+/* Linkers write 0, 1, -1 or -2, depending on the section; gold adds an offset to the 0. */
 bool dwarf_is_discarded(const struct dwarf *dwarf, uint64_t address, unsigned address_size)
 {
     return sign_extend(address, 8 * address_size) + 2 <= 3 || address < dwarf->code.start;
@@ -151,7 +151,7 @@ static void map_unit(struct dwarf *dwarf, uint32_t id)
     }
 }
 
-/* .debug_aranges would save little, and clang writes none. Of two units, the first is to win. */
+/* .debug_aranges would save little, and clang writes none. Where units overlap, the first wins. */
 static void map_units(struct dwarf *dwarf)
 {
     address_map_free(&dwarf->unit_map);
@@ -169,8 +169,8 @@ static struct dwarf_unit *find_unit(struct dwarf *dwarf, uint64_t address)
 }
 
 /*
- * After gold, a unit's ranges may include discarded functions that lie over another unit's code.
- * The line tables tell, but reading them all is slow, so that waits until such a range is met.
+ * After gold, a unit's ranges may include discarded functions that overlap another unit's code. The
+ * line tables resolve this, but reading them all is slow, so it waits until such a range is met.
  */
 struct dwarf_unit *dwarf_unit_of_address(struct dwarf *dwarf, uint64_t address)
 {

@@ -11,8 +11,8 @@ struct elf_call {
 };
 
 /*
- * It misses no call on x86, AArch64, Arm and RISC-V, but may take other bytes for one. On another
- * machine it finds none.
+ * Finds every call on x86, AArch64, Arm and RISC-V, but may give false positives. On other machines
+ * it finds none.
  */
 struct elf_call elf_call_before(uint16_t machine, const struct elf_contents *code,
                                 uint64_t address);

@@ -5,7 +5,7 @@
 #include "common/source/symbols.h"
 #include "formats/binary/elf/elf.h"
 
-/* Whether all that is left, if anything, is the table of what the file exports. */
+/* Whether the file has no symbols other than those that it exports. */
 bool elf_is_stripped(const struct elf *elf);
 /* Gets each entry that names an address; `symbol` is what it says, without the Thumb bit. */
 typedef void elf_symbol_visitor(void *context, size_t index, const struct elf_section *section,

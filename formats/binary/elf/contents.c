@@ -11,7 +11,7 @@ enum {
     PACKED_WITH_ZLIB = 1,
     PACKED_WITH_ZSTD = 2,
     READ_SIZE = 1 << 16,
-    /* Real sections shrink to a tenth or so, but a small one that repeats itself to much less. */
+    /* Real sections compress about tenfold, but a small, repetitive one compresses much more. */
     UNPACKED_BYTES_PER_FILE_BYTE = 64,
     UNPACKED_BYTES_FOR_ANY_FILE = 16 << 20,
 };

@@ -70,7 +70,7 @@ const struct symbol *elf_function_at(const struct elf_functions *functions, uint
 
     if (!label || address - label->address >= label->size)
         return NULL;
-    /* A label ends at the next function, or with the one that it is in. */
+    /* A label ends at the next function, or at the end of the function that contains it. */
     if ((before && before->address >= label->address) ||
         coverage_find(&functions->coverage, label->address) != NONE)
         return NULL;

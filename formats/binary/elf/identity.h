@@ -49,7 +49,7 @@ bool build_id_equal(const struct build_id *a, const struct build_id *b);
 /* Damage is reported as in elf.h. Free the identity whatever the result. */
 bool elf_read_identity(struct elf *elf, struct elf_identity *identity);
 void elf_identity_free(struct elf_identity *identity);
-/* Turns an offset in the file into an address as the symbols count; false if it is not loaded. */
+/* Converts a file offset to an address in the symbol table's terms; false if it is not loaded. */
 bool elf_address_of(const struct elf_identity *identity, uint64_t offset, uint64_t *address);
 /* The checksum that a link to this file would have. */
 uint32_t elf_debug_checksum(const struct input *in);

@@ -16,8 +16,8 @@ void cfi_file_read(struct cfi_file *file, struct files *files, struct binary *pr
 /* Takes .debug_frame from the program's debug file, unless the program had one. */
 void cfi_file_add_debug(struct cfi_file *file, struct files *files, struct binary *debug);
 /*
- * The bounds of the function around an address, all as the symbols count. False if no table covers
- * it. On 32-bit Arm, neighbours with equal rules may be one function.
+ * The bounds of the function around an address, in the symbol table's terms. False if no table
+ * covers it. On 32-bit Arm, adjacent functions with equal rules may be merged.
  */
 bool cfi_file_bounds(const struct cfi_file *file, uint64_t address, uint64_t *start, uint64_t *end);
 void cfi_file_free(struct cfi_file *file);

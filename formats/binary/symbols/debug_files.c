@@ -33,7 +33,7 @@ static void load_sections(struct elf *elf, void *context)
     file->code_start = code_start_of(elf);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         file->sections[i] = elf_section_contents(elf, DWARF_SECTION_NAMES[i]);
-    /* The file's symbols are none the worse for it. */
+    /* Damage to the debug information does not affect the file's symbols. */
     file->problem = elf->problem;
     elf->problem = NULL;
 }

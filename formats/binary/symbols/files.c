@@ -34,7 +34,7 @@ struct input *open_regular_file(const char *path)
     return fd < 0 ? NULL : input_from_descriptor(fd, path);
 }
 
-/* A program that is written to becomes another file. A JIT map `grows`, and stays the same. */
+/* A modified program counts as a different file. A JIT map `grows`, and counts as the same. */
 static uint32_t identify(struct files *files, const struct stat *status, bool grows)
 {
     const uint64_t key[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino,
@@ -53,7 +53,7 @@ static uint32_t identify_path(struct files *files, const char *path, bool grows)
     return is_regular(path, &status) && status.st_size > 0 ? identify(files, &status, grows) : NONE;
 }
 
-/* NULL unless it is still the file that it was, and is ELF. */
+/* NULL unless the file is unchanged and is ELF. */
 static struct input *open_elf(struct files *files, const char *path, uint32_t file_id)
 {
     struct stat status;

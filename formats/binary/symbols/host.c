@@ -46,7 +46,7 @@ bool host_file_has_changed(const char *path, const struct module *module, struct
     if (!file_has_inode(&status, module))
         return true;
 
-    /* A file system gives the inode of a deleted file to the next, with a new generation. */
+    /* A file system reuses the inode of a deleted file, with a new generation. */
     const uint32_t generation = same_device && module->generation != 0 ? file_generation(path) : 0;
 
     return (generation != 0 && generation != module->generation) ||

@@ -18,7 +18,7 @@ struct origin {
 };
 
 struct origin host_compare(const struct trace *trace);
-/* Whether a regular file here is known not to be what a module without a build-id was. */
+/* Whether a local file is known to differ from the one mapped by a module without a build-id. */
 bool host_file_has_changed(const char *path, const struct module *module, struct origin origin);
 
 /* The vdso that the running kernel gave this process, or NULL. */

@@ -18,7 +18,7 @@ static void add_line(struct jit_map *map, struct span line)
     array_push(&map->list, symbol);
 }
 
-/* Joining layers of like length keeps them few, without sorting everything at each update. */
+/* Merging layers of similar length keeps them few, without sorting everything at each update. */
 static void add_layer(struct jit_map *map, size_t first)
 {
     while (map->layers.count > 0 &&

@@ -9,7 +9,7 @@ void search_begin_part(struct search *search, const struct input *stream);
 struct origin search_origin(struct search *search, const struct trace *trace);
 /* The part's module of kind MODULE_KERNEL, or a zeroed one if it has none. */
 const struct module *search_kernel_module(struct search *search, const struct trace *trace);
-/* That of the running kernel. */
+/* The build-id of the running kernel. */
 const struct build_id *search_running_id(struct search *search);
 bool search_kernel_is_running(struct search *search, const struct module *kernel,
                               struct origin origin);

@@ -232,7 +232,7 @@ static void try_id_directories(struct binary_lookup *lookup, size_t length)
     free(name);
 }
 
-/* A recording may have padded one of the shorter kinds. */
+/* A recording may have padded a short build-id. */
 static void try_build_id(struct binary_lookup *lookup)
 {
     static const uint8_t padding[BUILD_ID_SIZE];

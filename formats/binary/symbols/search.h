@@ -32,7 +32,7 @@ struct wanted {
     struct span path;
     struct build_id build_id;
     struct origin origin;
-    bool is_of_kernel;      /* so a file here counts only if its build-id shows it right */
+    bool is_of_kernel;      /* so a local file is used only if its build-id matches */
     bool is_running_kernel; /* so the vdso here is the recording's */
     const struct module *module;
 };

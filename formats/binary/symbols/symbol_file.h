@@ -1,4 +1,4 @@
-/* A file of symbols in any supported form, told by its content. */
+/* A file of symbols in any supported form, recognised by its content. */
 #ifndef UBT_BINARY_SYMBOLS_SYMBOL_FILE_H
 #define UBT_BINARY_SYMBOLS_SYMBOL_FILE_H
 

@@ -1,7 +1,7 @@
 /*
- * Takes a Protocol Buffers message apart, a field at a time. A nested message is a field's bytes,
- * which the caller may take apart in turn, so depth costs nothing. What is not well formed spoils
- * the cursor; that includes groups, which no format here has.
+ * Parses a Protocol Buffers message, a field at a time. A nested message is a field's bytes, which
+ * the caller may parse in turn, so there is no recursion. Malformed data sets the cursor's error;
+ * so do groups, which no format here uses.
  */
 #ifndef UBT_ENCODING_PROTOBUF_READ_H
 #define UBT_ENCODING_PROTOBUF_READ_H
@@ -20,7 +20,7 @@ struct protobuf_field {
     struct span bytes; /* of a counted field; empty for any other */
 };
 
-/* All of a field but the bytes of a counted one. False at the end, or if the cursor is spoilt. */
+/* Reads a field, except the bytes of a counted one. False at the end, or after an error. */
 bool protobuf_next_head(struct cursor *message, struct protobuf_field *field);
 /* A whole field. */
 bool protobuf_next(struct cursor *message, struct protobuf_field *field);

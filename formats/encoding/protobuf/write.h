@@ -6,7 +6,7 @@
 
 /* An integer, an enum or a bool. 0 is what an absent field means, and is left out. */
 void protobuf_put_number(struct output *out, uint32_t field, uint64_t value);
-/* The same where a reader tells 0 from absent. */
+/* The same, but writes 0 too, for a reader that distinguishes 0 from absent. */
 void protobuf_put_present(struct output *out, uint32_t field, uint64_t value);
 /* A fixed64, or the bits of a double. */
 void protobuf_put_fixed64(struct output *out, uint32_t field, uint64_t bits);

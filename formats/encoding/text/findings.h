@@ -1,4 +1,4 @@
-/* What can be wrong with the text of a trace, be it ftrace's or perf script's. */
+/* Findings shared by the readers of ftrace text and perf script text. */
 #ifndef UBT_ENCODING_TEXT_FINDINGS_H
 #define UBT_ENCODING_TEXT_FINDINGS_H
 

@@ -1,7 +1,6 @@
 /*
- * Gaps in trace text, by the numbers of lines. Text tells of a loss only when it is over, so a pass
- * ahead of the reader notes where each began: after the last record of the same CPU. A zeroed
- * struct has no gaps.
+ * Gaps in trace text, by line number. The text reports a loss only when it is over, so a first pass
+ * notes where each began: after the last record of the same CPU. A zeroed struct has no gaps.
  */
 #ifndef UBT_ENCODING_TEXT_LOSSES_H
 #define UBT_ENCODING_TEXT_LOSSES_H

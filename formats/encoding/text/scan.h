@@ -9,7 +9,7 @@
 #include "common/stream/format.h"
 
 enum {
-    SAFE_DIGITS = 19, /* so many always fit in 64 bits */
+    SAFE_DIGITS = 19, /* this many always fit in 64 bits */
     SECOND_DIGITS = 9,
     MILLISECOND_DIGITS = 6,
     MICROSECOND_DIGITS = 3,
@@ -69,7 +69,7 @@ static ALWAYS_INLINE size_t find_either(struct span text, size_t at, char one, c
     return at;
 }
 
-/* For a character that is too near for memchr() to pay. */
+/* For a character so near that memchr() would be slower. */
 static ALWAYS_INLINE size_t find_near(struct span text, size_t at, char c)
 {
     return find_either(text, at, c, c);

@@ -1,4 +1,4 @@
-/* Lines of a console's log, which may hold what was meant for a terminal. */
+/* Removes terminal control sequences from the lines of a console log. */
 #ifndef UBT_ENCODING_TEXT_TERMINAL_H
 #define UBT_ENCODING_TEXT_TERMINAL_H
 

@@ -167,7 +167,7 @@ static bool has_only_numbers(struct span line)
     return true;
 }
 
-/* In any log some lines end in a number, and in a table of numbers all do. */
+/* Refuses text that only resembles folded stacks, such as a log or a table of numbers. */
 static void refuse_other_text(const struct line_tally *tally, const struct input *in,
                               const char *advice)
 {
@@ -222,7 +222,7 @@ void folded_read(struct folded *folded, struct input *in)
 {
     const struct span start = input_peek(in, SNIFF_SIZE);
 
-    /* A short file is not binary just for an odd name. */
+    /* An odd byte in a name does not make a short file binary. */
     if (!looks_like_text(start) && span_until_nul(start).length < start.length)
         fail("%s: found binary data, not a ubt stream or folded stacks; for a trace, put ubt-read "
              "in front: ubt-read FILE | %s",
@@ -257,9 +257,9 @@ static bool all_lines_have_two_counts(const struct folded *folded)
 }
 
 /*
- * "main;worker 1 10" may have one count or two. Names with numbers come in series, so a comparison
- * shows by having several stacks and no such series; by a last count of 0; or by a function that
- * has a number after it where it ends a stack, and none where it is a caller.
+ * "main;worker 1 10" may have one count or two. Numbered names come in series, so a file has two
+ * counts if it has several stacks and no such series; or a last count of 0; or a function that is
+ * followed by a number as a leaf, but not as a caller.
  */
 static bool shows_two_counts(const struct folded *folded)
 {

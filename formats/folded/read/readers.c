@@ -30,7 +30,7 @@ struct sample_writer {
     uint64_t sum; /* of the weights */
     struct stack_table stacks;
     struct map frames_by_name, types_by_map;
-    ARRAY(uint32_t) frames; /* of the sample at hand */
+    ARRAY(uint32_t) frames; /* of the current sample */
 };
 
 static struct sample_writer begin_samples(struct writer *writer, const struct names *names,

@@ -1,4 +1,4 @@
-/* Tells folded stacks and stack maps by their first lines, without consuming them. */
+/* Recognises folded stacks and stack maps by their first lines, without consuming them. */
 #ifndef UBT_FOLDED_READ_RECOGNISE_H
 #define UBT_FOLDED_READ_RECOGNISE_H
 

@@ -1,6 +1,6 @@
 #include "formats/folded/write/write.h"
 
-/* A name comes many times, and `is_plain` spares it a second search for what must be escaped. */
+/* Names repeat, so `is_plain` caches whether one needs escaping. */
 static void put_frame(struct output *path, const struct names *labels, uint32_t label,
                       bool *is_plain)
 {

@@ -34,7 +34,7 @@ struct dat_events {
     struct graph graph;
     ARRAY(struct dat_type *) types; /* by the file's id; NULL until one is met */
     ARRAY(struct value) values;
-    struct callers kernel; /* of the event at hand */
+    struct callers kernel; /* of the current event */
     struct callers user;
 };
 
@@ -136,7 +136,7 @@ static bool is_stack(const struct dat_type *type)
     return type->role == DAT_ROLE_KERNEL_STACK || type->role == DAT_ROLE_USER_STACK;
 }
 
-/* The kernel records an event's stacks after it: its own, and then the user's. */
+/* The kernel records an event's stacks after the event: the kernel stack, then the user stack. */
 static void take_following_stacks(struct dat_events *events, struct page_walk *walk)
 {
     for (enum dat_role last = DAT_ROLE_EVENT; walk->event.length > 0; page_walk_next(walk)) {

@@ -11,7 +11,7 @@
 
 enum {
     DAT_INSTANCES_MAX = 1024,
-    /* proftool lets a record hang over the end of its page, and leaves the next page empty. */
+    /* proftool lets a record run past the end of its page, and leaves the next page empty. */
     DAT_OVERHANG_MAX = 16,
 };
 
@@ -58,7 +58,7 @@ enum dat_compression {
 };
 
 struct dat_file {
-    struct input *in; /* seekable, once the header has been found sound */
+    struct input *in; /* seekable, once the header has been validated */
     struct findings *findings;
     unsigned version;
     bool big_endian;

@@ -59,8 +59,8 @@ static ALWAYS_INLINE struct graph_place place_of(const struct graph *graph,
 }
 
 /*
- * Depths show which calls ended in a gap. Elsewhere an equal depth proves nothing: an interrupt
- * that comes just before an exit is recorded has the depth of the function that is leaving.
+ * Depths show which calls ended in a gap. Without a gap an equal depth does not: an interrupt just
+ * before an exit is recorded has the same depth as the exiting function.
  */
 static void end_calls_at_depth(struct graph *graph, struct graph_thread *thread,
                                const struct graph_record *entry)
@@ -102,7 +102,10 @@ static ALWAYS_INLINE bool is_exit_of(const struct graph *graph, const struct gra
            (exit->duration == 0 || frame->depth >= exit->depth || !spans_gap(graph, frame));
 }
 
-/* Ends the calls that cannot be the exit's own or its callers. Returns whether its own is open. */
+/*
+ * Ends the open calls that can be neither the exit's call nor its callers. Returns whether the
+ * exit's call is open.
+ */
 static bool find_entry(struct graph *graph, struct graph_thread *thread,
                        const struct graph_record *exit)
 {
@@ -172,8 +175,8 @@ static bool is_on_same_cpu(const struct graph_thread *thread, const struct graph
 }
 
 /*
- * The index of the next record of the thread that has the first one held. Of its first records on
- * each CPU it is one that can follow, and if possible that on the CPU where the thread is.
+ * The index of the next record for the thread of the first held record. Among that thread's first
+ * records on each CPU, it picks one that can follow, preferring the thread's current CPU.
  */
 static size_t choose_held(const struct graph *graph)
 {
@@ -214,7 +217,7 @@ void graph_release_held(struct graph *graph)
     }
 }
 
-/* Records of one time come in the order of their CPUs, which is not that of a thread that moves. */
+/* Records with equal times arrive in CPU order, which may be wrong for a thread that migrates. */
 void graph_take(struct graph *graph, const struct graph_record *record, bool is_tied)
 {
     array_extend(&graph->threads, (size_t)record->moment.thread + 1);

@@ -21,7 +21,7 @@ struct graph_record {
 struct graph_frame {
     uint64_t function;
     int64_t depth;
-    uint64_t gap_edges; /* the graph's count of them when it was entered */
+    uint64_t gap_edges; /* the graph's `gap_edges` when the call was entered */
     uint32_t site;
     bool may_have_ended; /* a later entry was no deeper */
 };

@@ -5,7 +5,7 @@
 
 /* Consecutive calls whose caller has not been seen to enter. */
 struct callee_run {
-    struct graph_place first; /* but with the least depth of them all */
+    struct graph_place first; /* with the minimum depth of the run's calls */
     uint64_t start;
 };
 
@@ -55,7 +55,7 @@ static const struct callee_run *take_deeper_run(struct graph_calls_thread *threa
     return &thread->runs.items[--thread->runs.count];
 }
 
-/* `run` starts with the call at hand, or with an earlier one that has the same missing callers. */
+/* `run` starts with the current call, or with an earlier one that has the same missing callers. */
 static void add_run(struct graph_calls_thread *thread, const struct graph_place *place,
                     struct callee_run run)
 {
@@ -99,7 +99,7 @@ uint64_t graph_calls_insert_entry(struct graph_calls *calls, const struct graph_
     return run.start;
 }
 
-/* A call of unknown length is not in the stream, but no gate may pass it. */
+/* A call of unknown duration is not written, but is marked so that no limit check passes it. */
 static void write_orphan(struct graph_calls *calls, const struct graph_call *call)
 {
     const bool is_outermost = repair_depth(calls->repair, call->moment.thread) == 0;

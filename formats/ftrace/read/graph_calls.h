@@ -1,9 +1,8 @@
 /*
- * Writes the calls of function_graph, from a trace.dat or from text, for one part.
- *
- * An exit has its call's length, so a call whose entry was overwritten, or left out by
- * tracing_thresh, can still be made. Its entry belongs before its callees, which came first. So
- * once a depth shows that a caller is missing, calls wait in a scratch file until the end.
+ * Writes the calls of function_graph, from a trace.dat or from text, for one part. An exit has its
+ * call's duration, so a call whose entry was overwritten, or left out by tracing_thresh, can be
+ * reconstructed. Its entry belongs before its callees, which were read first. So once a depth shows
+ * that a caller is missing, calls are held in a scratch file until the end.
  */
 #ifndef UBT_FTRACE_READ_GRAPH_CALLS_H
 #define UBT_FTRACE_READ_GRAPH_CALLS_H
@@ -28,7 +27,7 @@ struct graph_place {
     int64_t next_depth; /* that of a direct callee of the innermost open call, or of a root */
     uint64_t position;  /* how many of the thread's entries, exits and orphans come before it */
     uint64_t last_time; /* of the last of those */
-    uint64_t gap_edges; /* the reader's count of them */
+    uint64_t gap_edges; /* the reader's count of gap edges */
 };
 
 struct graph_calls {

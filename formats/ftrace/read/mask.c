@@ -40,7 +40,7 @@ static ALWAYS_INLINE struct task_moves *moves_of(struct cpu_mask *mask, uint64_t
     return &mask->tasks.items[place];
 }
 
-/* A task's last CPU proves nothing by itself: it may have gone offline before the recording. */
+/* A task's last CPU is not evidence alone: that CPU may have gone offline before the recording. */
 static void check_moves(struct cpu_mask *mask, const struct task_moves *moves, uint64_t tid,
                         uint64_t time)
 {

@@ -1,7 +1,8 @@
 /*
- * Finds out whether a CPU mask kept a CPU out of a recording. The file does not say: such a CPU has
- * no data, like one that is idle or offline. It shows when a task moves between it and a recorded
- * CPU. Switches alone show no such move, so with them a mask cannot be ruled out.
+ * Detects whether a CPU mask excluded a CPU from a recording. The file does not say: such a CPU has
+ * no data, like one that is idle or offline. The evidence is a task that migrates between it and a
+ * recorded CPU. Switch events do not show migrations, so with only those a mask cannot be ruled
+ * out.
  */
 #ifndef UBT_FTRACE_READ_MASK_H
 #define UBT_FTRACE_READ_MASK_H

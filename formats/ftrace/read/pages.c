@@ -140,7 +140,7 @@ static bool take_long_record(struct page_walk *walk, uint32_t type, uint32_t ste
     const uint64_t word = load_u32(walk->at, walk->file->big_endian);
     const uint64_t wide_step = word << RING_STEP_BITS | step;
 
-    if (type == RING_PADDING) { /* a discarded event, whose step still counts */
+    if (type == RING_PADDING) { /* a discarded event, whose time delta still counts */
         walk->reading += step;
         walk->at += min_u64(word, (size_t)(walk->end - walk->at));
         return false;
@@ -150,7 +150,7 @@ static bool take_long_record(struct page_walk *walk, uint32_t type, uint32_t ste
         walk->reading += wide_step;
         return false;
     }
-    if (type == RING_TIME_STAMP) { /* which has no room for the highest bits */
+    if (type == RING_TIME_STAMP) { /* an absolute time stamp, which lacks the highest bits */
         walk->reading =
             (walk->reading >> RING_EXTENDED_STEP_BITS << RING_EXTENDED_STEP_BITS) | wide_step;
         return false;
@@ -176,7 +176,7 @@ static bool take_record(struct page_walk *walk)
     return take_event(walk, (uint64_t)type * RING_WORD_SIZE);
 }
 
-/* A full buffer that does not overwrite takes no more events, and no page says so. */
+/* A full buffer that does not overwrite drops later events, and no page is flagged for that. */
 static void end_walk(struct page_walk *walk)
 {
     walk->event = span_of(NULL);

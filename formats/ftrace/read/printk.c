@@ -181,7 +181,10 @@ static void pad(struct output *text, size_t start, const struct printk_conversio
     }
 }
 
-/* Unlike C, the kernel gives 0 a digit and a 0x always, and pads with zeros despite a precision. */
+/*
+ * Unlike C's printf, the kernel's always prints a digit and any 0x for 0, and pads with zeros even
+ * with a precision.
+ */
 static void put_integer(struct printk_state *printing, const struct printk_conversion *conversion)
 {
     struct output *text = &printing->printk->text;

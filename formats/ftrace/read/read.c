@@ -69,7 +69,9 @@ static void write_facts(struct writer *writer, const struct dat_file *file)
     }
 }
 
-/* Any other counts ticks: counter, uptime, x86-tsc, ppc-tb, s390-tod. A file may name none. */
+/*
+ * The other clocks count ticks: counter, uptime, x86-tsc, ppc-tb, s390-tod. A file may name none.
+ */
 static bool counts_nanoseconds(struct span clock)
 {
     static const char *const CLOCKS[] = {"",     "local",    "global", "perf",

@@ -1,6 +1,6 @@
 /*
- * Version 7 says where each CPU's pages are only after the last of them, so a cut file does not
- * say. The CPUs can still be told apart, though their numbers are gone.
+ * Version 7 stores the offsets of each CPU's pages after all the pages, so a truncated file lacks
+ * them. The CPUs can still be separated, though their numbers are lost.
  */
 #ifndef UBT_FTRACE_READ_RECOVER_CPUS_H
 #define UBT_FTRACE_READ_RECOVER_CPUS_H

@@ -4,7 +4,7 @@
 
 #include "common/stream/writer.h"
 
-/* Only the last has a time, so all get that one, as far as the order of events allows. */
+/* Only the last repeat has a time, so all get that time, as far as the order of events allows. */
 static inline void write_function_repeats(struct writer *writer, struct event event, uint64_t count,
                                           uint64_t last_time)
 {

@@ -146,7 +146,9 @@ static bool covers(const struct dat_symbol_table *table, const struct symbol *fu
     if (next && next->owner == function->owner &&
         next->address - function->address <= FUNCTION_SIZE_MAX)
         return true;
-    /* It is the last before a gap. Code is loaded in whole pages, so no other is in this one. */
+    /*
+     * The symbol is the last before a gap. Code is loaded in whole pages, so its page has no other.
+     */
     return address / SMALLEST_PAGE == function->address / SMALLEST_PAGE;
 }
 

@@ -13,7 +13,7 @@ struct dat_symbol_table {
     bool is_from_ubt; /* ubt-ftrace wrote it, so every address in the trace has a symbol */
     struct kallsyms code;
     struct symbols data;
-    bool is_of_last_boot;     /* the instance at hand was recorded by an earlier boot */
+    bool is_of_last_boot;     /* the current instance was recorded by an earlier boot */
     struct symbols last_boot; /* where that boot loaded the kernel and each module */
 };
 

@@ -18,7 +18,7 @@ enum {
     BATCH_SIZE = 64 << 20, /* unpacked at once */
     ZSTD_JOBS = 2,
     READ_SIZE = 256 << 10,
-    /* Finding a damaged chunk takes several tries. After this many, whole batches go. */
+    /* Finding a damaged chunk takes several tries. After this many, whole batches are dropped. */
     FAILURES_MAX = 256,
 };
 

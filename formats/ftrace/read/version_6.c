@@ -52,7 +52,7 @@ static uint64_t take_size(struct dat_header_reader *header, uint32_t id, size_t 
     return number;
 }
 
-/* Nothing says how long the formats are, so more is loaded until they fit. */
+/* The total size of the formats is not stored, so more is loaded until they fit. */
 static void take_formats(struct dat_header_reader *header)
 {
     struct dat_file *file = header->file;
@@ -75,7 +75,7 @@ static void take_formats(struct dat_header_reader *header)
     }
 }
 
-/* A ring buffer's pages may be larger than the machine's, and only header_page tells. */
+/* A ring buffer's pages may be larger than the machine's; only header_page gives their size. */
 static uint32_t ring_page_size(const struct dat_file *file)
 {
     const uint32_t size = file->layout.data_offset + file->layout.data_size;

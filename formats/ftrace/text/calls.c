@@ -37,7 +37,7 @@ struct graph_text_call {
 struct text_open_call {
     uint64_t start;
     uint64_t in_callees;
-    uint64_t gap_edges; /* the count of them when it was entered */
+    uint64_t gap_edges; /* the count of gap edges when the call was entered */
     uint32_t site;
     uint32_t depth;
 };
@@ -98,7 +98,7 @@ static void hold(struct text_calls *calls, uint32_t id, struct graph_text_call c
         write_held(calls, id, HELD_MAX / 2);
 }
 
-/* Moves the innermost open call's last callees back, as little as makes them end by `limit`. */
+/* Moves the innermost open call's last callees earlier, just enough that they end by `limit`. */
 static void fit_callees(struct text_calls *calls, struct text_thread *thread, uint64_t limit)
 {
     calls->starts.count = 0;
@@ -164,8 +164,8 @@ static struct graph_place place_of(const struct text_calls *calls, const struct 
 }
 
 /*
- * An equal depth shows that a call has ended only after a gap: an interrupt that comes just before
- * an exit is recorded has the depth of the function that is leaving.
+ * An equal depth shows that a call has ended only after a gap: an interrupt just before an exit is
+ * recorded has the same depth as the exiting function.
  */
 void text_calls_enter(struct text_calls *calls, const struct printed_call *call)
 {
@@ -269,7 +269,9 @@ void text_calls_finish(struct text_calls *calls)
     for (uint32_t id = 0; id < calls->threads.count; id++) {
         const struct printed_call end = {.moment = {NO_TIME, id, calls->threads.items[id].cpu}};
 
-        /* Without times each thread has a clock of its own, so another's end says nothing. */
+        /*
+         * Without times each thread has its own clock, so another thread's end time does not apply.
+         */
         while (calls->lacks_times && calls->threads.items[id].open.count > 0)
             end_call(calls, &end, HELD_OPEN_EXIT);
         write_held(calls, id, calls->threads.items[id].held.count);

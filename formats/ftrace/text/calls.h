@@ -1,7 +1,7 @@
 /*
- * Makes calls of function_graph's lines. The text gives a call's length more exactly than its
- * start, and may give no start at all, so each call keeps its printed length and is placed as near
- * to its stamp as its caller allows. Set `out` in a zeroed struct, for one part.
+ * Builds calls from function_graph's lines. The text gives a call's duration more exactly than its
+ * start, and may give no start at all, so each call keeps its printed duration and is placed as
+ * near to its stamp as its caller allows. Set `out` in a zeroed struct, for one part.
  */
 #ifndef UBT_FTRACE_TEXT_CALLS_H
 #define UBT_FTRACE_TEXT_CALLS_H
@@ -32,7 +32,7 @@ void text_calls_enter(struct text_calls *calls, const struct printed_call *call)
 bool text_calls_exit(struct text_calls *calls, const struct printed_call *call);
 /* The one thread whose open calls lead to a line at this depth, or NONE. */
 uint32_t text_calls_thread_at(const struct text_calls *calls, uint32_t depth);
-/* Where the thread's calls have come to. */
+/* The time that the thread's calls have reached. */
 uint64_t text_calls_time(struct text_calls *calls, uint32_t thread);
 /* Ends the open calls, and releases everything. */
 void text_calls_finish(struct text_calls *calls);

@@ -15,7 +15,7 @@ static ALWAYS_INLINE void set_comm(struct ftrace_line *line, struct span comm)
     line->comm = span_is(comm, "<...>") ? (struct span){0} : comm;
 }
 
-/* The letters' places differ between kernels, but no other flag has any of them. */
+/* The positions of these letters differ between kernels, but no other flag uses them. */
 static ALWAYS_INLINE uint8_t context_of(struct span flags)
 {
     static const uint8_t CONTEXTS[UINT8_MAX + 1] = {['s'] = CONTEXT_SOFTIRQ,
@@ -94,7 +94,7 @@ static ALWAYS_INLINE bool parse_columns(struct span text, struct ftrace_line *li
     return true;
 }
 
-/* Android prints the whole name of a process. What a log puts before a line is no such name. */
+/* Android prints a process's full name. This distinguishes that from a log's prefix. */
 static bool is_long_name(struct span comm)
 {
     return span_find(comm, " ") == comm.length ||
@@ -280,7 +280,7 @@ static enum ftrace_line_kind parse_graph(struct span text, struct ftrace_line *l
         return LINE_IGNORED;
     if (!ftrace_line_parse_calls(text, line))
         return LINE_FOREIGN;
-    /* With no column at all, it could as well be a line of C. */
+    /* A line with no columns could equally be C source. */
     return line->cpu != NONE || line->body.data != text.data || line->time != NO_TIME
                ? LINE_GRAPH
                : LINE_FOREIGN;

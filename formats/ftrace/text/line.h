@@ -14,7 +14,7 @@ enum ftrace_line_kind {
     LINE_STARTED, /* the buffer of `cpu` begins here */
     LINE_LOST,    /* `count` events were lost on `cpu`; 0 if the number is unknown */
     LINE_CALLER,  /* `body` is one frame of a stack */
-    LINE_BANNER,  /* function_graph: `cpu` leaves the task, for that in `body` */
+    LINE_BANNER,  /* function_graph: `cpu` switches from the task to the one in `body` */
     /* The rest are records of the buffer. */
     LINE_EVENT, /* `body` is "NAME: FIELDS", or what a tracer prints in its place */
     LINE_GRAPH, /* `body` is function_graph's column of calls, with its indentation */

@@ -1,7 +1,7 @@
 #include "formats/ftrace/text/queue.h"
 
 enum {
-    KEPT_TEXT_MAX = 4096 /* a record's room for a longer line is not kept for the next */
+    KEPT_TEXT_MAX = 4096 /* a larger buffer is not reused for the next record */
 };
 
 static void copy_line(struct text_record *record, const struct ftrace_line *line)
@@ -29,7 +29,7 @@ struct text_record *text_queue_push(struct text_queue *queue, const struct ftrac
 
     if (UNLIKELY(!queue->records))
         queue->records = allocate(TEXT_QUEUE_SIZE, sizeof *queue->records);
-    /* A line that is earlier than all of a full window cannot be put right. */
+    /* A line that is earlier than everything in a full queue cannot be reordered. */
     if (UNLIKELY(place > 0 && belongs_before(line, &text_queue_at(queue, place - 1)->line)) &&
         (place < TEXT_QUEUE_SIZE - 1 || !belongs_before(line, &text_queue_at(queue, 0)->line))) {
         const struct text_record spare = *text_queue_at(queue, place);

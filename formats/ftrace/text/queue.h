@@ -36,9 +36,7 @@ static inline struct text_record *text_queue_at(const struct text_queue *queue, 
     return &queue->records[(queue->first + index) % TEXT_QUEUE_SIZE];
 }
 
-/*
- * Copies a parsed line, for which there must be room, to its place. It stays until the next push.
- */
+/* Inserts a copy of a parsed line, for which there must be room. Valid until the next push. */
 struct text_record *text_queue_push(struct text_queue *queue, const struct ftrace_line *line,
                                     uint64_t number);
 /* Drops the oldest. */

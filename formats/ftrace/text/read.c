@@ -203,7 +203,7 @@ static void read_lines(struct text_reading *reading)
         ftrace_line_parse(text, &line);
         if (UNLIKELY(lines->unfinished) && !is_whole(&line, text)) {
             findings_add_cut_line(&reading->writer->findings, lines->number);
-            /* The rest of a stack cannot stand for it. */
+            /* The remaining frames would be mistaken for the whole stack. */
             if (line.kind == LINE_CALLER && reading->callers)
                 reading->callers->frames.count = 0;
         } else if (LIKELY(line.kind >= LINE_EVENT)) {

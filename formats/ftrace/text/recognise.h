@@ -1,4 +1,4 @@
-/* Tells ftrace text, bare or in a systrace's HTML, from other files. */
+/* Recognises ftrace text, bare or in a systrace's HTML. */
 #ifndef UBT_FTRACE_TEXT_RECOGNISE_H
 #define UBT_FTRACE_TEXT_RECOGNISE_H
 

@@ -44,7 +44,9 @@ void text_records_begin(struct text_records *records, struct writer *writer,
     text_masks_report(&survey->masks, recording, writer);
 }
 
-/* The column has the name that a task had when the text was made. Switches know better. */
+/*
+ * The task column has the name from when the text was printed; a name from a switch is preferred.
+ */
 uint32_t text_records_thread(struct text_records *records, const struct ftrace_line *line)
 {
     return threads_named_id(&records->threads, line->pid, line->tid, line->cpu, line->comm,

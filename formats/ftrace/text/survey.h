@@ -1,11 +1,11 @@
-/* A pass over ftrace text ahead of the reader, for what a later line says of earlier ones. */
+/* A first pass over ftrace text, to collect what later lines reveal about earlier ones. */
 #ifndef UBT_FTRACE_TEXT_SURVEY_H
 #define UBT_FTRACE_TEXT_SURVEY_H
 
 #include "formats/encoding/text/losses.h"
 #include "formats/ftrace/text/mask.h"
 
-/* The task that a CPU's first banner takes off it, and so the one of its lines before that. */
+/* The task that a CPU's first banner switches out, to which the CPU's earlier lines belong. */
 struct first_task {
     uint32_t tid;
     struct span comm;

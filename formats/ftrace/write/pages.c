@@ -41,7 +41,7 @@ static void begin_page(struct pages *pages, uint64_t time)
     store_u64(pages->page, time, false);
 }
 
-/* Takes the clock to `time`, with room for a record of `size`: by a time extend, or a new page. */
+/* Advances the clock to `time` and makes room for `size` bytes, by a time extend or a new page. */
 static void advance(struct pages *pages, uint64_t time, size_t size)
 {
     const uint64_t step = time - pages->time;

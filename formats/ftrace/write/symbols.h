@@ -1,8 +1,8 @@
 /*
  * The symbol table of a trace.dat. A viewer names an address after the last symbol at or below it,
  * in one table for the whole file, while a stream can have many modules and builds at the same
- * addresses. So a symbol keeps its address only if it has it to itself, and is moved otherwise.
- * A zeroed struct is an empty table.
+ * addresses. So a symbol keeps its address only if no other overlaps it, and is moved otherwise. A
+ * zeroed struct is an empty table.
  */
 #ifndef UBT_FTRACE_WRITE_SYMBOLS_H
 #define UBT_FTRACE_WRITE_SYMBOLS_H

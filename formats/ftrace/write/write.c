@@ -126,8 +126,9 @@ static void keep_function_records(struct call_run *run, bool with_exits)
 }
 
 /*
- * An orphan exit at the root takes the thread one level down for good, and the exits of frames that
- * were open at the end are left out. Depths count from the thread's first root until the part ends.
+ * An orphan exit at the root lowers the thread's depth by one permanently, and the exits of frames
+ * that were open at the end are left out. Depths count from the thread's first root until the part
+ * ends.
  */
 static void spool_as_proftool(struct dat_writer *writer, const struct call_run *run, uint32_t track,
                               struct spool_mapping mapping)
@@ -219,7 +220,8 @@ static int compare_tracks(const void *left, const void *right)
 }
 
 /*
- * The file has a row for every CPU up to the highest, so absurd numbers get the lowest free ones.
+ * The file has a row for every CPU up to the highest, so CPUs with very high numbers are renumbered
+ * to the lowest free ones.
  */
 static void sort_tracks_by_cpu(struct dat_writer *writer)
 {

@@ -61,7 +61,7 @@ static bool find_number(struct span line, const char *key, uint32_t *value)
     return true;
 }
 
-/* Before Linux 2.6.33 a field does not say. */
+/* Before Linux 2.6.33 a field has no "signed:" attribute. */
 static bool type_looks_signed(struct span type)
 {
     static const char *const SIGNED[] = {"int",   "long",   "short",   "signed",  "char",

@@ -154,7 +154,8 @@ static ALWAYS_INLINE size_t find_text_end(const struct pattern_step *step, struc
 }
 
 /*
- * A name may hold what follows it, as in "pool-1:2 [x]:178 [120]", so a text grows until all fits.
+ * A name may contain the literal that follows it, as in "pool-1:2 [x]:178 [120]", so a text field
+ * is extended until the rest matches.
  */
 bool pattern_match(const struct line_pattern *pattern, struct span text, struct value *values)
 {

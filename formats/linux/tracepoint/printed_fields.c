@@ -4,7 +4,7 @@
 #include "formats/encoding/text/scan.h"
 
 enum {
-    /* Past so many, an event is taken for free text in which some words only look like names. */
+    /* Beyond this many types, an event is treated as free text whose words only look like names. */
     TYPES_PER_KIND_MAX = 64,
     SWITCH_STATE = 3, /* the place of prev_state in every layout of a switch */
     SWITCH_RUNNABLE = 7,

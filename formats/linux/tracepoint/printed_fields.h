@@ -22,8 +22,8 @@ struct text_layout {
 
 /* The events of one name. Those that print different fields get different types. */
 struct text_kind {
-    struct span name;  /* with its system, if that is known */
-    struct span event; /* without */
+    struct span name;  /* including its system, if that is known */
+    struct span event; /* the name without its system */
     struct span unit;  /* for the caller to set, before the first use, if they are samples */
     int role;          /* for the caller; 0 at first */
     bool is_switch;

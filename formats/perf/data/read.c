@@ -172,7 +172,7 @@ static bool has_blank_attr(struct input *in, const struct perf_file_header *head
            memcmp(input_data(in) + header->attrs.offset, zeros, sizeof zeros) == 0;
 }
 
-/* Refuses what it can before a pipe is copied to a scratch file. */
+/* Validates what it can before a pipe is copied to a scratch file. */
 static struct perf_file_header read_header(const struct perf_file *file, struct input *in,
                                            uint64_t header_size)
 {

@@ -1,4 +1,4 @@
-/* Tells a perf.data by its magic number. */
+/* Recognises a perf.data by its magic number. */
 #ifndef UBT_PERF_DATA_RECOGNISE_H
 #define UBT_PERF_DATA_RECOGNISE_H
 

@@ -118,7 +118,9 @@ static void find_gaps_ahead(struct file_walk *walk, const struct perf_event *swi
     input_seek(walk->at.in, start);
 }
 
-/* A pipe cannot be read ahead, so its records wait for the CPU that has been quiet longest. */
+/*
+ * A pipe cannot be read ahead, so records are held until every CPU has reported up to their time.
+ */
 static void end_round_of_pipe(struct perf_session *session, const struct perf_event *switches)
 {
     if (session->queue.held > HELD_FOR_QUIET_CPUS_MAX)

@@ -30,7 +30,7 @@ static void write_event(struct perf_session *session, const struct perf_event *s
     writer_event(session->writer, event);
 }
 
-/* An inherited counter counts for each thread apart. */
+/* An inherited counter counts separately for each thread. */
 static uint64_t counter_change(struct perf_session *session, uint64_t id, uint32_t tid,
                                uint64_t reading)
 {

@@ -20,7 +20,9 @@ static struct span take_text(struct side_band *record)
     return span_until_nul(cursor_bytes(&record->body, record->body.left));
 }
 
-/* What perf makes up for a running process has no time, and comes before all else. */
+/*
+ * Mappings that perf synthesises for a running process have no time, and come before all records.
+ */
 static struct mapping_time time_of_mapping(const struct side_band *record)
 {
     const struct perf_session *session = record->session;
@@ -86,7 +88,7 @@ static void apply_comm(struct side_band *record)
         memory_map_fork(&record->session->map, pid, NONE);
 }
 
-/* For a process that was already running, perf makes up a fork, and then all of its mappings. */
+/* For a process that was already running, perf synthesises a fork, and then all of its mappings. */
 static void apply_fork(struct side_band *record)
 {
     struct perf_session *session = record->session;

@@ -137,7 +137,7 @@ static void put_made_name(struct output *out, const struct perf_events *events,
 /* The name without its modifiers or settings: "cycles:ppp" counts cycles. */
 static struct span unit_of(const struct perf_event *event, struct span name)
 {
-    /* Of the kernel's tracepoints only these count something else than themselves: a time. */
+    /* These are the only kernel tracepoints whose samples are weighted by a time. */
     if (event->source == SOURCE_TRACEPOINT)
         return span_of(span_starts_with(name, "sched:sched_stat_") ? "ns" : "events");
     if (event->source == SOURCE_SOFTWARE &&

@@ -53,7 +53,7 @@ void perf_events_add_old_name(struct perf_events *events, uint64_t config, struc
 uint32_t perf_events_find_switches(const struct perf_events *events);
 /* Gives a type in the stream to each event that has none, in their order. */
 void perf_events_define(struct perf_events *events, struct writer *writer);
-/* The name by which an event goes in the stream, for the one that perf gives it. */
+/* Writes the stream's name for an event, given perf's name for it. */
 void perf_put_given_name(struct output *out, struct span name);
 void perf_events_free(struct perf_events *events);
 

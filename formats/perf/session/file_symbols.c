@@ -134,7 +134,7 @@ static bool translate(const struct listed_file *file, const struct module *modul
 static bool find_name(const struct listed_file *file, uint64_t address, bool is_return,
                       struct frame_name *name)
 {
-    /* A caller in bytecode is given by its call, not by the instruction after that. */
+    /* In bytecode, a caller's address is the call itself, not the instruction after it. */
     const uint64_t sought = address - (is_return && file->type != LISTED_DEX);
     const struct symbol *symbol = symbols_at_or_below(&file->symbols, sought);
 

@@ -89,7 +89,7 @@ static uint32_t jit_module_place(struct memory_map *map, uint32_t pid, uint32_t 
     return place;
 }
 
-/* A module that has a listed build-id goes by that alone, if it is the mapped file's. */
+/* A module with a listed build-id is identified by that alone, if it is the mapped file's. */
 static struct module with_inode(const struct memory_map *map, struct module module,
                                 const struct new_mapping *mapping)
 {
@@ -297,8 +297,8 @@ static uint32_t frame_in_module(struct memory_map *map, struct mapped_module *ma
 }
 
 /*
- * A forked process lists the code that it compiles in a JIT map of its own, though the memory was
- * mapped by an ancestor. What it inherited may be only in the maps of those before it.
+ * A forked process lists the code that it compiles in its own JIT map, though an ancestor mapped
+ * the memory. Inherited code may be listed only in the ancestors' maps.
  */
 static uint32_t module_in_process(struct memory_map *map, const struct process *process,
                                   uint32_t place)

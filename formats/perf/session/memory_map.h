@@ -38,7 +38,7 @@ struct jit_fork {
     uint32_t parent_fork; /* as in struct process */
 };
 
-/* What a recorder can ask the running system, and a file does not tell. */
+/* What a live recorder can query from the running system, and a file lacks. */
 struct live_system {
     /* A process's `root`. `known` is what it was last, and stays if the process has gone. */
     uint32_t (*root_of)(uint32_t pid, uint32_t known);
@@ -93,7 +93,7 @@ struct new_mapping {
 void memory_map_add(struct memory_map *map, const struct new_mapping *mapping);
 /* `child` starts with what `parent` has; with nothing, if that is NONE. */
 void memory_map_fork(struct memory_map *map, uint32_t child, uint32_t parent);
-/* For the modules whose mappings bring none. */
+/* For modules whose mapping records have no build-id. */
 void memory_map_set_build_id(struct memory_map *map, struct span path, struct span build_id);
 
 /* Good until the map next changes. */

@@ -42,8 +42,9 @@ static uint64_t bound_by_end(struct mapping_time time)
 }
 
 /*
- * The same, for a recording that was copied or comes through a pipe: its clock counts from a boot,
- * at the latest from this one. No program runs in the first second, so that is another clock.
+ * The same bound for a recording that was copied or piped. Its clock counts from a boot no later
+ * than the current one. A time in the first second must be from another clock, as no program runs
+ * so early.
  */
 static uint64_t bound_by_boot(struct mapping_time time, uint64_t drift)
 {
@@ -53,8 +54,8 @@ static uint64_t bound_by_boot(struct mapping_time time, uint64_t drift)
 }
 
 /*
- * cp -p sets the time of modification back, but not that of the last change. A new link moves that
- * too, and perf makes one for its cache.
+ * cp -p preserves mtime but not ctime. A new hard link also updates ctime, and perf makes one for
+ * its cache.
  */
 static bool is_written_after(const struct stat *status, uint64_t time)
 {

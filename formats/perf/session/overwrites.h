@@ -8,17 +8,18 @@
 #include "common/stream/format.h"
 
 struct mapping_time {
-    uint64_t mapped;  /* on the recording's clock */
-    uint64_t latest;  /* likewise: of any record that is known so far */
-    uint64_t written; /* on the wall clock: when the recording's file was; 0 if there is none */
-    uint64_t created; /* likewise */
+    uint64_t mapped; /* on the recording's clock */
+    uint64_t latest; /* likewise: of any record that is known so far */
+    /* on the wall clock: the recording file's last write; 0 if there is no file */
+    uint64_t written;
+    uint64_t created; /* the same, for its creation */
 };
 
 /* The `version` for a module that has an inode; 0 if that file is not here. */
 uint64_t overwrites_version(const struct module *module, struct mapping_time time);
 /*
  * Whether the file at the module's path was written between the mapping and the recording's end.
- * perf reads its list of build-ids at the end, so it then has that of a build which did not run.
+ * perf collects build-ids at the end, so it then lists the id of a build that did not run.
  */
 bool overwrites_during_recording(const struct module *module, struct mapping_time time);
 

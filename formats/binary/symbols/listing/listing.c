@@ -133,7 +133,7 @@ static enum listing_end classify_last_line(struct span line, const struct listin
         return LISTING_CUT;
     if (row->kind == ROW_DATA)
         return LISTING_WHOLE;
-    /* Only something after it shows that an address has all its digits. */
+    /* An address is known to be complete only if something follows it. */
     if (row->layout == LAYOUT_POSIX && row->symbol.size == 0 && !span_ends_with(line, " "))
         return LISTING_CUT;
     return name_first ? LISTING_WHOLE : LISTING_NAME_IN_DOUBT;

@@ -96,7 +96,10 @@ static struct span without_columns(struct span text)
     return is_module || is_source ? first : span_trim(text);
 }
 
-/* Whether all of it is ASCII above the blank. It must have eight bytes, which are taken at once. */
+/*
+ * Whether the text is all printable ASCII without blanks. It must have at least eight bytes, which
+ * are tested together.
+ */
 static bool is_one_word(struct span text)
 {
     const uint64_t ones = UINT64_MAX / 0xff;
@@ -235,7 +238,7 @@ bool row_parse_nm(struct span line, enum row_layout likely, struct listing_row *
 
     if (digits == 0)
         digits = parse_bsd_after_prefix(line, row);
-    /* Both "add T c0" and "c0008000 T add" fit either way round. */
+    /* "add T c0" and "c0008000 T add" each fit both the BSD and the POSIX layout. */
     if (digits > 0 && !is_digit(row->symbol.name.data[0]) &&
         (likely == LAYOUT_BSD || (likely != LAYOUT_POSIX && digits >= PADDED_ADDRESS_DIGITS)))
         return true;
