@@ -12,7 +12,7 @@
 #define WAKE FIELDS(TEXT(WAKE_COMM, "comm"), INT(WAKE_PID, "pid"), INT(WAKE_PRIO, "prio"), \
                     INT(WAKE_TARGET_CPU, "target_cpu"))
 #define POWER FIELDS(UNSIGNED(1, "state"), UNSIGNED(2, "cpu_id"))
-/* Perfetto replaces the address in `work` by an index that means nothing. */
+/* Perfetto replaces the address in `work` by an opaque index. */
 #define WORK FIELDS({WORK_FUNCTION, PROTO_SYMBOL, "function"})
 #define HOTPLUG_STEP FIELDS(UNSIGNED(1, "cpu"), INT(4, "target"), INT(3, "idx"), BITS(2, "fun"))
 

@@ -133,7 +133,7 @@ static uint32_t location_of(struct encoder *encoder, uint32_t label, struct sour
     return id;
 }
 
-/* A call's line is its caller's; where its own time went is not known. */
+/* A call's line is the call site in its caller; the line of its self time is unknown. */
 static uint32_t own_location(struct encoder *encoder, uint32_t label)
 {
     if (encoder->own_locations[label] == 0) {

@@ -18,7 +18,7 @@ static enum scxtop_flaw flaw_of(const struct scxtop_header *header)
         return SCXTOP_BAD_TYPE;
     if (header->size < SCXTOP_TYPES[header->type].size)
         return SCXTOP_BAD_SIZE;
-    /* Zeroed memory would otherwise pass for the first type. */
+    /* Zeroed memory would otherwise look like the first type. */
     if (header->time > TIME_MAX || (header->time == 0 && header->type == 0))
         return SCXTOP_BAD_TIME;
     if (header->cpu >= CPU_LIMIT && !SCXTOP_TYPES[header->type].lacks_cpu)

@@ -31,7 +31,7 @@ enum scxtop_type_number {
     SCXTOP_TYPE_COUNT,
     /* Not in any file: the first of the two events that a softirq's record becomes. */
     SCXTOP_SOFTIRQ_ENTRY = SCXTOP_TYPE_COUNT,
-    SCXTOP_SOFTIRQ_LONE_EXIT, /* nor this: one whose entry was not sampled */
+    SCXTOP_SOFTIRQ_LONE_EXIT, /* nor is this: an exit whose entry was not sampled */
     SCXTOP_EVENT_COUNT,
 };
 

@@ -17,7 +17,7 @@ static void write_item(struct scxtop_window *window, const struct reorder_item *
         return;
     }
 
-    /* The writer moves a late event in time, so no interval may start or end at it. */
+    /* The writer changes the time of a late event, so no interval may start or end at it. */
     const bool misplaced = item->time < writer->part.event_time && scxtop_is_scheduling(item->tag);
 
     if (misplaced)
@@ -45,7 +45,9 @@ void scxtop_window_add(struct scxtop_window *window, uint32_t type, uint64_t tim
     uint64_t now = time;
 
     reorder_push(&window->queue, time, type, record);
-    /* It takes several records to move the clock, so that a wrong one cannot make the rest late. */
+    /*
+     * The clock advances only on several records, so that one wrong time cannot make the rest late.
+     */
     window->recent[window->next_recent++ % COUNT_OF(window->recent)] = time;
     for (size_t i = 0; i < COUNT_OF(window->recent); i++)
         now = min_u64(now, window->recent[i]);

@@ -1,4 +1,4 @@
-/* Marks what a U-Boot log does not show the whole of. */
+/* Marks the calls of a U-Boot log whose durations are only lower bounds. */
 #ifndef UBT_UBOOT_BOUNDS_H
 #define UBT_UBOOT_BOUNDS_H
 

@@ -1,7 +1,7 @@
 /*
- * A function just above the limit shows as a run of entries, its own and then its callees', and an
- * exit that matches not the last of them but its own. A longjmp can look the same, once; so the
- * first such exit is only a guess, which stands until a call at that level is seen to return.
+ * A function just above the depth limit appears as a run of entries, its own and then its callees',
+ * followed by its own exit. A single longjmp can look the same, so the first such exit gives only a
+ * guess, which holds until a call at that level is seen to return.
  */
 #include "formats/uboot/depth_limit.h"
 

@@ -9,7 +9,7 @@
 
 /* A zeroed struct is one at the start of a recording. */
 struct depth_limit {
-    int64_t level; /* entries less exits, as U-Boot counts: a longjmp does not lower it */
+    int64_t level; /* entries minus exits, as U-Boot counts: a longjmp does not lower it */
     int64_t limit; /* entries made at this level have no exits */
     bool known;
     bool sought;

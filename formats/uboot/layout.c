@@ -9,7 +9,7 @@ enum {
     /* A shorter list could be chance, unless a chunk or the file's end follows it. */
     LIST_RECORDS_MIN = 4,
     OFFSET_LIMIT = 1 << 30,
-    /* A score is the number of records that make sense, plus this for a fixed pattern of bytes. */
+    /* A score is the number of plausible records, plus this for a fixed pattern of bytes. */
     SIGNATURE_SCORE = 1 << 20,
 };
 
@@ -57,7 +57,7 @@ static bool parse_header(struct span bytes, const struct uboot_layout *layout,
     return valid && !cursor.overrun && chunk->count <= UINT32_MAX;
 }
 
-/* An old header says almost nothing, so its records have to look like calls. */
+/* An old header has little to check, so its records have to look like calls. */
 static uint32_t score_old_calls(struct span records, const struct uboot_layout *layout)
 {
     const size_t count = records.length / UBOOT_CALL_SIZE;

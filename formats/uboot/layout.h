@@ -1,7 +1,7 @@
 /*
- * How U-Boot lays out what `trace calls` and `trace funclist` save: chunks, each a header and
- * records, in the target's byte order. There is no magic number, so a layout is told by which one
- * makes the most sense of the bytes.
+ * The layout of what `trace calls` and `trace funclist` save: chunks, each a header and records, in
+ * the target's byte order. There is no magic number, so the layout is the one under which the most
+ * records are plausible.
  */
 #ifndef UBT_UBOOT_LAYOUT_H
 #define UBT_UBOOT_LAYOUT_H
@@ -56,7 +56,7 @@ static inline struct uboot_call uboot_call_at(const uint8_t *record, bool big_en
                                flags & UBOOT_TIME_MASK, flags >> 30};
 }
 
-/* What an interrupt inside the tracing hook leaves behind. */
+/* An interrupt inside the tracing hook leaves an all-zero record. */
 static inline bool uboot_call_is_zero(struct uboot_call call)
 {
     return (call.function | call.caller | call.time | call.kind) == 0;

@@ -1,7 +1,7 @@
 #include "formats/uboot/relocation.h"
 
 enum {
-    /* Relocation keeps at least this alignment, which tells it from a chance likeness. */
+    /* Relocation keeps at least this alignment, which rules out most chance matches. */
     ALIGNMENT = 16,
     IMAGE_SIZE_MIN = 1 << 15,
     IMAGE_SIZE_MAX = 1 << 28,
@@ -45,7 +45,10 @@ static size_t correct_back_from(uint8_t *records, size_t last, uint32_t distance
     return count;
 }
 
-/* The next record whose function and caller differ by as much in the one after; or the last. */
+/*
+ * The next record whose function and caller both differ by one distance from the record after it;
+ * or the last record.
+ */
 static ALWAYS_INLINE size_t find_move(const uint8_t *records, size_t from, size_t count,
                                       bool big_endian)
 {

@@ -1,7 +1,8 @@
 /*
- * For a few calls after U-Boot has moved itself, it still subtracts the old text base, so offsets
- * are too large by the distance it moved. The function that puts this right is entered at such an
- * offset and left at the true one, and its caller differs by as much; that pair gives the distance.
+ * For a few calls after relocating, U-Boot still subtracts the old text base, so offsets are too
+ * large by the distance it moved. The function that updates the base is entered at such an offset
+ * and exits at the true one, and its caller differs by the same amount; that pair gives the
+ * distance.
  */
 #ifndef UBT_UBOOT_RELOCATION_H
 #define UBT_UBOOT_RELOCATION_H

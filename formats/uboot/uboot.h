@@ -18,8 +18,8 @@ struct uboot_gaps {
 };
 
 /*
- * As the reader's read(), but drops, without a word, each record that a gap touches. Nor does it
- * report a cut if the input ends in a gap.
+ * As the reader's read(), but silently drops each record that a gap touches, and reports no cut if
+ * the input ends in a gap.
  */
 void uboot_read_with_gaps(struct input *in, struct writer *writer,
                           const struct read_options *options, struct uboot_gaps gaps);

@@ -7,7 +7,7 @@ enum {
     TRAILER_FIELDS = HAS_TID | HAS_TIME | HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER,
 };
 
-/* What perf makes up itself has the id 0. */
+/* Records that perf synthesises have the id 0. */
 static uint32_t event_with_id_at(const struct perf_events *events, struct span record,
                                  size_t offset)
 {
@@ -106,8 +106,8 @@ static ALWAYS_INLINE struct cursor open_record(struct span record, bool big_endi
 }
 
 /*
- * Takes what follows the RAW data. The count of the stack's valid bytes comes after them all, so a
- * record that was cut down to its `size` has lost it, and is valid to its end.
+ * Takes what follows the RAW data. The count of valid stack bytes comes after the stack, so a
+ * record that was trimmed to its `size` lacks it, and all of its stack is valid.
  */
 static void take_user_state(struct span record, bool big_endian, const struct perf_event *event,
                             struct perf_sample *sample)

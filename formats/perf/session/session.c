@@ -41,7 +41,7 @@ static bool is_used(uint32_t type)
     return type < 32 && (types >> type & 1);
 }
 
-/* Whether a record that is no sample has room, before its trailer, for its fields of fixed size. */
+/* Whether a non-sample record has room for its fixed-size fields before its trailer. */
 static ALWAYS_INLINE bool has_fixed_fields(uint32_t type, const struct perf_sample *trailer)
 {
     static const uint8_t sizes[] = {
@@ -261,7 +261,7 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
 
     if (index != NONE && type == PERF_SAMPLE && sample.time >= OFF_CPU_TIME)
         sample.time = session->newest;
-    /* perf gives some records that it makes up a time of all ones, which means none. */
+    /* perf gives some synthesised records a time of all ones, which means no time. */
     if (index != NONE && type != PERF_SAMPLE && sample.time > TIME_MAX)
         sample.time = 0;
     if (index == NONE || sample.time > TIME_MAX || !has_fixed_fields(type, &sample) ||

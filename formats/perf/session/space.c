@@ -37,7 +37,7 @@ void space_release(struct space *space)
     }
 }
 
-/* Appends what shows of the older layer's mappings between two addresses. */
+/* Appends the visible parts of the older layer's mappings between two addresses. */
 static void add_visible(struct space *merged, const struct space *older, size_t *next,
                         uint64_t from, uint64_t to)
 {

@@ -1,4 +1,4 @@
-/* Tells perf script's text from other files, and which fields it has, by its first lines. */
+/* Recognises perf script's text, and which fields it has, by its first lines. */
 #ifndef UBT_PERF_TEXT_COLUMNS_H
 #define UBT_PERF_TEXT_COLUMNS_H
 
@@ -11,7 +11,7 @@ struct script_start {
     struct script_margin margin;
     bool is_recognised;
     bool has_stray_frames; /* lines under a sample's first look like samples of their own */
-    bool has_doubtful_cpu; /* "[003]" may as well be the end of the one thread's name */
+    bool has_doubtful_cpu; /* "[003]" could also be the end of the only thread's name */
     bool has_schedule;     /* tracepoints or switches, whose gaps matter */
 };
 
@@ -26,7 +26,7 @@ static inline bool script_is_comment(struct span line)
 
 /* What the field srcline prints under a frame: "  main.c:12", or "  libc.so.6[2724a]". */
 bool script_is_source_line(struct span line);
-/* Without its indentation, only the module tells a frame from other lines. `line` is not empty. */
+/* An unindented frame can be recognised only by its module. `line` is not empty. */
 bool script_is_unindented_frame(struct span line);
 
 #endif

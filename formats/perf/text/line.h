@@ -18,8 +18,8 @@ enum {
  * "worker 1" a name, or a name and an id.
  */
 struct script_columns {
-    bool may_have_time; /* and then must, unless `is_guess` */
-    bool may_have_tid;  /* the same */
+    bool may_have_time; /* if true, a line must have one, unless `is_guess` */
+    bool may_have_tid;  /* likewise for the tid */
     bool may_have_cpu;
     bool is_guess;
     bool has_event;
@@ -47,7 +47,7 @@ struct script_frame {
     uint64_t address;
     uint64_t offset;    /* in the symbol */
     struct span symbol; /* empty if it is unknown */
-    struct span module; /* the same */
+    struct span module; /* likewise for the tid */
     bool was_sought;    /* the text has symbols */
 };
 

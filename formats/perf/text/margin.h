@@ -1,6 +1,6 @@
 /*
- * What was added to perf script's text on its way: indentation, a prefix on every line such as a
- * syslog's or a quoting mailer's, or a blank line after every line.
+ * Removes what was added to perf script's text in transit: indentation, a prefix on every line such
+ * as a syslog's or a mail quote's, or a blank line after every line.
  */
 #ifndef UBT_PERF_TEXT_MARGIN_H
 #define UBT_PERF_TEXT_MARGIN_H
@@ -15,8 +15,9 @@ enum {
 struct script_margin {
     bool exists;
     bool is_double_spaced;
-    uint64_t added_parity;        /* of the numbers of the blank lines that were added */
-    char prefix[MARGIN_SIZE_MAX]; /* that of one line; in others its digits and letters differ */
+    uint64_t added_parity; /* of the numbers of the blank lines that were added */
+    /* the prefix of one line; digits and letters may differ in the others */
+    char prefix[MARGIN_SIZE_MAX];
     size_t prefix_length;
     size_t blanks; /* after the prefix */
 };

@@ -1,6 +1,6 @@
 /*
  * Reads one bundle in time order. Its plain events, compact wake-ups and compact switches are each
- * in order already, so it takes a small window on each of their columns, whatever their length.
+ * in order already, so it needs only a small read cache for each column, whatever its length.
  */
 #ifndef UBT_PERFETTO_READ_BUNDLE_READER_H
 #define UBT_PERFETTO_READ_BUNDLE_READER_H

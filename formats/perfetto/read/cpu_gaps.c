@@ -19,9 +19,8 @@ static bool lacks_start(const struct bundles *bundles, const struct perfetto_rec
 }
 
 /*
- * A time from which a sequence that lacks its start is complete. The missing events were read
- * before the first round in the file, and those of the third round happened after the second was
- * read.
+ * The time from which a sequence that lacks its start is complete. The missing events were read
+ * before the file's first round, and the third round's events happened after the second was read.
  */
 static uint64_t complete_from(const struct bundle_sequence *sequence)
 {

@@ -1,6 +1,6 @@
 /*
- * Finds the times at which a CPU's bundles are missing. A CPU that is idle has no events either, so
- * this goes only by what the file says: a late first event or an early last one proves nothing.
+ * Finds the times at which a CPU's bundles are missing. An idle CPU has no events either, so this
+ * uses only what the file states: a late first event or an early last one is not evidence.
  */
 #ifndef UBT_PERFETTO_READ_CPU_GAPS_H
 #define UBT_PERFETTO_READ_CPU_GAPS_H

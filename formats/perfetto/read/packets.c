@@ -45,7 +45,7 @@ struct sequence {
 struct packet_scan {
     struct perfetto_trace *trace;
     struct read_cache cache;
-    struct perfetto_machine *machine; /* of the packet being taken */
+    struct perfetto_machine *machine; /* of the current packet */
     struct map machine_places;
     uint32_t bundle_sequence; /* that of the last bundle */
     ARRAY(struct sequence) sequences;
@@ -351,7 +351,7 @@ static void take_packet(struct packet_scan *scan, struct packet *packet)
         store_report(&scan->trace->store, &FINDING_GARBLED_RECORDS, "a packet", packet->address);
 }
 
-/* No producer compresses twice, and a file that did could go on for ever. */
+/* No producer compresses twice, and nested compression could recurse without end. */
 static void take_unpacked(struct packet_scan *scan, struct store_range packets, uint64_t origin)
 {
     struct packet packet;

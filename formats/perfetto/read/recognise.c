@@ -139,7 +139,7 @@ bool perfetto_recognise(struct input *in)
         if (match == MATCH_MALFORMED)
             return false;
         if (match == MATCH_TYPICAL) {
-            /* A stray timestamp in what is only the start of a packet proves little. */
+            /* A timestamp alone in an incomplete packet is weak evidence. */
             typical += whole || field.bytes.length > PROTOBUF_HEAD_MAX;
             typical_end = start.length - trace.left;
         }

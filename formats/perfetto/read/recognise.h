@@ -1,4 +1,4 @@
-/* Tells a Perfetto trace by its content. */
+/* Recognises a Perfetto trace by its content. */
 #ifndef UBT_PERFETTO_READ_RECOGNISE_H
 #define UBT_PERFETTO_READ_RECOGNISE_H
 

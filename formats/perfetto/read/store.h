@@ -40,7 +40,7 @@ struct store_range {
     uint64_t end;
 };
 
-/* A buffer on the store. Set the first three in a zeroed struct. */
+/* A read buffer for the store. Set the first three in a zeroed struct. */
 struct read_cache {
     struct store *store;
     size_t read_ahead; /* in bytes */
@@ -80,7 +80,7 @@ void store_free(struct store *store);
 
 struct span read_cache_refill(struct read_cache *cache, uint64_t address, size_t size);
 
-/* Bytes that are known to be there. They are good until the window is next used. */
+/* Bytes that are known to exist. They are valid until the cache is next used. */
 static inline struct span read_cache_view(struct read_cache *cache, uint64_t address, size_t size)
 {
     const uint64_t offset = address - cache->base;

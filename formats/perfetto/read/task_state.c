@@ -51,7 +51,7 @@ bool task_state_is_runnable(enum state_encoding encoding, uint64_t state)
 {
     switch (encoding) {
     case STATES_RAW:
-        /* No task's own state is that bit alone, so it is the tracepoint's mark of a preemption. */
+        /* No raw task state is that bit alone, so it is the tracepoint's preemption flag. */
         return state == 0 || state == REPORTED_PREEMPTED;
     case STATES_UNKNOWN:
     case STATES_BEFORE_4_14:

@@ -17,8 +17,8 @@ struct bundle_event {
     uint64_t time;
     uint32_t kind;              /* KIND_SWITCH, or one of a wake-up */
     uint32_t detail;            /* the state of the task that leaves, or the woken one's CPU */
-    struct bundle_task current; /* it leaves, or is the waker */
-    struct bundle_task other;   /* it arrives, or is woken */
+    struct bundle_task current; /* the task switched out, or the waker */
+    struct bundle_task other;   /* the task switched in, or woken */
     uint8_t context;            /* of a wake-up */
 };
 
@@ -29,7 +29,7 @@ struct bundle_writer {
     bool has_switched;
     struct bundle_task running; /* if it has */
     uint64_t switched_at;       /* likewise */
-    bool is_running_known;      /* to a reader, which forgets it at a loss */
+    bool is_running_known;      /* known to a reader of the file, which forgets it at a loss */
 
     /* The last event is held until the time of the next is known. */
     struct bundle_event last;

@@ -137,7 +137,7 @@ static void write_switch(struct perfetto_cpus *cpus, const struct schedule_type 
 
     if (cpus->ended == NONE && arrived == NONE && type->role == ROLE_HALF_SWITCH)
         return;
-    /* Half switches miss an exit as a matter of course. */
+    /* PERF_RECORD_SWITCH has no record for an exiting task. */
     if (cpus->ended == NONE && abandon_run(cpus, cpu) && type->role == ROLE_SWITCH)
         bundle_put_loss(bundles);
     write_wakeups(cpu);
@@ -171,8 +171,8 @@ static void hold_wakeup(struct perfetto_cpus *cpus, const struct schedule_type *
     if (cpu->wakeups.count >= WAKEUPS_HELD_MAX)
         write_wakeups(cpu);
     /*
-     * Perfetto begins a wait only at a sched_waking. The kernel has none for a new task, so that
-     * gets one, as does every wake-up of a trace that has none.
+     * Perfetto begins a wait only at a sched_waking. The kernel emits none for a new task, so one
+     * is added, as it is for every wake-up in a trace without sched_waking.
      */
     cpus->has_wakings |= type->role == ROLE_WAKING;
     if (type->role != ROLE_WAKEUP || !cpus->has_wakings)

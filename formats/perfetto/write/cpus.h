@@ -14,7 +14,7 @@
 struct perfetto_cpu {
     struct bundle_writer bundles;
     uint32_t unknown_tid; /* 0 until it is needed */
-    /* Those since the last switch, which wait in case its run must be ended before them. */
+    /* Wake-ups since the last switch, held in case that run must be ended before them. */
     ARRAY(struct bundle_event) wakeups;
 };
 

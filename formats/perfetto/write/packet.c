@@ -58,7 +58,8 @@ void packet_begin_sequence(struct packet_writer *writer, struct packet_sequence 
 }
 
 /*
- * The flag that says a packet needs earlier ones is left out: it serves only where they get lost.
+ * The flag that marks a packet as needing earlier ones is omitted: it matters only if packets can
+ * be lost.
  */
 void packet_put(struct packet_writer *writer, struct packet_sequence *sequence, uint64_t time,
                 uint32_t field, struct output *message)
@@ -84,7 +85,7 @@ void packet_put_text(struct packet_writer *writer, struct output *message, uint3
     protobuf_put_message(message, field, &writer->text);
 }
 
-/* A function's name brings a frame of the same id with it. */
+/* Interning a function's name also defines a frame with the same id. */
 uint64_t packet_intern(struct packet_writer *writer, const struct packet_sequence *sequence,
                        enum interned_table table, uint32_t label)
 {

@@ -303,7 +303,9 @@ static struct packet_sequence *find_samples(struct perfetto_threads *threads, ui
     return sequence;
 }
 
-/* A sample has no weight there, but the reading of a counter for each CPU; none counts as 0. */
+/*
+ * A Perfetto sample has a per-CPU counter reading instead of a weight; an absent one counts as 0.
+ */
 static uint64_t add_weight(struct perfetto_threads *threads, const struct event *event)
 {
     const uint64_t key = pair_key(event->type, event->cpu < PERFETTO_CPUS_MAX ? event->cpu : 0);

@@ -90,7 +90,7 @@ struct perfetto_writer *perfetto_writer_new(struct output *out, struct trace *tr
 void perfetto_writer_finish(struct perfetto_writer *writer)
 {
     perfetto_cpus_finish(&writer->cpus);
-    /* Zero bytes would not be known for a trace. */
+    /* An empty file would not be recognised as a trace. */
     if (output_offset(writer->packets.out) == 0) {
         struct output defaults = {0};
 

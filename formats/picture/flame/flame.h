@@ -17,7 +17,7 @@ enum {
 /* What a weight of 1 is. */
 struct flame_unit {
     uint64_t nanoseconds; /* 0 unless it is a time */
-    const char *name;     /* otherwise; NULL if nobody has said */
+    const char *name;     /* for other units; NULL if unknown */
     uint64_t divisor;     /* a power of ten, which the weights have been multiplied by */
 };
 
@@ -27,7 +27,7 @@ struct flame_data {
     const struct names *labels;
     struct flame_unit unit;
     const char *counted;  /* what a node's count is of ("calls"), or NULL to leave it out */
-    bool is_differential; /* a node's count is what its self was before */
+    bool is_differential; /* a node's count is its self weight in the "before" profile */
     uint64_t whole;       /* what the full width stands for, if more than the tree's total */
 };
 

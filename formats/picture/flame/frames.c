@@ -4,7 +4,7 @@
 #include "formats/picture/flame/weights.h"
 #include "formats/picture/page/shapes.h"
 
-/* No printf on the way of every frame: it would take as long as reading the input does. */
+/* Avoids a printf for every frame, which would take as long as reading the input. */
 static ALWAYS_INLINE void put_number(struct output *out, const char *before, uint64_t value)
 {
     output_text(out, before);
@@ -72,7 +72,10 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
         flame_put_change(out, &data->unit, box->count, box->self);
     }
     if (data->counted && (has_self || box->depth == 0)) {
-        /* Calls are a frame's own; samples, like its weight, include its callees'. */
+        /*
+         * A count of calls is the frame's own; a count of samples, like the weight, includes
+         * callees.
+         */
         const uint64_t shown = strcmp(data->counted, "calls") == 0 ? count : box->count_total;
 
         output_format(out, ", %s %.*s", format_count(shown).text,
@@ -84,7 +87,7 @@ static void put_details(const struct drawing *drawing, const struct flame_box *b
         output_text(out, ", failed");
 }
 
-/* What stands at the right end of a frame that has room for it. */
+/* The note at the right end of a frame that has room for it. */
 static void put_note(struct output *note, const struct flame_data *data,
                      const struct flame_box *box)
 {

@@ -58,8 +58,8 @@ static void add_caller(struct weighed_tree *reversed, const struct flame_data *d
 }
 
 /*
- * Grows the reversed tree a level at a time, and no further where it is narrower than `least`:
- * the whole of it can have the square of the tree's nodes.
+ * Grows the reversed tree a level at a time, and stops where it is narrower than `least`: the full
+ * reversed tree can be quadratic in the size of the original.
  */
 static struct weighed_tree reverse(const struct flame_data *data, uint64_t least)
 {
@@ -136,7 +136,7 @@ struct placing {
     uint64_t least;                     /* the weight of the narrowest frame that is drawn */
     const struct weighed_tree *weighed; /* these two are of the root that is being placed */
     enum root root;
-    ARRAY(struct waiting) waiting; /* the next is the last */
+    ARRAY(struct waiting) waiting; /* a stack: the last item is placed next */
 };
 
 static int compare_names_backwards(const void *a, const void *b)

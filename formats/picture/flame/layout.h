@@ -9,7 +9,7 @@ struct flame_box {
     uint32_t depth; /* 0 for "all", and for "beside" or "vanished" next to it */
     struct marks marks;
     bool vanished; /* its weights are what they were before */
-    bool remains;  /* not it, but only call paths through it, vanished */
+    bool remains;  /* the frame still exists; only call paths through it vanished */
     uint64_t start;
     uint64_t total;
     uint64_t self;

@@ -26,7 +26,7 @@ export function reverseTree(tree, levels) {
         [...Array(tree.length).keys()].filter((node) => tree.self[node] || tree.count[node]);
     const reversed = new Tree(mostNodes(tree, stacks, levels));
     const ends = new Int32Array(tree.length);
-    /** For each stack, the node whose frame is to be added. */
+    /** For each stack, the node whose frame is added next. */
     const next = Int32Array.from(ends.keys());
     const pending = [{ stacks, name: 0, parent: 0, level: 0 }];
 

@@ -85,7 +85,7 @@ static void put_nodes(struct picture_data *page_data, const struct flame_data *d
     const struct tree_node *nodes = used->tree->nodes.items;
     struct marked_nodes marked = {0};
     const bool has_counts = data->counted || data->is_differential;
-    ARRAY(uint64_t) waiting = {0}; /* pairs of a name and a node; the next is the last */
+    ARRAY(uint64_t) waiting = {0}; /* a stack of pairs of a name and a node */
 
     picture_put_number(page_data, used->count);
     array_push(&waiting, pair_key(0, TREE_ROOT));

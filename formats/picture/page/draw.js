@@ -10,7 +10,7 @@ const THINNEST = 0.25;
 const MATCH_WIDTH = 2;
 const NARROW_HATCHED = 0x8d8880;
 const REACH = 3;
-/** That a remark needs, in units of the font's size. */
+/** The room that a remark needs, in units of the font's size. */
 const REMARK_ROOM = 8;
 
 /** @typedef {{box: number, left: number, right: number}} Placed */
@@ -61,7 +61,7 @@ export class Drawing {
         byId('frames').replaceChildren(this.layer);
     }
 
-    /** Whether it still has all the rows that are in sight. */
+    /** Whether the drawing still covers all the visible rows. */
     get isEnough() {
         return this.top <= this.page.sight.top && this.page.sight.bottom <= this.bottom;
     }

@@ -75,13 +75,13 @@ export class Page {
         return { top: this.scrolled + this.top, bottom: Math.min(end, this.bottom) };
     }
 
-    /** Keeps the heading and the footer in sight when the page is taller than the window. */
+    /** Keeps the heading and the footer visible when the page is taller than the window. */
     followScroll() {
         set(byId('heading'), { transform: `translate(0 ${this.scrolled})` });
         set(byId('footer'), { transform: `translate(0 ${this.sight.bottom})` });
     }
 
-    /** Scrolls to the row, unless it and a few beyond it are in sight. @param {number} row */
+    /** Scrolls to the row, unless it and a few beyond it are visible. @param {number} row */
     reveal(row) {
         const { top, bottom } = this.sight;
         const y = this.y(row);

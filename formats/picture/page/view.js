@@ -10,7 +10,7 @@ const HINTS = [
     ['Click or Enter zooms', 'arrows select', '/ searches', 'Esc resets'].join(DOT),
     ['Drag or A and D pan', 'Ctrl-wheel or W and S zoom'].join(DOT),
 ];
-/** A step to a match shows its parent too, unless that is so many times as wide. */
+/** Stepping to a match shows its parent too, unless the parent is this many times wider. */
 const WIDEST_CONTEXT = 40;
 /** Milliseconds without a move that end a pan or a zoom. */
 const PAUSE = 200;

@@ -9,9 +9,10 @@
 
 enum {
     LONGEST_STEPS = 12,
-    STEP_DEPTH = 2,       /* in the main thread: below the boot and its phases */
-    LABELLED_SHARE = 250, /* a step that takes one part in so many gets room for its label */
-    GROUP_LANES = 200,    /* past so many, labels get no more room */
+    STEP_DEPTH = 2, /* in the main thread: below the boot and its phases */
+    /* a step that takes 1/LABELLED_SHARE of the time gets room for its label */
+    LABELLED_SHARE = 250,
+    GROUP_LANES = 200, /* beyond this many lanes, labels get no more room */
 };
 
 /* An outermost box of a lane, which follows the `inside` boxes that it holds. */

@@ -33,7 +33,7 @@ static struct lane_box as_unknown(struct lane_box box)
     return box;
 }
 
-/* A lane's first box is not counted, since no resolution would save it. */
+/* A lane's first box is not counted, since merging could never remove it. */
 static void add_box(struct timeline *timeline, struct lane *lane, struct lane_box box)
 {
     timeline->box_count -= lane->boxes.count == 0;
@@ -54,7 +54,7 @@ static struct lane *numbered_lane(struct timeline *timeline, enum lane_kind kind
     return &timeline->lanes.items[index];
 }
 
-/* A thread goes on in the lane of one from an earlier part that has the same tid and name. */
+/* A thread continues in the lane of one from an earlier part that has the same tid and name. */
 static struct lane *thread_lane(struct timeline *timeline, uint32_t id)
 {
     array_extend(&timeline->lane_of_thread, (size_t)id + 1);
@@ -187,7 +187,7 @@ static void take_event(void *context, const struct event *event)
         timeline->main_thread = event->thread;
 }
 
-/* What no run covers, not even one of the idle task, is unknown. */
+/* Time that no run covers, not even the idle task's, is unknown. */
 static void add_unknown_until(struct timeline *timeline, struct lane *lane, uint64_t time)
 {
     if (time > lane->until)

@@ -26,19 +26,19 @@ enum lane_role {
 
 /* lanes.js has the same numbers. */
 enum box_flag {
-    BOX_UNKNOWN = 1, /* what happened then, or in most of it if it is merged */
+    BOX_UNKNOWN = 1, /* what happened in its time is unknown; if merged, in most of its time */
     BOX_START_MADE_UP = 2,
     BOX_END_MADE_UP = 4,
-    BOX_LOWER_BOUND = 8, /* it took at least so long */
+    BOX_LOWER_BOUND = 8, /* its duration is a lower bound */
     BOX_REPEATED = 16,   /* it is also in another lane */
-    BOX_FAILED = 32,     /* if it is merged, some call in it did */
+    BOX_FAILED = 32,     /* it failed or, if merged, some call in it did */
 };
 
 /* A call, a run on a CPU, a milestone or unknown time; or several of them, merged. */
 struct lane_box {
     uint64_t start;
     uint64_t end;
-    uint64_t count;   /* how many stand side by side in it */
+    uint64_t count;   /* how many were merged into it */
     uint64_t inner;   /* how many calls were inside those, and have no box */
     uint64_t busy;    /* the durations of those that are known, added up */
     uint64_t unknown; /* and of the others */
@@ -56,10 +56,10 @@ struct lane {
     uint64_t part;                /* the last that used it */
     uint64_t until;               /* the end of its last box or idle time */
     ARRAY(struct lane_box) boxes; /* in the order of their ends, so each follows those inside it */
-    ARRAY(bool) made_up;          /* by depth: whether the entry of the open call was */
+    ARRAY(bool) made_up;          /* by depth: whether the open call's entry was synthesised */
 };
 
-/* Whether its boxes are moments, which have no duration. */
+/* Whether its boxes are instants, which have no duration. */
 static inline bool lane_has_moments(const struct lane *lane)
 {
     return lane->kind <= LANE_LOG;

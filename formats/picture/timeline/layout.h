@@ -32,7 +32,7 @@ struct timeline_layout {
 struct timeline_layout timeline_lay_out(const struct timeline *timeline);
 void timeline_free_layout(struct timeline_layout *layout);
 
-/* `place` is the box's in the lane's order. Milestones take turns, to leave room for labels. */
+/* `place` is the box's in the lane's order. Milestones alternate rows, to leave room for labels. */
 static inline uint64_t timeline_row(const struct shown_lane *shown, const struct lane_box *box,
                                     size_t place)
 {

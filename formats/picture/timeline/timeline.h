@@ -9,8 +9,8 @@
 #include "formats/picture/timeline/lane.h"
 
 enum {
-    TIMELINE_BOXES = 1 << 18, /* past so many, the resolution is doubled */
-    TIMELINE_LANES = 2000,    /* past so many, the least busy threads are left out */
+    TIMELINE_BOXES = 1 << 18, /* beyond this many, the resolution is doubled */
+    TIMELINE_LANES = 2000,    /* beyond this many, the least busy threads are left out */
 };
 
 /* Times count from the trace's start, with the parts laid end to end. */

@@ -4,9 +4,7 @@
 
 #include "common/stream/format.h"
 
-/*
- * What goes before a field's name, so that it cannot pass for an argument that any event may have.
- */
+/* The prefix for a field's name that avoids a clash with an argument common to all events. */
 const char *viewer_field_prefix(struct span name);
 /* The same for a call's argument, and those that any slice may have. */
 const char *viewer_argument_prefix(struct span name);

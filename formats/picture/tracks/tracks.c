@@ -31,7 +31,7 @@ uint32_t tracks_process(struct tracks *tracks, uint32_t pid, uint32_t thread)
 
     struct track_group *group = &tracks->groups.items[index];
 
-    /* A process goes by the name of its main thread. */
+    /* A process is named after its main thread. */
     if (group->thread == NONE || (pid != NONE && thread_of(tracks, thread)->tid == pid))
         group->thread = thread;
     return group->id;

@@ -100,7 +100,7 @@ static void copy_chunks(struct extraction *extraction)
     }
 }
 
-/* A changed digit can put a function list out of order, and that need not cost the calls. */
+/* A garbled digit can put a function list out of order; the calls can still be read. */
 static void skip_garbled_list(const struct extraction *extraction, struct input *in,
                               struct writer *writer)
 {

@@ -8,7 +8,7 @@
 enum {
     SNIFF_SIZE = 64 << 10,
     ADDRESS_DIGITS = 8,
-    /* Text with no sign of U-Boot in so many bytes is refused, rather than read for ever. */
+    /* Text with no sign of U-Boot in this many bytes is refused, since it may have no end. */
     TEXT_LIMIT = 64 << 20,
 };
 
@@ -84,7 +84,7 @@ static void read_dumps(struct console_log *log, const char *name, struct writer 
                  log->lost_header);
 }
 
-/* Its second half is judged, since a serial line is often noisy as a board powers up. */
+/* The second half is tested, since a serial line is often noisy at power-up. */
 static bool is_text(struct span start)
 {
     return looks_like_text(start) || looks_like_text(span_after(start, start.length / 2));
@@ -117,7 +117,7 @@ static bool is_row_colon(const uint8_t *colon)
     return is_row;
 }
 
-/* Far quicker than log_read(), which few logs of a boot need. Uses up the input. */
+/* A quick test, since few boot logs need log_read(). Consumes the input. */
 static bool may_have_rows(struct input *in)
 {
     const size_t margin = ADDRESS_DIGITS + 3;
@@ -138,7 +138,7 @@ static bool may_have_rows(struct input *in)
     return rows >= 2;
 }
 
-/* A kernel's oops, or a look at some registers, has rows too. */
+/* A kernel's oops, or a dump of registers, has rows too. */
 static bool has_dumped_trace(struct input *in)
 {
     struct console_log log;

@@ -1,4 +1,4 @@
-/* Tells a console log with a dump by U-Boot's `md`. */
+/* Recognises a console log that has a dump by U-Boot's `md`. */
 #ifndef UBT_UBOOT_MD_RECOGNISE_H
 #define UBT_UBOOT_MD_RECOGNISE_H
 

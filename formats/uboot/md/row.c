@@ -40,7 +40,7 @@ static void take_words(struct span *text, struct md_row *row)
     }
 }
 
-/* The ASCII column that `md` prints, less the blanks at its ends, which a log may lack. */
+/* The ASCII column that `md` prints, without the blanks at its ends, which a log may lack. */
 static struct span expected_column(const struct md_row *row, bool big_endian, char text[ROW_SIZE])
 {
     for (size_t i = 0; i < row->size; i++) {

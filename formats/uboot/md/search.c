@@ -55,7 +55,7 @@ bool search_chunk(struct image *image, const struct dumped_trace *trace, uint64_
     return found;
 }
 
-/* A quick test that spares most addresses the full one: a type, and a count that is not 0. */
+/* A quick test that rules out most addresses: a type, and a count that is not 0. */
 static bool may_be_header(struct image *image, uint64_t address, bool big_endian)
 {
     uint8_t bytes[16];
@@ -133,7 +133,7 @@ static bool is_unmarked(struct image *image, uint64_t address, const struct uboo
            uboot_call_at(bytes + layout->header_size, layout->big_endian).kind != UBOOT_TEXT_BASE;
 }
 
-/* A stray 1 shortly before a trace passes for an old header, because sound records follow it. */
+/* A stray 1 shortly before a trace looks like an old header, because valid records follow it. */
 static bool contains_header(const struct image_region *region, const struct dumped_trace *trace)
 {
     const uint64_t end = min_u64(min_u64(region->end, trace->end), trace->start + WINDOW_SIZE);
@@ -168,7 +168,7 @@ static bool read_as(const struct image_region *region, uint64_t address, bool bi
            (candidate->counts > 0 && region->is_whole_dump && address == region->start);
 }
 
-/* Tells the orders apart where the word size changes after the header. */
+/* Distinguishes the byte orders where the word size changes after the header. */
 static uint64_t count_sound_records(struct image *image, const struct dumped_trace *trace)
 {
     const struct uboot_layout *layout = trace->layout;

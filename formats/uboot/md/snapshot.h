@@ -1,6 +1,6 @@
 /*
- * The same addresses may hold different things in the course of a log. A snapshot is a run with a
- * trace's header in it, and the runs around it that do not contradict it.
+ * The same addresses may hold different contents at different points in a log. A snapshot is a run
+ * with a trace's header in it, and the runs around it that do not contradict it.
  */
 #ifndef UBT_UBOOT_MD_SNAPSHOT_H
 #define UBT_UBOOT_MD_SNAPSHOT_H
