@@ -140,7 +140,10 @@ static void dump_calls(void *context, struct call_run *run)
     }
 }
 
-/* A field must not pass for a column that this tool adds, nor, having no name, for a formula. */
+/*
+ * A field's key must not clash with a column that this tool adds nor, if it is empty, look like a
+ * spreadsheet formula.
+ */
 static void put_key(struct output *out, struct span key, bool has_lines)
 {
     output_char(out, '\t');

@@ -99,7 +99,7 @@ static _Noreturn void refuse_attachment(const struct bpf_plan *plan, size_t inde
 void bpf_attach(struct bpf_loader *loader, pid_t pid)
 {
     const struct bpf_plan *plan = loader->plan;
-    /* The events of a placement lie between its entry here and the next. */
+    /* A placement's events run from its index here to the next placement's. */
     size_t *firsts = allocate(plan->placements.count + 1, sizeof *firsts);
 
     for (size_t i = 0; i < plan->placements.count; i++) {

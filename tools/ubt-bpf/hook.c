@@ -12,7 +12,7 @@ enum {
 
 const char HOOK_DEFAULT_SAMPLE[] = "cpu-clock:99";
 
-/* The names of the kinds that are no probes are checked as a kprobe's is. */
+/* Names of hooks that are not probes are validated like a kprobe's. */
 static const struct hook_prefix PREFIXES[] = {
     {"kprobe", HOOK_PROBE, "kprobe", "FUNC", false},
     {"kretprobe", HOOK_PROBE, "kretprobe", "FUNC", false},

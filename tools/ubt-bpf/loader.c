@@ -63,7 +63,7 @@ static void print_log(struct span log)
     output_free(&out);
 }
 
-/* Gives each instruction that needs what the kernel lacks a number that the log will show. */
+/* Gives each unresolved instruction a number that identifies it in the verifier's log. */
 static void number_unresolved(struct bpf_code *code)
 {
     for (uint32_t i = 0; i < code->unresolved.count; i++)
@@ -71,7 +71,7 @@ static void number_unresolved(struct bpf_code *code)
                         BPF_NO_HELPER + 1 + i, host_is_big_endian());
 }
 
-/* What the verifier found the program to need, or NULL if it stopped at something else. */
+/* The unresolved instruction that the verifier stopped at, or NULL if it stopped elsewhere. */
 static const char *find_unresolved(const struct bpf_code *code, const char *log)
 {
     static const char MARK[] = "invalid func unknown#";
@@ -82,7 +82,7 @@ static const char *find_unresolved(const struct bpf_code *code, const char *log)
     return index < code->unresolved.count ? code->unresolved.items[index].what : NULL;
 }
 
-/* Logging is slow, and a full log is itself a failure, so it is asked for only the second time. */
+/* Logging is slow, and a full log is itself a failure, so the log is requested only on a retry. */
 static _Noreturn void refuse_program(const struct bpf_plan *plan, struct bpf_placement *placement,
                                      struct bpf_program_request request, int error)
 {
@@ -120,7 +120,10 @@ static int load_program(const struct bpf_loader *loader, struct bpf_placement *p
     int fd = bpf_kernel_load_program(&request);
     const int error = errno;
 
-    /* Given no types, the verifier follows the calls to a global function, which may pass there. */
+    /*
+     * Without types, the verifier checks a global function in the context of its calls, which may
+     * pass.
+     */
     if (fd < 0 && request.btf_fd >= 0 && placement->code.calls_globals) {
         struct bpf_program_request untyped = request;
 

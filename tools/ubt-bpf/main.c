@@ -49,7 +49,7 @@ static const struct tool_spec SPEC = {
     .failure_text = BPF_FAILURE_TEXT,
 };
 
-/* Takes its place once the options have asked for a stream. */
+/* Replaces the tool's spec once the options have asked for a stream. */
 static const struct tool_spec STREAM_SPEC = {.name = "ubt-bpf", .product = PRODUCT_STREAM};
 
 struct bpf_settings {

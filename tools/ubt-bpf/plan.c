@@ -75,7 +75,7 @@ static void place_by_option(struct hook *hook, const struct bpf_function *progra
         problem = hook_parse(prefix, target, hook);
     if (problem)
         fail("--attach %.*s=%.*s: %s", SPAN_ARGS(program->name), SPAN_ARGS(place), problem);
-    /* Each kind hands a program other arguments. */
+    /* Each kind of hook passes different arguments to a program. */
     if (prefix != written_for)
         fail("--attach: program %.*s is written for a %s, and %.*s is not one",
              SPAN_ARGS(program->name), written_for->word, SPAN_ARGS(place));
@@ -132,7 +132,7 @@ static void place(struct bpf_plan *plan, struct bpf_plan_options *options, uint3
     array_push(&plan->placements, placement);
 }
 
-/* Only the verifier can tell whether a branch is dead, unless nothing could make it so. */
+/* Only the verifier can tell whether a branch is dead, unless no constant could make it dead. */
 static void judge_unresolved(const struct bpf_plan *plan, const struct bpf_placement *placement,
                              bool is_dry_run)
 {

@@ -2,7 +2,7 @@
 
 #include "common/base/diag.h"
 
-/* The next that is more than declared. */
+/* The next type that is defined, and not only declared. */
 static uint32_t find_defined(const struct btf *btf, uint32_t kinds, struct span name,
                              uint32_t after)
 {

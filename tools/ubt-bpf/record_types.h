@@ -19,7 +19,7 @@ struct bpf_record_types {
     struct dwarf_types *dwarf; /* NULL until it is needed */
 };
 
-/* Each option is [RING=]STRUCT. Records that none is for are bytes. Fails on a bad one. */
+/* Each option is [RING=]STRUCT. Records without a type are raw bytes. Fails on a bad option. */
 struct bpf_record_types bpf_record_types_choose(struct bpf_object *object,
                                                 const char *const options[], size_t count);
 void bpf_record_types_free(struct bpf_record_types *types);

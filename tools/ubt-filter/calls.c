@@ -1,4 +1,4 @@
-/* The stages that take calls away. Those that hold nothing back compact the run in place. */
+/* The stages that remove calls. Those that hold nothing back compact the run in place. */
 #include "common/stream/bounds.h"
 #include "tools/ubt-filter/stage.h"
 
@@ -62,7 +62,7 @@ void prune_calls(struct stage *stage, struct stage_thread *thread, struct call_r
     split_subtrees(stage, thread, run, MATCH_PRUNE, false);
 }
 
-/* The time that the call lacks may hold a call that matches. */
+/* The missing part of the call may contain a call that matches. */
 static void omit_from_function(struct stage *stage, const struct stage_thread *thread,
                                const struct call *exit)
 {
@@ -141,8 +141,10 @@ void limit_depth(struct stage *stage, struct stage_thread *thread, struct call_r
     run->count = kept;
 }
 
-/* A call that is long enough has callers that are too. An unmatched exit has no duration, so it is
- * dropped. */
+/*
+ * The callers of a long enough call are long enough too. An unmatched exit has no duration, so -t
+ * drops it.
+ */
 void drop_short_calls(struct stage *stage, struct stage_thread *thread, struct call_run *run)
 {
     const uint64_t least = stage->matches->rules->min_time;

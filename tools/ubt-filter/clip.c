@@ -45,9 +45,7 @@ static void leave_window(struct stage *stage, struct stage_thread *thread, struc
     }
 }
 
-/*
- * A lower bound that a call has from a callee outside the windows does not hold for what is left.
- */
+/* A lower bound inherited from a callee outside the windows does not apply to the clipped call. */
 static void close_call(struct stage *stage, struct stage_thread *thread, struct call exit,
                        uint32_t cpu, bool has_window_left)
 {

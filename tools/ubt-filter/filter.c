@@ -149,7 +149,7 @@ static void take_event(void *context, const struct event *event)
     struct filter *filter = context;
     struct event moved = *event;
 
-    /* Threads lose different amounts of time, but all events stay in one order. */
+    /* Threads have different overhead removed, but all events must stay in one order. */
     if (filter->stages->take == remove_overhead) {
         moved.time = max_u64(time_without_overhead(filter->stages, event), filter->event_time);
         filter->event_time = moved.time;
@@ -179,7 +179,7 @@ static void warn_of_result(const struct filter *filter, const struct rules *rule
     rules_warn_unmatched(rules);
     if (filter->matches_functions)
         tool_suggest_symbolize(&filter->trace);
-    /* The next stage would take a block of nothing but orphans for data, and say nothing. */
+    /* The next stage would treat a block of only orphans as data, and not report empty input. */
     if (filter->wrote_orphans && !filter->wrote_data) {
         filter->writer->findings.subject = "after filtering";
         findings_add(&filter->writer->findings, &FINDING_EMPTY, 1, NULL);
@@ -213,7 +213,7 @@ void filter_streams(struct tool *tool, struct rules *rules)
     filter.stages = chain_stages(&filter, rules);
     filter.events = event_filter_new(&filter.matches, tool->writer);
     filter.gaps = gap_marker_of(&filter.trace, &filter.matches.ranges, tool->writer);
-    /* Hiding keeps no state, so when it is all there is to do, most calls need not be decoded. */
+    /* Hiding keeps no state, so when it is the only stage, most calls need not be decoded. */
     if (filter.stages->take == hide_calls && filter.stages->next->take == write_calls)
         handlers.call_bytes = copy_bytes;
     tool_read_timed(tool, &filter.trace, &handlers, &filter, option_of_time(rules));

@@ -38,7 +38,7 @@ static bool affects_schedule(const struct gap_marker *marker, const struct event
     return marker->input.types.items[event->type].role != ROLE_NONE && selection != DROPPED_BY_TYPE;
 }
 
-/* Counters are not, nor the samples of a profile, which unlike tracepoints have no fields. */
+/* Counters are never paired, nor are profile samples, which unlike tracepoints have no fields. */
 static bool may_be_paired(const struct gap_marker *marker, const struct event *event)
 {
     const struct event_type *type = &marker->input.trace->part.types.items[event->type];
@@ -91,7 +91,7 @@ void gap_marker_before_event(struct gap_marker *marker, const struct event *even
     marker->kept = (marker->kept + 1) & INT32_MAX;
 }
 
-/* A CPU that is dropped never comes back. Events without a CPU are dropped one by one. */
+/* A dropped CPU stays dropped. Events without a CPU are dropped one by one. */
 static void mark_cpu(struct gap_marker *marker, uint32_t cpu, enum event_selection selection)
 {
     const bool lasts = selection == DROPPED_BY_CPU && cpu != NONE;
@@ -106,8 +106,8 @@ static void mark_cpu(struct gap_marker *marker, uint32_t cpu, enum event_selecti
 }
 
 /*
- * A later stage would start a wait at the wrong event if the wake-up that starts it is dropped, or
- * if a needless one is kept while the wait's true start may have been dropped.
+ * A later stage would start a wait at the wrong event if its wake-up is dropped, or if a redundant
+ * wake-up is kept while the true one may have been dropped.
  */
 static void mark_wakeup(struct gap_marker *marker, const struct event *event, bool is_kept)
 {

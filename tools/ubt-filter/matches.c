@@ -17,7 +17,7 @@ static void place_ranges(struct rule_matches *matches, uint64_t start)
     for (size_t i = 0; i < ranges->list.count; i++) {
         const struct interval range = ranges->list.items[i];
 
-        /* A call from before the start is at no elapsed time, as trace_elapsed() has it. */
+        /* A call from before the start has an elapsed time of 0, as in trace_elapsed(). */
         array_push(&matches->ranges.list,
                    (struct interval){range.from > 0 ? add_saturating(start, range.from) : 0,
                                      add_saturating(start, range.to)});

@@ -1,6 +1,6 @@
 /*
- * Takes the tracer's own cost out of each thread's clock. The cost of a record lies in the gap
- * before it; a gap that is shorter shrinks to nothing, and the remainder is not carried over.
+ * Subtracts the tracer's overhead from each thread's clock. The cost of a record is taken from the
+ * interval before it; a shorter interval becomes 0, and the remainder is not carried over.
  */
 #include "tools/ubt-filter/stage.h"
 

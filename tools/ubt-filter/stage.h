@@ -17,7 +17,7 @@ struct open_entry {
     struct call call;
     uint32_t cpu;
     bool kept;
-    /* For clipping: the cause of a callee's lower bound, of any and of one in a window. */
+    /* For clipping: the cause of a lower bound in any callee, and in a callee within a window. */
     uint8_t callee_bound;
     uint8_t kept_callee_bound;
     bool was_clipped; /* it was passed on, and closed at the end of a window */

@@ -21,7 +21,7 @@ struct inputs {
     const char *last;
 };
 
-/* True also of a stream that stops within its magic number, which its reader knows to report. */
+/* Also true of a stream that is cut within its magic number, which the stream reader reports. */
 static bool starts_like_stream(struct input *in)
 {
     const struct span start = input_peek(in, STREAM_MAGIC_SIZE);

@@ -10,7 +10,7 @@
 
 struct held_gaps {
     ARRAY(struct gap) list;
-    size_t begun; /* so many, from the first, only have to end */
+    size_t begun; /* this many, from the first, have begun and only need their ends */
 };
 
 /* Before an event of the other stream. */

@@ -60,7 +60,7 @@ static void take_event(void *context, const struct event *event)
         array_push(&side->values, event->values[i]);
 }
 
-/* Of two facts with one key, BASE's counts. */
+/* If both streams have a fact with the same key, BASE's wins. */
 static bool keeps_fact(const struct side *side, const struct fact *fact)
 {
     if (trace_lacks_times(&side->trace))

@@ -20,7 +20,7 @@ static const struct tool_spec SPEC = {
     .product = PRODUCT_STREAM,
 };
 
-/* Some events stay beside their calls, so a second ubt-pair would make those calls again. */
+/* Some events are kept with their calls, so a second ubt-pair would duplicate those calls. */
 static const char FACT_PAIRED[] = "paired";
 
 struct pairer {
@@ -92,7 +92,7 @@ static void write_counter(struct pairer *pairer, struct pair_thread *thread,
     writer_event(writer, &counter);
 }
 
-/* These return whether something else now stands for the event. */
+/* These return whether the event has been replaced by other output. */
 static bool take_marker(struct pairer *pairer, struct pair_thread *thread,
                         const struct event *event, struct span text)
 {

@@ -84,7 +84,10 @@ static uint64_t key_of_task(uint32_t tid, uint32_t cpu)
     return pair_key(tid, tid == 0 ? cpu : 0);
 }
 
-/* At a gap. The thread was observed until now, unless there was one since it was last seen. */
+/*
+ * Called at a gap. The thread was observed until now, unless another gap came since it was last
+ * seen.
+ */
 static void end_observation(const struct matching *matching, struct pair_thread *thread)
 {
     if (thread->is_recent && !thread->has_own_gap)
@@ -235,7 +238,7 @@ void matching_start(struct matching *matching, struct pair_thread *thread, struc
     enter(matching, thread, call, (struct held_call){thread->last.time, .site = site});
 }
 
-/* The kernel's pairs always nest, so one that seems not to has lost an end. Others may overlap. */
+/* Kernel pairs always nest, so an apparent overlap means a lost end. Other pairs may overlap. */
 static bool overlaps_later_calls(const struct nesting *nesting, size_t level)
 {
     if (level + 1 == nesting->open.count || nesting->open.items[level].place == NONE)
@@ -334,7 +337,7 @@ static void end_unfinished(struct matching *matching, struct pair_thread *thread
                    &UNFINISHED_PAIRS);
 }
 
-/* A number that has been seen to return is that of another call, in this process's ABI. */
+/* A system call number that has been seen to return is not exit in this process's ABI. */
 static bool may_be_exiting(const struct matching *matching, const struct nesting *nesting)
 {
     const struct started_call *call = nesting->open.count > 0 ? array_last(&nesting->open) : NULL;

@@ -32,7 +32,7 @@ bool recorded_has_end_type(const struct recorded_edges *recorded, const struct s
     return call->pair == PAIR_MARKER || (evidence_of(recorded, kind_of_end(call)) & END_DEFINED);
 }
 
-/* A system call that has neither ended nor missed an end is judged by the others. */
+/* If a system call has shown neither an end nor a missing end, the other system calls decide. */
 bool recorded_may_end(const struct recorded_edges *recorded, const struct started_call *call)
 {
     const uint32_t own = evidence_of(recorded, kind_of_end(call));

@@ -1,6 +1,6 @@
 /*
- * What a part shows of which start and end events were recorded. No format says so. A zeroed struct
- * is the state at the start of a part.
+ * Infers which start and end events were recorded, since no format states it. A zeroed struct is
+ * the state at the start of a part.
  */
 #ifndef UBT_PAIR_RECORDED_H
 #define UBT_PAIR_RECORDED_H

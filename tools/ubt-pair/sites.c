@@ -33,7 +33,10 @@ static uint32_t site_of_frame(struct pair_sites *sites, uint32_t frame)
         writer_site(sites->rewriter->writer, rewrite_frame(sites->rewriter, frame), NONE));
 }
 
-/* perf leaves a function's address a number. As a frame, ubt-symbolize can name it. */
+/*
+ * perf leaves a function's address as a number. Made into a frame, it can be named by
+ * ubt-symbolize.
+ */
 static uint32_t site_of_address(struct pair_sites *sites, uint64_t address)
 {
     const struct trace_part *part = &sites->rewriter->trace->part;

@@ -123,7 +123,7 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
             read_by_content(in, writer, options);
     }
     /*
-     * Padding is read too: a checksum comes after it, and whoever writes the pipe expects as much.
+     * Padding is read too: a checksum may follow it, and the pipe's writer expects it to be read.
      */
     input_discard_padding(in);
     if (in->unpacker_failed && !writer->part.used)
@@ -131,7 +131,9 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
     if (in->unpacker_failed && findings_count(&writer->findings, FINDING_CUT_FILE.key) == 0)
         findings_add(&writer->findings, &FINDING_CUT_FILE, 1, "%s could not unpack all of it",
                      in->unpacker);
-    /* A perf.data ends with these, so that is how a late cut shows. */
+    /*
+     * These sections come last in a perf.data, so a file cut near its end shows as damage to them.
+     */
     if (findings_count(&writer->findings, "damaged_descriptions") > 0)
         diag_cut_input();
     if (!writer->part.has_data)

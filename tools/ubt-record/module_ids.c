@@ -50,7 +50,9 @@ static bool is_as_mapped(const struct stat *status, const struct module *module)
            (module->version == 0 || module->version == file_version(status));
 }
 
-/* Only from the file that was mapped: its path may have another by now, or in this namespace. */
+/*
+ * Reads only the file that was mapped: its path may name another file by now, or in this namespace.
+ */
 static struct build_id read_from_mapped(const struct module *module)
 {
     char *root = copy_span(module->anchor);

@@ -50,7 +50,7 @@ static void take_hit(struct probe_calls *calls, struct probe_hit hit,
             repair_orphan(calls->repair, moment, site);
         return;
     }
-    /* Calls that are left by longjmp() or an exception pile up. */
+    /* Calls that were left by longjmp() or an exception accumulate on the stack. */
     if (repair_depth(calls->repair, moment.thread) == DEPTH_MAX)
         repair_lose_exit(calls->repair, moment);
     repair_enter(calls->repair, moment, key, site);

@@ -12,7 +12,7 @@
 #include "tools/ubt-record/probe_events.h"
 
 enum {
-    /* Not a round number, so that it does not keep step with a timer. */
+    /* Not a round number, so that sampling is not in lockstep with a timer. */
     DEFAULT_FREQUENCY = 999,
     HARDWARE_EVENTS = 6,
     COMMON_FIELDS = HAS_IDENTIFIER | HAS_TID | HAS_TIME | HAS_CPU,
@@ -189,7 +189,7 @@ static char *add_tracepoint(struct planner *planner, const char *group, const ch
     return NULL;
 }
 
-/* A task is woken by others, so nothing less than the whole system shows its wake-ups. */
+/* A task is woken by other tasks, so only a system-wide recording has its wake-ups. */
 static void add_scheduler(struct planner *planner)
 {
     static const char *const names[] = {"sched_switch", "sched_wakeup", "sched_wakeup_new",

@@ -1,14 +1,14 @@
 /*
- * The lines that wait to be printed. Holding a bounded number back lets a call's line have its
- * duration, a repeat join the call before it, and threads that a filter has put out of step come
- * out in time order. A line's *serial* is its number in the order of adding.
+ * The lines that wait to be printed. Holding a bounded number back lets a call's line show its
+ * duration, a repeated call merge with the one before it, and lines from different threads come out
+ * in time order. A line's *serial* is its number in the order of adding.
  */
 #ifndef UBT_REPLAY_LINE_QUEUE_H
 #define UBT_REPLAY_LINE_QUEUE_H
 
 #include "tools/ubt-replay/line.h"
 
-/* When each call that a thread's printed lines are within ends, the outermost first. */
+/* The end times of the calls that enclose a thread's printed lines, outermost first. */
 struct call_ends {
     ARRAY(uint64_t) times;
 };

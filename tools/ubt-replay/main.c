@@ -164,7 +164,7 @@ static void take_event(void *context, const struct event *event)
         put_field(&text, &replay->trace, type->fields[i], event->values[i]);
     put_stack(&text, &replay->trace, event->stack);
     line.marks = event->repaired ? MARK_MADE_UP : 0;
-    /* A filter that thins the calls leaves the log whole, and that would bury them. */
+    /* A filter that drops calls keeps every log line, and the log would then swamp the calls. */
     if (replay->collapses && replay->is_filtered && replay->trace.has_calls &&
         span_is(type->name, "log"))
         line.marks |= MARK_FOLDS;

@@ -8,7 +8,7 @@ enum {
     GRANULE_MAX = 256
 };
 
-/* The surest evidence that there is decides. */
+/* The strongest available evidence decides. */
 enum call_evidence {
     EVIDENCE_NONE,
     EVIDENCE_OF_CALL,
@@ -60,7 +60,7 @@ static struct elf_contents code_around(struct call_sites *sites, struct files *f
     return (struct elf_contents){0};
 }
 
-/* A function that was inlined is traced with the return address of the one that it is in. */
+/* An inlined function is traced with the return address of the function that contains it. */
 static enum call_evidence weigh(const struct call_sites *sites, struct elf_call call,
                                 uint64_t callee)
 {

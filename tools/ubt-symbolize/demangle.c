@@ -11,7 +11,7 @@
 
 enum {
     LONGEST_REQUEST = 32000, /* c++filt splits a word of 32 KiB */
-    /* A mangled name refers back to its own parts, so a short one can unfold without end. */
+    /* A mangled name refers back to its own parts, so a short one can expand enormously. */
     LONGEST_ANSWER = 1 << 20,
     TIMEOUT_MS = 10000,
     READ_SIZE = 1 << 16,

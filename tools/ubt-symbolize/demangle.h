@@ -20,13 +20,13 @@ struct demangler {
     int to_child[2];
     int from_child;
     bool lacks_options;  /* it is not GNU's, so its names are shortened here */
-    const char *trouble; /* why c++filt is of no more use, or NULL */
+    const char *trouble; /* why c++filt can no longer be used, or NULL */
 };
 
 /* NONE if the name is not mangled. */
 uint32_t demangler_ask(struct demangler *demangler, struct span name);
 void demangler_wait(struct demangler *demangler);
-/* Empty if there was trouble. */
+/* Empty if c++filt failed. */
 struct span demangler_answer(const struct demangler *demangler, uint32_t id);
 void demangler_free(struct demangler *demangler);
 

@@ -203,7 +203,7 @@ static struct kernel_view find_first(struct kernels *kernels, struct search *sea
     return view;
 }
 
-/* Whether a list is a copy of this machine's, to judge by where it has the kernel's code. */
+/* Whether a symbol list is a copy of this machine's, judged by the address of the kernel's code. */
 static bool is_like_running(struct kernels *kernels, const struct kallsyms *table)
 {
     const struct kallsyms *running = table_of_listing(kernels, RUNNING_SYMBOLS);
@@ -248,7 +248,9 @@ static enum kernel_fit judge(struct kernels *kernels, struct search *search,
 
     if (fit == KERNEL_FITS && is_from_other_boot(kernels, view, trace, kernel))
         return KERNEL_OTHER_BOOT;
-    /* What was found without the user's help was chosen by its build-id or its address. */
+    /*
+     * A list that was found automatically has already been matched by its build-id or its address.
+     */
     if (fit == KERNEL_OTHER_SIZE && !kernels->given && !search->root)
         return KERNEL_FITS;
     /* A kernel that runs where it was linked has no slide. */
@@ -291,7 +293,10 @@ struct kernel_view kernel_find_module(const struct kernel_view *kernel, const st
     if (id != NONE && !(kernel->is_running && is_other_build(name, module))) {
         view.table = kernel->table;
         view.owner = id + 1;
-        /* A copy that has the kernel where it was is of the same boot, and needs no guess. */
+        /*
+         * A copy with the recorded kernel address is from the same boot, so no slide has to be
+         * guessed.
+         */
         if (module->base != 0 && (kernel->is_running || kernel->shift != 0))
             view.shift = kernel->table->module_bases.items[id] - module->base;
     }

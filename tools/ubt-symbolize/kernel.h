@@ -1,4 +1,6 @@
-/* Finds the symbols of a recording's kernel, and how far its code was from where they put it. */
+/*
+ * Finds the symbols of a recording's kernel, and the slide between them and the recorded addresses.
+ */
 #ifndef UBT_SYMBOLIZE_KERNEL_H
 #define UBT_SYMBOLIZE_KERNEL_H
 

@@ -1,4 +1,4 @@
-/* Whether a kernel's symbols are those of a recording. A list has no build-id to tell by. */
+/* Whether a kernel's symbols match a recording. A symbol list has no build-id to compare. */
 #ifndef UBT_SYMBOLIZE_KERNEL_FIT_H
 #define UBT_SYMBOLIZE_KERNEL_FIT_H
 

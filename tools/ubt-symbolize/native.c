@@ -7,7 +7,7 @@
 
 /* The state of the search for one frame's name. */
 struct frame_lookup {
-    uint64_t address; /* as the symbols count */
+    uint64_t address; /* in the symbol table's addressing */
     uint64_t back;    /* a call may be a function's last instruction, so look before its return */
     const struct symbol *symbol;
     struct binary *dwarf;

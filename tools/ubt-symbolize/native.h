@@ -52,7 +52,7 @@ struct native {
 struct code_place {
     bool is_in_program;   /* or in a library, and so is expected to have debug information */
     struct binary *dwarf; /* the file that has it, or NULL */
-    uint64_t address;     /* as that counts; for a return address, inside the call */
+    uint64_t address;     /* in that file's addressing; for a return address, inside the call */
     uint64_t linked;      /* as in the frame's name */
 };
 

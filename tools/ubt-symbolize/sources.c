@@ -87,7 +87,9 @@ static void add_native_frame(struct sources *sources, uint32_t id, uint32_t outp
         native_name_frame(sources->native, trace, id, output, sources->rewriter.writer);
     const bool has_line = trace_frame_line(trace, id).number > 0;
 
-    /* An earlier stage's frames for inlined calls all have the address of the one they are in. */
+    /*
+     * Frames that an earlier stage added for inlined calls share the address of their outer frame.
+     */
     if (sources->was_expanded && frame->named) {
         sources->counts.already_expanded += sources->wants_lines && place.dwarf && !has_line;
         return;

@@ -199,8 +199,9 @@ static bool has_rule_for(const struct location *location, unsigned column)
 }
 
 /*
- * Once a function has saved the register, it may hold the return address of a call that the
- * function made. It is then believed only if it follows a call to this function from outside it.
+ * Once a function has saved the link register, the register may hold the return address of a call
+ * that the function made. It is then trusted only if it follows a call to this function from
+ * outside it.
  */
 bool location_returns_to(const struct location *leaf, const struct location *caller)
 {

@@ -22,9 +22,9 @@ struct location {
     uint32_t module;  /* of the input, or NONE */
     uint32_t frame;   /* of the output, for the caller to set; NONE at first */
     uint64_t offset;  /* as the module counts */
-    uint64_t address; /* as the file's symbols count; 0 without a file */
+    uint64_t address; /* in the addressing of the file's symbols; 0 without a file */
     bool is_return;
-    bool is_plausible; /* it is not a return address that is seen to follow no call */
+    bool is_plausible; /* false for a return address that is known not to follow a call */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
     uint64_t function; /* where its entry in the unwind tables starts; else 0 */

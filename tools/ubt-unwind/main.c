@@ -121,7 +121,7 @@ static uint32_t frame_of(struct unwinder *unwinder, struct location *location)
     return location->frame;
 }
 
-/* A stack mostly starts as the one before it did, and that part need not be looked up. */
+/* A stack usually shares its outer frames with the previous one, and those need no lookup. */
 static uint32_t stack_of_frames(struct unwinder *unwinder)
 {
     const uint32_t *frames = unwinder->frames.items;

@@ -25,8 +25,9 @@ struct outcome_counts {
 
 struct outcomes {
     struct outcome_counts counts[UNWIND_OUTCOME_COUNT];
-    size_t largest_cut;        /* the bytes of a copy that was too short */
-    uint64_t unchecked_leaves; /* link registers of samples in code that has no rule at hand */
+    size_t largest_cut; /* the bytes of a copy that was too short */
+    /* link registers of samples in code for which no rule is available */
+    uint64_t unchecked_leaves;
 };
 
 /* `module` may be NONE. */

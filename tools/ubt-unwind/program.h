@@ -1,4 +1,4 @@
-/* What unwinding needs of a program or library. Addresses are as its symbols count. */
+/* What unwinding needs of a program or library. Addresses are those of its symbol table. */
 #ifndef UBT_UNWIND_PROGRAM_H
 #define UBT_UNWIND_PROGRAM_H
 

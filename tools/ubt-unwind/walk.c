@@ -152,7 +152,7 @@ static enum value_status restore_registers(struct walk *walk, uint64_t cfa)
     uint64_t values[CFI_COLUMNS];
     uint64_t restored = 0;
     uint64_t lost = 0;
-    /* Only a frame that has made no call can have it still in a register. */
+    /* Only a frame that has made no call can still have its return address in a register. */
     enum value_status result = location->is_return ? VALUE_LACKS_REGISTER : VALUE_KNOWN;
 
     for (size_t i = 0; i < location->rule_count; i++) {
@@ -254,8 +254,8 @@ static enum unwind_outcome step_by_signal_frame(struct walk *walk)
 }
 
 /*
- * For a function that has not touched the stack. That is believed of a stub, and of a function that
- * the supposed caller is seen to call.
+ * For a function that has not touched the stack. That is assumed for a stub, and for a function
+ * that the supposed caller is seen to call.
  */
 static bool step_from_leaf(struct walk *walk)
 {
@@ -336,7 +336,7 @@ static enum unwind_outcome step(struct walk *walk)
         return step_by_signal_frame(walk);
     if (outcome == UNWIND_CONTINUES)
         return step_by_rule(walk);
-    /* The vdso of another machine is seldom at hand, but it is built with frame pointers. */
+    /* The vdso of another machine is seldom available, but it is built with frame pointers. */
     return outcome == UNWIND_NO_RULE || location->is_in_vdso ? step_without_rule(walk, outcome)
                                                              : outcome;
 }
@@ -388,7 +388,7 @@ enum unwind_outcome walk_stack(struct locations *locations, const struct thread_
                                const struct stack_copy *copy, struct walked_stack *stack)
 {
     struct walk walk = {locations, code, machine_of(copy), .is_full = copy->is_full};
-    /* So that rules that never read the stack, and signal frames in a ring, come to an end. */
+    /* Bounds the walk for rules that never read the stack, and for cycles of signal frames. */
     const size_t most = (size_t)min_u64(copy->bytes.length / 4 + 4, WALK_DEPTH_MAX);
     enum unwind_outcome outcome = UNWIND_CONTINUES;
 
