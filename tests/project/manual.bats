@@ -30,6 +30,13 @@ load ../lib/manual
     done
 }
 
+@test "every section that a page refers to is in that page" {
+    for page in "$ROOT"/man/*.[157]; do
+        sed -n 's/^\.S[hs] //p' "$page" | sort -u >sections
+        sed -nE 's/ [.,;:]$//; s/^\.(.* )?Sx //p' "$page" | sort -u | comm -23 - sections
+    done | gives
+}
+
 @test "every source path that the manual or the README names is there" {
     grep -ohE '(^\.(It )?Pa |`|=)(common|formats|tests|tools)/[A-Za-z0-9_./-]*' \
         "$ROOT"/man/* "$ROOT/README.md" | sed -E 's/.*[ `=]//' | sort -u >paths
