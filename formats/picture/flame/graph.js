@@ -1,7 +1,7 @@
 // A call tree as a picture: its boxes, colours and figures. frames.c keeps the same rules.
-import { Boxes, COLOUR_FAILED, NO_BOX } from '../picture/boxes.js';
-import { startViewer } from '../picture/input.js';
-import { DOT, formatCounted, formatShare } from '../picture/numbers.js';
+import { Boxes, COLOUR_FAILED, NO_BOX } from '../page/boxes.js';
+import { startViewer } from '../page/input.js';
+import { DOT, formatCounted, formatShare } from '../page/numbers.js';
 import { reverseTree } from './reverse.js';
 import { NODE_FAILED, NODE_LOWER_BOUND, readTree } from './tree.js';
 import { Unit } from './weights.js';
@@ -27,7 +27,7 @@ function changeColour(share, isRed) {
 /**
  * The page's next tree as it is shown, with its totals by node. `vanished` is the former weight of
  * the stacks that have none now.
- * @param {import('../picture/data.js').PageData} data
+ * @param {import('../page/data.js').PageData} data
  */
 function readShownTree(data) {
     const isDifferential = data.setting('differential') === 1;
@@ -57,7 +57,7 @@ function boundPrefix(marks) {
 }
 
 class FlameGraph {
-    /** @param {import('../picture/data.js').PageData} data */
+    /** @param {import('../page/data.js').PageData} data */
     constructor(data) {
         const all = readShownTree(data);
         const beside = data.setting('beside') === 1 ? readShownTree(data) : undefined;

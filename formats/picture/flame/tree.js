@@ -26,7 +26,7 @@ export class Tree {
     }
 }
 
-/** @param {import('../picture/data.js').PageData} data @param {boolean} hasCounts */
+/** @param {import('../page/data.js').PageData} data @param {boolean} hasCounts */
 export function readTree(data, hasCounts) {
     const length = data.next();
     const tree = new Tree(length);

@@ -1,8 +1,8 @@
 // Weights with their unit, as weights.c writes them.
-import { formatCount, formatDuration } from '../picture/numbers.js';
+import { formatCount, formatDuration } from '../page/numbers.js';
 
 export class Unit {
-    /** @param {import('../picture/data.js').PageData} data */
+    /** @param {import('../page/data.js').PageData} data */
     constructor(data) {
         this.nanoseconds = data.setting('nanoseconds');
         this.divisor = data.setting('divisor');

@@ -1,5 +1,5 @@
 // The time axis. axis.c keeps the same rules.
-import { add, byId } from '../picture/dom.js';
+import { add, byId } from '../page/dom.js';
 
 /** In units of the font's size. */
 const TICK_SPACING = 7;
@@ -17,7 +17,7 @@ export function formatTime(time, step, last) {
 }
 
 /**
- * @param {import('../picture/page.js').Page} page
+ * @param {import('../page/page.js').Page} page
  * @param {ParentNode} layer
  * @param {number} origin
  */

@@ -1,8 +1,8 @@
 // Lanes as a picture: their boxes, colours and figures. Their form in the page is in data.c.
-import { Boxes, COLOUR_FAILED, HATCHED, NO_BOX } from '../picture/boxes.js';
-import { add } from '../picture/dom.js';
-import { startViewer } from '../picture/input.js';
-import { DOT, formatCount, formatCounted, formatDuration } from '../picture/numbers.js';
+import { Boxes, COLOUR_FAILED, HATCHED, NO_BOX } from '../page/boxes.js';
+import { add } from '../page/dom.js';
+import { startViewer } from '../page/input.js';
+import { DOT, formatCount, formatCounted, formatDuration } from '../page/numbers.js';
 import { drawAxis, formatTime } from './axis.js';
 
 const LANE_MILESTONES = 0;
@@ -22,7 +22,7 @@ const COLOUR_MERGED = 0xb9b4ad;
 const COLOUR_MILESTONE = 0x3f86e0;
 
 class Timeline {
-    /** @param {import('../picture/data.js').PageData} data */
+    /** @param {import('../page/data.js').PageData} data */
     constructor(data) {
         const laneCount = data.next();
         const capacity = data.next();
@@ -168,7 +168,7 @@ class Timeline {
             (this.hasMerged ? `${DOT}not all that is merged can be searched` : '');
     }
 
-    /** @param {import('../picture/page.js').Page} page @param {ParentNode} layer */
+    /** @param {import('../page/page.js').Page} page @param {ParentNode} layer */
     drawBackground(page, layer) {
         const { start, row } = this.boxes;
         let d = '';
