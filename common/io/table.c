@@ -191,7 +191,7 @@ static struct span fit_cell(const struct table *table, size_t column, size_t sta
 static void print_row(const struct table *table, const size_t *widths, struct span *cells)
 {
     struct output fitted = {0};
-    size_t owed = 0;
+    size_t pending_blanks = 0;
     size_t start = 0;
 
     for (size_t i = 0; i < table->column_count; i++) {
@@ -202,13 +202,13 @@ static void print_row(const struct table *table, const size_t *widths, struct sp
         const size_t padding = widths[i] - (size_t)min_u64(escape_width(cell), widths[i]);
         const bool aligned_left = table->columns[i].kind == COLUMN_TEXT;
 
-        owed += aligned_left ? 0 : padding;
+        pending_blanks += aligned_left ? 0 : padding;
         if (cell.length > 0) {
-            output_repeat(table->out, ' ', owed);
+            output_repeat(table->out, ' ', pending_blanks);
             output_span(table->out, cell);
-            owed = 0;
+            pending_blanks = 0;
         }
-        owed += GAP + (aligned_left ? padding : 0);
+        pending_blanks += GAP + (aligned_left ? padding : 0);
         start += widths[i] + GAP;
     }
     output_free(&fitted);

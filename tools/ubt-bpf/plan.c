@@ -133,7 +133,7 @@ static void place(struct bpf_plan *plan, struct bpf_plan_options *options, uint3
 }
 
 /* Only the verifier can tell whether a branch is dead, unless no constant could make it dead. */
-static void judge_unresolved(const struct bpf_plan *plan, const struct bpf_placement *placement,
+static void check_unresolved(const struct bpf_plan *plan, const struct bpf_placement *placement,
                              bool is_dry_run)
 {
     const struct bpf_code *code = &placement->code;
@@ -192,7 +192,7 @@ struct bpf_plan bpf_plan_make(struct bpf_target *target, struct bpf_plan_options
         struct bpf_placement *placement = &plan.placements.items[i];
 
         placement->code = bpf_link(object, placement->program, bpf_target_core, target);
-        judge_unresolved(&plan, placement, options->is_dry_run);
+        check_unresolved(&plan, placement, options->is_dry_run);
     }
     return plan;
 }

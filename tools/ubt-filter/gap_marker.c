@@ -94,15 +94,15 @@ void gap_marker_before_event(struct gap_marker *marker, const struct event *even
 /* A dropped CPU stays dropped. Events without a CPU are dropped one by one. */
 static void mark_cpu(struct gap_marker *marker, uint32_t cpu, enum event_selection selection)
 {
-    const bool lasts = selection == DROPPED_BY_CPU && cpu != NONE;
+    const bool is_permanent = selection == DROPPED_BY_CPU && cpu != NONE;
     const uint32_t marked = map_get(&marker->marked_cpus, cpu);
 
-    if (lasts ? marked != NONE : marked == marker->kept || !marker->has_kept)
+    if (is_permanent ? marked != NONE : marked == marker->kept || !marker->has_kept)
         return;
     writer_gap(marker->writer,
-               &(struct gap){cpu, GAP_FILTERED, .edge = lasts ? GAP_BEGINS : GAP_WHOLE});
+               &(struct gap){cpu, GAP_FILTERED, .edge = is_permanent ? GAP_BEGINS : GAP_WHOLE});
     map_put(&marker->marked_cpus, cpu, marker->kept);
-    marker->has_dropped_cpu |= lasts;
+    marker->has_dropped_cpu |= is_permanent;
 }
 
 /*

@@ -61,8 +61,8 @@ static struct elf_contents code_around(struct call_sites *sites, struct files *f
 }
 
 /* An inlined function is traced with the return address of the function that contains it. */
-static enum call_evidence weigh(const struct call_sites *sites, struct elf_call call,
-                                uint64_t callee)
+static enum call_evidence evidence_of_call(const struct call_sites *sites, struct elf_call call,
+                                           uint64_t callee)
 {
     const struct symbol *target =
         call.may_be_direct ? elf_function_at(sites->functions, call.target) : NULL;
@@ -84,7 +84,7 @@ struct dwarf_line call_sites_line(struct call_sites *sites, struct files *files,
 
     for (uint64_t i = 0; i < max_u64(granule, 1) && granule <= GRANULE_MAX; i++) {
         const enum call_evidence evidence =
-            weigh(sites, elf_call_before(machine, &code, start + i), callee);
+            evidence_of_call(sites, elf_call_before(machine, &code, start + i), callee);
         const struct dwarf_line here = dwarf_line_at(sites->dwarf, start + i - 1);
 
         if (i == 0 || evidence > best) {

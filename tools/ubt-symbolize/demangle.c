@@ -44,21 +44,21 @@ uint32_t demangler_ask(struct demangler *demangler, struct span name)
     const size_t known = names_count(&demangler->mangled);
     const uint32_t id = part.length > 0 ? names_intern(&demangler->mangled, name) : NONE;
 
-    if (id == known && !demangler->trouble) {
+    if (id == known && !demangler->failure) {
         output_span(&demangler->requests, part);
         output_char(&demangler->requests, '\n');
     }
     return id;
 }
 
-static void stop(struct demangler *demangler, const char *trouble)
+static void stop(struct demangler *demangler, const char *failure)
 {
     child_stop(demangler->child);
     close(demangler->to_child[0]);
     close(demangler->to_child[1]);
     close(demangler->from_child);
     demangler->child = 0;
-    demangler->trouble = trouble;
+    demangler->failure = failure;
 }
 
 /* Both ends of the pipe to the child stay open here, so that its death raises no SIGPIPE. */
@@ -98,7 +98,7 @@ static void keep_answer(struct demangler *demangler)
 
 static bool is_waiting(const struct demangler *demangler)
 {
-    return !demangler->trouble && demangler->plain.count < names_count(&demangler->mangled);
+    return !demangler->failure && demangler->plain.count < names_count(&demangler->mangled);
 }
 
 static void receive(struct demangler *demangler)
@@ -146,10 +146,10 @@ void demangler_wait(struct demangler *demangler)
 {
     exchange(demangler);
     /* LLVM's c++filt refuses GNU's options. */
-    if (demangler->trouble == ENDED_EARLY && demangler->plain.count == 0 &&
+    if (demangler->failure == ENDED_EARLY && demangler->plain.count == 0 &&
         !demangler->lacks_options) {
         demangler->lacks_options = true;
-        demangler->trouble = NULL;
+        demangler->failure = NULL;
         output_clear(&demangler->answer);
         exchange(demangler);
     }

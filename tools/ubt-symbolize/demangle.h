@@ -20,7 +20,7 @@ struct demangler {
     int to_child[2];
     int from_child;
     bool lacks_options;  /* it is not GNU's, so its names are shortened here */
-    const char *trouble; /* why c++filt can no longer be used, or NULL */
+    const char *failure; /* why c++filt can no longer be used, or NULL */
 };
 
 /* NONE if the name is not mangled. */

@@ -234,9 +234,9 @@ static bool is_from_other_boot(const struct kernels *kernels, const struct kerne
            !path_names_release(kernels->given_path, trace_fact(trace, "os_release"));
 }
 
-static enum kernel_fit judge(struct kernels *kernels, struct search *search,
-                             const struct kernel_view *view, const struct trace *trace,
-                             const struct module *kernel)
+static enum kernel_fit check_fit(struct kernels *kernels, struct search *search,
+                                 const struct kernel_view *view, const struct trace *trace,
+                                 const struct module *kernel)
 {
     const struct build_id id = build_id_of(kernel->build_id);
 
@@ -269,8 +269,9 @@ struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
     if (!view.dwarf)
         view = find_first(kernels, search, kernel, origin);
 
-    const enum kernel_fit fit =
-        view.table && !kernels->forced ? judge(kernels, search, &view, trace, kernel) : KERNEL_FITS;
+    const enum kernel_fit fit = view.table && !kernels->forced
+                                    ? check_fit(kernels, search, &view, trace, kernel)
+                                    : KERNEL_FITS;
 
     return fit == KERNEL_FITS ? view : (struct kernel_view){.fit = fit};
 }

@@ -208,7 +208,7 @@ void report_unnamed(const struct native *native, const struct trace *trace,
         report_module(&report, &trace->part.modules.items[i], &native->part.sources.items[i]);
     report_totals(&report);
     findings_add(findings, &MANGLED_FRAMES, native->part.left_mangled, "c++filt %s",
-                 native->demangler.trouble ? native->demangler.trouble : "gave nothing");
+                 native->demangler.failure ? native->demangler.failure : "gave nothing");
     names_free(&report.paths);
     array_free(&report.modules);
 }

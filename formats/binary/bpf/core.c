@@ -155,8 +155,8 @@ static bool find_enumerator(const struct btf *kernel, uint32_t id, struct span n
 }
 
 /* False if this kernel type lacks what the relocation refers to. */
-static bool ask(const struct core_query *query, struct btf_reference candidate,
-                struct core_answer *answer)
+static bool query_candidate(const struct core_query *query, struct btf_reference candidate,
+                            struct core_answer *answer)
 {
     const struct core *core = query->core;
     const enum core_kind kind = (enum core_kind)query->relocation->kind;
@@ -194,7 +194,7 @@ static const char *find_answer(const struct core_query *query, struct core_answe
          type->id != 0; type++) {
         struct core_answer next = {.btf = type->btf};
 
-        if (!ask(query, *type, &next))
+        if (!query_candidate(query, *type, &next))
             continue;
         if (found && next.value != answer->value)
             return "differs between several of the kernel's types of that name";

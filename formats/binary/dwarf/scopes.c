@@ -49,8 +49,8 @@ enum evidence {
  * gold sets a discarded function's address to its offset in its section, which may overlap other
  * code. A function at such a low address is checked against the symbols, or else the line table.
  */
-static enum evidence judge_function(struct dwarf_unit *unit, const struct dwarf_entry *entry,
-                                    struct symbol range)
+static enum evidence classify_function(struct dwarf_unit *unit, const struct dwarf_entry *entry,
+                                       struct symbol range)
 {
     const struct dwarf_code *code = &unit->dwarf->code;
 
@@ -82,7 +82,7 @@ static bool add_function(struct dwarf_unit *unit, const struct dwarf_entry *entr
     if (!dwarf_add_ranges(unit, entry, &scopes->map, id))
         return false;
 
-    const enum evidence evidence = judge_function(unit, entry, scopes->map.added.items[before]);
+    const enum evidence evidence = classify_function(unit, entry, scopes->map.added.items[before]);
 
     if (evidence != IS_KEPT)
         scopes->map.added.count = before;

@@ -86,10 +86,10 @@ static struct elf_contents contents_of(struct output *out, bool is_sound)
 static bool unpack_with(struct elf *elf, const struct elf_section *section, const char *name,
                         const char *program, struct span packed, uint64_t limit, struct output *out)
 {
-    const char *trouble = run_unpacker(program, packed, limit, out);
+    const char *problem = run_unpacker(program, packed, limit, out);
 
-    return !trouble || elf_note_problem(elf, section->offset, "%s is compressed with %s, which %s",
-                                        name, program, trouble);
+    return !problem || elf_note_problem(elf, section->offset, "%s is compressed with %s, which %s",
+                                        name, program, problem);
 }
 
 static bool unpack(struct elf *elf, const struct elf_section *section, const char *name,

@@ -261,7 +261,7 @@ static bool all_lines_have_two_counts(const struct folded *folded)
  * counts if it has several stacks and no such series; or a last count of 0; or a function that is
  * followed by a number as a leaf, but not as a caller.
  */
-static bool shows_two_counts(const struct folded *folded)
+static bool clearly_has_two_counts(const struct folded *folded)
 {
     struct names leaves = {0};
     size_t stacks = 0;
@@ -321,7 +321,8 @@ static void split_counts(struct folded *folded)
 void folded_finish(struct folded *folded, bool allows_two_counts)
 {
     if (allows_two_counts && all_lines_have_two_counts(folded)) {
-        findings_add(&folded->findings, &ASSUMED_DIFFERENTIAL, !shows_two_counts(folded), NULL);
+        findings_add(&folded->findings, &ASSUMED_DIFFERENTIAL, !clearly_has_two_counts(folded),
+                     NULL);
         split_counts(folded);
     }
     tree_finish(&folded->tree);

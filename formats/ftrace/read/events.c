@@ -71,7 +71,7 @@ struct dat_events *dat_events_new(struct dat_frames *frames, struct dat_printk *
     return events;
 }
 
-static void learn_type(struct dat_events *events, size_t id)
+static void add_type(struct dat_events *events, size_t id)
 {
     struct dat_type *type = dat_type_new(event_formats_find(events->file->formats, id));
 
@@ -86,7 +86,7 @@ static ALWAYS_INLINE struct dat_type *type_of(struct dat_events *events, struct 
         load_u16((const uint8_t *)raw.data + COMMON_TYPE_AT, events->file->big_endian);
 
     if (UNLIKELY(id >= events->types.count || !events->types.items[id]))
-        learn_type(events, id);
+        add_type(events, id);
     return events->types.items[id];
 }
 

@@ -128,12 +128,12 @@ bool counters_describe(struct counters *counters, struct span message)
     return true;
 }
 
-void counters_introduce_tasks(const struct counters *counters, struct ftrace_events *events)
+void counters_describe_tasks(const struct counters *counters, struct ftrace_events *events)
 {
     for (size_t i = 0; i < counters->tracks.count; i++) {
         const struct counter_track *track = &counters->tracks.items[i];
 
-        ftrace_events_introduce(events, track->pid, track->tid, track->task_name);
+        ftrace_events_describe_task(events, track->pid, track->tid, track->task_name);
     }
 }
 

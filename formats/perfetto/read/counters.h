@@ -48,7 +48,7 @@ bool counters_describe(struct counters *counters, struct span message);
 enum track_event_result counters_add_event(struct counters *counters, struct span message,
                                            const struct track_event_setting *setting);
 /* Tells `events` of the processes and threads that tracks belong to. */
-void counters_introduce_tasks(const struct counters *counters, struct ftrace_events *events);
+void counters_describe_tasks(const struct counters *counters, struct ftrace_events *events);
 /* Writes a value that has come out of `readings`, at `time`. */
 void counters_write(struct counters *counters, struct threads *threads,
                     const struct counter_reading *reading, uint64_t time);

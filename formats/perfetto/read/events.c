@@ -7,8 +7,8 @@ enum {
     STATE_FIELDS = 2, /* prev_runnable and prev_exited */
 };
 
-void ftrace_events_introduce(struct ftrace_events *events, uint32_t pid, uint32_t tid,
-                             struct span name)
+void ftrace_events_describe_task(struct ftrace_events *events, uint32_t pid, uint32_t tid,
+                                 struct span name)
 {
     if (tid == 0 || tid == NONE)
         return;
@@ -127,8 +127,8 @@ static unsigned follow(struct ftrace_events *events, struct ftrace_event *event)
         name_task(events, event, task_in(event, FORK_CHILD_PID), FORK_CHILD_COMM);
         return 0;
     case KIND_EXIT:
-        ftrace_events_introduce(events, task_in(event, EXIT_TGID), task_in(event, EXIT_PID),
-                                event->fields[EXIT_COMM].bytes);
+        ftrace_events_describe_task(events, task_in(event, EXIT_TGID), task_in(event, EXIT_PID),
+                                    event->fields[EXIT_COMM].bytes);
         return 0;
     default:
         return 0;

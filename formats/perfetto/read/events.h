@@ -48,8 +48,8 @@ static inline uint32_t perfetto_task_id(uint64_t value)
 }
 
 /* Gives a task's process and name, until an event changes them. The first call for a task wins. */
-void ftrace_events_introduce(struct ftrace_events *events, uint32_t pid, uint32_t tid,
-                             struct span name);
+void ftrace_events_describe_task(struct ftrace_events *events, uint32_t pid, uint32_t tid,
+                                 struct span name);
 /* False if a field has the wrong type, and nothing was written. */
 bool ftrace_events_write(struct ftrace_events *events, struct ftrace_event *event);
 void ftrace_events_lose(struct ftrace_events *events, uint32_t cpu);

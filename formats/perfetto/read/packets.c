@@ -259,11 +259,11 @@ static bool take_process_tree(struct packet_scan *scan, struct store_range tree)
         const uint32_t tid = perfetto_task_id(fields[TASK_ID].value);
 
         if (task.number == TREE_PROCESS)
-            ftrace_events_introduce(&scan->machine->events, tid, tid, command_of(bytes));
+            ftrace_events_describe_task(&scan->machine->events, tid, tid, command_of(bytes));
         else
-            ftrace_events_introduce(&scan->machine->events,
-                                    perfetto_task_id(fields[THREAD_PROCESS].value), tid,
-                                    fields[THREAD_NAME].bytes);
+            ftrace_events_describe_task(&scan->machine->events,
+                                        perfetto_task_id(fields[THREAD_PROCESS].value), tid,
+                                        fields[THREAD_NAME].bytes);
     }
     return range_size(tree) == 0;
 }

@@ -156,7 +156,7 @@ static void write_part(struct perfetto_trace *trace, struct perfetto_machine *ma
                 trace->has_zlib ? ", zlib" : "", trace->has_zstd ? ", zstd" : "");
     if (trace->machines.count > 1)
         writer_fact(writer, "machine", "%" PRIu32, machine->id);
-    counters_introduce_tasks(&machine->counters, events);
+    counters_describe_tasks(&machine->counters, events);
     write_events(trace, machine);
     report_overruns(machine);
 }

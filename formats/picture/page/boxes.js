@@ -17,7 +17,7 @@
  * @property {(box: number) => string} figures what follows it in the details
  * @property {(box: number) => boolean} [isRemark] whether its label is quiet, follows it, and may
  *     be cut
- * @property {(box: number) => boolean} [isMoment] whether it has a label though it has no width
+ * @property {(box: number) => boolean} [isInstant] whether it has a label though it has no width
  * @property {(matches: number[], zoomed: number) => string} summarise
  * @property {(page: import('./page.js').Page, layer: ParentNode) => void} [drawBackground]
  */

@@ -30,7 +30,7 @@ function pathOf(x, y, width, height) {
 export class Drawing {
     /** @param {import('./page.js').Page} page @param {number} zoomed @param {number[]} matches */
     constructor(page, zoomed, matches) {
-        const { top, bottom } = page.sight;
+        const { top, bottom } = page.viewport;
         const spare = (bottom - top) / 2;
         const ends = [page.rowAt(top - spare), page.rowAt(bottom + spare)];
 
@@ -62,8 +62,8 @@ export class Drawing {
     }
 
     /** Whether the drawing still covers all the visible rows. */
-    get isEnough() {
-        return this.top <= this.page.sight.top && this.page.sight.bottom <= this.bottom;
+    get coversViewport() {
+        return this.top <= this.page.viewport.top && this.page.viewport.bottom <= this.bottom;
     }
 
     /**
@@ -199,7 +199,7 @@ export class Drawing {
         const before = left - Math.max(row[i - 1]?.right ?? page.margin, labels.at(-1)?.right ?? 0);
         const isRemark = picture.isRemark?.(box);
 
-        if (right - left < NARROW - 1 && !picture.isMoment?.(box))
+        if (right - left < NARROW - 1 && !picture.isInstant?.(box))
             return false;
         if ((isRemark ? after / REMARK_ROOM : Math.max(after, before) / 3) < page.fontSize)
             return false;
@@ -256,7 +256,7 @@ export class Drawing {
     /** The box at a point of the page, or else one that is very near. @param {DOMPoint} point */
     boxAt({ x, y }) {
         const index = this.page.rowAt(y) - this.firstRow;
-        const { top, bottom } = this.page.sight;
+        const { top, bottom } = this.page.viewport;
         const near = [this.marked, this.placed, this.beside].flatMap((rows) => rows[index] ?? []);
         const within = (/** @type {number} */ reach) =>
             near.find(({ left, right }) => left - reach <= x && x <= right + reach);
@@ -265,7 +265,7 @@ export class Drawing {
     }
 
     /** @param {Element} outline `hovered` or `selected` @param {number} box */
-    surround(outline, box) {
+    moveOutline(outline, box) {
         const placed = box !== NO_BOX && this.isInView(box) ? this.place(box) : undefined;
 
         if (placed)

@@ -81,7 +81,7 @@ function listenToPointer(view) {
     let press = /** @type {{x: number, isDrag: boolean} | undefined} */ (undefined);
 
     svg.addEventListener('pointerdown', (event) => {
-        const { top, bottom } = view.page.sight;
+        const { top, bottom } = view.page.viewport;
         const { y } = pointOf(event);
 
         if (event.button === 0 && y >= top && y < bottom)
@@ -124,7 +124,8 @@ function listenToPage(view) {
     page.previousButton.addEventListener('click', () => view.stepToMatch(-1));
     page.nextButton.addEventListener('click', () => view.stepToMatch(1));
     addEventListener('popstate', () => view.restore());
-    addEventListener('scroll', () => view.drawing?.isEnough ? page.followScroll() : view.draw());
+    addEventListener('scroll',
+        () => view.drawing?.coversViewport ? page.followScroll() : view.draw());
     addEventListener('resize', () => {
         page.resize();
         view.draw();

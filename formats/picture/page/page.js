@@ -68,7 +68,7 @@ export class Page {
     }
 
     /** The part of the page's height in which boxes can be seen. */
-    get sight() {
+    get viewport() {
         const end = this.svg.parentNode === document ?
             this.scrolled + innerHeight - this.footerHeight : Infinity;
 
@@ -78,12 +78,12 @@ export class Page {
     /** Keeps the heading and the footer visible when the page is taller than the window. */
     followScroll() {
         set(byId('heading'), { transform: `translate(0 ${this.scrolled})` });
-        set(byId('footer'), { transform: `translate(0 ${this.sight.bottom})` });
+        set(byId('footer'), { transform: `translate(0 ${this.viewport.bottom})` });
     }
 
     /** Scrolls to the row, unless it and a few beyond it are visible. @param {number} row */
     reveal(row) {
-        const { top, bottom } = this.sight;
+        const { top, bottom } = this.viewport;
         const y = this.y(row);
         const spare = Math.min(3 * this.rowHeight, (bottom - top) / 4);
 
@@ -121,7 +121,7 @@ export class Page {
     }
 
     /** Fills a line of the footer. @param {string} id @param {string} text */
-    say(id, text, isQuiet = false) {
+    setFooterLine(id, text, isQuiet = false) {
         byId(id).textContent = this.ruler.fit(text, this.room);
         byId(id).classList.toggle('quiet', isQuiet);
     }

@@ -67,7 +67,7 @@ export class View {
         page.resetButton.hidden = this.isWhole;
         page.previousButton.hidden = page.nextButton.hidden = search.matches.length === 0;
         set(page.input, { 'aria-invalid': String(!search.isValid) });
-        page.say('matched', search.text ? this.summary() : HINTS[1], !search.text);
+        page.setFooterLine('matched', search.text ? this.summary() : HINTS[1], !search.text);
         this.describe();
     }
 
@@ -86,18 +86,18 @@ export class View {
         const { page, picture, drawing } = this;
         const box = this.hovered === NO_BOX ? this.selected : this.hovered;
 
-        drawing?.surround(drawing.hovered, this.hovered);
-        drawing?.surround(drawing.selected, this.selected);
+        drawing?.moveOutline(drawing.hovered, this.hovered);
+        drawing?.moveOutline(drawing.selected, this.selected);
         page.svg.classList.toggle('pointing', this.hovered !== NO_BOX);
         if (box === NO_BOX) {
-            page.say('details', HINTS[0], true);
+            page.setFooterLine('details', HINTS[0], true);
             return;
         }
 
         const figures = ` (${picture.figures(box)})`;
         const room = Math.max(page.room - page.ruler.measure(figures), page.room * 0.6);
 
-        page.say('details',
+        page.setFooterLine('details',
             page.ruler.fit(`${picture.nameType} ${picture.label(box)}`.trim(), room) + figures);
     }
 

@@ -91,7 +91,7 @@ static uint64_t put_labels(struct lane_drawing *drawing, const struct placed_box
     const bool is_log = drawing->shown->lane->kind == LANE_LOG;
     const bool fits_after = placed->room_after >=
                             (is_log ? (uint64_t)LOG_ROOM * page->style->font_size * PIXEL : width);
-    const bool is_minor = !lane_has_moments(drawing->shown->lane) && shape.width < NARROW;
+    const bool is_minor = !lane_has_instants(drawing->shown->lane) && shape.width < NARROW;
     struct output text = {0};
 
     if (width + NOTE_GAP <= shape.width || is_minor ||
@@ -131,7 +131,7 @@ static uint64_t put_box(struct lane_drawing *drawing, const struct placed_box *p
     output_text(out, "\"><title>");
     output_escaped(out, output_contents(&drawing->label), ESCAPE_XML);
     output_text(out, " (");
-    if (!lane_has_moments(drawing->shown->lane)) {
+    if (!lane_has_instants(drawing->shown->lane)) {
         output_span(out, output_contents(&drawing->note));
         output_text(out, ", ");
     }

@@ -60,7 +60,7 @@ struct lane {
 };
 
 /* Whether its boxes are instants, which have no duration. */
-static inline bool lane_has_moments(const struct lane *lane)
+static inline bool lane_has_instants(const struct lane *lane)
 {
     return lane->kind <= LANE_LOG;
 }

@@ -91,7 +91,7 @@ class Timeline {
     }
 
     /** @param {number} box */
-    isMoment(box) {
+    isInstant(box) {
         return this.kind[box] <= LANE_LOG;
     }
 
@@ -127,7 +127,7 @@ class Timeline {
     note(box) {
         if (this.isNamed(box) && this.flags[box] & BOX_UNKNOWN)
             return 'unknown';
-        if (this.isMoment(box))
+        if (this.isInstant(box))
             return this.isRemark(box) ? '' : formatDuration(this.origin + this.boxes.start[box]);
         return (this.flags[box] & BOX_FAILED ? 'failed, ' : '') +
             (this.flags[box] & BOX_LOWER_BOUND ? 'at least ' : '') +
@@ -145,7 +145,7 @@ class Timeline {
         const isPrecise = boxes.size[box] > 0 && boxes.size[box] < start / 1000;
 
         return [
-            !this.isMoment(box) && this.note(box),
+            !this.isInstant(box) && this.note(box),
             `at ${isPrecise ? formatTime(start, boxes.size[box], start) : formatDuration(start)}`,
             children.length > 0 &&
                 `self ${flags & BOX_LOWER_BOUND ? 'at least ' : ''}${formatDuration(self)}`,

@@ -4,7 +4,7 @@ enum {
     ALIGNMENT = 4,
     HEADER_SIZE_MIN = 8,
     /* Room for a header and as many records as it takes to recognise it. */
-    WINDOW_SIZE = 1024,
+    EXCERPT_SIZE = 1024,
     /* A shorter function list could be any memory, by chance. */
     LIST_RECORDS_MIN = 8,
     /* The rest of the current layout's list header is leftover memory. */
@@ -27,10 +27,10 @@ void search_fill_list_opening(uint8_t record[UBOOT_COUNT_SIZE], bool big_endian)
 }
 
 /* The bytes at `address`, for a header of `header_size` bytes. */
-static struct input *open_window(struct image *image, uint64_t address, uint64_t region_end,
-                                 bool big_endian, size_t header_size)
+static struct input *open_excerpt(struct image *image, uint64_t address, uint64_t region_end,
+                                  bool big_endian, size_t header_size)
 {
-    uint8_t bytes[WINDOW_SIZE] = {0};
+    uint8_t bytes[EXCERPT_SIZE] = {0};
     uint8_t first[UBOOT_COUNT_SIZE];
     const size_t size = (size_t)min_u64(region_end - address, sizeof bytes);
 
@@ -47,11 +47,11 @@ bool search_chunk(struct image *image, const struct dumped_trace *trace, uint64_
     if (address >= trace->region_end)
         return false;
 
-    struct input *window = open_window(image, address, trace->region_end, trace->layout->big_endian,
-                                       trace->layout->header_size);
-    const bool found = uboot_peek_chunk(window, trace->layout, chunk);
+    struct input *excerpt = open_excerpt(image, address, trace->region_end,
+                                         trace->layout->big_endian, trace->layout->header_size);
+    const bool found = uboot_peek_chunk(excerpt, trace->layout, chunk);
 
-    input_close(window);
+    input_close(excerpt);
     return found;
 }
 
@@ -105,10 +105,10 @@ static const struct uboot_layout *layout_at(const struct image_region *region, u
     if (!may_be_header(region->image, address, big_endian))
         return NULL;
     for (size_t size = UBOOT_CURRENT_HEADER_SIZE; size >= HEADER_SIZE_MIN; size /= 2) {
-        struct input *window = open_window(region->image, address, region->end, big_endian, size);
-        const struct uboot_layout *layout = uboot_detect_layout(window);
+        struct input *excerpt = open_excerpt(region->image, address, region->end, big_endian, size);
+        const struct uboot_layout *layout = uboot_detect_layout(excerpt);
 
-        input_close(window);
+        input_close(excerpt);
         if (layout && layout->big_endian == big_endian && layout->header_size == size)
             return layout;
     }
@@ -136,7 +136,7 @@ static bool is_unmarked(struct image *image, uint64_t address, const struct uboo
 /* A stray 1 shortly before a trace looks like an old header, because valid records follow it. */
 static bool contains_header(const struct image_region *region, const struct dumped_trace *trace)
 {
-    const uint64_t end = min_u64(min_u64(region->end, trace->end), trace->start + WINDOW_SIZE);
+    const uint64_t end = min_u64(min_u64(region->end, trace->end), trace->start + EXCERPT_SIZE);
 
     for (uint64_t at = trace->start + ALIGNMENT; at < end; at += ALIGNMENT) {
         for (int big_endian = 0; big_endian <= 1; big_endian++) {
@@ -169,7 +169,7 @@ static bool read_as(const struct image_region *region, uint64_t address, bool bi
 }
 
 /* Distinguishes the byte orders where the word size changes after the header. */
-static uint64_t count_sound_records(struct image *image, const struct dumped_trace *trace)
+static uint64_t count_valid_records(struct image *image, const struct dumped_trace *trace)
 {
     const struct uboot_layout *layout = trace->layout;
     const uint64_t end = min_u64(trace->end, trace->region_end);
@@ -211,11 +211,11 @@ static bool big_is_likelier(const struct image_region *region, const struct trac
     if (region->has_big_column != region->has_little_column)
         return region->has_big_column;
 
-    const int soundness = compare_u64(count_sound_records(region->image, &big->trace),
-                                      count_sound_records(region->image, &little->trace));
+    const int validity = compare_u64(count_valid_records(region->image, &big->trace),
+                                     count_valid_records(region->image, &little->trace));
 
-    if (soundness != 0)
-        return soundness > 0;
+    if (validity != 0)
+        return validity > 0;
     return base_or_max_if_tiny(big->text_base) < base_or_max_if_tiny(little->text_base);
 }
 
