@@ -1,6 +1,6 @@
 #include "formats/uboot/bounds.h"
 
-/* A function that the log lacks altogether has no time, and so no lower bound. */
+/* A function that is absent from the log has no duration, so it gets no lower bound. */
 static void mark_hidden_calls(struct recording *recording)
 {
     const struct logged_site *logged = recording->logged.items;

@@ -204,7 +204,9 @@ static ALWAYS_INLINE size_t take_fast_calls(struct recording *recording, size_t 
     const uint8_t *record = first;
     const uint64_t deepest = fast.depth + recording->end.levels_below;
 
-    /* An entry deeper than any before it goes the usual way, so the loop need not watch for one. */
+    /*
+     * An entry deeper than any before it takes the slow path, so the loop need not check for one.
+     */
     fast.capacity = (size_t)min_u64(fast.capacity, deepest);
     for (; record < end; record += UBOOT_CALL_SIZE) {
         const struct uboot_call call = uboot_call_at(record, big_endian);
@@ -230,7 +232,7 @@ static size_t take_usual_records(struct recording *recording, size_t count)
 {
     const struct uboot_source *source = recording->source;
 
-    /* At a reading of 0 an all-zero record could pass for an exit. */
+    /* While the clock reads 0, an all-zero record looks like an exit. */
     if (uboot_layout_is_old(source->layout) || source->options->depth_limit > 0 ||
         source->gaps.count > 0 || recording->clock.reading == 0)
         return 0;

@@ -1,4 +1,4 @@
-/* The symbols of an ELF file that name code: all in executable sections, as nm has it. */
+/* The symbols of an ELF file that name code: like nm, all those in executable sections. */
 #ifndef UBT_BINARY_ELF_CODE_SYMBOLS_H
 #define UBT_BINARY_ELF_CODE_SYMBOLS_H
 

@@ -16,7 +16,9 @@ static void name_kernel_frame(struct dat_frames *frames, uint32_t frame, enum fr
                               uint64_t address)
 {
     struct writer *writer = frames->writer;
-    /* Such a frame is a field that the kernel prints with %ps, which takes any symbol. */
+    /*
+     * An instruction frame here is a field printed with %ps, which can name data as well as code.
+     */
     const bool may_be_data = kind == FRAME_INSTRUCTION;
     const struct frame_name name = dat_table_name(&frames->symbols, address, may_be_data);
 

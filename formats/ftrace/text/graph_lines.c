@@ -22,8 +22,8 @@ static uint32_t thread_of_task(struct text_records *records, struct ftrace_line 
 }
 
 /*
- * A CPU without banners has one task throughout. Depths count from the start of tracing, so if its
- * first line is inside a call, that task has come from another CPU.
+ * A CPU without task-switch banners runs one task throughout. Depths count from the start of
+ * tracing, so if the CPU's first line is inside a call, its task has migrated from another CPU.
  */
 static uint32_t first_thread(struct text_records *records, const struct ftrace_line *line,
                              uint32_t depth)

@@ -149,7 +149,7 @@ static ALWAYS_INLINE bool apply(struct perf_session *session, const struct reord
                              is_tracepoint_or_switch(session, type, item->tag);
     struct perf_sample trailer;
 
-    /* Whatever writes to the stream itself, or changes the map, comes after the batch. */
+    /* Flush the batch before any record that writes to the stream or changes the memory map. */
     if (type != PERF_SAMPLE || may_end_gap || session->intercept ||
         session->batch.count == CHAINS_BATCH)
         perf_apply_batch(session);

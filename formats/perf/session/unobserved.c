@@ -35,7 +35,7 @@ static bool has_only_some_cpus(const struct unobserved *unobserved,
            switches->id_count >= unobserved->cpus.count;
 }
 
-/* One gap stands for all the CPUs without records, since the file may not say which there are. */
+/* One gap represents all the CPUs without records, since the file may not list them. */
 static void add_absent_cpu(struct unobserved *unobserved, enum gap_cause cause, uint64_t start)
 {
     uint32_t cpu = 0;

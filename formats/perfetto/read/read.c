@@ -108,7 +108,7 @@ static void write_events(struct perfetto_trace *trace, struct perfetto_machine *
                                              .events = &machine->events,
                                              .skipped = &trace->skipped}};
 
-    if (machine->id != 0) /* that time is by another machine's clock */
+    if (machine->id != 0) /* `started` is on another machine's clock */
         merge.recording.started = 0;
     cpu_gaps_add_initial(&machine->bundles, &merge.recording, &machine->events);
     readings_sort(&machine->counters.readings);

@@ -65,7 +65,9 @@ static void write_whole(struct bundle_writer *writer, const struct bundle_event 
         protobuf_put_present(&writer->body, WAKE_TARGET_CPU, event->detail);
     }
     protobuf_put_present(&writer->event, FTRACE_EVENT_TIME, event->time);
-    /* This form has no flags, so it must not name a task that was only interrupted. */
+    /*
+     * A plain event has no context flags, so in an interrupt it must not name the interrupted task.
+     */
     protobuf_put_present(&writer->event, FTRACE_EVENT_PID,
                          event->context >= CONTEXT_SOFTIRQ ? 0 : event->current.tid);
     protobuf_put_message(&writer->event, event->kind, &writer->body);

@@ -27,7 +27,7 @@ struct bundle_writer {
     struct packet_writer *packets;
     uint32_t cpu;
     bool has_switched;
-    struct bundle_task running; /* if it has */
+    struct bundle_task running; /* if the CPU has switched */
     uint64_t switched_at;       /* likewise */
     bool is_running_known;      /* known to a reader of the file, which forgets it at a loss */
 

@@ -120,7 +120,7 @@ static uint32_t state_of(const struct schedule_type *type, const struct event *e
                                                                : TASK_ASLEEP;
 }
 
-/* `serial` is the schedule's from before the event. */
+/* `serial` is the schedule's serial number before this event. */
 static void write_switch(struct perfetto_cpus *cpus, const struct schedule_type *type,
                          const struct event *event, uint64_t serial)
 {

@@ -139,7 +139,7 @@ class FlameGraph {
         return this.shownTree(box).tree.marks[this.node[box]];
     }
 
-    /** Whether it is only on the way to call paths that vanished. @param {number} box */
+    /** Whether the box is drawn only as a caller of vanished call paths. @param {number} box */
     remains(box) {
         return box > this.firstVanished && this.total[this.node[box]] > 0;
     }

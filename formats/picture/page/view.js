@@ -101,7 +101,7 @@ export class View {
             page.ruler.fit(`${picture.nameType} ${picture.label(box)}`.trim(), room) + figures);
     }
 
-    /** A box of no size gives way to the nearest around it that has one. @param {number} box */
+    /** For a box of no size, zooms to the nearest ancestor that has a size. @param {number} box */
     setZoom(box) {
         const { boxes: { start, size, parent }, extent, isInTimeOrder } = this.picture;
 

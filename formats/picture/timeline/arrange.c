@@ -128,7 +128,7 @@ static void spread_other_threads(struct arranging *arranging)
     arranging->steps.count = 0;
 }
 
-/* The main thread's steps follow each other too closely for labels, so the longest are repeated. */
+/* The main thread's steps are too close for labels, so the longest are repeated in other lanes. */
 static void repeat_longest_steps(struct arranging *arranging)
 {
     struct timeline *timeline = arranging->timeline;

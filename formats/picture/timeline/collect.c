@@ -83,7 +83,7 @@ static void end_gap(struct timeline *timeline, uint64_t time)
     timeline->is_in_gap = false;
 }
 
-/* Something was seen at this time, which ends a gap unless one is still open. */
+/* Notes activity at this time, which ends the current gap unless a gap is still open. */
 static void observe(struct timeline *timeline, uint64_t time)
 {
     if (UNLIKELY(timeline->is_in_gap) && timeline->trace->part.gaps.all.open == 0)

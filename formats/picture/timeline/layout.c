@@ -18,7 +18,7 @@ static struct shown_lane measure_lane(const struct lane *lane)
     return shown;
 }
 
-/* The same for lanes that stand together under one title; NONE for the others. */
+/* A key shared by the lanes that are grouped under one title; NONE for other lanes. */
 static uint32_t group_of(const struct lane *lane)
 {
     return lane->role != LANE_PLAIN ? lane->comm : NONE;

@@ -24,7 +24,7 @@ static const struct finding_kind UNREAD_BOOT = {"unread_boot", SEVERITY_NOTICE,
                                                 "logs with both an md dump and the lines of a boot",
                                                 "only the dump was read; -f boot reads the rest"};
 
-/* Where a header could have been lost: before the longest run, and in that run's first gap. */
+/* Fails, naming where a header may have been lost: before the longest run, or in its first gap. */
 static _Noreturn void refuse_without_header(struct console_log *log, const char *name)
 {
     const struct md_run *run = log->runs.items;

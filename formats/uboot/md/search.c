@@ -193,7 +193,10 @@ static uint64_t count_valid_records(struct image *image, const struct dumped_tra
     return sound;
 }
 
-/* In the wrong byte order a text base is huge or tiny, so the lower result is the likelier. */
+/*
+ * In the wrong byte order a text base is huge or tiny, so the order with the lower result is more
+ * likely.
+ */
 static uint64_t base_or_max_if_tiny(uint64_t base)
 {
     return base > 0 && base < TEXT_BASE_MIN ? UINT64_MAX : base;

@@ -65,7 +65,9 @@ static bool set_type(struct listing_row *row, struct span type)
         break;
     case 'w':
         row->symbol.binding = BINDING_WEAK_LOCAL;
-        /* Some programs give an undefined weak symbol the address 0, where others leave a gap. */
+        /*
+         * Some programs print 0 as the address of an undefined weak symbol; others leave it blank.
+         */
         if (row->symbol.address == 0)
             row->kind = ROW_NO_ADDRESS;
         break;
