@@ -42,7 +42,7 @@ static void split_subtrees(const struct stage *stage, struct stage_thread *threa
         else if (inside && call.kind == CALL_EXIT)
             depth--;
         else if (inside && depth == 0)
-            continue; /* an orphan that matches is no root to focus on */
+            continue; /* a matching orphan has no subtree to focus on */
         if (inside)
             call.level = (uint16_t)depth;
         if (inside == keep_inside)

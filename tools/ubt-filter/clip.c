@@ -81,7 +81,7 @@ static void clip(struct stage *stage, struct stage_thread *thread, const struct 
 
     if (call->kind == CALL_ENTER)
         stage_thread_hold(thread, call, cpu);
-    /* An exit on the first edge only touches the window. */
+    /* An exit exactly at the window's start spends no time in the window. */
     if (call->time > from || (call->time == from && call->kind == CALL_ENTER))
         stage_release(stage, thread, thread->open.count, from);
     if (call->kind == CALL_EXIT)

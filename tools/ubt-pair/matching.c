@@ -201,12 +201,12 @@ static size_t find_ended(const struct nesting *nesting, struct started_call call
 {
     if (call.pair >= PAIR_MARKER)
         return 0;
-    /* The handler of a multiplexed interrupt calls those of others. */
+    /* The handler of a multiplexed interrupt calls other interrupts' handlers. */
     call.has_key &= call.pair == PAIR_IRQ;
     return find_call(&nesting->open, &call);
 }
 
-/* The last pairs share a bit. */
+/* Pairs from 63 up share one bit. */
 static uint64_t bit_of_pair(uint32_t pair)
 {
     return UINT64_C(1) << min_u64(pair, 63);
@@ -255,12 +255,15 @@ static enum end_outcome take_unmatched_end(struct matching *matching, struct pai
     const size_t place = find_call(&thread->interrupted, call);
 
     count(matching, &UNPAIRED_ENDS, call->type);
-    /* It may be the end of the call that the gap cut short, which must not count twice. */
+    /* This may be the end of a call that a gap cut short, which must not count twice. */
     if (place > 0) {
         thread->interrupted.count = place - 1;
         return END_UNMATCHED;
     }
-    /* Later on, only the kernel's pairs are sure to have had a start, if any were recorded. */
+    /*
+     * After a pair's first edge, only a kernel pair is sure to have had a start, and only if its
+     * starts were recorded.
+     */
     return !(thread->begun_pairs & bit_of_pair(call->pair)) ||
                    (call->pair < PAIR_MARKER &&
                     recorded_first_start(&matching->recorded, call->pair) < TIME_MAX)

@@ -34,13 +34,13 @@ struct matching {
     struct map by_task;                /* the latest of each tid, and each CPU's idle task */
     ARRAY(uint32_t) recent;            /* the threads seen since the last edge of a gap */
     uint64_t edges;                    /* of gaps, when a thread was last seen */
-    uint64_t after_edge;               /* the first time that one was seen after the last of them */
+    uint64_t after_edge;               /* when a thread was first seen after the last gap edge */
 };
 
 enum end_outcome {
     END_MATCHED,
     END_UNMATCHED,
-    END_OF_UNSEEN_CALL, /* unmatched, and matching_add_unstarted() may stand for its call */
+    END_OF_UNSEEN_CALL, /* unmatched; matching_add_unstarted() may write its call */
 };
 
 /* It moves when a later thread is asked for. */

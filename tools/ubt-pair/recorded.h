@@ -24,7 +24,7 @@ void recorded_note_end(struct recorded_edges *recorded, const struct started_cal
                        enum end_evidence evidence);
 /* Whether the type of the call's end is defined, so that the call replaces its start event. */
 bool recorded_has_end_type(const struct recorded_edges *recorded, const struct started_call *call);
-/* False if the starts of such calls have gone without ends, and no end has been seen. */
+/* False if such calls have had starts without ends, and no end has been seen. */
 bool recorded_may_end(const struct recorded_edges *recorded, const struct started_call *call);
 
 void recorded_note_start(struct recorded_edges *recorded, uint32_t pair, uint64_t time);

@@ -48,9 +48,9 @@ struct pair_type {
     uint32_t result; /* the field with a system call's return value, or NONE */
     struct schedule_type schedule;
     enum thread_exit exit;
-    bool end_names_call; /* also without its start */
+    bool end_names_call; /* the end event can name the call without its start */
     bool is_switch;
-    bool is_kept; /* also when it is paired, since ubt-sched needs it */
+    bool is_kept; /* kept even when it is paired, since ubt-sched needs it */
 };
 
 /* Takes START,END[,FIELD], which must outlive the list. False if it is not of that form. */

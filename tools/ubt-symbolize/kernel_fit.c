@@ -29,7 +29,7 @@ static bool has_other_size(const struct kallsyms *table, const struct module *ke
     const uint64_t end = start + kernel->size;
     const uint64_t text_end = address_of(table, "_etext");
     const uint64_t data_end = address_of(table, "_edata");
-    /* A list that was cut down to a few symbols cannot show where a longer mapping ends. */
+    /* A list with only a few symbols cannot show where a longer mapping ends. */
     const bool is_excerpt = data_end == 0 && address_of(table, "_stext") == 0;
 
     if (start == 0 || text_end == 0 || kernel->size == 0 || kernel->size > KERNEL_SIZE_MAX)

@@ -125,7 +125,7 @@ static ALWAYS_INLINE enum value_status apply_rule(const struct walk *walk,
     return status;
 }
 
-/* Where sp is not known, the frame pointer is: it points at its own saved value. */
+/* If sp is unknown, use the frame pointer, which points at its own saved value. */
 static enum value_status find_cfa(const struct walk *walk, uint64_t *cfa)
 {
     const struct location *location = walk->location;
