@@ -16,7 +16,7 @@ struct tree tree_take_beside(struct tree *tree)
         copies[id] = tree_child(&beside, copies[node->parent], node->label);
         beside.nodes.items[copies[id]].self = node->self;
         beside.nodes.items[copies[id]].count = node->count;
-        marks_add(mark_list_at(&beside.node_marks, copies[id]), marks.bound, marks.failed);
+        marks_merge(mark_list_at(&beside.node_marks, copies[id]), marks);
         node->self = node->count = 0;
     }
     free(copies);

@@ -29,19 +29,18 @@ void elapsed_end_part(struct elapsed *elapsed, struct tree *calls)
         const struct marks marks = mark_list_get(&calls->node_marks, root.node);
         const bool is_beside = has_main && !root.is_main;
 
-        array_extend(&elapsed->counts, (size_t)root.node + 1);
-        elapsed->counts.items[root.node] |= !is_beside;
+        array_extend(&elapsed->is_elapsed, (size_t)root.node + 1);
+        elapsed->is_elapsed.items[root.node] |= !is_beside;
         if (is_beside)
             elapsed->beside += calls->nodes.items[root.node].self - root.time_before;
         if (is_beside || marks.is_beside)
             mark_list_at(&calls->node_marks, root.node)->is_beside =
-                !elapsed->counts.items[root.node];
+                !elapsed->is_elapsed.items[root.node];
         if (root.is_main && marks.failed)
             mark_list_at(&calls->node_marks, TREE_ROOT)->failed = true;
     }
-    if (!has_main && (elapsed->omitted.bound != BOUND_NONE || elapsed->omitted.failed))
-        marks_add(mark_list_at(&calls->node_marks, TREE_ROOT), elapsed->omitted.bound,
-                  elapsed->omitted.failed);
+    if (!has_main && marks_bound_or_failed(elapsed->omitted))
+        marks_merge(mark_list_at(&calls->node_marks, TREE_ROOT), elapsed->omitted);
     elapsed->roots.count = 0;
     map_free(&elapsed->root_places);
     elapsed->omitted = (struct marks){0};
@@ -49,7 +48,7 @@ void elapsed_end_part(struct elapsed *elapsed, struct tree *calls)
 
 void elapsed_free(struct elapsed *elapsed)
 {
-    array_free(&elapsed->counts);
+    array_free(&elapsed->is_elapsed);
     array_free(&elapsed->roots);
     map_free(&elapsed->root_places);
 }

@@ -1,6 +1,6 @@
 /*
- * Tells a part's elapsed time from the sum of its calls. Where a part has a main call, such as a
- * boot, the calls on other threads run beside it. A zeroed struct has seen nothing.
+ * Separates a part's elapsed time from the sum of its calls. Where a part has a main call, such as
+ * a boot, the calls on other threads run beside it. A zeroed struct has seen nothing.
  */
 #ifndef UBT_PROFILE_ELAPSED_H
 #define UBT_PROFILE_ELAPSED_H
@@ -16,8 +16,8 @@ struct part_root {
 };
 
 struct elapsed {
-    uint64_t beside;    /* the time of all calls that ran beside a main call */
-    ARRAY(bool) counts; /* by node: in some part, this outermost node was not beside */
+    uint64_t beside;        /* the time of all calls that ran beside a main call */
+    ARRAY(bool) is_elapsed; /* by node: in some part, this outermost node was not beside */
 
     /* Of the current part. */
     ARRAY(struct part_root) roots;

@@ -33,7 +33,7 @@ struct flat flat_from_tree(const struct tree *tree)
         if (!walk.leaving) {
             const struct marks marks = tree_marks(tree, walk.node);
 
-            marks_add(&row->marks, marks.bound, marks.failed);
+            marks_merge(&row->marks, marks);
             row->marks.is_beside &= marks.is_beside;
             if (visit->depth++ == 0)
                 visit->count_before = count;

@@ -8,11 +8,10 @@
 struct marks {
     uint8_t bound;  /* why the total is only a lower bound */
     bool failed;    /* some call did */
-    bool is_beside; /* all its calls ran beside the main call, and so add nothing to the elapsed
-                       time */
+    bool is_beside; /* all its calls ran beside the main call, and add no elapsed time */
 };
 
-/* By some id. It is as long as the last that has a mark. */
+/* Indexed by node, label or bucket. Indexes past its end have no marks. */
 struct mark_list {
     ARRAY(struct marks) list;
 };
@@ -22,7 +21,7 @@ static inline struct marks mark_list_get(const struct mark_list *marks, uint32_t
     return id < marks->list.count ? marks->list.items[id] : (struct marks){0};
 }
 
-/* Good until the next call. */
+/* Extends the list. The pointer is valid until the next call. */
 static inline struct marks *mark_list_at(struct mark_list *marks, uint32_t id)
 {
     array_extend(&marks->list, (size_t)id + 1);
@@ -34,6 +33,17 @@ static inline void marks_add(struct marks *marks, enum bound_cause bound, bool f
 {
     marks->bound = (uint8_t)bound_combine(marks->bound, bound);
     marks->failed |= failed;
+}
+
+/* For a figure that gains the calls of another. Leaves `is_beside` as it is. */
+static inline void marks_merge(struct marks *marks, struct marks other)
+{
+    marks_add(marks, other.bound, other.failed);
+}
+
+static inline bool marks_bound_or_failed(struct marks marks)
+{
+    return marks.bound != BOUND_NONE || marks.failed;
 }
 
 /* What goes before a figure for people. */

@@ -19,6 +19,20 @@ uint64_t median_of(const uint64_t *values, size_t count)
     return median;
 }
 
+uint64_t median_absolute_deviation(const uint64_t *values, size_t count)
+{
+    const uint64_t middle = median_of(values, count);
+    uint64_t *distances = allocate(count, sizeof *distances);
+
+    for (size_t i = 0; i < count; i++)
+        distances[i] = distance_u64(values[i], middle);
+
+    const uint64_t spread = median_of(distances, count);
+
+    free(distances);
+    return spread;
+}
+
 uint64_t median_beside(const struct part_log *log)
 {
     uint64_t *times = allocate(log->runs.count, sizeof *times);

@@ -13,6 +13,8 @@ static inline uint64_t median_of_sorted(const uint64_t *values, size_t count)
 
 /* Leaves the values as they are. */
 uint64_t median_of(const uint64_t *values, size_t count);
+/* The median distance of a value from the median. */
+uint64_t median_absolute_deviation(const uint64_t *values, size_t count);
 
 /* Of the time that ran beside each run's main call. The log must have a run. */
 uint64_t median_beside(const struct part_log *log);

@@ -13,6 +13,7 @@ const struct stream_handlers PROFILE_HANDLERS = {
     .calls = profile_calls,
     .call_bytes = profile_call_bytes,
     .event = profile_event,
+    .end_part = profile_end_part,
 };
 
 static struct span keep(struct profile *profile, struct span text)
@@ -71,6 +72,13 @@ void profile_begin_part(void *context)
     profile->frame_labels.count = 0;
     profile->site_labels.count = 0;
     profile->type_measures.count = 0;
+}
+
+void profile_end_part(void *context)
+{
+    struct profile *profile = context;
+
+    profile->is_filtered |= trace_fact(&profile->trace, "filtered").length > 0;
 }
 
 static uint32_t measure_of_type(struct profile *profile, const struct event_type *type)

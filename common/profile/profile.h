@@ -73,6 +73,7 @@ struct profile {
     struct elapsed elapsed;
     uint64_t open_calls; /* those that may have gone on after the trace ended, omitted ones too */
     uint8_t sample_bound;
+    bool is_filtered; /* some part is; set by profile_end_part() */
     bool finished;
 
     /* By the ids of the current part. */
@@ -96,6 +97,7 @@ void profile_record(void *context, const struct record *record);
 void profile_calls(void *context, struct call_run *run);
 void profile_call_bytes(void *context, struct call_bytes *bytes);
 void profile_event(void *context, const struct event *event);
+void profile_end_part(void *context);
 /*
  * For a sink that times stacks itself, and so passes on no calls: the node of an event's thread and
  * stack in the tree of calls, which is the first measure's.
@@ -135,9 +137,25 @@ static inline uint64_t measure_total(const struct measure *measure)
     return tree_total(&measure->tree) - measure->beside;
 }
 
+/*
+ * The part of a row's weight that its share of measure_total() is taken from. Only a row that ran
+ * wholly beside a main call can exceed the total.
+ */
+static inline uint64_t measure_share_weight(const struct measure *measure, uint64_t weight,
+                                            uint64_t beside, struct marks marks)
+{
+    return marks.is_beside ? weight : min_u64(weight - beside, measure_total(measure));
+}
+
 static inline struct marks measure_marks(const struct measure *measure)
 {
     return tree_marks(&measure->tree, TREE_ROOT);
+}
+
+/* Whether it counts calls, and not samples or events. */
+static inline bool measure_counts_calls(const struct measure *measure)
+{
+    return measure->kind == MEASURE_CALLS || measure->kind == MEASURE_LIST;
 }
 
 static inline bool measure_has_data(const struct measure *measure)

@@ -148,7 +148,7 @@ static void end_part(void *context)
     const struct trace_part *part = &trace->part;
     const bool filtered = trace_fact(trace, "filtered").length > 0;
 
-    counts->filtered |= filtered;
+    profile_end_part(context);
     if (counts->has_runs)
         part_log_end_part(&counts->runs, &counts->profile);
     stack_quality_end_part(&counts->stacks, trace);

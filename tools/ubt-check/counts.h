@@ -32,7 +32,6 @@ struct trace_counts {
     struct profile profile; /* first, for its handlers */
     struct part_description parts[PARTS_DESCRIBED];
     struct pool texts;
-    bool filtered;
     bool has_runs;        /* each part is a run; for the caller to set */
     struct part_log runs; /* only kept then */
 

@@ -2,6 +2,7 @@
 
 #include "common/base/diag.h"
 #include "common/base/units.h"
+#include "common/profile/function_totals.h"
 
 void limit_check_add(struct limit_check *check, const struct given_option *option)
 {
@@ -103,27 +104,21 @@ static int compare_worst_first(const void *left, const void *right)
     return a->time != b->time ? compare_u64(b->time, a->time) : compare_u64(a->label, b->label);
 }
 
-/* A function with a mark counts even if a filter has dropped all its calls. */
 static enum outcome_kind check_functions(struct limit_check *check,
                                          const struct trace_counts *counts, struct limit *limit,
-                                         const struct flat *flat)
+                                         const struct function_totals *totals)
 {
     const struct trace *trace = &counts->profile.trace;
     ARRAY(struct subject) subjects = {0};
 
     for (uint32_t label = 0; label < names_count(&trace->labels); label++) {
-        const struct flat_row *row = flat_find(flat, label);
-        const struct marks marks =
-            row ? row->marks : mark_list_get(&counts->times->tree.omitted, label);
+        struct function_total function;
 
-        if ((!row && marks.bound == BOUND_NONE && !marks.failed) ||
+        if (!function_totals_find(totals, label, &function) ||
             !trace_label_matches(trace, label, &limit->functions))
             continue;
-        array_push(&subjects,
-                   judge(counts, limit, trace_label(trace, label).data, row ? row->total : 0, marks,
-                         row && counts->has_runs
-                             ? &counts->medians.functions[row - flat->rows.items]
-                             : NULL));
+        array_push(&subjects, judge(counts, limit, trace_label(trace, label).data, function.total,
+                                    function.marks, function.runs));
         array_last(&subjects)->label = label;
     }
     if (subjects.count == 0)
@@ -147,19 +142,20 @@ void limit_check_run(struct limit_check *check, const struct trace_counts *count
         return;
     require_times(counts, check->limits.items[0].text);
 
-    struct flat flat = flat_from_tree(&counts->times->tree);
+    struct function_totals *totals =
+        function_totals_new(counts->times, counts->has_runs ? &counts->medians : NULL);
 
     for (size_t i = 0; i < check->limits.count; i++) {
         struct limit *limit = &check->limits.items[i];
         const enum outcome_kind worst = patterns_given(&limit->functions)
-                                            ? check_functions(check, counts, limit, &flat)
+                                            ? check_functions(check, counts, limit, totals)
                                             : check_whole(check, counts, limit);
 
         check->exceeded += worst == OUTCOME_OVER;
         check->failed += worst == OUTCOME_CALL_FAILED;
         check->unknown += worst == OUTCOME_UNKNOWN;
     }
-    flat_free(&flat);
+    function_totals_free(totals);
 }
 
 void limit_check_free(struct limit_check *check)

@@ -35,7 +35,7 @@ static void print_sources(struct page *page, const struct trace_counts *counts)
     if (count > shown)
         page_say(page, TONE_PLAIN, "source", "%s more part%s", format_count(count - shown).text,
                  plural(count - shown));
-    if (counts->filtered)
+    if (counts->profile.is_filtered)
         page_say(page, TONE_PLAIN, "filtered",
                  "the numbers are of what ubt-filter kept; repairs are of the whole capture");
 }

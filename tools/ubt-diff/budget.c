@@ -3,8 +3,8 @@
 #include "common/base/heap.h"
 #include "common/base/percent.h"
 #include "common/base/units.h"
+#include "common/profile/diff/rank_test.h"
 #include "common/profile/measure_columns.h"
-#include "tools/ubt-diff/rank_test.h"
 
 enum {
     FUNCTIONS_SHOWN = 5,
@@ -69,8 +69,7 @@ static void add_result(struct budgets *budgets, const struct budget *budget,
 static bool is_function(const struct change *change)
 {
     for (enum side side = OLD; side < SIDE_COUNT; side++)
-        if (change->present[side] || change->marks[side].bound != BOUND_NONE ||
-            change->marks[side].failed)
+        if (change->present[side] || marks_bound_or_failed(change->marks[side]))
             return true;
     return false;
 }

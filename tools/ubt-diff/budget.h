@@ -3,7 +3,8 @@
 #define UBT_DIFF_BUDGET_H
 
 #include "common/base/patterns.h"
-#include "tools/ubt-diff/runs.h"
+#include "common/profile/diff/runs.h"
+#include "common/tool/tool.h"
 
 struct budget {
     const char *text;          /* as it was typed */

@@ -103,43 +103,60 @@ static void check_operands(const struct tool *tool)
         tool_refuse_usage("standard input cannot be both OLD and NEW");
 }
 
+static struct comparison *read_comparison(struct tool *tool, const struct request *request)
+{
+    struct comparison *comparison = comparison_new(&request->events, request->has_runs);
+
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        struct input *in = tool_open_input(tool, tool_input_path(tool, side));
+        struct trace *trace = comparison_read(comparison, side, in);
+
+        input_close(in);
+        tool_judge_input(tool, trace, comparison->sides[side].name);
+        tool_suggest_symbolize(trace);
+        comparison_choose_measure(comparison, side);
+    }
+    comparison_merge(comparison);
+    if (request->has_runs)
+        runs_take_medians(comparison);
+    return comparison;
+}
+
 int main(int argc, char *argv[])
 {
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct comparison comparison = {0};
     struct request request = {0};
 
     take_options(tool, &request);
     check_operands(tool);
-    comparison.has_runs = request.has_runs;
-    comparison_read(&comparison, tool, &request.events, request.budgets.list.count > 0);
-    if (request.has_runs)
-        runs_take_medians(&comparison);
-    budgets_apply(&request.budgets, &comparison);
-    for (enum side side = OLD; side < SIDE_COUNT && request.view.sort == FIGURE_CALLS; side++)
-        measure_require_counts(comparison.sides[side].measure);
 
-    struct budget_answer answer = budget_answer_find(&request.budgets, &comparison);
+    struct comparison *comparison = read_comparison(tool, &request);
+
+    budgets_apply(&request.budgets, comparison);
+    for (enum side side = OLD; side < SIDE_COUNT && request.view.sort == FIGURE_CALLS; side++)
+        measure_require_counts(comparison->sides[side].measure);
+
+    struct budget_answer answer = budget_answer_find(&request.budgets, comparison);
     const enum status status = answer.status;
 
-    if (comparison.measure->kind == MEASURE_LIST)
+    if (comparison->measure->kind == MEASURE_LIST)
         request.view.sort = FIGURE_CALLS;
     if (request.folded)
-        print_folded(tool->out, &comparison, request.unit);
+        print_folded(tool->out, comparison, request.unit);
     else
-        print_table(tool, &comparison, &request.view);
+        print_table(tool, comparison, &request.view);
     /* Where both outputs go to one log, the budget's result comes last. */
     output_flush(tool->out);
-    warn_of_other_roots(&comparison);
-    if (request.has_runs && !runs_can_tell(&comparison) && request.budgets.list.count == 0) {
-        char *warning = runs_describe_too_few(&comparison, 1);
+    warn_of_other_roots(comparison);
+    if (request.has_runs && !runs_can_tell(comparison) && request.budgets.list.count == 0) {
+        char *warning = runs_describe_too_few(comparison, 1);
 
         diag_warn("%s", warning);
         free(warning);
     }
-    budget_answer_report(&answer, &request.budgets, &comparison);
+    budget_answer_report(&answer, &request.budgets, comparison);
     budget_answer_free(&answer);
     budgets_free(&request.budgets);
-    comparison_free(&comparison);
+    comparison_free(comparison);
     return tool_finish(tool, status);
 }

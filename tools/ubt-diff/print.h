@@ -2,8 +2,8 @@
 #ifndef UBT_DIFF_PRINT_H
 #define UBT_DIFF_PRINT_H
 
+#include "common/profile/diff/comparison.h"
 #include "common/tool/table_options.h"
-#include "tools/ubt-diff/comparison.h"
 
 struct diff_view {
     struct table_options table;

@@ -1,98 +1,14 @@
 /* The table of changes. */
 #include "common/base/units.h"
+#include "common/profile/diff/change_view.h"
 #include "common/profile/measure_columns.h"
-#include "common/profile/medians.h"
 #include "tools/ubt-diff/print.h"
-#include "tools/ubt-diff/runs.h"
 
 enum {
     ROWS_FOR_PEOPLE = 30,
     NOISE_COLUMNS = 5,
     COLUMNS_MAX = 2 + 3 * FIGURE_COUNT + NOISE_COLUMNS + 3,
 };
-
-struct diff_row {
-    uint64_t distances[FIGURE_COUNT]; /* in the order of their importance */
-    struct span name;                 /* of the function, or of a path's last */
-    const struct change *change;
-    struct noise noise; /* with --runs */
-};
-
-struct diff_rows {
-    ARRAY(struct diff_row) list;
-    struct noise total_noise; /* with --runs */
-};
-
-static int compare_rows(const void *left, const void *right)
-{
-    const struct diff_row *a = left;
-    const struct diff_row *b = right;
-    int order = compare_u64(a->noise.verdict, b->noise.verdict);
-
-    for (size_t i = 0; i < FIGURE_COUNT && order == 0; i++)
-        order = compare_u64(b->distances[i], a->distances[i]);
-    if (order == 0)
-        order = span_compare(a->name, b->name);
-    return order != 0 ? order : compare_u64(a->change->id, b->change->id);
-}
-
-static bool is_known(const struct comparison *comparison, enum figure figure)
-{
-    return figure != FIGURE_CALLS || !comparison_lacks_counts(comparison);
-}
-
-static bool is_unchanged(const struct comparison *comparison, const struct change *change)
-{
-    for (enum figure figure = FIGURE_SELF; figure < FIGURE_COUNT; figure++)
-        if (is_known(comparison, figure) && distance(change->figures[figure]) > 0)
-            return false;
-    return change->present[OLD] == change->present[NEW];
-}
-
-/* One test for all rows, shown or not, and for the total, which takes the place after them. */
-static struct series *test_rows(const struct comparison *comparison, const struct changes *changes,
-                                enum figure figure)
-{
-    const size_t count = changes->list.count;
-    struct series *series = allocate(count + 1, sizeof *series);
-
-    for (size_t i = 0; i < count; i++)
-        series[i].values = runs_values(comparison, changes, &changes->list.items[i], figure);
-    series[count].values = runs_values(comparison, &comparison->paths,
-                                       &comparison->paths.list.items[TREE_ROOT], FIGURE_TOTAL);
-    permutation_test(series, count + 1, runs_count(comparison, OLD), runs_count(comparison, NEW),
-                     NULL);
-    return series;
-}
-
-static struct diff_rows rank(const struct comparison *comparison, const struct diff_view *view)
-{
-    const struct changes *changes = view->by_path ? &comparison->paths : &comparison->functions;
-    struct series *series =
-        comparison->has_runs ? test_rows(comparison, changes, view->sort) : NULL;
-    struct diff_rows rows = {0};
-
-    for (size_t i = 0; i < changes->list.count; i++) {
-        const struct change *change = &changes->list.items[i];
-        struct diff_row row = {.change = change};
-
-        if ((!change->present[OLD] && !change->present[NEW]) ||
-            (view->table.style == TABLE_TEXT && is_unchanged(comparison, change)))
-            continue;
-        row.name = names_text(&comparison->labels,
-                              view->by_path ? comparison->tree.nodes.items[i].label : change->id);
-        for (size_t place = 0; place < FIGURE_COUNT; place++)
-            row.distances[place] = distance(change->figures[(view->sort + place) % FIGURE_COUNT]);
-        if (series)
-            row.noise = runs_noise(comparison, &series[i]);
-        array_push(&rows.list, row);
-    }
-    if (series)
-        rows.total_noise = runs_noise(comparison, &series[changes->list.count]);
-    free(series);
-    array_sort(&rows.list, compare_rows);
-    return rows;
-}
 
 static const char *verdict_text(enum change_verdict verdict)
 {
@@ -116,15 +32,9 @@ static void print_runs(struct output *out, const struct comparison *comparison, 
 
 static void print_beside(struct output *out, const struct comparison *comparison)
 {
-    uint64_t times[SIDE_COUNT];
+    const uint64_t times[SIDE_COUNT] = {comparison_beside(comparison, OLD),
+                                        comparison_beside(comparison, NEW)};
 
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        const struct diff_side *input = &comparison->sides[side];
-
-        times[side] = comparison->has_runs && input->measure->kind == MEASURE_CALLS
-                          ? median_beside(&input->parts)
-                          : input->measure->beside;
-    }
     if (times[OLD] > 0 || times[NEW] > 0)
         output_format(out, "beside that, on other threads: old %s, new %s\n",
                       format_duration(times[OLD]).text, format_duration(times[NEW]).text);
@@ -290,17 +200,17 @@ static void put_notes(struct table *table, const struct change *change, const ch
 }
 
 static void put_row(struct table *table, const struct comparison *comparison,
-                    const struct diff_row *row, struct span name)
+                    const struct change_view_row *row, struct span name)
 {
     const struct change *change = row->change;
     const char *status = change->present[NEW] ? "appeared" : "vanished";
 
     if (change->present[OLD] && change->present[NEW])
-        status = is_unchanged(comparison, change) ? "unchanged" : "changed";
+        status = row->is_unchanged ? "unchanged" : "changed";
     table_text(table, name);
     table_text(table, span_of(status));
     for (enum figure figure = FIGURE_SELF; figure < FIGURE_COUNT; figure++) {
-        if (is_known(comparison, figure))
+        if (comparison_knows(comparison, figure))
             put_figure(table, change, figure);
         else
             for (size_t cell = 0; cell < SIDE_COUNT + 1; cell++)
@@ -314,7 +224,7 @@ static void put_row(struct table *table, const struct comparison *comparison,
 }
 
 static void print_rows(const struct tool *tool, const struct comparison *comparison,
-                       const struct diff_view *view, const struct diff_row *rows, size_t count)
+                       const struct diff_view *view, const struct change_view *rows, size_t count)
 {
     struct column columns[COLUMNS_MAX];
     struct output path = {0};
@@ -323,11 +233,12 @@ static void print_rows(const struct tool *tool, const struct comparison *compari
     struct table table = tool_table(tool, &view->table, columns, column_count);
 
     for (size_t i = 0; i < count; i++) {
+        const struct change_view_row *row = change_view_row(rows, i);
+
         output_clear(&path);
         if (view->by_path)
-            put_path(&path, comparison, rows[i].change->id, table.style == TABLE_TEXT);
-        put_row(&table, comparison, &rows[i],
-                view->by_path ? output_contents(&path) : rows[i].name);
+            put_path(&path, comparison, row->change->id, table.style == TABLE_TEXT);
+        put_row(&table, comparison, row, view->by_path ? output_contents(&path) : row->name);
     }
     table_end(&table);
     output_free(&path);
@@ -338,18 +249,20 @@ void print_table(const struct tool *tool, const struct comparison *comparison,
                  const struct diff_view *view)
 {
     const bool for_people = view->table.style == TABLE_TEXT;
-    struct diff_rows rows = rank(comparison, view);
+    struct change_view *rows =
+        change_view_new(comparison, (struct change_view_options){view->sort, view->by_path,
+                                                                 .omits_unchanged = for_people});
     const size_t shown =
-        (size_t)min_u64(rows.list.count, table_row_limit(&view->table, ROWS_FOR_PEOPLE));
+        (size_t)min_u64(change_view_count(rows), table_row_limit(&view->table, ROWS_FOR_PEOPLE));
 
     if (for_people) {
-        print_heading(tool->out, comparison, rows.total_noise);
+        print_heading(tool->out, comparison, change_view_total_noise(rows));
         output_text(tool->out, shown > 0 ? "\n" : "nothing changed\n");
     }
     if (!for_people || shown > 0)
-        print_rows(tool, comparison, view, rows.list.items, shown);
-    if (for_people && shown < rows.list.count)
+        print_rows(tool, comparison, view, rows, shown);
+    if (for_people && shown < change_view_count(rows))
         output_format(tool->out, "and %s more; -n 0 shows all\n",
-                      format_count(rows.list.count - shown).text);
-    array_free(&rows.list);
+                      format_count(change_view_count(rows) - shown).text);
+    change_view_free(rows);
 }

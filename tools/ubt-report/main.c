@@ -71,7 +71,7 @@ static enum view_kind take_options(struct report *report)
         else if (key == OPTION_HISTOGRAM)
             patterns_add(&report->pattern, option->value, PATTERN_EXTENDED, "--histogram");
         else if (key == OPTION_SORT)
-            report->sort = (enum report_sort_key)option_choice(option, SORT_KEYS);
+            report->sort = (enum sort_key)option_choice(option, SORT_KEYS);
         else if (key == 'D')
             report->depth = (uint32_t)option_number(option, 1, NONE);
         else if (key == OPTION_MIN_SHARE)
@@ -110,23 +110,25 @@ static void take_callee(struct report *report)
     patterns_add(&report->pattern, expression, PATTERN_EXTENDED, "callers");
 }
 
-static void end_part(void *context)
+static void flat_take_calls(void *context, struct call_run *run)
 {
-    struct report *report = context;
+    call_durations_add(((struct report *)context)->durations, run);
+}
 
-    report->filtered |= trace_fact(&report->profile.trace, "filtered").length > 0;
-    report->labelled_sites = 0;
+static void flat_take_call_bytes(void *context, struct call_bytes *bytes)
+{
+    call_durations_add_bytes(((struct report *)context)->durations, bytes);
+}
+
+static void histograms_take_calls(void *context, struct call_run *run)
+{
+    histogram_view_add(((struct report *)context)->histograms, run);
 }
 
 static void report_free(struct report *report)
 {
-    for (size_t i = 0; i < report->durations.count; i++)
-        histogram_free(&report->durations.items[i]);
-    array_free(&report->durations);
-    array_free(&report->matching);
-    for (size_t i = 0; i < report->bucket_marks.count; i++)
-        array_free(&report->bucket_marks.items[i].list);
-    array_free(&report->bucket_marks);
+    call_durations_free(report->durations);
+    histogram_view_free(report->histograms);
     patterns_free(&report->pattern);
     pool_free(&report->keys);
     profile_free(&report->profile);
@@ -151,9 +153,10 @@ int main(int argc, char *argv[])
 
     if (view == VIEW_CALLERS)
         take_callee(&report);
+    report.durations = call_durations_new(&report.profile);
+    report.histograms = histogram_view_new(&report.profile, &report.pattern);
     handlers.calls = views[view].take_calls;
     handlers.call_bytes = views[view].take_call_bytes;
-    handlers.end_part = end_part;
     tool_read(report.tool, &report.profile.trace, &handlers, &report);
     tool_suggest_symbolize(&report.profile.trace);
     report.measure =

@@ -1,34 +1,7 @@
 #include "tools/ubt-report/report.h"
 
 #include "common/base/units.h"
-
-int compare_ranked(const void *left, const void *right)
-{
-    const struct ranked *a = left;
-    const struct ranked *b = right;
-
-    return a->key != b->key ? compare_u64(b->key, a->key) : span_compare(a->name, b->name);
-}
-
-static enum bound_cause first_bound(const struct mark_list *marks, size_t from)
-{
-    for (size_t i = from; i < marks->list.count; i++)
-        if (marks->list.items[i].bound != BOUND_NONE)
-            return marks->list.items[i].bound;
-    return BOUND_NONE;
-}
-
-enum bound_cause report_bound(const struct report *report)
-{
-    const struct tree *tree = &report->measure->tree;
-    enum bound_cause cause = measure_marks(report->measure).bound;
-
-    if (cause == BOUND_NONE)
-        cause = first_bound(&tree->node_marks, TREE_ROOT + 1);
-    for (size_t id = 1; cause == BOUND_NONE && id < tree->nodes.count; id++)
-        cause = mark_list_get(&tree->omitted, tree->nodes.items[id].label).bound;
-    return cause;
-}
+#include "common/profile/heading.h"
 
 static void put_counted(struct output *out, const struct measure *measure, uint64_t count)
 {
@@ -38,56 +11,38 @@ static void put_counted(struct output *out, const struct measure *measure, uint6
                   counted);
 }
 
-static void put_totals(struct output *out, const struct measure *measure)
+static void put_totals(struct output *out, const struct measure *measure,
+                       const struct heading *heading)
 {
-    const struct tree *tree = &measure->tree;
-    struct marks beside_marks = {0};
-    uint64_t count = 0;
-    uint64_t beside_count = 0;
-
-    for (uint32_t id = 0; id < tree->nodes.count; id++) {
-        const struct marks marks = tree_marks(tree, id);
-
-        *(marks.is_beside ? &beside_count : &count) += tree->nodes.items[id].count;
-        if (marks.is_beside && tree->nodes.items[id].parent == TREE_ROOT)
-            marks_add(&beside_marks, marks.bound, false);
-    }
     if (measure->kind == MEASURE_CALLS || measure->kind == MEASURE_SAMPLES) {
         output_text(out, marks_prefix(measure_marks(measure)));
         measure_put_weight(out, measure, measure_total(measure));
         output_text(out, measure->lacks_counts ? "" : " in ");
     }
     if (!measure->lacks_counts)
-        put_counted(out, measure, count);
+        put_counted(out, measure, heading->count);
     if (measure_marks(measure).failed)
         output_text(out, ", failed");
-    if (beside_count > 0) {
-        output_format(out, "; beside that, %s", marks_prefix(beside_marks));
+    if (heading->beside_count > 0) {
+        output_format(out, "; beside that, %s", marks_prefix(heading->beside_marks));
         measure_put_weight(out, measure, measure->beside);
         output_text(out, " in ");
-        put_counted(out, measure, beside_count);
+        put_counted(out, measure, heading->beside_count);
     }
-}
-
-static void warn_of_unshown_bound(const struct report *report)
-{
-    const struct tree *tree = &report->measure->tree;
-    const enum bound_cause cause = mark_list_get(&tree->node_marks, TREE_ROOT).bound;
-
-    if (cause != BOUND_NONE && first_bound(&tree->node_marks, TREE_ROOT + 1) == BOUND_NONE)
-        diag_warn("the total is a lower bound: %s", bound_reason(cause));
 }
 
 void print_heading(const struct report *report)
 {
     const struct measure *measure = report->measure;
+    const struct heading heading = heading_of(measure);
     struct output *out = report->tool->out;
 
     if (report->table.style != TABLE_TEXT || !measure_has_data(measure)) {
-        warn_of_unshown_bound(report);
+        if (heading.unshown_bound != BOUND_NONE)
+            diag_warn("the total is a lower bound: %s", bound_reason(heading.unshown_bound));
         return;
     }
-    put_totals(out, measure);
+    put_totals(out, measure, &heading);
     if (measure->kind == MEASURE_LIST) {
         output_text(out, " in a function list, which has no times");
     } else if (measure->kind != MEASURE_CALLS &&
@@ -98,18 +53,28 @@ void print_heading(const struct report *report)
     /* The stream may have been stored, and its warnings seen by someone else. */
     if (findings_damage(&report->profile.trace.findings))
         output_text(out, "; the trace is damaged, and ubt-check says how");
-
-    const enum bound_cause cause = report_bound(report);
-
-    if (cause != BOUND_NONE)
-        output_format(out, "\nlower bound (>=): %s", bound_reason(cause));
+    if (heading.bound != BOUND_NONE)
+        output_format(out, "\nlower bound (>=): %s", bound_reason(heading.bound));
     output_text(out, "\n\n");
+}
+
+uint64_t rows_to_print(const struct report *report, uint64_t count)
+{
+    return min_u64(count, table_row_limit(&report->table, UINT64_MAX));
 }
 
 void put_figure(struct table *table, uint64_t value, struct marks marks)
 {
     table_mark_bound(table, marks.bound != BOUND_NONE);
     table_number(table, value);
+}
+
+void put_weight(const struct report *report, struct table *table, uint64_t weight, uint64_t beside,
+                struct marks marks)
+{
+    put_figure(table, weight, marks);
+    table_share(table, measure_share_weight(report->measure, weight, beside, marks),
+                measure_total(report->measure));
 }
 
 void put_count(const struct report *report, struct table *table, uint64_t count, struct marks marks)

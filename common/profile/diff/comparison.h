@@ -1,10 +1,12 @@
-/* Two streams, read and merged into one call tree. */
-#ifndef UBT_DIFF_COMPARISON_H
-#define UBT_DIFF_COMPARISON_H
+/*
+ * Two streams, read and merged into one call tree. For each side call comparison_read() and
+ * comparison_choose_measure(), and then comparison_merge(). The members are for reading only.
+ */
+#ifndef UBT_PROFILE_DIFF_COMPARISON_H
+#define UBT_PROFILE_DIFF_COMPARISON_H
 
+#include "common/profile/diff/function_labels.h"
 #include "common/profile/part_log.h"
-#include "common/tool/tool.h"
-#include "tools/ubt-diff/function_labels.h"
 
 enum side {
     OLD,
@@ -34,8 +36,7 @@ struct changes {
 
 struct diff_side {
     struct profile profile; /* first, for its handlers */
-    /* This is only kept for a budget. */
-    uint64_t timed_parts; /* those that had calls or events, if only before a filter */
+    uint64_t timed_parts;   /* those that had calls or events, if only before a filter */
     bool has_runs;
     struct part_log parts; /* only kept for --runs */
     uint32_t *places;      /* by node of the measure's tree: the comparison's node */
@@ -45,7 +46,7 @@ struct diff_side {
 };
 
 struct comparison {
-    bool has_runs; /* each part is a run; for the caller to set */
+    bool has_runs; /* each part is a run */
     struct diff_side sides[SIDE_COUNT];
     const struct measure *measure; /* for its kind and unit: that of a side with data, if any has */
     struct names labels;           /* without compiler suffixes */
@@ -55,10 +56,21 @@ struct comparison {
     struct changes functions; /* by label; a label present on neither side is not a function */
 };
 
-/* Fills an otherwise zeroed struct from the tool's two operands. Fails if they measure unlike
- * things. */
-void comparison_read(struct comparison *comparison, struct tool *tool,
-                     const struct profile_options *options, bool for_budget);
+struct comparison *comparison_new(const struct profile_options *options, bool has_runs);
+/* Returns the side's trace. The input's name must outlive the comparison. */
+struct trace *comparison_read(struct comparison *comparison, enum side side, struct input *in);
+/* Warns and fails as profile_choose() does. */
+void comparison_choose_measure(struct comparison *comparison, enum side side);
+/* Fails if the sides measure unlike things. */
+void comparison_merge(struct comparison *comparison);
+/* The time that ran beside the side's main call; with runs, the median. */
+uint64_t comparison_beside(const struct comparison *comparison, enum side side);
+/*
+ * Where this side's stacks start further out than the other's: the path whose callees are the other
+ * side's roots, and hold most of this side's total. TREE_ROOT if there is none.
+ */
+uint32_t comparison_outer_path(const struct comparison *comparison, enum side side);
+/* Accepts NULL. */
 void comparison_free(struct comparison *comparison);
 
 /* By side. */
@@ -72,6 +84,11 @@ static inline bool comparison_lacks_counts(const struct comparison *comparison)
 {
     return comparison->sides[OLD].measure->lacks_counts ||
            comparison->sides[NEW].measure->lacks_counts;
+}
+
+static inline bool comparison_knows(const struct comparison *comparison, enum figure figure)
+{
+    return figure != FIGURE_CALLS || !comparison_lacks_counts(comparison);
 }
 
 /* Whether it ran beside the main call on each side that has it. */

@@ -1,15 +1,15 @@
-#include "tools/ubt-diff/permutation_test.h"
+#include "common/profile/diff/permutation_test.h"
 
 #include "common/base/array.h"
 #include "common/base/sorted.h"
 #include "common/base/units.h"
+#include "common/profile/diff/rank_test.h"
 #include "common/profile/medians.h"
-#include "tools/ubt-diff/rank_test.h"
 
 enum {
-    DEALS_MIN = 1000,
-    DEALS_MAX = 20000,  /* enough for every deal of 8 runs against 8 */
-    WORK_MAX = 1 << 29, /* deals times runs times series */
+    PERMUTATIONS_MIN = 1000,
+    PERMUTATIONS_MAX = 20000, /* enough for every permutation of 8 runs against 8 */
+    WORK_MAX = 1 << 29,       /* permutations times runs times series */
     GAP_BITS = 20,
 };
 
@@ -20,7 +20,7 @@ enum direction {
 };
 
 /* A series whose values are not all equal. */
-struct ranked {
+struct ranked_series {
     struct series *series;
     uint32_t *ranks; /* by run: twice its rank from 0, with ties sharing their mean */
     uint32_t *order; /* the runs by rising value */
@@ -30,10 +30,10 @@ struct ranked {
 struct test {
     size_t old_runs, new_runs, runs;
     growth_test *is_over;
-    ARRAY(struct ranked) ranked;
-    uint32_t *deal;   /* the runs that are taken as new, and then the others */
-    bool *is_new;     /* by run; all false between uses */
-    uint64_t *values; /* room for those of one series */
+    ARRAY(struct ranked_series) ranked;
+    uint32_t *permutation; /* the runs that are taken as new, and then the others */
+    bool *is_new;          /* by run; all false between uses */
+    uint64_t *values;      /* room for those of one series */
     uint64_t random;
 };
 
@@ -53,7 +53,7 @@ static uint64_t gap_above(const struct run_value *sorted, size_t count, size_t b
 static void add_ranked(struct test *test, struct series *series, const struct run_value *sorted)
 {
     const size_t runs = test->runs;
-    const struct ranked ranked = {
+    const struct ranked_series ranked = {
         series,
         allocate(runs, sizeof *ranked.ranks),
         allocate(runs, sizeof *ranked.order),
@@ -83,13 +83,13 @@ static void rank_series(struct test *test, struct series *series)
     free(sorted);
 }
 
-/* Puts the values of the deal's old side and then those of its new side, each sorted. */
-static void split_values(struct test *test, const struct ranked *ranked)
+/* Puts the values of the permutation's old side and then those of its new side, each sorted. */
+static void split_values(struct test *test, const struct ranked_series *ranked)
 {
     size_t next[] = {0, test->old_runs};
 
     for (size_t i = 0; i < test->new_runs; i++)
-        test->is_new[test->deal[i]] = true;
+        test->is_new[test->permutation[i]] = true;
     for (size_t i = 0; i < test->runs; i++) {
         const uint32_t run = ranked->order[i];
 
@@ -98,7 +98,7 @@ static void split_values(struct test *test, const struct ranked *ranked)
     }
 }
 
-static bool is_over_in_deal(struct test *test, const struct ranked *ranked)
+static bool is_over_in_permutation(struct test *test, const struct ranked_series *ranked)
 {
     split_values(test, ranked);
     return test->is_over(ranked->series->limit, median_of_sorted(test->values, test->old_runs),
@@ -106,18 +106,18 @@ static bool is_over_in_deal(struct test *test, const struct ranked *ranked)
 }
 
 /*
- * How far the deal sets the sides apart: twice U, and below that the gap if they do not overlap.
- * Among hundreds of series and few runs, most deals leave some series without overlap, and only the
- * gap tells a great change from those.
+ * How far the permutation sets the sides apart: twice U, and below that the gap if they do not
+ * overlap. Among hundreds of series and few runs, most permutations leave some series without
+ * overlap, and only the gap tells a great change from those.
  */
-static void score(const struct test *test, const struct ranked *ranked,
+static void score(const struct test *test, const struct ranked_series *ranked,
                   uint64_t scores[DIRECTION_COUNT])
 {
     const uint64_t most = 2 * (uint64_t)test->old_runs * test->new_runs;
     uint64_t sum = 0;
 
     for (size_t i = 0; i < test->new_runs; i++)
-        sum += ranked->ranks[test->deal[i]];
+        sum += ranked->ranks[test->permutation[i]];
 
     const uint64_t twice_u = sum - (uint64_t)test->new_runs * (test->new_runs - 1);
 
@@ -128,48 +128,48 @@ static void score(const struct test *test, const struct ranked *ranked,
 static void find_maxima(struct test *test, uint64_t *rise, uint64_t *fall)
 {
     for (size_t i = 0; i < test->ranked.count; i++) {
-        const struct ranked *ranked = &test->ranked.items[i];
+        const struct ranked_series *ranked = &test->ranked.items[i];
         uint64_t scores[DIRECTION_COUNT];
 
         score(test, ranked, scores);
-        if (scores[RISE] > *rise && (!test->is_over || is_over_in_deal(test, ranked)))
+        if (scores[RISE] > *rise && (!test->is_over || is_over_in_permutation(test, ranked)))
             *rise = scores[RISE];
         *fall = max_u64(*fall, scores[FALL]);
     }
 }
 
-static void deal_as_recorded(struct test *test)
+static void reset_permutation(struct test *test)
 {
     for (size_t i = 0; i < test->runs; i++)
-        test->deal[i] = (uint32_t)((test->old_runs + i) % test->runs);
+        test->permutation[i] = (uint32_t)((test->old_runs + i) % test->runs);
 }
 
 /* The next set of new runs in lexicographic order. After the last comes the first. */
-static void deal_in_turn(struct test *test)
+static void next_permutation(struct test *test)
 {
-    uint32_t *deal = test->deal;
+    uint32_t *permutation = test->permutation;
     size_t place = test->new_runs;
 
-    while (place > 0 && deal[place - 1] == test->old_runs + place - 1)
+    while (place > 0 && permutation[place - 1] == test->old_runs + place - 1)
         place--;
 
-    uint32_t run = place > 0 ? deal[--place] + 1 : 0;
+    uint32_t run = place > 0 ? permutation[--place] + 1 : 0;
 
     while (place < test->new_runs)
-        deal[place++] = run++;
+        permutation[place++] = run++;
 }
 
 /* Fisher and Yates's shuffle, with Knuth's 64-bit linear congruential generator. */
-static void deal_at_random(struct test *test)
+static void random_permutation(struct test *test)
 {
     for (size_t i = 0; i < test->new_runs; i++) {
         test->random = test->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
 
         const size_t other = i + (size_t)((test->random >> 32) * (test->runs - i) >> 32);
-        const uint32_t run = test->deal[other];
+        const uint32_t run = test->permutation[other];
 
-        test->deal[other] = test->deal[i];
-        test->deal[i] = run;
+        test->permutation[other] = test->permutation[i];
+        test->permutation[i] = run;
     }
 }
 
@@ -180,44 +180,47 @@ static size_t count_from(const uint64_t *sorted, size_t count, uint64_t least)
                : count - count_keys_up_to((const char *)sorted, count, sizeof *sorted, least - 1);
 }
 
-/* The first deal is always the recorded one, so a sample of the deals is as safe as all of them. */
+/* The first permutation is always the recorded one, so a sample of the permutations is as safe as
+ * all of them. */
 static void adjust(struct test *test)
 {
-    const uint64_t affordable =
-        max_u64(DEALS_MIN, min_u64(DEALS_MAX, WORK_MAX / test->runs / test->ranked.count));
+    const uint64_t affordable = max_u64(
+        PERMUTATIONS_MIN, min_u64(PERMUTATIONS_MAX, WORK_MAX / test->runs / test->ranked.count));
     const uint64_t all = rank_test_arrangements(test->old_runs, test->new_runs, affordable);
-    const size_t deals = (size_t)min_u64(all, affordable);
-    uint64_t *rises = allocate(deals, sizeof *rises);
-    uint64_t *falls = allocate(deals, sizeof *falls);
+    const size_t permutations = (size_t)min_u64(all, affordable);
+    uint64_t *rises = allocate(permutations, sizeof *rises);
+    uint64_t *falls = allocate(permutations, sizeof *falls);
 
-    for (size_t i = 0; i < deals; i++) {
+    for (size_t i = 0; i < permutations; i++) {
         find_maxima(test, &rises[i], &falls[i]);
-        (all <= affordable ? deal_in_turn : deal_at_random)(test);
+        (all <= affordable ? next_permutation : random_permutation)(test);
     }
-    qsort(rises, deals, sizeof *rises, compare_u64_items);
-    qsort(falls, deals, sizeof *falls, compare_u64_items);
-    deal_as_recorded(test);
+    qsort(rises, permutations, sizeof *rises, compare_u64_items);
+    qsort(falls, permutations, sizeof *falls, compare_u64_items);
+    reset_permutation(test);
     for (size_t i = 0; i < test->ranked.count; i++) {
         struct series *series = test->ranked.items[i].series;
         uint64_t scores[DIRECTION_COUNT];
 
         score(test, &test->ranked.items[i], scores);
 
-        const size_t as_far = scores[RISE] >= scores[FALL] ? count_from(rises, deals, scores[RISE])
-                                                           : count_from(falls, deals, scores[FALL]);
+        const size_t as_far = scores[RISE] >= scores[FALL]
+                                  ? count_from(rises, permutations, scores[RISE])
+                                  : count_from(falls, permutations, scores[FALL]);
 
-        series->p = max_u64(series->p, min_u64(scale_u64(2 * as_far, MILLION, deals), MILLION));
+        series->p =
+            max_u64(series->p, min_u64(scale_u64(2 * as_far, MILLION, permutations), MILLION));
     }
     free(rises);
     free(falls);
 }
 
-static void test_alone(struct test *test, const struct ranked *ranked)
+static void test_alone(struct test *test, const struct ranked_series *ranked)
 {
     uint64_t scores[DIRECTION_COUNT];
 
     score(test, ranked, scores);
-    if (test->is_over && (scores[RISE] < scores[FALL] || !is_over_in_deal(test, ranked)))
+    if (test->is_over && (scores[RISE] < scores[FALL] || !is_over_in_permutation(test, ranked)))
         return;
     split_values(test, ranked);
     ranked->series->p = ranked->series->p_alone =
@@ -233,12 +236,12 @@ void permutation_test(struct series *series, size_t count, size_t old_runs, size
                         new_runs,
                         runs,
                         is_over,
-                        .deal = allocate(runs, sizeof *test.deal),
+                        .permutation = allocate(runs, sizeof *test.permutation),
                         .is_new = allocate(runs, sizeof *test.is_new),
                         .values = allocate(runs, sizeof *test.values)};
     bool ranks_differ = false;
 
-    deal_as_recorded(&test);
+    reset_permutation(&test);
     for (size_t i = 0; i < count; i++)
         rank_series(&test, &series[i]);
     for (size_t i = 0; i < test.ranked.count; i++) {
@@ -254,7 +257,7 @@ void permutation_test(struct series *series, size_t count, size_t old_runs, size
         free(test.ranked.items[i].order);
     }
     array_free(&test.ranked);
-    free(test.deal);
+    free(test.permutation);
     free(test.is_new);
     free(test.values);
 }

@@ -1,4 +1,4 @@
-#include "tools/ubt-diff/suffixes.h"
+#include "common/profile/diff/suffixes.h"
 
 static bool drop_ending(struct span *name, const char *ending)
 {

@@ -1,6 +1,6 @@
-#include "tools/ubt-diff/function_labels.h"
+#include "common/profile/diff/function_labels.h"
 
-#include "tools/ubt-diff/suffixes.h"
+#include "common/profile/diff/suffixes.h"
 
 static uint32_t name_label(struct names *labels, struct span name)
 {

@@ -1,6 +1,6 @@
 /* What compilers add to a function's name, and change from one build to the next. */
-#ifndef UBT_DIFF_SUFFIXES_H
-#define UBT_DIFF_SUFFIXES_H
+#ifndef UBT_PROFILE_DIFF_SUFFIXES_H
+#define UBT_PROFILE_DIFF_SUFFIXES_H
 
 #include "common/base/span.h"
 

@@ -2,8 +2,8 @@
  * The Mann-Whitney U test: how likely it is that noise alone sets two groups of runs so far apart.
  * It assumes nothing of their distribution, and one wild run cannot sway it.
  */
-#ifndef UBT_DIFF_RANK_TEST_H
-#define UBT_DIFF_RANK_TEST_H
+#ifndef UBT_PROFILE_DIFF_RANK_TEST_H
+#define UBT_PROFILE_DIFF_RANK_TEST_H
 
 #include "common/base/basics.h"
 

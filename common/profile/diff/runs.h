@@ -1,11 +1,10 @@
-/* With --runs: each part is a run, each figure a median, and each change is tested against noise.
- */
-#ifndef UBT_DIFF_RUNS_H
-#define UBT_DIFF_RUNS_H
+/* A comparison whose parts are runs: figures are medians, and changes are tested against noise. */
+#ifndef UBT_PROFILE_DIFF_RUNS_H
+#define UBT_PROFILE_DIFF_RUNS_H
 
 #include "common/base/units.h"
-#include "tools/ubt-diff/comparison.h"
-#include "tools/ubt-diff/permutation_test.h"
+#include "common/profile/diff/comparison.h"
+#include "common/profile/diff/permutation_test.h"
 
 /* In the order of a table's rows. */
 enum change_verdict {

@@ -1,4 +1,4 @@
-#include "tools/ubt-diff/rank_test.h"
+#include "common/profile/diff/rank_test.h"
 
 #include "common/base/array.h"
 #include "common/base/units.h"

@@ -1,36 +1,44 @@
-#include "tools/ubt-diff/comparison.h"
+#include "common/profile/diff/comparison.h"
 
-#include "common/profile/flat.h"
+#include "common/base/diag.h"
+#include "common/profile/medians.h"
 
 static void end_part(void *context)
 {
     struct diff_side *input = context;
 
+    profile_end_part(context);
     add_up(&input->timed_parts, input->profile.trace.part.started);
     if (input->has_runs)
         part_log_end_part(&input->parts, &input->profile);
 }
 
-static const struct stream_handlers PART_HANDLERS = {
-    .begin_part = profile_begin_part,
-    .record = profile_record,
-    .calls = profile_calls,
-    .call_bytes = profile_call_bytes,
-    .event = profile_event,
-    .end_part = end_part,
-};
-
-static void read_side(struct diff_side *input, struct tool *tool, const char *path, bool for_budget)
+struct comparison *comparison_new(const struct profile_options *options, bool has_runs)
 {
-    struct input *in = tool_open_input(tool, path);
+    struct comparison *comparison = allocate(1, sizeof *comparison);
 
+    comparison->has_runs = has_runs;
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        comparison->sides[side].profile.options = *options;
+        comparison->sides[side].has_runs = has_runs;
+    }
+    return comparison;
+}
+
+struct trace *comparison_read(struct comparison *comparison, enum side side, struct input *in)
+{
+    struct diff_side *input = &comparison->sides[side];
+    struct stream_handlers handlers = PROFILE_HANDLERS;
+
+    handlers.end_part = end_part;
     input->name = in->name;
-    stream_read(in, &input->profile.trace,
-                for_budget || input->has_runs ? &PART_HANDLERS : &PROFILE_HANDLERS, input);
-    input_close(in);
-    tool_judge_input(tool, &input->profile.trace, input->name);
-    tool_suggest_symbolize(&input->profile.trace);
-    input->measure = profile_choose(&input->profile, CHOOSE_ANY);
+    stream_read(in, &input->profile.trace, &handlers, input);
+    return &input->profile.trace;
+}
+
+void comparison_choose_measure(struct comparison *comparison, enum side side)
+{
+    comparison->sides[side].measure = profile_choose(&comparison->sides[side].profile, CHOOSE_ANY);
 }
 
 static char *describe(const struct measure *measure)
@@ -73,7 +81,7 @@ static void add_node(struct change *change, enum side side, struct marks marks)
 {
     struct marks *sum = &change->marks[side];
 
-    marks_add(sum, marks.bound, marks.failed);
+    marks_merge(sum, marks);
     sum->is_beside = marks.is_beside && (sum->is_beside || !change->present[side]);
     change->present[side] = true;
 }
@@ -87,13 +95,13 @@ static void add_omitted(struct comparison *comparison, enum side side)
     for (uint32_t own = 0; own < omitted->list.count; own++) {
         const struct marks marks = omitted->list.items[own];
 
-        if (marks.bound == BOUND_NONE && !marks.failed)
+        if (!marks_bound_or_failed(marks))
             continue;
 
         const uint32_t label = function_labels_find(
             &comparison->function_labels, &comparison->labels, &input->profile.trace, own);
 
-        marks_add(&function_at(comparison, label)->marks[side], marks.bound, marks.failed);
+        marks_merge(&function_at(comparison, label)->marks[side], marks);
     }
 }
 
@@ -165,16 +173,10 @@ static void add_totals(struct comparison *comparison, enum side side)
     flat_free(&flat);
 }
 
-void comparison_read(struct comparison *comparison, struct tool *tool,
-                     const struct profile_options *options, bool for_budget)
+void comparison_merge(struct comparison *comparison)
 {
-    struct diff_side *sides = comparison->sides;
+    const struct diff_side *sides = comparison->sides;
 
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        sides[side].profile.options = *options;
-        sides[side].has_runs = comparison->has_runs;
-        read_side(&sides[side], tool, tool_input_path(tool, side), for_budget);
-    }
     require_alike(sides);
     comparison->measure = sides[measure_has_data(sides[OLD].measure) ? OLD : NEW].measure;
     for (enum side side = OLD; side < SIDE_COUNT; side++)
@@ -189,8 +191,47 @@ void comparison_read(struct comparison *comparison, struct tool *tool,
     add_totals(comparison, NEW);
 }
 
+uint64_t comparison_beside(const struct comparison *comparison, enum side side)
+{
+    const struct diff_side *input = &comparison->sides[side];
+
+    return comparison->has_runs && input->measure->kind == MEASURE_CALLS
+               ? median_beside(&input->parts)
+               : input->measure->beside;
+}
+
+/* Of the paths that only this side has, the one with most weight in calls to the other's roots. */
+uint32_t comparison_outer_path(const struct comparison *comparison, enum side side)
+{
+    const struct tree_node *nodes = comparison->tree.nodes.items;
+    const struct change *paths = comparison->paths.list.items;
+    const size_t count = comparison->tree.nodes.count;
+    bool *is_other_root = allocate(names_count(&comparison->labels), sizeof *is_other_root);
+    uint64_t *matching = allocate(count, sizeof *matching);
+    uint32_t best = TREE_ROOT;
+
+    for (size_t id = 1; id < count; id++)
+        if (nodes[id].parent == TREE_ROOT && paths[id].present[!side])
+            is_other_root[nodes[id].label] = true;
+    for (size_t id = 1; id < count; id++) {
+        const uint32_t parent = nodes[id].parent;
+
+        if (is_other_root[nodes[id].label] && parent != TREE_ROOT && !paths[parent].present[!side])
+            matching[parent] += paths[id].figures[FIGURE_TOTAL][side];
+        if (matching[parent] > matching[best])
+            best = parent;
+    }
+    if (matching[best] <= comparison_totals(comparison)[side] / 2)
+        best = TREE_ROOT;
+    free(is_other_root);
+    free(matching);
+    return best;
+}
+
 void comparison_free(struct comparison *comparison)
 {
+    if (!comparison)
+        return;
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         profile_free(&comparison->sides[side].profile);
         part_log_free(&comparison->sides[side].parts);
@@ -203,4 +244,5 @@ void comparison_free(struct comparison *comparison)
     tree_free(&comparison->tree);
     array_free(&comparison->paths.list);
     array_free(&comparison->functions.list);
+    free(comparison);
 }

@@ -1,9 +1,10 @@
-#include "tools/ubt-diff/runs.h"
+#include "common/profile/diff/runs.h"
 
 #include <stdio.h>
 
+#include "common/base/diag.h"
+#include "common/profile/diff/rank_test.h"
 #include "common/profile/medians.h"
-#include "tools/ubt-diff/rank_test.h"
 
 static size_t all_runs(const struct comparison *comparison)
 {
@@ -83,27 +84,14 @@ const uint64_t *runs_values(const struct comparison *comparison, const struct ch
     return values_of(comparison, changes, (size_t)(change - changes->list.items), figure, OLD);
 }
 
-static uint64_t spread_of(const uint64_t *values, size_t count)
-{
-    const uint64_t middle = median_of(values, count);
-    uint64_t *distances = allocate(count, sizeof *distances);
-
-    for (size_t i = 0; i < count; i++)
-        distances[i] = distance_u64(values[i], middle);
-
-    const uint64_t spread = median_of(distances, count);
-
-    free(distances);
-    return spread;
-}
-
 struct noise runs_noise(const struct comparison *comparison, const struct series *series)
 {
     const size_t old_runs = runs_count(comparison, OLD);
-    struct noise noise = {{spread_of(series->values, old_runs),
-                           spread_of(series->values + old_runs, runs_count(comparison, NEW))},
-                          series->p,
-                          CHANGE_TOO_FEW_RUNS};
+    struct noise noise = {
+        {median_absolute_deviation(series->values, old_runs),
+         median_absolute_deviation(series->values + old_runs, runs_count(comparison, NEW))},
+        series->p,
+        CHANGE_TOO_FEW_RUNS};
 
     if (runs_can_tell(comparison) && series->p < SIGNIFICANCE_PPM)
         noise.verdict = CHANGE_REAL;

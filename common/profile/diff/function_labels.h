@@ -2,8 +2,8 @@
  * Gives a function one label in both traces: without a compiler's suffixes, and with its module if
  * that is needed in either. A zeroed struct is ready for use.
  */
-#ifndef UBT_DIFF_FUNCTION_LABELS_H
-#define UBT_DIFF_FUNCTION_LABELS_H
+#ifndef UBT_PROFILE_DIFF_FUNCTION_LABELS_H
+#define UBT_PROFILE_DIFF_FUNCTION_LABELS_H
 
 #include "common/stream/trace.h"
 
