@@ -3,22 +3,8 @@
 #define UBT_SCHED_SCHED_H
 
 #include "common/profile/profile.h"
-#include "common/schedule/schedule.h"
+#include "common/profile/sched/tasks_view.h"
 #include "common/tool/table_options.h"
-
-enum task_sort_key {
-    SORT_WAIT,
-    SORT_MAX,
-    SORT_P99,
-    SORT_MEDIAN,
-    SORT_WAITS,
-    SORT_RUN,
-    SORT_SWITCHES,
-    SORT_PREEMPTIONS,
-    SORT_MIGRATIONS,
-    SORT_TID,
-    SORT_NAME,
-};
 
 struct sched {
     struct tool *tool;
@@ -30,14 +16,6 @@ struct sched {
     struct profile profile; /* has the trace; only the view of stacks uses the rest */
     struct schedule schedule;
     const struct view_handlers *view;
-};
-
-/* The context of all these is the view's own. Any may be NULL. */
-struct view_handlers {
-    struct schedule_handlers intervals;
-    void (*record)(void *context, const struct record *record);
-    void (*begin_part)(void *context);
-    void (*end_part)(void *context);
 };
 
 /* Reads every input through the schedule, and warns of what was left out or is not there. */

@@ -1,6 +1,6 @@
-/* The worst view: the longest waits, and what was behind each. */
+/* Prints the longest waits. */
 #include "common/base/units.h"
-#include "tools/ubt-sched/history.h"
+#include "common/profile/sched/worst_view.h"
 #include "tools/ubt-sched/sched.h"
 
 enum {
@@ -8,116 +8,10 @@ enum {
     SHOWN_TO_PEOPLE = 3, /* of the tasks that ran */
 };
 
-struct long_wait {
-    uint64_t length;
-    uint64_t serial;
-    uint64_t time, elapsed; /* of its start */
-    uint32_t tid, comm, cpu;
-    uint32_t waker_tid, waker_comm;
-    enum wait_cause cause;
-    enum event_context waker_context;
-    struct task_times ran;
+struct wait_printer {
+    const struct trace *trace;
+    struct output text; /* of the cell being built */
 };
-
-/* Grows to twice the rows that are wanted, and is then cut back to them. */
-struct longest_waits {
-    ARRAY(struct long_wait) waits;
-    uint64_t least; /* a shorter wait cannot be among them */
-};
-
-struct worst_view {
-    const struct schedule *schedule;
-    uint64_t rows;
-    struct history history;
-    struct longest_waits certain;
-    struct longest_waits
-        wakings; /* of the current part; they count only if it has no sched_wakeup */
-    struct output text;
-};
-
-static int compare_waits(const void *left, const void *right)
-{
-    const struct long_wait *a = left;
-    const struct long_wait *b = right;
-
-    return a->length != b->length ? compare_u64(b->length, a->length)
-                                  : compare_u64(a->serial, b->serial);
-}
-
-static void keep_longest(struct longest_waits *list, uint64_t rows)
-{
-    array_sort(&list->waits, compare_waits);
-    if (list->waits.count > rows) {
-        list->waits.count = (size_t)rows;
-        list->least = array_last(&list->waits)->length + 1;
-    }
-}
-
-static void longest_waits_add(struct longest_waits *list, const struct long_wait *wait,
-                              uint64_t rows)
-{
-    array_push(&list->waits, *wait);
-    if (list->waits.count / 2 >= rows)
-        keep_longest(list, rows);
-}
-
-static void take_run(void *context, const struct schedule_interval *run)
-{
-    history_add(&((struct worst_view *)context)->history, run);
-}
-
-/* Prefers the name from the waker's switches, which is the one that the other columns show. */
-static void name_waker(const struct schedule *schedule, uint32_t waker, struct long_wait *wait)
-{
-    const struct thread *thread = &schedule->trace->part.threads.items[waker];
-    const uint32_t task = map_get(&schedule->by_tid, thread->tid);
-
-    wait->waker_tid = thread->tid;
-    wait->waker_comm = task == NONE ? NONE : schedule->tasks.items[task].comm;
-    if (wait->waker_comm == NONE)
-        wait->waker_comm = thread->comm;
-}
-
-static void take_wait(void *context, const struct schedule_interval *interval)
-{
-    struct worst_view *view = context;
-    const struct schedule *schedule = view->schedule;
-    const struct schedule_task *task = &schedule->tasks.items[interval->task];
-    struct longest_waits *list = task->cause == WAIT_WAKING ? &view->wakings : &view->certain;
-
-    if (interval->end - interval->start < list->least)
-        return;
-
-    struct long_wait wait = {
-        .length = interval->end - interval->start,
-        .serial = schedule->now.serial,
-        .time = interval->start,
-        .elapsed = trace_elapsed(schedule->trace, interval->start),
-        .tid = task->tid,
-        .comm = task->comm,
-        .cpu = interval->cpu == NONE ? NONE : schedule->cpus.items[interval->cpu].number,
-        .waker_tid = NONE,
-        .waker_comm = NONE,
-        .cause = (enum wait_cause)task->cause,
-        .waker_context = (enum event_context)task->waker.context,
-        .ran = history_during(&view->history, schedule, interval),
-    };
-
-    if (task->waker.thread != NONE)
-        name_waker(schedule, task->waker.thread, &wait);
-    longest_waits_add(list, &wait, view->rows);
-}
-
-static void end_part(void *context)
-{
-    struct worst_view *view = context;
-
-    for (size_t i = 0; i < view->wakings.waits.count && !view->schedule->has_wakeups; i++)
-        longest_waits_add(&view->certain, &view->wakings.waits.items[i], view->rows);
-    array_free(&view->wakings.waits);
-    view->wakings.least = 0;
-    history_free(&view->history);
-}
 
 static void put_task_name(struct table *table, const struct trace *trace, uint32_t tid,
                           uint32_t comm)
@@ -129,15 +23,15 @@ static void put_task_name(struct table *table, const struct trace *trace, uint32
 }
 
 /* "hog[159]", or "idle". */
-static void describe_task(struct worst_view *view, uint32_t tid, uint32_t comm)
+static void describe_task(struct wait_printer *printer, uint32_t tid, uint32_t comm)
 {
     if (tid == 0) {
-        output_text(&view->text, "idle");
+        output_text(&printer->text, "idle");
         return;
     }
     if (comm != NONE)
-        output_span(&view->text, trace_label(view->schedule->trace, comm));
-    output_format(&view->text, "[%" PRIu32 "]", tid);
+        output_span(&printer->text, trace_label(printer->trace, comm));
+    output_format(&printer->text, "[%" PRIu32 "]", tid);
 }
 
 static void put_text(struct table *table, struct output *text)
@@ -149,26 +43,27 @@ static void put_text(struct table *table, struct output *text)
     output_clear(text);
 }
 
-static void put_cause(struct worst_view *view, struct table *table, const struct long_wait *wait)
+static void put_cause(struct wait_printer *printer, struct table *table,
+                      const struct long_wait *wait)
 {
     const char *cause = wait->cause == WAIT_PREEMPTED ? "preempted"
                         : wait->cause == WAIT_NEW     ? "forked"
                                                       : "woken";
 
-    output_text(&view->text, cause);
+    output_text(&printer->text, cause);
     if (table->style == TABLE_TEXT && wait->waker_tid != NONE) {
-        output_text(&view->text, " by ");
-        describe_task(view, wait->waker_tid, wait->waker_comm);
+        output_text(&printer->text, " by ");
+        describe_task(printer, wait->waker_tid, wait->waker_comm);
     } else if (table->style == TABLE_TEXT && wait->waker_context >= CONTEXT_SOFTIRQ) {
-        output_text(&view->text,
+        output_text(&printer->text,
                     wait->waker_context == CONTEXT_SOFTIRQ ? " by a softirq" : " by an interrupt");
     }
-    put_text(table, &view->text);
+    put_text(table, &printer->text);
     put_id(table, wait->waker_tid);
-    put_task_name(table, view->schedule->trace, wait->waker_tid, wait->waker_comm);
+    put_task_name(table, printer->trace, wait->waker_tid, wait->waker_comm);
 }
 
-static void put_task_times(struct worst_view *view, struct table *table,
+static void put_task_times(struct wait_printer *printer, struct table *table,
                            const struct long_wait *wait)
 {
     const bool for_people = table->style == TABLE_TEXT;
@@ -177,23 +72,23 @@ static void put_task_times(struct worst_view *view, struct table *table,
     uint64_t rest = wait->length;
 
     put_id(table, first.tid);
-    put_task_name(table, view->schedule->trace, first.tid, first.comm);
+    put_task_name(table, printer->trace, first.tid, first.comm);
     table_number(table, first.time);
     for (size_t i = 0; i < wait->ran.count && (!for_people || i < SHOWN_TO_PEOPLE); i++) {
         const struct task_time *ran = &wait->ran.list[i];
 
-        output_text(&view->text, i == 0 ? "" : for_people ? ", " : ",");
+        output_text(&printer->text, i == 0 ? "" : for_people ? ", " : ",");
         if (for_people) {
-            describe_task(view, ran->tid, ran->comm);
-            output_format(&view->text, " %s", format_duration(ran->time).text);
+            describe_task(printer, ran->tid, ran->comm);
+            output_format(&printer->text, " %s", format_duration(ran->time).text);
         } else {
-            output_format(&view->text, "%" PRIu32 ":%" PRIu64, ran->tid, ran->time);
+            output_format(&printer->text, "%" PRIu32 ":%" PRIu64, ran->tid, ran->time);
         }
         rest -= ran->time;
     }
     if (for_people && rest > 0 && wait->ran.count > 0)
-        output_format(&view->text, ", other %s", format_duration(rest).text);
-    put_text(table, &view->text);
+        output_format(&printer->text, ", other %s", format_duration(rest).text);
+    put_text(table, &printer->text);
 }
 
 /* Not abbreviated, since it is used to find the place in another tool. */
@@ -230,31 +125,30 @@ static const struct column COLUMNS[] = {
 
 void show_worst(struct sched *sched)
 {
-    static const struct view_handlers handlers = {{.run = take_run, .wait = take_wait},
-                                                  .end_part = end_part};
-    struct worst_view view = {&sched->schedule,
-                              .rows = sched->table.rows > 0 ? sched->table.rows : DEFAULT_ROWS};
+    struct worst_view *view =
+        worst_view_new(&sched->schedule, sched->table.rows > 0 ? sched->table.rows : DEFAULT_ROWS);
+    struct wait_printer printer = {.trace = &sched->profile.trace};
 
-    sched_read(sched, &handlers, &view);
-    keep_longest(&view.certain, view.rows);
+    sched_read(sched, &WORST_VIEW_HANDLERS, view);
 
+    const size_t count = worst_view_finish(view);
     struct table table = tool_table(sched->tool, &sched->table, COLUMNS, COUNT_OF(COLUMNS));
 
-    for (size_t i = 0; i < view.certain.waits.count; i++) {
-        const struct long_wait *wait = &view.certain.waits.items[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct long_wait *wait = worst_view_row(view, i);
 
         table_number(&table, wait->length);
         table_number(&table, wait->tid);
         put_label(&table, &sched->profile.trace, wait->comm);
-        put_moment(&table, &view.text, wait->time);
-        put_moment(&table, &view.text, wait->elapsed);
+        put_moment(&table, &printer.text, wait->time);
+        put_moment(&table, &printer.text, wait->elapsed);
         put_id(&table, wait->cpu);
-        put_cause(&view, &table, wait);
-        put_task_times(&view, &table, wait);
-        output_text(&view.text, CONTEXT_NAMES[wait->waker_context]);
-        put_text(&table, &view.text);
+        put_cause(&printer, &table, wait);
+        put_task_times(&printer, &table, wait);
+        output_text(&printer.text, CONTEXT_NAMES[wait->waker_context]);
+        put_text(&table, &printer.text);
     }
     table_end(&table);
-    array_free(&view.certain.waits);
-    output_free(&view.text);
+    worst_view_free(view);
+    output_free(&printer.text);
 }

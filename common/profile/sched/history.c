@@ -1,4 +1,4 @@
-#include "tools/ubt-sched/history.h"
+#include "common/profile/sched/history.h"
 
 void history_add(struct history *history, const struct schedule_interval *run)
 {

@@ -1,6 +1,6 @@
 /* The latest runs of each CPU, to tell what ran during a wait. A zeroed struct is an empty one. */
-#ifndef UBT_SCHED_HISTORY_H
-#define UBT_SCHED_HISTORY_H
+#ifndef UBT_PROFILE_SCHED_HISTORY_H
+#define UBT_PROFILE_SCHED_HISTORY_H
 
 #include "common/schedule/schedule.h"
 
