@@ -110,7 +110,7 @@ struct flat_view_row flat_view_row(const struct flat_view *view, size_t index)
         .has_durations = sums->count > 0 && view->measure->kind == MEASURE_CALLS,
     };
 
-    /* A row of a source line, or of a function that is only listed, does not have these yet. */
+    /* Omitted calls are marked by function, so rows by line and listed rows lack those marks. */
     marks_merge(&row.sums.marks, mark_list_get(&view->measure->tree.omitted, place.function));
     if (row.has_durations) {
         row.mean = figure(view, sums, SORT_MEAN);

@@ -19,8 +19,7 @@ uint64_t median_absolute_deviation(const uint64_t *values, size_t count);
 /* Of the time that ran beside each run's main call. The log must have a run. */
 uint64_t median_beside(const struct part_log *log);
 
-/* Fails if a figure for each run and each of so many paths or functions would take too much memory.
- */
+/* Fails if a figure for each run of each row would take too much memory. */
 void medians_require_room(size_t runs, size_t rows);
 
 struct run_summary {
@@ -30,8 +29,7 @@ struct run_summary {
 
 struct run_medians {
     struct run_summary total; /* without what ran beside a main call */
-    /* Of their totals, by the rows of the measure's flat_from_tree(). A run without one counts 0.
-     */
+    /* Their totals, by row of flat_from_tree(). A run that lacks a function counts as 0. */
     struct run_summary *functions;
 };
 

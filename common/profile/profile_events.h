@@ -1,4 +1,4 @@
-/* Between the files of the profile. */
+/* Private to common/profile. */
 #ifndef UBT_PROFILE_PROFILE_EVENTS_H
 #define UBT_PROFILE_PROFILE_EVENTS_H
 

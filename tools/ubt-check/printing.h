@@ -1,4 +1,4 @@
-/* How much of a boot went into printing its own log, by the fact that ubt-read has left. */
+/* How much of a boot went into printing its own log, from a fact that ubt-read adds. */
 #ifndef UBT_CHECK_PRINTING_H
 #define UBT_CHECK_PRINTING_H
 

@@ -3,7 +3,7 @@
 #include "common/base/units.h"
 
 enum {
-    /* Fewer say too little of how a program was built. */
+    /* Fewer samples cannot show whether a program has frame pointers. */
     SAMPLES_MIN = 20,
     /* The frames that are searched for user code; the kernel records no more than 127. */
     FRAMES_MAX = 256,

@@ -12,7 +12,7 @@ struct chain_counts {
 
 struct stack_quality {
     uint64_t samples;
-    uint64_t nameless;          /* their innermost frame was looked up in vain */
+    uint64_t nameless;          /* their innermost frame has no symbol */
     struct chain_counts chains; /* of the parts that were recorded with frame pointers */
 
     /* Of the current part. */

@@ -3,7 +3,7 @@
 #include "common/profile/medians.h"
 #include "common/tool/gate.h"
 
-/* A cut capture looks quick, so it proves nothing. */
+/* A damaged trace or a stopped clock understates the time, so the outcome is unknown. */
 static void doubt_sides(struct budget_answer *answer, const struct comparison *comparison)
 {
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
@@ -127,7 +127,7 @@ static void doubt_results(struct budget_answer *answer, const struct budget_resu
                           new_name, cut_off));
 }
 
-/* What is known to be wrong settles the answer, whatever else is unknown. */
+/* A definite failure takes precedence over an unknown outcome. */
 struct budget_answer budget_answer_find(const struct budgets *budgets,
                                         const struct comparison *comparison)
 {

@@ -42,8 +42,7 @@ struct run_value {
     uint32_t run;
 };
 
-/* The space between the `below` lowest values and the others, as a fraction of their whole range.
- */
+/* The gap between the `below` lowest values and the others, as a fraction of their range. */
 static uint64_t gap_above(const struct run_value *sorted, size_t count, size_t below)
 {
     return scale_u64(sorted[below].value - sorted[below - 1].value, (1 << GAP_BITS) - 1,
@@ -180,8 +179,7 @@ static size_t count_from(const uint64_t *sorted, size_t count, uint64_t least)
                : count - count_keys_up_to((const char *)sorted, count, sizeof *sorted, least - 1);
 }
 
-/* The first permutation is always the recorded one, so a sample of the permutations is as safe as
- * all of them. */
+/* The recorded permutation is always included, so sampling the others keeps the test valid. */
 static void adjust(struct test *test)
 {
     const uint64_t affordable = max_u64(

@@ -1,6 +1,6 @@
 /*
  * The Mann-Whitney U test: how likely it is that noise alone sets two groups of runs so far apart.
- * It assumes nothing of their distribution, and one wild run cannot sway it.
+ * It assumes nothing of their distribution, and is robust to an outlier.
  */
 #ifndef UBT_PROFILE_DIFF_RANK_TEST_H
 #define UBT_PROFILE_DIFF_RANK_TEST_H
@@ -21,8 +21,7 @@ struct run_values {
 uint64_t rank_test(struct run_values old, struct run_values new);
 /* The ways to divide the runs between the sides, or any number above `most` if there are more. */
 uint64_t rank_test_arrangements(size_t old_count, size_t new_count, uint64_t most);
-/* Whether so many runs can give a p-value below SIGNIFICANCE_PPM when it is multiplied by `tests`.
- */
+/* Whether so many runs can give a p-value that, times `tests`, is below SIGNIFICANCE_PPM. */
 bool rank_test_can_tell(size_t old_count, size_t new_count, size_t tests);
 
 #endif
