@@ -18,7 +18,8 @@ struct histogram_view;
 struct histogram_view *histogram_view_new(struct profile *profile, struct patterns *functions);
 /* In place of profile_calls(): this adds to the profile too. */
 void histogram_view_add(struct histogram_view *view, struct call_run *run);
-/* Once the profile is finished. Sorts the rows, the greatest sum first, and returns their number.
+/*
+ * Once the profile is finished. Sorts the rows, the greatest sum first, and returns their number.
  */
 size_t histogram_view_finish(struct histogram_view *view);
 struct histogram_view_row histogram_view_row(const struct histogram_view *view, size_t index);

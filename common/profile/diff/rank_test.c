@@ -82,7 +82,8 @@ static uint64_t exact_p(const struct ranking *ranking, size_t old_count, size_t 
     return min_u64(scale_u64(2 * min_u64(up_to, from), MILLION, all), MILLION);
 }
 
-/* The chance that a standard normal variable's square exceeds `square`. libc alone has no erfc().
+/*
+ * The chance that a standard normal variable's square exceeds `square`. libc alone has no erfc().
  */
 static double normal_tails(double square)
 {
