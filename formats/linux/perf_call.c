@@ -83,6 +83,18 @@ bool perf_call_id(int fd, uint64_t *id)
 
 #endif
 
+int perf_call_open_counting_lost(struct perf_attr *attr, pid_t task, uint32_t cpu)
+{
+    attr->read_format = READ_LOST;
+
+    const int fd = perf_call_open(attr, task, cpu);
+
+    if (fd >= 0 || errno != EINVAL)
+        return fd;
+    attr->read_format = 0;
+    return perf_call_open(attr, task, cpu);
+}
+
 uint64_t perf_call_lost(int fd)
 {
     uint64_t count_and_lost[2];

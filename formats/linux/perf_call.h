@@ -63,7 +63,10 @@ bool perf_call_enable(int fd, bool enabled);
 bool perf_call_share_ring(int fd, int owner);
 bool perf_call_id(int fd, uint64_t *id);
 
-/* How many records found no room, of an event with READ_LOST alone, which takes Linux 6.0. */
+/* Opens it with a `read_format` of READ_LOST, or of 0 before Linux 6.0, and leaves that in `attr`.
+ */
+int perf_call_open_counting_lost(struct perf_attr *attr, pid_t task, uint32_t cpu);
+/* How many records found no room, of an event with READ_LOST alone. */
 uint64_t perf_call_lost(int fd);
 
 /* 0 if the event can be opened, or else the error. It counts nothing meanwhile. */

@@ -5,21 +5,21 @@
 #ifndef UBT_BPF_RING_H
 #define UBT_BPF_RING_H
 
-#include "common/io/output.h"
 #include "formats/binary/bpf/object.h"
+#include "formats/linux/perf_ring.h"
 
-/* Positions count bytes from the start, and wrap, as the kernel's unsigned long does. */
+/* Positions count bytes from the start, and wrap: a BPF ring buffer's as an unsigned long does. */
 struct bpf_ring {
     struct span name;
     uint32_t map; /* the index of the object's map that it is, or that it is in */
     uint32_t cpu; /* NONE for a BPF ring buffer */
     int fd;       /* readable when there are records */
     size_t size;
+    struct perf_ring perf; /* a CPU's ring; the next four are a BPF ring buffer's */
     size_t page_size;
-    void *consumer;       /* a page that has the position */
-    void *producer;       /* likewise, and then the data; a perf ring has one page for both */
-    uint8_t *data;        /* a BPF ring buffer's is mapped twice in a row, so no record is split */
-    struct output joined; /* a perf ring's record that was split */
+    void *consumer; /* a page that has the position */
+    void *producer; /* likewise, and then the data */
+    uint8_t *data;  /* mapped twice in a row, so no record is split */
     bool has_ended;
     unsigned long end;
     size_t largest; /* of the records so far, with its header */

@@ -24,18 +24,22 @@ enum {
 /* An old kernel refuses what it does not know, so features are dropped, newest first. */
 static struct perf_attr choose_tracker(uint32_t cpu)
 {
-    static const uint64_t newest_first[] = {0, ATTR_BUILD_ID, ATTR_KERNEL_SYMBOLS, ATTR_USE_CLOCK,
+    static const uint64_t newest_first[] = {ATTR_BUILD_ID, ATTR_KERNEL_SYMBOLS, ATTR_USE_CLOCK,
                                             ATTR_MMAP2};
     struct perf_attr attr = sources_dummy_attr();
 
-    attr.read_format = READ_LOST;
     attr.clock = LINUX_CLOCK_MONOTONIC;
-    attr.flags |= ATTR_MMAP | ATTR_COMM | ATTR_TASK | ATTR_BUILD_ID | ATTR_KERNEL_SYMBOLS |
-                  ATTR_USE_CLOCK | ATTR_MMAP2;
-    for (size_t i = 0; i < COUNT_OF(newest_first) && perf_call_try(attr, 0, cpu) != 0; i++) {
-        attr.read_format = 0;
+    attr.flags |= ATTR_DISABLED | ATTR_MMAP | ATTR_COMM | ATTR_TASK | ATTR_BUILD_ID |
+                  ATTR_KERNEL_SYMBOLS | ATTR_USE_CLOCK | ATTR_MMAP2;
+
+    int fd = perf_call_open_counting_lost(&attr, 0, cpu);
+
+    for (size_t i = 0; fd < 0 && i < COUNT_OF(newest_first); i++) {
         attr.flags &= ~newest_first[i];
+        fd = perf_call_open_counting_lost(&attr, 0, cpu);
     }
+    if (fd >= 0)
+        close(fd);
     return attr;
 }
 
@@ -185,9 +189,11 @@ static int open_trackers(struct attachment *attachment)
 
             if (fd < 0)
                 continue;
-            if (ring->page)
+            if (ring->buffer.page)
                 share_ring(fd, ring);
-            else if (!ring_map(ring, fd, size_for(attachment, ring)))
+            else if (perf_ring_map(&ring->buffer, fd, size_for(attachment, ring)))
+                ring->fd = fd;
+            else
                 return errno;
             array_push(&attachment->polled, (struct pollfd){.fd = fd, .events = POLLIN});
         }
@@ -198,7 +204,7 @@ static int open_trackers(struct attachment *attachment)
 static void unmap_rings(struct attachment *attachment)
 {
     for (size_t i = 0; i < attachment->rings.count; i++)
-        ring_unmap(&attachment->rings.items[i]);
+        perf_ring_unmap(&attachment->rings.items[i].buffer);
 }
 
 void attachment_open(struct attachment *attachment, const struct record_options *options,
@@ -276,7 +282,7 @@ uint32_t attachment_add(struct attachment *attachment, const struct event_source
         const pid_t *tasks = NULL;
         const size_t count = tasks_of(attachment, ring, source->is_system_wide, &tasks);
 
-        for (size_t i = 0; is_wanted && ring->page && i < count; i++) {
+        for (size_t i = 0; is_wanted && ring->buffer.page && i < count; i++) {
             const int fd = open_event(attachment, source, tasks[i], ring);
             uint64_t id = 0;
 

@@ -143,7 +143,7 @@ void recorder_wait(int fd, int milliseconds)
 static void drain_rings(void)
 {
     for (size_t i = 0; i < recorder.attachment.rings.count; i++)
-        if (recorder.attachment.rings.items[i].page)
+        if (recorder.attachment.rings.items[i].buffer.page)
             ring_drain(&recorder.attachment.rings.items[i], recorder.session);
 }
 
