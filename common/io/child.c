@@ -30,19 +30,14 @@ static pid_t require(pid_t child)
     return child;
 }
 
-pid_t child_try_fork(void)
+pid_t child_fork(void)
 {
-    const pid_t child = fork_helper();
+    const pid_t child = require(fork_helper());
 
     /* The next stage must see its input end when the tool ends. */
     if (child == 0)
         close(STDOUT_FILENO);
     return child;
-}
-
-pid_t child_fork(void)
-{
-    return require(child_try_fork());
 }
 
 pid_t child_run(const char *const arguments[], int input_fd, int output_fd)

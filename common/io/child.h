@@ -18,8 +18,6 @@ pid_t child_run(const char *const arguments[], int input_fd, int output_fd);
  * fail(), and must end with _exit(). Fails if there can be no copy.
  */
 pid_t child_fork(void);
-/* The same, but it gives -1 if there can be none. */
-pid_t child_try_fork(void);
 
 /* The exit status, or 128 plus the number of the signal that ended it. */
 int child_wait(pid_t child);

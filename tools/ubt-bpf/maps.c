@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/child.h"
 #include "formats/linux/cpus.h"
 #include "tools/ubt-bpf/kernel.h"
 #include "tools/ubt-bpf/loader.h"
@@ -11,18 +10,6 @@
 enum {
     /* As many as Linux has CPUs. */
     RING_KEYS_MAX = 8192,
-    PROCESSES_MAX = 32,
-};
-
-/* A descriptor, and where it goes in a map. */
-struct map_entry {
-    uint32_t map, key;
-    int fd;
-};
-
-struct map_entries {
-    struct map_entry *items;
-    size_t count, capacity;
 };
 
 /* A ring's size becomes the next power of 2 of pages. */
@@ -66,48 +53,16 @@ static int create_map(const struct bpf_loader *loader, struct bpf_map *map, int 
          strerror(error), SPAN_ARGS(map->name));
 }
 
-static bool try_to_put(const struct bpf_loader *loader, struct map_entry entry)
-{
-    const struct bpf_map *map = &loader->plan->object->maps.items[entry.map];
-    const uint64_t wide_key = entry.key;
-    const void *key = map->key_size == sizeof wide_key ? (const void *)&wide_key : &entry.key;
-
-    return bpf_kernel_update(loader->maps.items[entry.map], key, &entry.fd) == 0;
-}
-
-static void put(const struct bpf_loader *loader, struct map_entry entry)
+static void put_descriptor(const struct bpf_loader *loader, uint32_t index, uint32_t key, int fd)
 {
     const struct bpf_object *object = loader->plan->object;
+    const struct bpf_map *map = &object->maps.items[index];
+    const uint64_t wide_key = key;
+    const void *key_bytes = map->key_size == sizeof wide_key ? (const void *)&wide_key : &key;
 
-    if (!try_to_put(loader, entry))
-        fail("%s: cannot fill entry %" PRIu32 " of map %.*s: %s", object->name, entry.key,
-             SPAN_ARGS(object->maps.items[entry.map].name), strerror(errno));
-}
-
-/*
- * After each change to a map of maps the kernel waits for an RCU grace period, some 10 ms, and
- * processes that wait together share one. What a helper fails to do is done here, or reported.
- */
-static void put_in_parallel(const struct bpf_loader *loader, const struct map_entry *entries,
-                            size_t count)
-{
-    const size_t processes = (size_t)min_u64(count, PROCESSES_MAX);
-    const pid_t parent = getpid();
-    pid_t helpers[PROCESSES_MAX];
-
-    for (size_t i = 1; i < processes; i++) {
-        helpers[i] = child_try_fork();
-        if (helpers[i] != 0)
-            continue;
-        for (size_t j = i; j < count; j += processes)
-            if (getppid() != parent || !try_to_put(loader, entries[j]))
-                _exit(1);
-        _exit(0);
-    }
-    for (size_t i = 0; i < processes; i++)
-        if (i == 0 || helpers[i] < 0 || child_wait(helpers[i]) != 0)
-            for (size_t j = i; j < count; j += processes)
-                put(loader, entries[j]);
+    if (bpf_kernel_update(loader->maps.items[index], key_bytes, &fd) != 0)
+        fail("%s: cannot fill entry %" PRIu32 " of map %.*s: %s", object->name, key,
+             SPAN_ARGS(map->name), strerror(errno));
 }
 
 static void check_holds_descriptors(const struct bpf_object *object, const struct bpf_map *map)
@@ -138,14 +93,13 @@ static void fill_with_perf_rings(struct bpf_loader *loader, uint32_t index)
         }
         add_ring(loader, index, bpf_ring_open_for_cpu(map, cpu));
         array_push(&loader->ring_fds, array_last(&loader->rings)->fd);
-        put(loader, (struct map_entry){index, cpu, array_last(&loader->rings)->fd});
+        put_descriptor(loader, index, cpu, array_last(&loader->rings)->fd);
     }
     array_free(&cpus.list);
 }
 
 /* Every key gets a ring. Those beyond the number of CPUs share the rings of the first. */
-static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus,
-                       struct map_entries *entries)
+static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus)
 {
     const struct bpf_map *map = &loader->plan->object->maps.items[index];
     const size_t first = loader->rings.count;
@@ -160,10 +114,7 @@ static void make_rings(struct bpf_loader *loader, uint32_t index, uint32_t cpus,
             array_push(&loader->ring_fds, create_map(loader, map->inner, -1));
             add_ring(loader, index, bpf_ring_open(map->inner, *array_last(&loader->ring_fds)));
         }
-
-        const int fd = loader->rings.items[first + key % max_u64(cpus, 1)].fd;
-
-        array_push(entries, (struct map_entry){index, key, fd});
+        put_descriptor(loader, index, key, loader->rings.items[first + key % max_u64(cpus, 1)].fd);
     }
 }
 
@@ -180,7 +131,6 @@ static uint32_t cpu_limit(void)
 void bpf_create_maps(struct bpf_loader *loader)
 {
     struct bpf_object *object = loader->plan->object;
-    struct map_entries entries = {0};
 
     for (uint32_t i = 0; i < object->maps.count; i++) {
         struct bpf_map *map = &object->maps.items[i];
@@ -199,15 +149,13 @@ void bpf_create_maps(struct bpf_loader *loader)
         else if (map->type == BPF_MAP_PERF_EVENTS)
             fill_with_perf_rings(loader, i);
         else if (holds_rings && map->slots.count == 0)
-            make_rings(loader, i, cpu_limit(), &entries);
+            make_rings(loader, i, cpu_limit());
     }
     for (uint32_t i = 0; i < object->maps.count; i++) {
         const struct bpf_map *map = &object->maps.items[i];
 
         for (size_t j = 0; j < map->slots.count; j++)
-            array_push(&entries, (struct map_entry){i, map->slots.items[j].key,
-                                                    loader->maps.items[map->slots.items[j].map]});
+            put_descriptor(loader, i, map->slots.items[j].key,
+                           loader->maps.items[map->slots.items[j].map]);
     }
-    put_in_parallel(loader, entries.items, entries.count);
-    array_free(&entries);
 }
