@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 
 #include "formats/linux/kernel_file.h"
 #include "tools/ubt-record/namespaces.h"
@@ -188,15 +189,56 @@ static void add_kernel_module(struct memory_map *map, struct span line)
     free(path);
 }
 
+/*
+ * On x86-64 a line of /proc/iomem, FIRST-LAST : Kernel code, spans _text to _etext. Returns 0 on
+ * other processors, where it has other bounds, and without CAP_SYS_ADMIN, which sees only zeros.
+ */
+static uint64_t x86_text_size(void)
+{
+    struct utsname system;
+    struct output text = {0};
+    uint64_t size = 0;
+
+    if (uname(&system) < 0 || strcmp(system.machine, "x86_64") != 0)
+        return 0;
+    if (kernel_file_read(&text, "/proc/iomem"))
+        for (struct span rest = output_contents(&text); rest.length > 0 && size == 0;) {
+            struct span line = span_take_until(&rest, '\n');
+            struct span range = span_take_word(&line);
+            uint64_t first = 0;
+            uint64_t last = 0;
+
+            if (span_is(span_trim(line), ": Kernel code") &&
+                span_to_hex(span_take_until(&range, '-'), &first) && span_to_hex(range, &last) &&
+                last > first)
+                size = last - first + 1;
+        }
+    output_free(&text);
+    return size;
+}
+
+/* The address of _etext, or 0. /proc/kallsyms has _text at once, but takes 50 ms to reach _etext.
+ */
+static uint64_t kernel_text_end(void)
+{
+    const uint64_t size = x86_text_size();
+    uint64_t address;
+
+    running_kernel_symbol(size > 0 ? "_text" : "_etext", &address);
+    return address != 0 ? address + size : 0;
+}
+
 void running_describe_kernel(struct memory_map *map)
 {
     struct new_mapping kernel = {.in_kernel = true, .path = span_of(KERNEL_PATH "_stext")};
     struct output text = {0};
-    uint64_t end;
 
     running_kernel_symbol("_stext", &kernel.file_offset);
     kernel.start = kernel.file_offset;
-    if (kernel.start != 0 && running_kernel_symbol("_etext", &end) && end > kernel.start)
+
+    const uint64_t end = kernel.start != 0 ? kernel_text_end() : 0;
+
+    if (end > kernel.start)
         kernel.length = end - kernel.start;
     memory_map_add(map, &kernel);
     if (kernel_file_read(&text, "/proc/modules"))
