@@ -101,84 +101,41 @@ bool scxtop_contains_next(struct input *in, struct scxtop_layout layout,
     return exact_size(in, layout, needed) > 0 || exact_size(in, layout, padded(needed)) > 0;
 }
 
-/* A record's members may look like a header, but hardly like one that leads to another. */
-static bool starts_record(struct input *in, struct scxtop_layout layout, size_t ahead)
-{
-    const uint32_t size = exact_size(in, layout, ahead);
-    struct scxtop_header next;
-
-    return size > 0 &&
-           (!scxtop_peek_header(in, layout, ahead + size, &next) || next.flaw != SCXTOP_BAD_SIZE);
-}
-
-void scxtop_find_next(struct input *in, struct scxtop_layout layout)
-{
-    do
-        input_skip(in, 1);
-    while (input_fill(in, 1) > 0 && !starts_record(in, layout, 0));
-}
-
-/* Whether the `count` records that lie `ahead` bytes on are sound; or all, if there are fewer. */
-static bool are_sound(struct input *in, struct scxtop_layout layout, size_t ahead, unsigned count)
+/* How many of the first few records are sound. */
+static unsigned count_sound(struct input *in, struct scxtop_layout layout)
 {
     struct scxtop_header header;
-    unsigned seen = 0;
+    size_t ahead = 0;
+    unsigned count = 0;
 
-    for (; seen < count && scxtop_peek_header(in, layout, ahead, &header); seen++) {
-        if (header.flaw != SCXTOP_SOUND)
-            return false;
+    for (int i = 0; i < RECORDS_CHECKED && scxtop_peek_header(in, layout, ahead, &header) &&
+                    header.flaw != SCXTOP_BAD_SIZE;
+         i++) {
+        count += header.flaw == SCXTOP_SOUND;
         ahead += header.size;
     }
-    return seen > 0;
+    return count;
 }
 
-static bool starts_intact(struct input *in, struct scxtop_layout layout)
+static bool starts_sound(struct input *in, struct scxtop_layout layout)
 {
-    return are_sound(in, layout, 0, RECORDS_CHECKED);
+    struct scxtop_header header;
+
+    return scxtop_peek_header(in, layout, 0, &header) && header.flaw == SCXTOP_SOUND;
 }
 
-/* How far on the first `count` sound records in a row start; SIZE_MAX if not near the start. */
-static size_t find_sound(struct input *in, struct scxtop_layout layout, unsigned count)
-{
-    /* Even offsets only: 3 bytes away, a sized header can look sound in the other byte order. */
-    const size_t step = layout.sized ? 2 : SCXTOP_RECORD_SIZE;
-
-    for (size_t ahead = 0; ahead < (size_t)RECORDS_CHECKED * SCXTOP_RECORD_SIZE; ahead += step)
-        if ((ahead == 0 || !layout.sized || starts_record(in, layout, ahead)) &&
-            are_sound(in, layout, ahead, count))
-            return ahead;
-    return SIZE_MAX;
-}
-
-/*
- * No size is possible in both byte orders, so the first one decides. Without it, the order is the
- * one in which several sound records in a row come first.
- */
 static struct scxtop_layout with_byte_order(struct input *in, bool sized)
 {
-    const struct scxtop_layout orders[] = {{sized, false}, {sized, true}};
-    struct scxtop_header first;
+    const struct scxtop_layout little = {sized, false};
+    const struct scxtop_layout big = {sized, true};
 
-    for (size_t i = 0; sized && i < COUNT_OF(orders); i++)
-        if (scxtop_peek_header(in, orders[i], 0, &first) && first.flaw != SCXTOP_BAD_SIZE)
-            return orders[i];
-    for (unsigned count = RECORDS_CHECKED; count > 0; count /= 2) {
-        const size_t little = find_sound(in, orders[0], count);
-        const size_t big = find_sound(in, orders[1], count);
-
-        if (little != SIZE_MAX || big != SIZE_MAX)
-            return orders[big < little];
-    }
-    return orders[0];
+    return count_sound(in, big) > count_sound(in, little) ? big : little;
 }
 
 /* The start of another kind of file can pass for one record, but not for several. */
 static bool is_other_content(struct input *in, struct scxtop_layout layout)
 {
-    struct scxtop_header header;
-
-    if (starts_intact(in, layout) && scxtop_peek_header(in, layout, 0, &header) &&
-        scxtop_peek_header(in, layout, header.size, &header))
+    if (starts_sound(in, layout) && count_sound(in, layout) >= 2)
         return false;
     return content_is_trace(identify_content(in)) ||
            span_starts_with(input_peek(in, SCXTOP_HEADER_SIZE), "\177ELF");
@@ -188,14 +145,14 @@ static bool is_fixed_layout(struct input *in)
 {
     const struct scxtop_layout fixed = with_byte_order(in, false);
 
-    return input_fill(in, SCXTOP_RECORD_SIZE) >= SCXTOP_RECORD_SIZE && starts_intact(in, fixed) &&
+    return input_fill(in, SCXTOP_RECORD_SIZE) >= SCXTOP_RECORD_SIZE && starts_sound(in, fixed) &&
            !is_other_content(in, fixed) && !starts_sized_records(in, fixed);
 }
 
 struct scxtop_layout scxtop_identify(struct input *in, bool sized)
 {
     const struct scxtop_layout layout = with_byte_order(in, sized);
-    const bool has_sound_pair = find_sound(in, layout, 2) != SIZE_MAX;
+    const bool has_sound_pair = count_sound(in, layout) >= 2;
 
     if (!sized)
         scxtop_refuse_sized(in, layout);
@@ -203,7 +160,7 @@ struct scxtop_layout scxtop_identify(struct input *in, bool sized)
         fail("%s: found records of %d bytes without sizes at offset 0, as scxtop 1.1.0 sends "
              "them; use -f scxtop",
              in->name, SCXTOP_RECORD_SIZE);
-    if ((!has_sound_pair && !are_sound(in, layout, 0, 1)) || is_other_content(in, layout))
+    if ((!has_sound_pair && !starts_sound(in, layout)) || is_other_content(in, layout))
         fail("%s: found %s at offset 0; expected scxtop's raw records; %s", in->name,
              describe_content(in),
              content_is_trace(identify_content(in)) ? "leave out -f"

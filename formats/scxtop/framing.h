@@ -39,7 +39,4 @@ void scxtop_refuse_sized(struct input *in, struct scxtop_layout layout);
 bool scxtop_contains_next(struct input *in, struct scxtop_layout layout,
                           const struct scxtop_header *header);
 
-/* Moves on from a sized record of unknown length to the next one, or to the end. */
-void scxtop_find_next(struct input *in, struct scxtop_layout layout);
-
 #endif

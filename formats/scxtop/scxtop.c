@@ -19,7 +19,7 @@ static const struct finding_kind UNKNOWN_TYPES = {
     "they were dropped; they are garbled, or from a scxtop later than 1.1.2"};
 static const struct finding_kind BAD_SIZES = {
     "bad_sizes", SEVERITY_DAMAGE, "records with an impossible size",
-    "all up to the next sound record was dropped; scxtop 1.1.0 has no sizes and needs -f scxtop"};
+    "the rest of the input was dropped; scxtop 1.1.0 has no sizes and needs -f scxtop"};
 static const struct finding_kind BAD_TIMES = {"bad_times", SEVERITY_DAMAGE,
                                               "records with an impossible time", DROPPED};
 static const struct finding_kind BAD_CPUS = {"bad_cpus", SEVERITY_DAMAGE,
@@ -97,6 +97,15 @@ static void note_loss(struct scxtop_reading *reading, const struct scxtop_header
         scxtop_window_add_loss(&reading->window, time_holds ? header->time : reading->time);
 }
 
+/* Only its size says where a record ends, so nothing after a bad one can be found for certain. */
+static void skip_rest(struct input *in)
+{
+    for (size_t held; (held = input_fill(in, SCXTOP_RECORD_SIZE + 1)) > SCXTOP_RECORD_SIZE;)
+        input_skip(in, held - SCXTOP_RECORD_SIZE);
+    bpf_heed_failure(in, SCXTOP_RECORD_SIZE);
+    input_skip(in, input_fill(in, 1));
+}
+
 static void drop(struct scxtop_reading *reading, const struct scxtop_header *header)
 {
     const struct {
@@ -116,7 +125,7 @@ static void drop(struct scxtop_reading *reading, const struct scxtop_header *hea
     note_loss(reading, header);
     reading->dropping = true;
     if (header->flaw == SCXTOP_BAD_SIZE)
-        scxtop_find_next(reading->in, reading->layout);
+        skip_rest(reading->in);
     else
         input_skip(reading->in, header->size);
 }

@@ -115,7 +115,7 @@ switches() {
 
 @test "a damaged first record does not change the byte order" {
     for order in '' big-endian; do
-        for damage in type=99 cpu=99999 size=0; do
+        for damage in type=99 cpu=99999; do
             printf '%s fill=0\n' "IPI ts=1 $damage" 'IPI ts=2' 'IPI ts=3' 'IPI ts=4' |
                 mkscxtop sized ${order:+"$order"} | ubt-read -q -f scxtop-sized | times_of | gives '2 3 4'
         done
@@ -268,16 +268,16 @@ switches() {
     run -2 ubt-read --strict -f scxtop fixed.bin -o strict.ubt
 }
 
-@test "reading goes on after a size that is too small, too large or takes in the next record" {
+@test "reading ends at a size that is too small, too large or takes in the next record" {
     for size in 0 23 168 175 2097 4294967295 208 211; do
         printf '%s\n' 'EXIT ts=1' "SCHED_SWITCH ts=2 size=$size" 'IPI ts=3' 'TRACE_STARTED ts=4' \
             'IPI ts=5' | mkscxtop sized | ubt-read -f scxtop-sized -o out.ubt 2>err
-        times_of out.ubt | gives '1 3 4 5'
+        times_of out.ubt | gives 1
         contains "$(cat err)" "impossible size: 1 (first at offset 52, size $size)"
-        losses out.ubt | gives eLe
+        losses out.ubt | gives eL
     done
-    printf '%s\n' 'IPI ts=1 size=0' 'IPI ts=2' 'IPI ts=3' | mkscxtop sized |
-        ubt-read -q -f scxtop-sized | times_of | gives '2 3'
+    printf '%s\n' 'IPI ts=1 size=0' 'IPI ts=2' 'IPI ts=3' | mkscxtop sized >sized.bin
+    refuses "expected scxtop's raw records" ubt-read -f scxtop-sized sized.bin
 }
 
 @test "a cut file keeps its whole records" {
@@ -324,7 +324,8 @@ switches() {
                 dd of=changed.bin bs=1 seek=$((RANDOM % 1150)) conv=notrunc 2>/dev/null
         done
         if ubt-read -q -f scxtop-sized changed.bin -o out.ubt 2>err; then
-            [ "$(columns out.ubt | wc -l)" -ge 15 ]
+            [ "$(columns out.ubt | wc -l)" -ge 15 ] ||
+                contains "$(ubt-check out.ubt 2>&1 || true)" 'impossible size'
         else
             contains "$(cat err)" "expected scxtop's raw records"
         fi
