@@ -132,6 +132,42 @@ samples_itself() {
     samples_itself arm-linux-gnueabihf -O0 -marm -funwind-tables
 }
 
+@test "a stripped Arm or Thumb program has the stacks that its symbols give, or incomplete ones" {
+    for mode in -marm -mthumb; do
+        samples_itself arm-linux-gnueabihf -O2 $mode -funwind-tables
+        cp app whole
+        arm-linux-gnueabihf-strip app
+        ubt-read perf.data | ubt-unwind -q >stripped.ubt
+        cp whole app
+        ubt-symbolize -q stripped.ubt | ubt-fold -q -f samples | grep -vF '[incomplete stack]' >complete
+        wrong_stacks <complete | gives
+        [ "$(total <complete)" -ge 285 ]
+    done
+}
+
+@test "symbols give the instruction set where the code looks like the other" {
+    need arm-linux-gnueabihf-gcc
+    printf '%s\n' .arm '.type caller, %function' 'caller: .fnstart' .cantunwind 'bl last' 'returned: nop' \
+        .fnend '.size caller, . - caller' '.globl last' '.protected last' '.type last, %function' \
+        'last: .fnstart' '.save {r4, lr}' '.rept 20' 'addne r0, r0, #1' .endr 'early: push {r4, lr}' \
+        '.rept 20' 'addne r0, r0, #1' .endr 'pop {r4, pc}' .fnend '.size last, . - last' \
+        '.globl __aeabi_unwind_cpp_pr0' '__aeabi_unwind_cpp_pr0:' |
+        arm-linux-gnueabihf-gcc -x assembler -shared -nostdlib -o whole.so -
+    local pc returned
+    pc=0x$(arm-linux-gnueabihf-nm whole.so | awk '$3 == "early" { print $1 }')
+    returned=0x$(arm-linux-gnueabihf-nm whole.so | awk '$3 == "returned" { print $1 }')
+    # Only the mapping symbol is left, and then only the exported function.
+    for option in --strip-symbol=last --strip-all; do
+        arm-linux-gnueabihf-objcopy $option whole.so lib.so
+        printf '%s\n' 'event fields=ip,tid,time,regs,stack regs_mask=0xffff' \
+            "mmap start=0 length=0x1000 path=$PWD/lib.so" \
+            "sample ip=$pc abi=1 stack=64 regs=0,0,0,0,0,0,0,0,0,0,0,0,0,0x7000,$returned,$pc copy=n8:0,n8:0" |
+            mkperf | ubt-read | ubt-unwind -q >unwound.ubt
+        cp whole.so lib.so
+        contains "$(ubt-symbolize -q unwound.ubt | ubt-fold -q -f samples --no-thread)" 'caller;'
+    done
+}
+
 @test "Arm code is unwound at its last return, which only .fini and data follow" {
     need arm-linux-gnueabihf-gcc
     printf '%s\n' .arm '.type caller, %function' 'caller: .fnstart' .cantunwind 'bl last' 'returned: nop' \

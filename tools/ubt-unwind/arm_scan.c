@@ -1,9 +1,10 @@
 #include "tools/ubt-unwind/arm_scan.h"
 
+#include "tools/ubt-unwind/arm_mode.h"
+
 enum {
     WORD = 4,
     STEPS_MAX = 256,
-    WORDS_VOTING = 16,
     THUMB_FP = 7,
     ALWAYS = 0xe, /* the condition of most Arm instructions */
 };
@@ -211,38 +212,6 @@ static enum scan_status step_arm(struct arm_scan *scan, uint32_t word)
                : SCAN_CONTINUES;
 }
 
-/*
- * Most words of Arm code have no condition. Floating-point instructions look the same in both
- * instruction sets, and so do not count.
- */
-static int votes_for_arm(struct program *program, uint64_t address, uint64_t words)
-{
-    int votes = 0;
-
-    for (uint64_t i = 0; i < words; i++) {
-        const uint32_t top = program_word(program, address + i * WORD) >> 24;
-
-        votes += top >> 4 != ALWAYS ? -1 : top < 0xec;
-    }
-    return votes;
-}
-
-/*
- * A sample does not say which instruction set was in use. Data may follow the end of a function,
- * so its start votes too; but an entry without a row may cover many functions, of both sets.
- */
-static bool is_thumb(struct program *program, const struct exidx_entry *entry, uint64_t address,
-                     bool has_row)
-{
-    const uint64_t start = entry->start / WORD * WORD;
-    const uint64_t first_words = min_u64((entry->end - start) / WORD, has_row ? WORDS_VOTING : 0);
-    const int votes =
-        votes_for_arm(program, address - (uint64_t)WORDS_VOTING / 4 * WORD, WORDS_VOTING) +
-        votes_for_arm(program, start, first_words);
-
-    return address % WORD != 0 || votes < 0;
-}
-
 static void set_cfa(struct cfi_row *row, struct symbolic value)
 {
     row->cfa = (struct cfi_rule){CFI_IS_REGISTER, value.source, .offset = value.offset};
@@ -251,11 +220,14 @@ static void set_cfa(struct cfi_row *row, struct symbolic value)
 bool arm_scan_row(struct program *program, const struct exidx_entry *entry, uint64_t address,
                   bool has_row, struct cfi_row *row)
 {
-    const bool in_thumb = is_thumb(program, entry, address, has_row);
+    const enum arm_mode mode = arm_mode_at(program, entry, address, has_row);
+    const bool in_thumb = mode == ARM_MODE_THUMB;
     const uint8_t fp = in_thumb ? THUMB_FP : ARM_FP;
     struct arm_scan scan = {entry, address, .sp = {ARM_SP, 0}, .fp = {fp, 0}};
     enum scan_status status = SCAN_CONTINUES;
 
+    if (mode == ARM_MODE_UNKNOWN)
+        return false;
     for (size_t steps = 0; status == SCAN_CONTINUES && steps < STEPS_MAX && scan.next < entry->end;
          steps++)
         status = (in_thumb ? step_thumb : step_arm)(&scan, program_word(program, scan.next));

@@ -9,7 +9,8 @@
 
 /*
  * Changes the entry's row into that of `address`. With `has_row` false the entry has none, and then
- * there is a result only if the code returns before it calls.
+ * there is a result only if the code returns before it calls. There is none if the instruction
+ * set is unknown.
  */
 bool arm_scan_row(struct program *program, const struct exidx_entry *entry, uint64_t address,
                   bool has_row, struct cfi_row *row);

@@ -1,6 +1,7 @@
 #include "tools/ubt-unwind/location.h"
 
 #include "formats/perf/session/registers.h"
+#include "tools/ubt-unwind/arm_mode.h"
 #include "tools/ubt-unwind/arm_scan.h"
 
 enum {
@@ -54,9 +55,12 @@ static enum unwind_outcome find_row(struct module_locations *module, uint64_t ad
 
     if (outcome != UNWIND_NO_RULE)
         return outcome;
-    if (!program->has_sought_debug_frame)
+    if (!program->has_read_debug_file) {
         cfi_file_add_debug(tables, program->owner->files, module->found.symbols);
-    program->has_sought_debug_frame = true;
+        if (program->binary->identity.machine == ELF_MACHINE_ARM)
+            arm_mode_read(program, module->found.symbols);
+        program->has_read_debug_file = true;
+    }
     outcome = row_of_table(&tables->debug_frame, address, row);
     if (outcome == UNWIND_NO_RULE && !location->is_stub)
         outcome = row_of_exidx(program, address, location->is_return, row);

@@ -46,6 +46,7 @@ void programs_free(struct programs *programs)
     for (size_t i = 0; i < programs->list.count; i++) {
         cfi_file_free(&programs->list.items[i]->tables);
         array_free(&programs->list.items[i]->stubs);
+        array_free(&programs->list.items[i]->mode_ranges);
         free(programs->list.items[i]);
     }
     array_free(&programs->list);

@@ -9,13 +9,20 @@ enum {
     CODE_PAGE_SIZE = 4096
 };
 
+/* Code of 32-bit Arm whose instruction set a symbol gives. */
+struct mode_range {
+    uint64_t start, end;
+    bool is_thumb;
+};
+
 struct program {
     struct programs *owner;
     struct binary *binary;
     struct cfi_file tables;
-    bool has_sought_debug_frame;
+    bool has_read_debug_file;
     uint64_t entry;
-    ARRAY(struct cfi_range) stubs; /* the sections of the PLT */
+    ARRAY(struct cfi_range) stubs;        /* the sections of the PLT */
+    ARRAY(struct mode_range) mode_ranges; /* by start; each ends at the next, if that is sooner */
 };
 
 /* Set `files` in a zeroed struct. */
