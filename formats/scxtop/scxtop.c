@@ -2,7 +2,7 @@
 
 #include "formats/binary/bpf/failure.h"
 #include "formats/scxtop/framing.h"
-#include "formats/scxtop/window.h"
+#include "formats/scxtop/sorter.h"
 
 #define MINUTE_NS UINT64_C(60000000000)
 #define DAY_NS (MINUTE_NS * 60 * 24)
@@ -39,7 +39,7 @@ struct scxtop_reading {
     struct input *in;
     struct findings *findings;
     struct scxtop_layout layout;
-    struct scxtop_window window;
+    struct scxtop_sorter sorter;
     bool has_time;
     uint64_t time;                        /* of the last record that was kept */
     bool dropping;                        /* the last record was dropped */
@@ -94,7 +94,7 @@ static void note_loss(struct scxtop_reading *reading, const struct scxtop_header
     const bool time_holds = distance_u64(header->time, reading->time) <= MINUTE_NS;
 
     if (!type_holds || scxtop_is_scheduling(header->type))
-        scxtop_window_add_loss(&reading->window, time_holds ? header->time : reading->time);
+        scxtop_sorter_add_loss(&reading->sorter, time_holds ? header->time : reading->time);
 }
 
 /* Only its size says where a record ends, so nothing after a bad one can be found for certain. */
@@ -156,7 +156,7 @@ static size_t check_stack(struct scxtop_reading *reading, size_t depth_offset)
     return 0;
 }
 
-/* Most of a sample is unused frames, which need not wait in the window. Returns its new size. */
+/* Most of a sample is unused frames, which need not wait in the sorter. Returns its new size. */
 static size_t pack_sample(struct scxtop_reading *reading)
 {
     uint8_t *record = input_data(reading->in);
@@ -185,8 +185,8 @@ static void keep_softirq(struct scxtop_reading *reading, uint32_t cpu, struct sp
 
     *last = (struct softirq_times){entry, exit};
     if (!stale)
-        scxtop_window_add(&reading->window, SCXTOP_SOFTIRQ_ENTRY, entry, record);
-    scxtop_window_add(&reading->window, stale ? SCXTOP_SOFTIRQ_LONE_EXIT : SCXTOP_SOFTIRQ, exit,
+        scxtop_sorter_add(&reading->sorter, SCXTOP_SOFTIRQ_ENTRY, entry, record);
+    scxtop_sorter_add(&reading->sorter, stale ? SCXTOP_SOFTIRQ_LONE_EXIT : SCXTOP_SOFTIRQ, exit,
                       record);
 }
 
@@ -201,7 +201,7 @@ static void keep(struct scxtop_reading *reading, const struct scxtop_header *hea
     if (header->type == SCXTOP_SOFTIRQ)
         keep_softirq(reading, header->cpu, record);
     else
-        scxtop_window_add(&reading->window, header->type, header->time, record);
+        scxtop_sorter_add(&reading->sorter, header->type, header->time, record);
     reading->time = header->time;
     reading->has_time = true;
     reading->dropping = false;
@@ -238,7 +238,7 @@ static void read_records(struct input *in, struct writer *writer, bool sized)
 {
     const struct scxtop_layout layout = scxtop_identify(in, sized);
     struct scxtop_events events = scxtop_events_start(writer, layout);
-    struct scxtop_reading reading = {in, &writer->findings, layout, .window.events = &events};
+    struct scxtop_reading reading = {in, &writer->findings, layout, .sorter.events = &events};
 
     writer_fact(writer, "source", "scxtop records");
     writer_fact(writer, "format", "%s", sized ? SCXTOP_SIZED_READER.name : SCXTOP_READER.name);
@@ -254,8 +254,8 @@ static void read_records(struct input *in, struct writer *writer, bool sized)
         findings_add(reading.findings, &FINDING_CUT_FILE, 1,
                      "%zu bytes into the record at offset %" PRIu64, left, input_offset(in));
     if (left > 0 && left < SCXTOP_HEADER_SIZE)
-        scxtop_window_add_loss(&reading.window, reading.time);
-    scxtop_window_finish(&reading.window);
+        scxtop_sorter_add_loss(&reading.sorter, reading.time);
+    scxtop_sorter_finish(&reading.sorter);
     array_free(&reading.softirqs);
     scxtop_events_free(&events);
 }

@@ -4,7 +4,7 @@ enum {
     ENTRY_OFFSET = 24 /* in the ELF header */
 };
 
-static void read_landmarks(struct elf *elf, void *context)
+static void read_entry_and_stubs(struct elf *elf, void *context)
 {
     static const char *const stubs[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
     struct program *program = context;
@@ -37,7 +37,7 @@ struct program *programs_get(struct programs *programs, struct binary *binary)
     program->owner = programs;
     program->binary = binary;
     cfi_file_read(&program->tables, programs->files, binary);
-    binary_read(programs->files, binary, read_landmarks, program);
+    binary_read(programs->files, binary, read_entry_and_stubs, program);
     return program;
 }
 

@@ -1,12 +1,12 @@
 /* Holds scxtop's records back until those of other ring buffers have had time to arrive. */
-#ifndef UBT_SCXTOP_WINDOW_H
-#define UBT_SCXTOP_WINDOW_H
+#ifndef UBT_SCXTOP_SORTER_H
+#define UBT_SCXTOP_SORTER_H
 
 #include "common/source/reorder.h"
 #include "formats/scxtop/events.h"
 
 /* Set `events` in a zeroed struct. */
-struct scxtop_window {
+struct scxtop_sorter {
     struct scxtop_events *events;
     struct reorder queue;
     uint64_t recent[4]; /* the times of the last few records */
@@ -15,11 +15,11 @@ struct scxtop_window {
 };
 
 /* Copies a record, as scxtop_events_write() takes it, and writes those that are due. */
-void scxtop_window_add(struct scxtop_window *window, uint32_t type, uint64_t time,
+void scxtop_sorter_add(struct scxtop_sorter *sorter, uint32_t type, uint64_t time,
                        struct span record);
 /* Marks the place of a dropped record. */
-void scxtop_window_add_loss(struct scxtop_window *window, uint64_t time);
-/* Writes the rest, and releases the window. */
-void scxtop_window_finish(struct scxtop_window *window);
+void scxtop_sorter_add_loss(struct scxtop_sorter *sorter, uint64_t time);
+/* Writes the rest, and releases the sorter. */
+void scxtop_sorter_finish(struct scxtop_sorter *sorter);
 
 #endif
