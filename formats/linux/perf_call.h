@@ -63,7 +63,8 @@ bool perf_call_enable(int fd, bool enabled);
 bool perf_call_share_ring(int fd, int owner);
 bool perf_call_id(int fd, uint64_t *id);
 
-/* Opens it with a `read_format` of READ_LOST, or of 0 before Linux 6.0, and leaves that in `attr`.
+/*
+ * Opens it with a `read_format` of READ_LOST, or of 0 before Linux 6.0, and leaves that in `attr`.
  */
 int perf_call_open_counting_lost(struct perf_attr *attr, pid_t task, uint32_t cpu);
 /* How many records found no room, of an event with READ_LOST alone. */
