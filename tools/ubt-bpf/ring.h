@@ -50,7 +50,8 @@ struct bpf_ring bpf_ring_open(const struct bpf_map *map, int fd);
 struct bpf_ring bpf_ring_open_for_cpu(const struct bpf_map *map, uint32_t cpu);
 void bpf_ring_close(struct bpf_ring *ring);
 
-/* Hands over records: all of a perf ring's, or else until they have `enough` bytes. Returns those.
+/*
+ * Hands over records: all of a perf ring's, or else until they have `enough` bytes. Returns those.
  */
 size_t bpf_ring_take(struct bpf_ring *ring, const struct bpf_consumer *consumer, size_t enough);
 /* Records that are begun after this are never taken. */

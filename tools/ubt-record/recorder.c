@@ -91,7 +91,7 @@ static void describe_running(const struct record_options *options)
 static bool intercept(uint32_t type, uint32_t event, struct span record,
                       const struct perf_sample *sample)
 {
-    /* A thread's own probes are hit on every CPU, chosen or not. */
+    /* Per-thread probes fire on every CPU, including those that were not selected. */
     if (type == PERF_SAMPLE && !intervals_hold(&recorder.attachment.options->cpus, sample->cpu))
         return true;
     uprobe_holders_follow(&recorder.holders, type, record, sample);
@@ -134,7 +134,7 @@ void recorder_wait(int fd, int milliseconds)
     array_push(&attachment->polled, (struct pollfd){.fd = fd, .events = POLLIN});
     poll(attachment->polled.items, (nfds_t)attachment->polled.count, milliseconds);
     attachment->polled.count--;
-    /* The tracker of a thread that has ended stays readable for good. */
+    /* The tracker of a thread that has ended stays readable permanently. */
     for (size_t i = 0; i < attachment->polled.count; i++)
         if (attachment->polled.items[i].revents & ~POLLIN)
             attachment->polled.items[i].fd = -1;

@@ -217,7 +217,8 @@ static uint64_t x86_text_size(void)
     return size;
 }
 
-/* The address of _etext, or 0. /proc/kallsyms has _text at once, but takes 50 ms to reach _etext.
+/*
+ * The address of _etext, or 0. /proc/kallsyms has _text at once, but takes 50 ms to reach _etext.
  */
 static uint64_t kernel_text_end(void)
 {
