@@ -88,7 +88,7 @@ $(BUILD)/fuzzer: $(call objects,$(wildcard tests/fuzz/*.c) tools/ubt-read/reader
 
 # BENCH=uboot runs one benchmark.
 # These name peers, which the benchmarks run from another directory.
-PEERS := SAMPLY TRACE_PROCESSOR BOOTGRAPH STACKCOLLAPSE OLD_FLAME
+PEERS := SAMPLY TRACE_PROCESSOR BOOTGRAPH STACKCOLLAPSE
 bench: all helpers
 	@PROFTOOL="$(PROFTOOL)" $(foreach peer,$(PEERS),$(peer)="$(abspath $($(peer)))") \
 		bash tests/bench/run.sh $(BUILD) $(BENCH)

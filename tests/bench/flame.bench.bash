@@ -30,41 +30,32 @@ make_stacks | sort >sorted.folded
 sort -t ' ' -k 2,2n -k 1.200 sorted.folded >unsorted.folded
 figure 'folded stacks' "$(ratio "$(wc -c <sorted.folded)" 1000000)" MB
 peer=${FLAMEGRAPH:-/usr/share/perl5/Devel/NYTProf/flamegraph.pl}
+if [ ! -f "$peer" ]; then
+    echo 'this needs flamegraph.pl (Debian: libdevel-nytprof-perl), or FLAMEGRAPH=path' >&2
+    exit 2
+fi
 
 for order in sorted unsorted; do
-    ours="ubt-flame $order.folded >out"
-    if [ -f "$peer" ]; then
-        versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" "$ours" at-least 25
-    else
-        figure "ubt-flame, $order" "$(seconds 9 "$ours")" s
-        echo 'no ratio to flamegraph.pl: name it with FLAMEGRAPH=path'
-    fi
+    versus "flamegraph.pl over ubt-flame, $order" 5 "perl '$peer' $order.folded >out" \
+        "ubt-flame $order.folded >out" at-least 25
 done
 figure 'peak memory' "$(peak 'ubt-flame sorted.folded')" MiB
 rm -f out
 
-# The page, beside that of the last release that drew every frame at once.
-OLD_COMMIT=d560fda
-root=$(dirname "$0")/../..
-old=${OLD_FLAME:-old-flame/build/bin/ubt-flame}
+# The page, beside flamegraph.pl's. That leaves out frames under a pixel here, since its
+# default page of these stacks, 14 MB, takes too long to load several times.
 export NODE_PATH=${UBT_NODE:-$BUILD/node}/node_modules
-if [ -z "${OLD_FLAME:-}" ] && [ ! -x "$old" ] && git -C "$root" cat-file -e $OLD_COMMIT 2>/dev/null; then
-    mkdir -p old-flame
-    git -C "$root" archive $OLD_COMMIT | tar -x -C old-flame
-    make -s -C old-flame BUILD=build build/bin/ubt-flame
+if ! CHROMIUM=$(command -v chromium) || [ ! -d "$NODE_PATH" ]; then
+    echo "the times in a browser need chromium, and the packages of tests/node in $NODE_PATH" >&2
+    exit 2
 fi
-ubt-flame sorted.folded >new.svg
-figure 'the page' "$(ratio "$(wc -c <new.svg)" 1000000)" MB
-if [ ! -x "$old" ]; then
-    echo "no times in a browser: name the ubt-flame of $OLD_COMMIT with OLD_FLAME=path"
-elif ! CHROMIUM=$(command -v chromium) || [ ! -d "$NODE_PATH" ]; then
-    echo 'no times in a browser: they need chromium, and the packages of tests/node'
-else
-    "$old" sorted.folded >old.svg
-    times=$(CHROMIUM=$CHROMIUM node "$root/tests/node/picture-speed.js" old.svg new.svg)
-    read -r before load zoom key <<<"$times"
-    figure "time to show, over $OLD_COMMIT's ($load s, $before s)" "$(ratio "$load" "$before")" times at-most 0.25
-    figure "  a zoom ($zoom s), over the same" "$(ratio "$zoom" "$before")" times at-most 0.1
-    figure "  a keystroke ($key s), over the same" "$(ratio "$key" "$before")" times at-most 0.1
-fi
-rm -f old.svg new.svg
+ubt-flame sorted.folded >ours.svg
+perl "$peer" --minwidth 1 sorted.folded >peer.svg
+figure 'the page' "$(ratio "$(wc -c <ours.svg)" 1000000)" MB
+times=$(CHROMIUM=$CHROMIUM node "$(dirname "$0")/../node/picture-speed.js" peer.svg ours.svg)
+read -r peer_load load zoom key <<<"$times"
+figure "time to show, over flamegraph.pl's page ($load s, $peer_load s)" \
+    "$(ratio "$load" "$peer_load")" times at-most 0.33
+figure "  a zoom ($zoom s), over the same" "$(ratio "$zoom" "$peer_load")" times at-most 0.15
+figure "  a keystroke ($key s), over the same" "$(ratio "$key" "$peer_load")" times at-most 0.15
+rm -f peer.svg ours.svg

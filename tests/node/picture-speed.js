@@ -1,6 +1,6 @@
-// usage: node picture-speed.js OLD NEW
+// usage: node picture-speed.js PEER OURS
 // Times two flame pages of the same stacks in Chromium, in turn, and prints medians in seconds:
-// how long each takes to show, and how long a zoom and a keystroke take on the new one.
+// how long each takes to show, and how long a zoom and a keystroke take on ubt-flame's.
 'use strict';
 
 const { pathToFileURL } = require('node:url');
