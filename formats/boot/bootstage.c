@@ -1,5 +1,7 @@
 #include "formats/boot/bootstage.h"
 
+#include "formats/encoding/text/scan.h"
+
 enum {
     COLUMN_WIDTH = 11,
     WIDE_COLUMN_WIDTH = 13, /* from 1,000 s on */
@@ -48,7 +50,7 @@ static bool take_column(struct span *text, uint64_t *value)
 {
     size_t length = 0;
 
-    skip_blanks(text);
+    scan_blanks(text);
     while (length < text->length && (is_digit(text->data[length]) || text->data[length] == ','))
         length++;
     if (length > WIDE_COLUMN_WIDTH)
@@ -82,7 +84,7 @@ static bool take_accumulator(struct bootstage *records, struct span text)
 {
     uint64_t sum;
 
-    if (!take_column(&text, &sum) || !(span_starts_with(text, "  ") || take_char(&text, '\t')))
+    if (!take_column(&text, &sum) || !(span_starts_with(text, "  ") || scan_char(&text, '\t')))
         return false;
     bootstage_add(records, span_trim(text), sum, true);
     return true;

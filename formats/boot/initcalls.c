@@ -2,6 +2,7 @@
 #include "common/base/units.h"
 #include "formats/boot/pairing.h"
 #include "formats/boot/probes.h"
+#include "formats/encoding/text/scan.h"
 
 /* The units, in nanoseconds, of a kernel that converts times with a shift instead of a division. */
 enum {
@@ -28,8 +29,8 @@ static struct span name_in_stub(struct span stub)
     if (!span_take_prefix(&name, "__initstub__kmod_"))
         return stub;
     name = span_after(name, span_find(name, "__"));
-    if (!span_take_prefix(&name, "__") || !take_digits(&name, &number) || !take_char(&name, '_') ||
-        !take_digits(&name, &number) || !take_char(&name, '_'))
+    if (!span_take_prefix(&name, "__") || !scan_digits(&name, &number) || !scan_char(&name, '_') ||
+        !scan_digits(&name, &number) || !scan_char(&name, '_'))
         return stub;
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
         /* "s" and "" follow the level's digit, which is removed too. */
@@ -47,7 +48,7 @@ static struct span stable_name(struct span name, bool *is_async)
     struct span rest = name;
     uint64_t cookie;
 
-    *is_async = take_digits(&rest, &cookie) && take_char(&rest, '_') && rest.length > 0;
+    *is_async = scan_digits(&rest, &cookie) && scan_char(&rest, '_') && rest.length > 0;
     if (*is_async)
         name = rest;
 

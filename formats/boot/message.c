@@ -1,5 +1,7 @@
 #include "formats/boot/message.h"
 
+#include "formats/encoding/text/scan.h"
+
 static const char HEADING[] = "Timer summary in microseconds";
 
 /* A message that is being parsed. */
@@ -29,7 +31,7 @@ static bool take_function(struct parse *parse)
 {
     struct span *rest = &parse->rest;
 
-    skip_blanks(rest);
+    scan_blanks(rest);
 
     const char *blank = memchr(rest->data, ' ', rest->length);
     struct span name = {rest->data, blank ? (size_t)(blank - rest->data) : rest->length};
@@ -60,10 +62,10 @@ static bool take_duration(struct parse *parse)
     struct span *rest = &parse->rest;
     uint64_t result;
 
-    take_char(rest, '-');
-    if (take_digits(rest, &result))
-        take_char(rest, ' ');
-    if (!span_take_prefix(rest, "after ") || !take_digits(rest, &parse->message.number))
+    scan_char(rest, '-');
+    if (scan_digits(rest, &result))
+        scan_char(rest, ' ');
+    if (!span_take_prefix(rest, "after ") || !scan_digits(rest, &parse->message.number))
         return false;
     parse->message.is_in_milliseconds = span_starts_with(*rest, " msecs");
     return parse->message.is_in_milliseconds || span_starts_with(*rest, " usecs");
@@ -77,7 +79,7 @@ static enum message_kind parse_calling(struct parse *parse)
     if (!take_function(parse))
         return contains(all, ", parent: ") ? MESSAGE_SUSPEND : MESSAGE_OTHER;
     if (span_take_prefix(&parse->rest, " @ "))
-        thread = take_digits(&parse->rest, &thread) ? min_u64(thread, NONE) : NONE;
+        thread = scan_digits(&parse->rest, &thread) ? min_u64(thread, NONE) : NONE;
     parse->message.number = thread;
     if (span_starts_with(parse->rest, " for ")) /* a PCI fixup, before Linux 4.17 */
         return MESSAGE_OTHER;
@@ -108,15 +110,15 @@ static enum message_kind parse_probe(struct parse *parse)
 
 static enum message_kind parse_number(struct parse *parse, enum message_kind kind)
 {
-    return take_digits(&parse->rest, &parse->message.number) ? kind : MESSAGE_OTHER;
+    return scan_digits(&parse->rest, &parse->message.number) ? kind : MESSAGE_OTHER;
 }
 
 static enum message_kind parse_version(struct parse *parse)
 {
     uint64_t major, minor;
 
-    if (!take_digits(&parse->rest, &major) || !take_char(&parse->rest, '.') ||
-        !take_digits(&parse->rest, &minor))
+    if (!scan_digits(&parse->rest, &major) || !scan_char(&parse->rest, '.') ||
+        !scan_digits(&parse->rest, &minor))
         return MESSAGE_OTHER;
     parse->message.number = min_u64(major, 999) * 1000 + min_u64(minor, 999);
     parse->message.name = range_of(parse, before(span_after(parse->whole, 14), " "));
@@ -187,7 +189,7 @@ static enum message_kind parse_console(struct parse *parse)
     if (span_take_prefix(rest, "U-Boot "))
         return parse_banner(parse);
     if (span_take_prefix(rest, "Starting kernel")) {
-        skip_blanks(rest);
+        scan_blanks(rest);
         parse->message.number = rest->length == 0 || rest->data[0] == '.';
         return MESSAGE_STARTING_KERNEL;
     }
@@ -206,7 +208,7 @@ static enum message_kind parse_console(struct parse *parse)
     parse->message.name = range_of(parse, *rest);
     span_take_prefix(rest, HEADING);
     if (span_take_prefix(rest, " ("))
-        take_digits(rest, &parse->message.number);
+        scan_digits(rest, &parse->message.number);
     return MESSAGE_REPORT;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/boot/prefix.h"
 
 #include "formats/boot/caller.h"
+#include "formats/encoding/text/scan.h"
 
 enum {
     PREFIXES_MAX = 8,
@@ -18,14 +19,12 @@ struct stamp {
 
 static bool take_fraction(struct span *text, struct stamp *stamp)
 {
-    static const int64_t units[] = {0,     100000000, 10000000, 1000000, 100000,
-                                    10000, 1000,      100,      10,      1};
     uint64_t fraction;
-    const size_t decimals = take_digits(text, &fraction);
+    const size_t decimals = scan_fraction(text, SECOND_DIGITS, &fraction);
 
-    if (decimals == 0 || decimals >= COUNT_OF(units))
+    if (decimals == 0)
         return false;
-    stamp->time += (int64_t)fraction * units[decimals];
+    stamp->time += (int64_t)fraction;
     stamp->decimals = (uint8_t)decimals;
     return true;
 }
@@ -36,7 +35,7 @@ static bool take_seconds(struct span *text, struct stamp *stamp)
     struct span rest = *text;
     uint64_t seconds;
 
-    if (take_digits(&rest, &seconds) == 0 || seconds > SECONDS_MAX || !take_char(&rest, '.'))
+    if (scan_digits(&rest, &seconds) == 0 || seconds > SECONDS_MAX || !scan_char(&rest, '.'))
         return false;
     stamp->time = (int64_t)seconds * ONE_SECOND;
     if (!take_fraction(&rest, stamp))
@@ -51,15 +50,15 @@ static ALWAYS_INLINE bool take_kernel_stamp(struct span *text, int64_t *time)
     struct span rest = span_after(*text, 1);
     uint64_t seconds, fraction, cpu;
 
-    skip_blanks(&rest);
-    if (take_digits(&rest, &seconds) - 1 >= UPTIME_DIGITS_MAX || !take_char(&rest, '.') ||
-        take_digits(&rest, &fraction) != KERNEL_DECIMALS)
+    scan_blanks(&rest);
+    if (scan_digits(&rest, &seconds) - 1 >= UPTIME_DIGITS_MAX || !scan_char(&rest, '.') ||
+        scan_digits(&rest, &fraction) != KERNEL_DECIMALS)
         return false;
-    if (take_char(&rest, '@') || take_char(&rest, ','))
-        take_digits(&rest, &cpu);
+    if (scan_char(&rest, '@') || scan_char(&rest, ','))
+        scan_digits(&rest, &cpu);
     else
-        take_char(&rest, 's');
-    if (!take_char(&rest, ']'))
+        scan_char(&rest, 's');
+    if (!scan_char(&rest, ']'))
         return false;
     *time = (int64_t)seconds * ONE_SECOND + (int64_t)fraction * ONE_MICROSECOND;
     *text = rest;
@@ -109,14 +108,14 @@ static bool take_minutes(struct span *text, struct stamp *stamp)
 /* The ":55.306" after the minutes. dmesg alone has a comma for the point, and six decimals. */
 static bool take_rest_of_time(struct span *text, struct stamp *stamp, bool *is_dmesg)
 {
-    if (!take_char(text, ':') || !is_two_digits(*text, 0))
+    if (!scan_char(text, ':') || !is_two_digits(*text, 0))
         return false;
     stamp->time += two_digits(*text, 0) * ONE_SECOND;
     *text = span_after(*text, 2);
 
-    const bool has_comma = take_char(text, ',');
+    const bool has_comma = scan_char(text, ',');
 
-    if ((has_comma || take_char(text, '.') || take_char(text, ':')) && !take_fraction(text, stamp))
+    if ((has_comma || scan_char(text, '.') || scan_char(text, ':')) && !take_fraction(text, stamp))
         return false;
     *is_dmesg = has_comma && stamp->decimals == KERNEL_DECIMALS;
     return true;
@@ -149,9 +148,9 @@ static bool take_delta(struct span *text, int64_t *delta)
 {
     struct stamp stamp;
 
-    skip_blanks(text);
+    scan_blanks(text);
 
-    const bool is_negative = !take_char(text, '+') && take_char(text, '-');
+    const bool is_negative = !scan_char(text, '+') && scan_char(text, '-');
 
     if (!take_seconds(text, &stamp))
         return false;
@@ -187,10 +186,10 @@ static bool read_bracket(struct prefix_state *state, struct span inside, struct 
     int64_t delta = 0;
     bool is_dmesg;
 
-    skip_blanks(&inside);
+    scan_blanks(&inside);
 
     struct span angle = span_after(inside, span_find(inside, "<"));
-    const bool has_delta = take_char(&angle, '<') && take_delta(&angle, &delta);
+    const bool has_delta = scan_char(&angle, '<') && take_delta(&angle, &delta);
 
     if (take_seconds(&inside, &stamp)) {
         if (has_delta)
@@ -249,9 +248,9 @@ static bool take_kmsg(struct prefix_state *state, struct span *text, struct pref
     struct span rest = *text;
     uint64_t priority, sequence, microseconds, id;
 
-    if (!take_digits(&rest, &priority) || !take_char(&rest, ',') ||
-        !take_digits(&rest, &sequence) || !take_char(&rest, ',') ||
-        !take_digits(&rest, &microseconds) ||
+    if (!scan_digits(&rest, &priority) || !scan_char(&rest, ',') ||
+        !scan_digits(&rest, &sequence) || !scan_char(&rest, ',') ||
+        !scan_digits(&rest, &microseconds) ||
         !(span_starts_with(rest, ",") || span_starts_with(rest, ";")) ||
         !memchr(rest.data, ';', (size_t)min_u64(rest.length, BRACKET_MAX)))
         return false;
@@ -259,7 +258,7 @@ static bool take_kmsg(struct prefix_state *state, struct span *text, struct pref
     struct span flags = span_take_until(&rest, ';');
 
     flags = span_after(flags, span_find(flags, "caller=T"));
-    if (span_take_prefix(&flags, "caller=T") && take_digits(&flags, &id) && id < NONE)
+    if (span_take_prefix(&flags, "caller=T") && scan_digits(&flags, &id) && id < NONE)
         prefix->caller = (uint32_t)id;
     if (state->next_sequence > 0 && sequence > state->next_sequence)
         state->skipped_records = sequence - state->next_sequence;
@@ -286,7 +285,7 @@ static bool take_bare_stamp(struct prefix_state *state, struct span *text, struc
     bool is_dmesg = false;
 
     if (take_seconds(&rest, &stamp)) {
-        take_char(&rest, ':');
+        scan_char(&rest, ':');
         if (stamp.decimals < 3 || (rest.length > 0 && !is_blank(rest.data[0])))
             return false;
     } else if (!take_minutes(&rest, &stamp) || !take_rest_of_time(&rest, &stamp, &is_dmesg)) {
@@ -308,7 +307,7 @@ static bool take_priority(struct span *text)
     struct span rest = *text;
     uint64_t priority;
 
-    if (take_char(&rest, '<') && take_digits(&rest, &priority) && take_char(&rest, '>')) {
+    if (scan_char(&rest, '<') && scan_digits(&rest, &priority) && scan_char(&rest, '>')) {
         *text = rest;
         return true;
     }
@@ -393,7 +392,7 @@ struct span prefix_take_message(struct prefix_state *state, struct span *line,
         text = span_after(text, 1);
     for (size_t i = 0; i < PREFIXES_MAX && text.length > 0 && take_prefix(state, &text, prefix);
          i++)
-        skip_blanks(&text);
+        scan_blanks(&text);
 
     const size_t length = text.length > 0 ? 1 + find_kernel_stamp(span_after(text, 1)) : 0;
 

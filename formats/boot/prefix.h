@@ -63,34 +63,6 @@ static inline int64_t earlier_of(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static inline void skip_blanks(struct span *text)
-{
-    while (text->length > 0 && is_blank(text->data[0]))
-        *text = span_after(*text, 1);
-}
-
-static inline bool take_char(struct span *text, char c)
-{
-    if (text->length == 0 || text->data[0] != c)
-        return false;
-    *text = span_after(*text, 1);
-    return true;
-}
-
-/* Takes up to 18 digits, and returns how many. */
-static inline size_t take_digits(struct span *text, uint64_t *value)
-{
-    const size_t most = (size_t)min_u64(text->length, 18);
-    uint64_t sum = 0;
-    size_t count = 0;
-
-    for (; count < most && is_digit(text->data[count]); count++)
-        sum = sum * 10 + (uint64_t)(text->data[count] - '0');
-    *text = span_after(*text, count);
-    *value = sum;
-    return count;
-}
-
 /* `count` units of `unit` nanoseconds. */
 static inline int64_t time_of_units(uint64_t count, int64_t unit)
 {

@@ -1,6 +1,6 @@
 /*
- * Takes blanks and numbers off the front of a line of trace text. A function that returns false
- * has taken nothing. They are inline because they run several times for every line.
+ * Takes blanks and numbers off the front of a line, for every reader of text. A function that
+ * returns false has taken nothing. They are inline because they run several times for every line.
  */
 #ifndef UBT_ENCODING_TEXT_SCAN_H
 #define UBT_ENCODING_TEXT_SCAN_H
@@ -14,6 +14,9 @@ enum {
     MILLISECOND_DIGITS = 6,
     MICROSECOND_DIGITS = 3,
 };
+
+static const uint32_t POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
+                                         100000, 1000000, 10000000, 100000000, 1000000000};
 
 static ALWAYS_INLINE void scan_skip(struct span *text, size_t count)
 {
@@ -105,19 +108,38 @@ static ALWAYS_INLINE struct span scan_word(struct span *text)
     return word;
 }
 
-static ALWAYS_INLINE bool scan_decimal(struct span *text, uint64_t *value)
+/* How many digits start the text, up to `most`. Their value wraps after SAFE_DIGITS. */
+static ALWAYS_INLINE size_t count_decimal(struct span text, size_t most, uint64_t *value)
 {
     uint64_t number = 0;
     size_t count = 0;
 
-    for (; count < text->length && is_digit(text->data[count]); count++)
-        number = number * 10 + (uint64_t)(text->data[count] - '0');
+    for (; count < text.length && count < most && is_digit(text.data[count]); count++)
+        number = number * 10 + (uint64_t)(text.data[count] - '0');
+    *value = number;
+    return count;
+}
+
+static ALWAYS_INLINE bool scan_decimal(struct span *text, uint64_t *value)
+{
+    uint64_t number;
+    const size_t count = count_decimal(*text, SIZE_MAX, &number);
+
     if (LIKELY(count - 1 < SAFE_DIGITS))
         *value = number;
     else if (!span_to_decimal((struct span){text->data, count}, value))
         return false;
     scan_skip(text, count);
     return true;
+}
+
+/* Takes up to 18 digits, so that the value fits an int64_t, and returns how many. */
+static inline size_t scan_digits(struct span *text, uint64_t *value)
+{
+    const size_t count = count_decimal(*text, SAFE_DIGITS - 1, value);
+
+    *text = span_after(*text, count);
+    return count;
 }
 
 /* A number of a thread, a process or a CPU. */
@@ -133,38 +155,70 @@ static ALWAYS_INLINE bool scan_id(struct span *text, uint32_t *id)
     return true;
 }
 
+/* How many hexadecimal digits start the text. */
+static inline size_t count_hex(struct span text)
+{
+    size_t count = 0;
+
+    while (count < text.length && hex_digit(text.data[count]) >= 0)
+        count++;
+    return count;
+}
+
+/* The hexadecimal digits that end the text, up to `most`. */
+static inline struct span last_hex_digits(struct span text, size_t most)
+{
+    size_t count = 0;
+
+    while (count < min_u64(text.length, most) && hex_digit(text.data[text.length - 1 - count]) >= 0)
+        count++;
+    return span_after(text, text.length - count);
+}
+
 /* With or without 0x. */
 static inline bool scan_hex(struct span *text, uint64_t *value)
 {
-    size_t count = span_starts_with(*text, "0x") ? 2 : 0;
+    const size_t prefix = span_starts_with(*text, "0x") ? 2 : 0;
+    const size_t count = prefix + count_hex(span_after(*text, prefix));
 
-    while (count < text->length && hex_digit(text->data[count]) >= 0)
-        count++;
     if (!span_to_hex((struct span){text->data, count}, value))
         return false;
     scan_skip(text, count);
     return true;
 }
 
+/* The digits after a point, in a unit of 10^`digits` ns, as nanoseconds. Returns how many, or 0. */
+static ALWAYS_INLINE size_t scan_fraction(struct span *text, size_t digits, uint64_t *time)
+{
+    uint64_t fraction;
+    const size_t count = count_decimal(*text, SIZE_MAX, &fraction);
+
+    if (count == 0 || count > digits)
+        return 0;
+    *time = fraction * POWERS_OF_TEN[digits - count];
+    scan_skip(text, count);
+    return count;
+}
+
 /* A number with a fraction, in a unit of 10^`digits` ns, as nanoseconds. */
 static ALWAYS_INLINE bool scan_time(struct span *text, size_t digits, uint64_t *time)
 {
-    static const uint32_t POWERS[] = {1,      10,      100,      1000,      10000,
-                                      100000, 1000000, 10000000, 100000000, 1000000000};
     struct span rest = *text;
     uint64_t whole, fraction;
 
-    if (!scan_decimal(&rest, &whole) || whole >= TIME_MAX / 2 / POWERS[digits] ||
-        !scan_char(&rest, '.'))
+    if (!scan_decimal(&rest, &whole) || whole >= TIME_MAX / 2 / POWERS_OF_TEN[digits] ||
+        !scan_char(&rest, '.') || !scan_fraction(&rest, digits, &fraction))
         return false;
-
-    const size_t before = rest.length;
-
-    if (!scan_decimal(&rest, &fraction) || before - rest.length > digits)
-        return false;
-    *time = whole * POWERS[digits] + fraction * POWERS[digits - (before - rest.length)];
+    *time = whole * POWERS_OF_TEN[digits] + fraction;
     *text = rest;
     return true;
+}
+
+/* Takes everything up to the end of the first `mark`, or everything if there is none. */
+static inline bool scan_past(struct span *text, const char *mark)
+{
+    *text = span_after(*text, span_find(*text, mark));
+    return span_take_prefix(text, mark);
 }
 
 #endif

@@ -91,7 +91,7 @@ static void add_raw_callers(struct text_reading *reading, struct span bytes)
 static void begin_stack(struct text_reading *reading, const struct ftrace_line *line, bool is_user)
 {
     struct text_record *owner = text_queue_last_on(&reading->queue, line->cpu);
-    struct span rest = span_after(line->body, span_find(line->body, "caller=ARRAY["));
+    struct span rest = line->body;
 
     if (!owner || owner->line.kind != LINE_EVENT || owner->line.tid != line->tid ||
         owner->user.is_given || (!is_user && owner->kernel.is_given)) {
@@ -110,10 +110,10 @@ static void begin_stack(struct text_reading *reading, const struct ftrace_line *
     reading->callers = is_user ? &owner->user : &owner->kernel;
     reading->callers->is_given = true;
     reading->callers_are_user = is_user;
-    if (span_take_prefix(&rest, "caller=ARRAY["))
+    if (scan_past(&rest, "caller=ARRAY["))
         add_raw_callers(reading, rest);
-    rest = span_after(line->body, span_find(line->body, "=> "));
-    if (span_take_prefix(&rest, "=> "))
+    rest = line->body;
+    if (scan_past(&rest, "=> "))
         add_caller(reading, span_trim(rest));
 }
 

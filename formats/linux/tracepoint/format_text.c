@@ -1,5 +1,7 @@
 #include "formats/linux/tracepoint/format_text.h"
 
+#include "formats/encoding/text/scan.h"
+
 enum {
     NESTING_MAX = 32,
     /* The states from S to I. No kernel marks preemption with one of these bits. */
@@ -32,13 +34,6 @@ static void skip_any_of(struct span *text, const char *set)
         *text = span_after(*text, 1);
 }
 
-/* Drops everything up to the end of the first `mark`. */
-static bool skip_past(struct span *text, const char *mark)
-{
-    *text = span_after(*text, span_find(*text, mark));
-    return span_take_prefix(text, mark);
-}
-
 struct span format_text_line(struct span text, const char *key)
 {
     while (text.length > 0) {
@@ -54,7 +49,7 @@ static bool find_number(struct span line, const char *key, uint32_t *value)
 {
     uint64_t number = 0;
 
-    if (!skip_past(&line, key) ||
+    if (!scan_past(&line, key) ||
         !span_to_decimal(span_trim(span_take_until(&line, ';')), &number) || number > INT32_MAX)
         return false;
     *value = (uint32_t)number;
@@ -187,7 +182,7 @@ static void add_printed_fields(struct span print, bool (*wanted)(struct span con
 {
     struct span pattern = take_argument(&print);
 
-    while (skip_past(&pattern, "%")) {
+    while (scan_past(&pattern, "%")) {
         static const char MODIFIERS[] = "#+-. 0123456789hlLzZtj";
 
         if (span_take_prefix(&pattern, "%"))
@@ -274,11 +269,11 @@ static uint64_t bits_of_states(struct span print, const char *letters)
 {
     uint64_t bits = 0;
 
-    while (skip_past(&print, "{")) {
+    while (scan_past(&print, "{")) {
         struct span row = span_take_until(&print, '}');
         const uint64_t value = evaluate_operand(span_take_until(&row, ','));
 
-        if (skip_past(&row, "\"") && row.length > 0 &&
+        if (scan_past(&row, "\"") && row.length > 0 &&
             (!letters || is_one_of(row.data[0], letters)))
             bits |= value;
     }
@@ -295,7 +290,7 @@ uint64_t print_format_sleep_mask(struct span print)
 {
     uint64_t mask = 0;
 
-    if (skip_past(&print, "REC->prev_state")) {
+    if (scan_past(&print, "REC->prev_state")) {
         skip_any_of(&print, " ");
         if (span_take_prefix(&print, "?"))
             return UINT64_MAX;

@@ -20,11 +20,9 @@ uint32_t text_frames_kernel(struct text_frames *frames)
 
 uint64_t take_symbol_offset(struct span *symbol)
 {
-    size_t start = symbol->length;
+    const size_t start = symbol->length - last_hex_digits(*symbol, SIZE_MAX).length;
     uint64_t offset = 0;
 
-    while (start > 0 && hex_digit(symbol->data[start - 1]) >= 0)
-        start--;
     if (start > 3 && span_ends_with((struct span){symbol->data, start}, "+0x") &&
         span_to_hex(span_after(*symbol, start), &offset))
         symbol->length = start - 3;

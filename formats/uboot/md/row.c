@@ -1,5 +1,7 @@
 #include "formats/uboot/md/row.h"
 
+#include "formats/encoding/text/scan.h"
+
 enum {
     ADDRESS_DIGITS_MIN = 8,
     ADDRESS_DIGITS_MAX = 16,
@@ -7,15 +9,6 @@ enum {
     /* No dump reaches this near the top of memory, so sums of addresses need no checks. */
     HEADROOM = 1 << 20,
 };
-
-static size_t count_hex(struct span text)
-{
-    size_t count = 0;
-
-    while (count < text.length && hex_digit(text.data[count]) >= 0)
-        count++;
-    return count;
-}
 
 /* Words are evenly spaced, which sets them apart from an ASCII column that looks like hex. */
 static void take_words(struct span *text, struct md_row *row)
@@ -98,16 +91,11 @@ bool row_take(struct span *line, struct md_row *row)
 {
     *line = span_trim(*line);
     while (line->length > 0) {
-        const struct span before = span_take_until(line, ':');
+        const struct span address = last_hex_digits(span_take_until(line, ':'), ADDRESS_DIGITS_MAX);
         struct span rest = *line;
-        size_t digits = 0;
 
-        while (digits < min_u64(before.length, ADDRESS_DIGITS_MAX) &&
-               hex_digit(before.data[before.length - 1 - digits]) >= 0)
-            digits++;
-        *row = (struct md_row){.digits = (uint8_t)digits};
-        if (digits < ADDRESS_DIGITS_MIN ||
-            !span_to_hex(span_after(before, before.length - digits), &row->address) ||
+        *row = (struct md_row){.digits = (uint8_t)address.length};
+        if (address.length < ADDRESS_DIGITS_MIN || !span_to_hex(address, &row->address) ||
             row->address > UINT64_MAX - HEADROOM)
             continue;
         take_words(&rest, row);
