@@ -2,6 +2,7 @@
 #ifndef UBT_SCHEDULE_SCHEDULE_EVENTS_H
 #define UBT_SCHEDULE_SCHEDULE_EVENTS_H
 
+#include "common/schedule/task_state.h"
 #include "common/stream/trace.h"
 
 enum schedule_role {
@@ -16,11 +17,15 @@ enum schedule_role {
     ROLE_SOFTIRQ_EXIT,
 };
 
-/* Bits of a switch's prev_state, for one that has no prev_runnable or prev_exited to explain it. */
-enum {
-    STATE_ASLEEP_BITS = 0xff,
-    STATE_EXITED_BITS = 0x30, /* X and Z, in every kernel */
-    STATE_RAW_DEAD = 0x80,    /* in a task's own state; the tracepoint has I here */
+/* The state in which a task leaves its CPU. */
+enum leaving_state {
+    LEAVES_UNKNOWN, /* not runnable, and the event says no more; or parked */
+    LEAVES_RUNNABLE,
+    LEAVES_SLEEPING,        /* S */
+    LEAVES_UNINTERRUPTIBLE, /* D */
+    LEAVES_IDLE,            /* I */
+    LEAVES_STOPPED,         /* T or t */
+    LEAVES_DEAD,            /* X or Z */
 };
 
 /* The indexes of fields; NONE for one that is absent, or not a number or text as it should be. */
@@ -57,7 +62,8 @@ static inline bool schedule_stays_runnable(const struct schedule_type *type,
     if (type->prev_runnable != NONE)
         return event->values[type->prev_runnable].number != 0;
     return schedule_number(event, type->preempt, 0) != 0 ||
-           (schedule_number(event, type->prev_state, 1) & STATE_ASLEEP_BITS) == 0;
+           task_state_is_runnable(STATES_REPORTED,
+                                  schedule_number(event, type->prev_state, STATE_SLEEPING));
 }
 
 /*
@@ -68,8 +74,12 @@ static inline bool schedule_has_exited(const struct schedule_type *type, const s
 {
     if (type->prev_exited != NONE)
         return event->values[type->prev_exited].number != 0;
-    return (schedule_number(event, type->prev_state, 0) &
-            (STATE_EXITED_BITS | (type->preempt != NONE ? STATE_RAW_DEAD : 0))) != 0;
+    return task_state_has_exited(type->preempt != NONE ? STATES_RAW : STATES_REPORTED,
+                                 schedule_number(event, type->prev_state, 0));
 }
+
+/* For a switch, or the half of one in which a task leaves. */
+enum leaving_state schedule_leaving_state(const struct schedule_type *type,
+                                          const struct event *event);
 
 #endif

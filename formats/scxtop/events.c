@@ -1,5 +1,7 @@
 #include "formats/scxtop/events.h"
 
+#include "common/schedule/task_state.h"
+
 static const enum field_kind FIELD_KINDS[] = {
     [SCXTOP_BOOL] = FIELD_UNSIGNED,
     [SCXTOP_INT] = FIELD_SIGNED,
@@ -124,7 +126,9 @@ static struct value value_at(struct scxtop_events *events, enum scxtop_member_ki
         return (struct value){.number = frame_at(events, load_u64(at, big_endian), true, false)};
     case SCXTOP_RUNNABLE:
         /* A task that is preempted on its way to sleep stays on the run queue. */
-        return (struct value){.number = record[SCXTOP_AT_PREEMPT] || load_u64(at, big_endian) == 0};
+        return (struct value){.number =
+                                  record[SCXTOP_AT_PREEMPT] ||
+                                  task_state_is_runnable(STATES_RAW, load_u64(at, big_endian))};
     default:
         return (struct value){.number = load_u64(at, big_endian)};
     }

@@ -1,11 +1,10 @@
 #include "formats/linux/tracepoint/format_text.h"
 
+#include "common/schedule/task_state.h"
 #include "formats/encoding/text/scan.h"
 
 enum {
     NESTING_MAX = 32,
-    /* The states from S to I. No kernel marks preemption with one of these bits. */
-    USUAL_SLEEP_MASK = 0xff,
 };
 
 static bool is_one_of(char c, const char *set)
@@ -300,5 +299,5 @@ uint64_t print_format_sleep_mask(struct span print)
     /* The test may name a constant that the file does not define. */
     if (!(mask & 1))
         mask = bits_of_states(print, NULL);
-    return mask & 1 ? mask : USUAL_SLEEP_MASK;
+    return mask & 1 ? mask : STATE_ASLEEP_BITS;
 }

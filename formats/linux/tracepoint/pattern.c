@@ -1,16 +1,12 @@
 #include "formats/linux/tracepoint/pattern.h"
 
+#include "common/schedule/task_state.h"
 #include "formats/encoding/text/scan.h"
 
 enum {
     /* These bound the search for the end of a text that is not the line's last value. */
     COMM_LENGTH_MAX = 64,
     INNER_TEXT_LENGTH_MAX = 4096,
-
-    STATE_DEAD = 0x10,
-    STATE_PARKED = 0x40,
-    STATE_IDLE = 0x80,
-    STATE_PREEMPTED = 0x100,
 };
 
 /* "prev_pid" for " prev_pid=". */

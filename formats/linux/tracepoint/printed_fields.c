@@ -8,7 +8,6 @@ enum {
     TYPES_PER_KIND_MAX = 64,
     SWITCH_STATE = 3, /* the place of prev_state in every layout of a switch */
     SWITCH_RUNNABLE = 7,
-    STATE_OLD_PARKED = 0x200,
 };
 
 static void learn_kind(struct text_fields *fields, struct span name)
@@ -84,7 +83,7 @@ static enum field_kind field_kind_of(enum pattern_kind kind)
 
 static struct value runnable_value(uint64_t state)
 {
-    return (struct value){.number = (state & (STATE_ASLEEP_BITS | STATE_OLD_PARKED)) == 0};
+    return (struct value){.number = task_state_is_runnable(STATES_UNKNOWN, state)};
 }
 
 static void add_runnable(struct text_fields *fields, uint64_t state)

@@ -141,8 +141,10 @@ static bool has_unusual_state(const struct ftrace_events *events, const struct f
     const uint64_t state = event->fields[SWITCH_PREV_STATE].value;
 
     return event->kind->number == KIND_SWITCH && events->states != STATES_REPORTED &&
-           (task_state_is_runnable(events->states, state) != ((state & STATE_ASLEEP_BITS) == 0) ||
-            task_state_has_exited(events->states, state) != ((state & STATE_EXITED_BITS) != 0));
+           (task_state_is_runnable(events->states, state) !=
+                task_state_is_runnable(STATES_REPORTED, state) ||
+            task_state_has_exited(events->states, state) !=
+                task_state_has_exited(STATES_REPORTED, state));
 }
 
 static uint32_t type_of(struct ftrace_events *events, const struct ftrace_kind *kind,

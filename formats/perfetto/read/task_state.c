@@ -1,14 +1,10 @@
 #include "formats/perfetto/read/task_state.h"
 
-#include "common/schedule/schedule_events.h"
 #include "formats/encoding/protobuf/read.h"
 
 enum {
     SYSTEM_UTSNAME = 1,
     UTSNAME_RELEASE = 3,
-    REPORTED_PREEMPTED = 0x100,
-    OLD_DEAD = 0x40,
-    OLD_PARKED = 0x200,
 };
 
 static bool take_number(struct span *text, uint64_t *number)
@@ -45,31 +41,4 @@ bool task_state_take_system(enum state_encoding *encoding, struct span message)
     else
         *encoding = STATES_REPORTED;
     return true;
-}
-
-bool task_state_is_runnable(enum state_encoding encoding, uint64_t state)
-{
-    switch (encoding) {
-    case STATES_RAW:
-        /* No raw task state is that bit alone, so it is the tracepoint's preemption flag. */
-        return state == 0 || state == REPORTED_PREEMPTED;
-    case STATES_UNKNOWN:
-    case STATES_BEFORE_4_14:
-        return (state & (STATE_ASLEEP_BITS | OLD_PARKED)) == 0;
-    default:
-        return (state & STATE_ASLEEP_BITS) == 0;
-    }
-}
-
-bool task_state_has_exited(enum state_encoding encoding, uint64_t state)
-{
-    switch (encoding) {
-    case STATES_RAW:
-        return (state & (STATE_EXITED_BITS | STATE_RAW_DEAD)) != 0;
-    case STATES_BEFORE_3_9:
-    case STATES_BEFORE_4_14:
-        return (state & (STATE_EXITED_BITS | OLD_DEAD)) != 0;
-    default:
-        return (state & STATE_EXITED_BITS) != 0;
-    }
 }

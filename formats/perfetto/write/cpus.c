@@ -6,13 +6,6 @@ enum {
     WAKEUPS_HELD_MAX = 16384,
     USUAL_PRIORITY = 120,
 
-    /* The states that mean the same in every kernel, since the file names none. */
-    TASK_RUNNABLE = 0,
-    TASK_ASLEEP = 1,
-    TASK_STOP_BITS = 0xe, /* D, T and t */
-    TASK_DEAD = 0x10,
-    TASK_NO_LOAD = 0x400, /* makes D an idle kernel thread's sleep */
-
     TREE_THREAD = 2,
     TREE_THREAD_TID = 1,
     TREE_THREAD_PID = 3,
@@ -96,7 +89,7 @@ static bool abandon_run(struct perfetto_cpus *cpus, struct perfetto_cpu *cpu)
                          (cpu->unknown_tid == 0 || bundles->running.tid != cpu->unknown_tid);
 
     if (has_run)
-        put_switch(bundles, bundles->last.time, bundles->running, TASK_ASLEEP,
+        put_switch(bundles, bundles->last.time, bundles->running, STATE_SLEEPING,
                    unknown_task(cpus, cpu));
     write_wakeups(cpu);
     return has_run;
@@ -108,16 +101,22 @@ static void lose_events(struct perfetto_cpus *cpus, struct perfetto_cpu *cpu)
     bundle_put_loss(&cpu->bundles);
 }
 
+/* Only states that mean the same in every kernel, since the file names none. */
 static uint32_t state_of(const struct schedule_type *type, const struct event *event)
 {
-    const uint32_t state = (uint32_t)schedule_number(event, type->prev_state, TASK_ASLEEP);
+    const uint32_t state = (uint32_t)schedule_number(event, type->prev_state, 0);
 
-    if (schedule_stays_runnable(type, event))
-        return TASK_RUNNABLE;
-    if (schedule_has_exited(type, event))
-        return state & STATE_EXITED_BITS ? state & STATE_EXITED_BITS : TASK_DEAD;
-    return (state & TASK_STOP_BITS) && !(state & TASK_NO_LOAD) ? state & TASK_STOP_BITS
-                                                               : TASK_ASLEEP;
+    switch (schedule_leaving_state(type, event)) {
+    case LEAVES_RUNNABLE:
+        return 0;
+    case LEAVES_DEAD:
+        return state & STATE_EXITED_BITS ? state & STATE_EXITED_BITS : STATE_DEAD;
+    case LEAVES_UNINTERRUPTIBLE:
+    case LEAVES_STOPPED:
+        return state & (STATE_UNINTERRUPTIBLE | STATE_STOPPED_BITS);
+    default:
+        return STATE_SLEEPING;
+    }
 }
 
 /* `serial` is the schedule's serial number before this event. */
@@ -147,8 +146,8 @@ static void write_switch(struct perfetto_cpus *cpus, const struct schedule_type 
                      : known_task(cpus, left, priority_of(event, fields.previous));
 
     if (bundles->has_switched && bundles->running.tid != previous.tid)
-        put_switch(bundles, time, bundles->running, TASK_ASLEEP, previous);
-    put_switch(bundles, time, previous, left == NONE ? TASK_ASLEEP : state_of(type, event),
+        put_switch(bundles, time, bundles->running, STATE_SLEEPING, previous);
+    put_switch(bundles, time, previous, left == NONE ? STATE_SLEEPING : state_of(type, event),
                arrived == NONE ? unknown_task(cpus, cpu)
                                : known_task(cpus, arrived, priority_of(event, fields.next)));
 }
