@@ -1,35 +1,46 @@
 #include "formats/ftrace/text/mask.h"
 
 #include "formats/encoding/text/scan.h"
+#include "formats/ftrace/read/mask.h"
 #include "formats/ftrace/text/line.h"
-#include "formats/ftrace/text/source.h"
 #include "formats/linux/tracepoint/pattern.h"
 
-struct mask_search {
-    struct text_masks masks;
-    struct map seen; /* by recording and CPU */
-    uint32_t recording;
-    bool has_records;
-    struct cpu_mask mask; /* of that recording, in the second pass */
+struct recording_cpus {
+    uint32_t stated; /* by the header; 0 if unknown */
+    struct map seen;
+    bool has_switches;
 };
 
-static struct recording_cpus *current(struct mask_search *search)
+/* A pass over one recording, ahead of its reader. */
+struct pass {
+    struct text_source source;
+    uint64_t start;
+    bool has_records;
+    struct span text;
+    struct ftrace_line line;
+};
+
+static struct pass pass_open(const struct text_source *source)
 {
-    array_extend(&search->masks.recordings, (size_t)search->recording + 1);
-    return &search->masks.recordings.items[search->recording];
+    struct pass pass = {.source = *source, .start = input_offset(source->lines.in)};
+
+    pass.source.lines.converted = (struct output){0};
+    return pass;
 }
 
-static bool lacks_cpus(const struct recording_cpus *cpus)
+static bool pass_next(struct pass *pass)
 {
-    return cpus->seen < cpus->stated && cpus->seen > 0 && cpus->has_switches;
+    if (!text_source_next(&pass->source, &pass->text))
+        return false;
+    ftrace_line_parse(pass->text, &pass->line);
+    pass->has_records |= pass->line.kind >= LINE_EVENT;
+    return pass->line.kind != LINE_TRACER || !pass->has_records;
 }
 
-static bool begins_recording(struct mask_search *search, const struct ftrace_line *line)
+static void pass_close(struct pass *pass)
 {
-    const bool begins = line->kind == LINE_TRACER && search->has_records;
-
-    search->has_records = line->kind >= LINE_EVENT || (search->has_records && !begins);
-    return begins;
+    lines_close(&pass->source.lines);
+    input_seek(pass->source.lines.in, pass->start);
 }
 
 /* The kernel's header has "#P:4", and that of trace-cmd report "cpus=4". */
@@ -41,33 +52,22 @@ static void note_stated_count(struct recording_cpus *cpus, struct span text)
         scan_id(&text, &cpus->stated);
 }
 
-static void count_cpus(struct mask_search *search, struct text_source *source)
+/* Stops once every CPU has been seen, which in most texts is soon. */
+static void count_cpus(struct recording_cpus *cpus, const struct text_source *source)
 {
-    struct recording_cpus *cpus = current(search);
-    struct ftrace_line line;
-    struct span text;
+    struct pass pass = pass_open(source);
+    const struct ftrace_line *line = &pass.line;
 
-    while (text_source_next(source, &text)) {
-        /* Once every CPU has been seen, only the next header matters. */
-        if (search->has_records && cpus->seen >= cpus->stated && !span_starts_with(text, "#") &&
-            !span_starts_with(text, "cpus="))
-            continue;
-        ftrace_line_parse(text, &line);
-        if (begins_recording(search, &line)) {
-            search->recording++;
-            cpus = current(search);
-        }
-        if (line.kind < LINE_EVENT && line.kind != LINE_LOST) {
-            note_stated_count(cpus, text);
-        } else if (line.cpu != NONE) {
-            const size_t count = search->seen.count;
-
-            cpus->seen += map_find_or_add(&search->seen, pair_key(search->recording, line.cpu),
-                                          count) == count;
+    while ((!pass.has_records || cpus->seen.count < cpus->stated) && pass_next(&pass)) {
+        if (line->kind < LINE_EVENT && line->kind != LINE_LOST) {
+            note_stated_count(cpus, pass.text);
+        } else if (line->cpu != NONE) {
+            map_find_or_add(&cpus->seen, line->cpu, 0);
             cpus->has_switches |=
-                line.kind == LINE_EVENT && span_starts_with(line.body, "sched_switch:");
+                line->kind == LINE_EVENT && span_starts_with(line->body, "sched_switch:");
         }
     }
+    pass_close(&pass);
 }
 
 static uint64_t field_named(const struct line_pattern *pattern, const struct value *values,
@@ -115,80 +115,31 @@ static void note_event(struct cpu_mask *mask, const struct ftrace_line *line)
     }
 }
 
-static void begin_mask(struct mask_search *search)
+static void follow_tasks(const struct recording_cpus *cpus, const struct text_source *source,
+                         struct writer *writer)
 {
-    if (!lacks_cpus(current(search)))
-        return;
-    search->mask = cpu_mask_of(current(search)->stated);
-    for (uint32_t cpu = 0; cpu < search->mask.cpu_count; cpu++)
-        if (map_get(&search->seen, pair_key(search->recording, cpu)) != NONE)
-            cpu_mask_note_data(&search->mask, cpu);
+    struct cpu_mask mask = cpu_mask_of(cpus->stated);
+    struct pass pass = pass_open(source);
+
+    for (uint32_t cpu = 0; cpu < mask.cpu_count; cpu++)
+        if (map_get(&cpus->seen, cpu) != NONE)
+            cpu_mask_note_data(&mask, cpu);
+    while (mask.is_possible && !mask.is_found && pass_next(&pass))
+        if (pass.line.kind == LINE_EVENT)
+            note_event(&mask, &pass.line);
+    pass_close(&pass);
+    if (cpu_mask_must_be_assumed(&mask))
+        cpu_mask_report(&mask, writer);
+    cpu_mask_free(&mask);
 }
 
-static void end_mask(struct mask_search *search)
+void text_mask_report(const struct text_source *source, struct span header, struct writer *writer)
 {
-    struct cpu_mask *mask = &search->mask;
-    struct recording_cpus *cpus = current(search);
+    struct recording_cpus cpus = {0};
 
-    cpus->is_masked = cpu_mask_must_be_assumed(mask);
-    cpus->mask = (struct cpu_mask){
-        .is_found = mask->is_found, .cpu = mask->cpu, .tid = mask->tid, .time = mask->time};
-    cpu_mask_free(mask);
-}
-
-static void follow_tasks(struct mask_search *search, struct text_source *source)
-{
-    struct ftrace_line line;
-    struct span text;
-
-    begin_mask(search);
-    while (text_source_next(source, &text)) {
-        ftrace_line_parse(text, &line);
-        if (begins_recording(search, &line)) {
-            end_mask(search);
-            search->recording++;
-            begin_mask(search);
-        } else if (line.kind == LINE_EVENT && search->mask.is_possible && !search->mask.is_found) {
-            note_event(&search->mask, &line);
-        }
-    }
-    end_mask(search);
-}
-
-static void make_pass(struct mask_search *search, struct input *in,
-                      void (*pass)(struct mask_search *search, struct text_source *source))
-{
-    const uint64_t start = input_offset(in);
-    struct text_source source = text_source_open(in);
-
-    search->recording = 0;
-    search->has_records = false;
-    pass(search, &source);
-    lines_close(&source.lines);
-    input_seek(in, start);
-}
-
-struct text_masks text_masks_find(struct input *in)
-{
-    struct mask_search search = {0};
-    bool has_candidate = false;
-
-    make_pass(&search, in, count_cpus);
-    for (size_t i = 0; i < search.masks.recordings.count; i++)
-        has_candidate |= lacks_cpus(&search.masks.recordings.items[i]);
-    if (has_candidate)
-        make_pass(&search, in, follow_tasks);
-    map_free(&search.seen);
-    return search.masks;
-}
-
-void text_masks_report(const struct text_masks *masks, uint32_t recording, struct writer *writer)
-{
-    if (recording < masks->recordings.count && masks->recordings.items[recording].is_masked)
-        cpu_mask_report(&masks->recordings.items[recording].mask, writer);
-}
-
-void text_masks_free(struct text_masks *masks)
-{
-    array_free(&masks->recordings);
+    note_stated_count(&cpus, header);
+    count_cpus(&cpus, source);
+    if (cpus.seen.count < cpus.stated && cpus.has_switches)
+        follow_tasks(&cpus, source, writer);
+    map_free(&cpus.seen);
 }

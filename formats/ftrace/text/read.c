@@ -4,6 +4,7 @@
 #include "formats/encoding/text/findings.h"
 #include "formats/encoding/text/scan.h"
 #include "formats/ftrace/read/file.h"
+#include "formats/ftrace/text/mask.h"
 #include "formats/ftrace/text/records.h"
 #include "formats/ftrace/text/source.h"
 
@@ -146,7 +147,7 @@ static void end_recording(struct text_reading *reading)
 }
 
 /* Texts that were joined may have any times, so each is a part. */
-static void take_header(struct text_reading *reading)
+static void take_header(struct text_reading *reading, struct span text)
 {
     reading->has_header = true;
     if (!reading->has_records)
@@ -157,13 +158,15 @@ static void take_header(struct text_reading *reading)
     end_recording(reading);
     writer_next_part(reading->writer);
     text_records_begin(&reading->records, reading->writer, &reading->survey, next);
+    text_mask_report(&reading->source, text, reading->writer);
     reading->has_records = reading->counts_ticks = false;
 }
 
-static void take_other(struct text_reading *reading, const struct ftrace_line *line)
+static void take_other(struct text_reading *reading, const struct ftrace_line *line,
+                       struct span text)
 {
     if (line->kind == LINE_TRACER) {
-        take_header(reading);
+        take_header(reading, text);
     } else if (line->kind == LINE_ENTRIES || line->kind == LINE_LOST) {
         add_finding(reading, line->count > 0 ? &DAT_LOST_EVENTS : &DAT_UNCOUNTED_LOSSES,
                     max_u64(line->count, 1));
@@ -209,7 +212,7 @@ static void read_lines(struct text_reading *reading)
         } else if (LIKELY(line.kind >= LINE_EVENT)) {
             take_record(reading, &line);
         } else {
-            take_other(reading, &line);
+            take_other(reading, &line, text);
         }
         if (UNLIKELY(lines->number % LINES_PER_PROGRESS == 0) && lines->in->shows_progress)
             diag_progress(lines->in->name, input_offset(lines->in), lines->in->size);
@@ -225,9 +228,9 @@ static void read_text(struct input *in, struct writer *writer, const struct read
 
     (void)options;
     text_survey_make(&reading.survey, in);
-    reading.survey.masks = text_masks_find(in);
     reading.source = text_source_open(in);
     text_records_begin(&reading.records, writer, &reading.survey, 0);
+    text_mask_report(&reading.source, span_of(""), writer);
     read_lines(&reading);
     end_recording(&reading);
     text_queue_free(&reading.queue);

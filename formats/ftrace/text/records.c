@@ -41,7 +41,6 @@ void text_records_begin(struct text_records *records, struct writer *writer,
                                      .calls = {.out = graph_calls_open(writer)}};
     writer_fact(writer, "source", "ftrace text");
     writer_fact(writer, "format", "ftrace-text");
-    text_masks_report(&survey->masks, recording, writer);
 }
 
 /*

@@ -93,7 +93,6 @@ const struct first_task *text_survey_first_task(const struct text_survey *survey
 void text_survey_free(struct text_survey *survey)
 {
     text_losses_free(&survey->losses);
-    text_masks_free(&survey->masks);
     map_free(&survey->first_places);
     array_free(&survey->first_tasks);
     pool_free(&survey->comms);

@@ -3,7 +3,6 @@
 #define UBT_FTRACE_TEXT_SURVEY_H
 
 #include "formats/encoding/text/losses.h"
-#include "formats/ftrace/text/mask.h"
 
 /* The task that a CPU's first banner switches out, to which the CPU's earlier lines belong. */
 struct first_task {
@@ -13,7 +12,6 @@ struct first_task {
 
 struct text_survey {
     struct text_losses losses;
-    struct text_masks masks;
     struct map first_places; /* by recording, from 0, and CPU */
     ARRAY(struct first_task) first_tasks;
     struct pool comms;
