@@ -3,6 +3,7 @@
 #include "common/base/patterns.h"
 #include "common/io/lines.h"
 #include "formats/boot/boot.h"
+#include "formats/encoding/text/scan.h"
 #include "formats/encoding/text/terminal.h"
 
 static const struct finding_kind UNMATCHED_MARKS = {
@@ -293,12 +294,22 @@ static bool is_prompt(struct span line)
            span_ends_with(line, "> ");
 }
 
+/* Lines are kept until their boot ends, so a pipe is refused if it goes on with other text. */
+static bool belongs_to_log(const struct boot_line *line, struct span text)
+{
+    const size_t address_digits = 8; /* of a row of a memory dump */
+
+    return line->prefix.stamp != NO_TIME || line->prefix.host != NO_TIME ||
+           line->message.kind != MESSAGE_OTHER || count_hex(text) >= address_digits;
+}
+
 uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *writer,
                        const struct read_options *options)
 {
     struct log_reading log = {
         .boot = boot, .writer = writer, .options = options, .lines = lines_open(in)};
     struct output buffer = {0};
+    uint64_t last_record = 0;
 
     array_extend(&log.marked, options->mark_count);
     for (struct span rest; lines_next(&log.lines, &rest);) {
@@ -311,8 +322,12 @@ uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *write
             const struct span text = prefix_take_message(&log.prefixes, &rest, &line.prefix);
 
             line.message = message_parse(text, line.prefix.source);
+            if (belongs_to_log(&line, text))
+                last_record = log.lines.number;
             take_message(&log, &line, text);
         }
+        if (!in->seekable)
+            lines_check_distance(&log.lines, last_record);
     }
     close_report(&log);
     end_boot(&log);

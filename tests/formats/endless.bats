@@ -51,3 +51,13 @@ read_endless() {
         refuses 'the rest is not a trace' read_endless "$file" yes
     done
 }
+
+@test "a boot log is not stored, and other lines without end after it are refused" {
+    awk -v seed=1 -v form=plain -v steps=steps -f "$ROOT/tests/generators/random-boot.awk" >boot.log
+    refuses 'the rest is not a trace' read_endless boot.log yes
+    refuses 'the rest is not a trace' read_endless boot.log yes ''
+    # More than there is room for, in lines that the reader drops as repeats.
+    yes "$(grep -m 1 'calling ' boot.log)" | head -n 1000000 >repeats || true
+    read_endless boot.log cat repeats
+    ubt-dump -q out.ubt | gives "$(cat boot.log repeats >whole.log && ubt-read -q whole.log | ubt-dump -q)"
+}

@@ -10,6 +10,8 @@ enum {
     ADDRESS_DIGITS = 8,
     /* Text with no sign of U-Boot in this many bytes is refused, since it may have no end. */
     TEXT_LIMIT = 64 << 20,
+    /* Of a boot log in a pipe. A serial line at 115,200 baud takes 24 minutes to print so much. */
+    PIPE_SEARCH_SIZE = 16 << 20,
 };
 
 static const char HOW_TO_DUMP[] = "at U-Boot's prompt run 'trace calls ADDRESS SIZE', then "
@@ -164,18 +166,25 @@ static void read_log(struct input *in, struct writer *writer, const struct read_
     log_free(&log);
 }
 
-bool console_read_if_dump(struct input *in, struct writer *writer,
-                          const struct read_options *options)
+/* Leaves the input, which must be seekable, where it was. */
+static bool is_dump(struct input *in)
 {
     const uint64_t start = input_offset(in);
-
-    lines_make_seekable(in, NULL, NULL);
-
     bool found = may_have_rows(in);
 
     input_seek(in, start);
     found = found && has_dumped_trace(in);
     input_seek(in, start);
+    return found;
+}
+
+bool console_read_if_dump(struct input *in, struct writer *writer,
+                          const struct read_options *options)
+{
+    struct input *start = in->seekable ? NULL : input_copy_start(in, PIPE_SEARCH_SIZE);
+    const bool found = is_dump(start ? start : in);
+
+    input_close(start);
     if (found) {
         read_log(in, writer, options);
         findings_add(&writer->findings, &UNREAD_BOOT, 1, NULL);

@@ -15,7 +15,7 @@ bool console_read_if_log(struct input *in, struct writer *writer,
 
 /*
  * For a boot log: reads only the trace, if md has dumped one. Otherwise false, with nothing written
- * and the input where it was.
+ * and the input where it was. In a pipe, the dump must begin in the first 16 MiB.
  */
 bool console_read_if_dump(struct input *in, struct writer *writer,
                           const struct read_options *options);
