@@ -1,5 +1,11 @@
 #include "common/base/span.h"
 
+const uint8_t HEX_DIGITS[256] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+    ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+};
+
 static const char NO_BREAK_SPACE[] = "\xc2\xa0";
 
 int span_compare(struct span a, struct span b)
@@ -19,7 +25,7 @@ size_t span_find(struct span text, const char *needle)
 }
 
 /* How many bytes the blank at `index` takes, or 0 if there is none. */
-static size_t blank_at(struct span text, size_t index)
+static ALWAYS_INLINE size_t blank_at(struct span text, size_t index)
 {
     if (index >= text.length)
         return 0;

@@ -69,14 +69,13 @@ static inline bool is_letter(char c)
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
+/* For hex_digit(): one more than the value of each digit. */
+extern const uint8_t HEX_DIGITS[256];
+
 /* The value of a hexadecimal digit of either case, or -1. */
 static inline int hex_digit(char c)
 {
-    const int lower = c | 0x20;
-
-    if (is_digit(c))
-        return c - '0';
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+    return HEX_DIGITS[(uint8_t)c] - 1;
 }
 
 /* How many characters at the start of the text are from `low` to `high`. */

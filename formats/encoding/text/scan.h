@@ -52,7 +52,7 @@ static ALWAYS_INLINE uint64_t nonzero_bytes(uint64_t bytes)
 /* The index of the first byte whose high bit is set. There must be one. */
 static ALWAYS_INLINE size_t first_marked(uint64_t marks)
 {
-    return (size_t)((((marks & (0 - marks)) >> 7) * UINT64_C(0x0001020304050607)) >> 56);
+    return (size_t)__builtin_ctzll(marks) / 8;
 }
 
 /* The index of the first of two characters from `at` on, or the text's length. */
@@ -114,8 +114,13 @@ static ALWAYS_INLINE size_t count_decimal(struct span text, size_t most, uint64_
     uint64_t number = 0;
     size_t count = 0;
 
-    for (; count < text.length && count < most && is_digit(text.data[count]); count++)
-        number = number * 10 + (uint64_t)(text.data[count] - '0');
+    for (; count < text.length && count < most; count++) {
+        const uint64_t digit = (uint64_t)(uint8_t)text.data[count] - '0';
+
+        if (digit > 9)
+            break;
+        number = number * 10 + digit;
+    }
     *value = number;
     return count;
 }

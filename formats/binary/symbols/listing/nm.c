@@ -9,13 +9,6 @@ enum {
     SYSV_COLUMNS = 7,
 };
 
-/* One more than the value of each digit. A table, since addresses are half of a map. */
-static const uint8_t HEX_DIGITS[256] = {
-    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
-    ['8'] = 9,  ['9'] = 10, ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
-    ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
-};
-
 size_t row_take_number(struct span *text, uint64_t *value)
 {
     const char *data = text->data;
@@ -33,8 +26,8 @@ size_t row_take_number(struct span *text, uint64_t *value)
     /* As most 64-bit addresses start. */
     if (limit - start > 8 && memcmp(data + start, "00000000", 8) == 0)
         end += 8;
-    for (; end < limit && HEX_DIGITS[(uint8_t)data[end]] != 0; end++)
-        result = result * 16 + HEX_DIGITS[(uint8_t)data[end]] - 1;
+    for (; end < limit && hex_digit(data[end]) >= 0; end++)
+        result = result * 16 + (uint64_t)hex_digit(data[end]);
     /* What is not ASCII may be a no-break space. */
     if (end == start || (end < text->length && !is_blank(data[end]) && (uint8_t)data[end] < 0x80))
         return 0;
