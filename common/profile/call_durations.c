@@ -1,7 +1,7 @@
 #include "common/profile/call_durations.h"
 
+#include "common/profile/profile_calls.h"
 #include "common/profile/profile_lines.h"
-#include "common/profile/profile_scan.h"
 
 struct call_durations {
     struct profile *profile;
@@ -50,7 +50,7 @@ void call_durations_add(struct call_durations *durations, struct call_run *run)
 
 void call_durations_add_bytes(struct call_durations *durations, struct call_bytes *bytes)
 {
-    profile_scan(durations->profile, bytes, add_duration, reserve_labels(durations));
+    profile_add_calls(durations->profile, bytes, add_duration, reserve_labels(durations));
 }
 
 const struct histogram *call_durations_of(const struct call_durations *durations, uint32_t label)

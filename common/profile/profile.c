@@ -2,9 +2,9 @@
 #include "common/profile/profile.h"
 
 #include "common/io/output.h"
+#include "common/profile/profile_calls.h"
 #include "common/profile/profile_events.h"
 #include "common/profile/profile_lines.h"
-#include "common/profile/profile_scan.h"
 #include "common/stream/summed.h"
 
 const struct stream_handlers PROFILE_HANDLERS = {
@@ -182,7 +182,7 @@ void profile_calls(void *context, struct call_run *run)
 
 void profile_call_bytes(void *context, struct call_bytes *bytes)
 {
-    profile_scan(context, bytes, NULL, NULL);
+    profile_add_calls(context, bytes, NULL, NULL);
 }
 
 /* A thread may be named as a function is, and then keeps its name in a new label. */

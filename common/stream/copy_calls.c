@@ -1,19 +1,19 @@
 #include "common/stream/copy_calls.h"
 
-#include "common/stream/scan.h"
+#include "common/stream/call_cursor.h"
 
 enum {
     FORM = 0x80 | TAG_MASK /* of a head: its tag, and whether it has a second byte */
 };
 
 /* Moves past an entry and returns its site's flags; or returns 0. */
-static ALWAYS_INLINE unsigned scan_flags(struct scan *scan, const uint8_t *flags)
+static ALWAYS_INLINE unsigned next_flags(struct call_cursor *place, const uint8_t *flags)
 {
-    const enum scanned scanned = scan_entry(scan, flags);
+    const enum call_step step = call_cursor_next(place, flags);
 
-    if (scanned == SCANNED_ENTER)
-        return flags[scan->top[-1].site];
-    return scanned == SCANNED_EXIT ? flags[scan->top->site] : 0;
+    if (step == CALL_STEP_ENTER)
+        return flags[place->top[-1].site];
+    return step == CALL_STEP_EXIT ? flags[place->top->site] : 0;
 }
 
 static bool can_continue(const struct writer *writer, const struct call_bytes *bytes)
@@ -42,55 +42,55 @@ static void put_entries(struct writer *writer, const uint8_t *first, uint64_t fi
  * leaves, and their two entries are taken in one step. This saves a tenth of the time of ubt-filter
  * -c.
  */
-static ALWAYS_INLINE void scan_short_entries(struct scan *scan, const uint8_t *end,
+static ALWAYS_INLINE void pass_short_entries(struct call_cursor *place, const uint8_t *end,
                                              struct site_selection selection)
 {
-    while (scan->at + sizeof(uint32_t) <= end) {
-        const uint32_t word = load_u32(scan->at, false);
+    while (place->at + sizeof(uint32_t) <= end) {
+        const uint32_t word = load_u32(place->at, false);
         const uint32_t site = word >> 8 & 0xffff;
-        const uint64_t time = scan->time + SHORT_STEPS[(word & 0x7f) >> 2];
+        const uint64_t time = place->time + SHORT_STEPS[(word & 0x7f) >> 2];
 
         if ((word & FORM) == TAG_ENTER) {
-            if (UNLIKELY(site >= scan->site_count || selection.flags[site] != selection.wanted ||
-                         scan->top == scan->limit))
+            if (UNLIKELY(site >= place->site_count || selection.flags[site] != selection.wanted ||
+                         place->top == place->limit))
                 return;
             if ((word >> 24 & FORM) == TAG_EXIT) {
-                scan->time = time + SHORT_STEPS[word >> 26];
-                scan->at += 4;
+                place->time = time + SHORT_STEPS[word >> 26];
+                place->at += 4;
                 continue;
             }
-            *scan->top++ = (struct open_call){time, site};
-            scan->at += 3;
+            *place->top++ = (struct open_call){time, site};
+            place->at += 3;
         } else {
-            if (UNLIKELY((word & FORM) != TAG_EXIT || scan->top == scan->bottom ||
-                         selection.flags[scan->top[-1].site] != selection.wanted))
+            if (UNLIKELY((word & FORM) != TAG_EXIT || place->top == place->bottom ||
+                         selection.flags[place->top[-1].site] != selection.wanted))
                 return;
-            scan->top--;
-            scan->at++;
+            place->top--;
+            place->at++;
         }
-        scan->time = time;
+        place->time = time;
     }
 }
 
-static ALWAYS_INLINE void copy(struct scan *scan, const uint8_t *end,
+static ALWAYS_INLINE void copy(struct call_cursor *place, const uint8_t *end,
                                struct site_selection selection, struct writer *writer)
 {
-    for (unsigned flags = 1; flags != 0 && scan->at < end;) {
-        const uint8_t *const first = scan->at;
+    for (unsigned flags = 1; flags != 0 && place->at < end;) {
+        const uint8_t *const first = place->at;
 
-        flags = scan_flags(scan, selection.flags);
+        flags = next_flags(place, selection.flags);
         if (flags != selection.wanted)
             continue;
 
-        const uint64_t first_time = scan->time;
+        const uint64_t first_time = place->time;
         const uint8_t *kept;
         uint64_t kept_time;
 
         do {
-            scan_short_entries(scan, end, selection);
-            kept = scan->at;
-            kept_time = scan->time;
-        } while (kept < end && (flags = scan_flags(scan, selection.flags)) == selection.wanted);
+            pass_short_entries(place, end, selection);
+            kept = place->at;
+            kept_time = place->time;
+        } while (kept < end && (flags = next_flags(place, selection.flags)) == selection.wanted);
         put_entries(writer, first, first_time, kept, kept_time);
     }
 }
@@ -101,11 +101,11 @@ void copy_calls(const struct site_selection *selection, struct call_bytes *bytes
     if (!can_continue(writer, bytes) || !selection->flags)
         return;
 
-    struct scan scan = scan_open(bytes, trace);
+    struct call_cursor place = call_cursor_open(bytes, trace);
 
-    scan.site_count = selection->site_count;
+    place.site_count = selection->site_count;
     /* Limits the copy, so that the block written stays near its usual size. */
-    copy(&scan, bytes->at + min_u64((size_t)(bytes->end - bytes->at), BLOCK_SIZE), *selection,
+    copy(&place, bytes->at + min_u64((size_t)(bytes->end - bytes->at), BLOCK_SIZE), *selection,
          writer);
-    scan_close(&scan, bytes, trace);
+    call_cursor_close(&place, bytes, trace);
 }

@@ -1,6 +1,6 @@
 /* Decodes a block of calls into runs, pairing each exit with its entry. */
+#include "common/stream/call_cursor.h"
 #include "common/stream/reading.h"
-#include "common/stream/scan.h"
 
 static const char NO_EXIT_THERE[] = "an outcome that belongs to no exit";
 
@@ -51,32 +51,32 @@ static struct call_bytes bytes_left(const struct call_decoder *decoder)
                                decoder->run.cpu};
 }
 
-/* Leaves what a scan stops at to decode_any(). */
+/* Leaves what a call_cursor stops at to decode_any(). */
 static void decode_plain(struct call_decoder *decoder)
 {
     struct call_bytes bytes = bytes_left(decoder);
-    struct scan scan = scan_open(&bytes, decoder->reader->trace);
+    struct call_cursor place = call_cursor_open(&bytes, decoder->reader->trace);
     struct call *call = decoder->run.calls + decoder->run.count;
     const struct call *const last = decoder->run.calls + RUN_SIZE;
 
-    for (; call < last && scan.at < bytes.end; call++) {
-        const enum scanned scanned = scan_entry(&scan, NULL);
+    for (; call < last && place.at < bytes.end; call++) {
+        const enum call_step step = call_cursor_next(&place, NULL);
 
-        if (scanned == SCANNED_ENTER)
-            *call = (struct call){.time = scan.time,
-                                  .site = scan.top[-1].site,
-                                  .level = (uint16_t)(scan_depth(&scan) - 1),
+        if (step == CALL_STEP_ENTER)
+            *call = (struct call){.time = place.time,
+                                  .site = place.top[-1].site,
+                                  .level = (uint16_t)(call_cursor_depth(&place) - 1),
                                   .kind = CALL_ENTER};
-        else if (LIKELY(scanned == SCANNED_EXIT))
-            *call = (struct call){.time = scan.time,
-                                  .duration = scan.time - scan.top->time,
-                                  .site = scan.top->site,
-                                  .level = (uint16_t)scan_depth(&scan),
+        else if (LIKELY(step == CALL_STEP_EXIT))
+            *call = (struct call){.time = place.time,
+                                  .duration = place.time - place.top->time,
+                                  .site = place.top->site,
+                                  .level = (uint16_t)call_cursor_depth(&place),
                                   .kind = CALL_EXIT};
         else
             break;
     }
-    scan_close(&scan, &bytes, decoder->reader->trace);
+    call_cursor_close(&place, &bytes, decoder->reader->trace);
     decoder->at = bytes.at;
     decoder->time = bytes.time;
     decoder->run.count = (size_t)(call - decoder->run.calls);

@@ -43,7 +43,7 @@ struct stream_handlers {
     void (*record)(void *context, const struct record *record);
     /* The run is the callback's to change. */
     void (*calls)(void *context, struct call_run *run);
-    /* For scan.h: may take entries off the front, which `calls` then does not get. */
+    /* For call_cursor.h: may take entries off the front, which `calls` then does not get. */
     void (*call_bytes)(void *context, struct call_bytes *bytes);
     void (*event)(void *context, const struct event *event);
     void (*end_part)(void *context);

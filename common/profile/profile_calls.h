@@ -2,11 +2,11 @@
  * Adds calls to a profile straight from their bytes. The branch between entry and exit is often
  * mispredicted, so one loop is much quicker than one that decodes and another that adds.
  */
-#ifndef UBT_PROFILE_PROFILE_SCAN_H
-#define UBT_PROFILE_PROFILE_SCAN_H
+#ifndef UBT_PROFILE_PROFILE_CALLS_H
+#define UBT_PROFILE_PROFILE_CALLS_H
 
 #include "common/profile/profile.h"
-#include "common/stream/scan.h"
+#include "common/stream/call_cursor.h"
 
 /* Where one thread is in the tree of calls. */
 struct tree_cursor {
@@ -46,27 +46,27 @@ static ALWAYS_INLINE void tree_cursor_exit(struct tree_cursor *cursor, uint64_t 
 }
 
 /* For a `call_bytes` handler. `observe` may be NULL; otherwise it is to be inlined too. */
-static ALWAYS_INLINE void profile_scan(struct profile *profile, struct call_bytes *bytes,
-                                       exit_observer *observe, void *context)
+static ALWAYS_INLINE void profile_add_calls(struct profile *profile, struct call_bytes *bytes,
+                                            exit_observer *observe, void *context)
 {
     const uint8_t *const end = bytes->end;
     struct tree_cursor cursor = tree_cursor_open(profile, bytes->thread);
-    struct scan scan = scan_open(bytes, &profile->trace);
+    struct call_cursor place = call_cursor_open(bytes, &profile->trace);
 
-    while (scan.at < end) {
-        const enum scanned scanned = scan_entry(&scan, NULL);
+    while (place.at < end) {
+        const enum call_step step = call_cursor_next(&place, NULL);
 
-        if (scanned == SCANNED_ENTER) {
-            tree_cursor_enter(&cursor, scan.top[-1].site);
-        } else if (LIKELY(scanned == SCANNED_EXIT)) {
+        if (step == CALL_STEP_ENTER) {
+            tree_cursor_enter(&cursor, place.top[-1].site);
+        } else if (LIKELY(step == CALL_STEP_EXIT)) {
             if (observe)
-                observe(context, cursor.nodes[cursor.node].label, scan.time - scan.top->time);
-            tree_cursor_exit(&cursor, scan.time - scan.top->time);
+                observe(context, cursor.nodes[cursor.node].label, place.time - place.top->time);
+            tree_cursor_exit(&cursor, place.time - place.top->time);
         } else {
             break;
         }
     }
-    scan_close(&scan, bytes, &profile->trace);
+    call_cursor_close(&place, bytes, &profile->trace);
     tree_cursor_close(&cursor, bytes->thread);
 }
 
