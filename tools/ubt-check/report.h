@@ -5,7 +5,7 @@
 #include "common/tool/gate.h"
 #include "tools/ubt-check/limit_check.h"
 
-/* What is known to be wrong settles the answer, whatever else is unknown. */
+/* A definite failure takes precedence over an unknown outcome. */
 static inline enum status check_status(const struct trace_counts *counts,
                                        const struct limit_check *check)
 {
