@@ -6,6 +6,7 @@
 #include "common/base/diag.h"
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
+#include "common/io/output.h"
 
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 /* The largest window there is. Without this, zstd refuses one of over 128 MiB. */
@@ -14,6 +15,7 @@
 enum {
     ZSTD_SINGLE_SEGMENT = 0x20,
     ZSTD_USUAL_WINDOW_LOG = 27,
+    PIECE_SIZE = 256 << 10,
 };
 
 static const struct packer {
@@ -28,21 +30,56 @@ static const struct packer {
     {"zstd", {"\x50\x2a\x4d\x18", 4}, ZSTD_ANY_WINDOW},
 };
 
-static pid_t run_unpacker(const char *program, const char *option, const char *name, int input_fd,
-                          int output_fd)
+static struct unpacker run(const char *program, const char *option, int source)
 {
     const char *const arguments[] = {program, "-dc", option, NULL};
-    const pid_t child = child_run(arguments, input_fd, output_fd);
+    int ends[2];
 
+    descriptor_make_pipe(ends);
+    descriptor_widen_pipe(ends[0]);
+
+    const pid_t child = child_run(arguments, source, ends[1]);
+    const int error = errno;
+
+    close(source);
+    close(ends[1]);
     if (child < 0)
-        fail("%s: is compressed with %s, which cannot be run: %s; install %s", name, program,
-             strerror(errno), program);
-    return child;
+        close(ends[0]);
+    errno = error;
+    return (struct unpacker){child, child < 0 ? -1 : ends[0]};
 }
 
-pid_t unpacker_start(const char *program, const char *name, int input_fd, int output_fd)
+static struct unpacker require(struct unpacker unpacker, const char *program, const char *name)
 {
-    return run_unpacker(program, NULL, name, input_fd, output_fd);
+    if (unpacker.pid < 0)
+        fail("%s: is compressed with %s, which cannot be run: %s; install %s", name, program,
+             strerror(errno), program);
+    return unpacker;
+}
+
+struct unpacker unpacker_try(const char *program, int source)
+{
+    return run(program, NULL, source);
+}
+
+struct unpacker unpacker_start(const char *program, const char *name, int source)
+{
+    return require(unpacker_try(program, source), program, name);
+}
+
+size_t unpacker_read(struct unpacker unpacker, struct output *out)
+{
+    const ssize_t got = descriptor_read(unpacker.fd, output_reserve(out, PIECE_SIZE), PIECE_SIZE);
+    const size_t size = got > 0 ? (size_t)got : 0;
+
+    out->used += size;
+    return size;
+}
+
+bool unpacker_finish(struct unpacker unpacker)
+{
+    close(unpacker.fd);
+    return child_wait(unpacker.pid) == 0;
 }
 
 /* In MiB, if the input starts with a zstd frame that states a window above the usual; else 0. */
@@ -80,22 +117,19 @@ static int start_feeder(struct input *in)
 
 static void unpack_with(struct input *in, const struct packer *packer)
 {
-    const bool rewinds = in->seekable;
-    int ends[2];
-
     in->long_window = long_window(in);
-    if (rewinds)
+    if (in->seekable)
         input_seek(in, 0);
 
-    const int source = rewinds ? in->fd : start_feeder(in);
+    const int source = in->seekable ? in->fd : start_feeder(in);
+    const struct unpacker unpacker =
+        require(run(packer->program, packer->option, source), packer->program, in->name);
 
-    descriptor_make_pipe(ends);
+    if (source == in->fd)
+        in->fd = -1;
     in->unpacker = packer->program;
-    in->unpacker_pid = run_unpacker(packer->program, packer->option, in->name, source, ends[1]);
-    close(ends[1]);
-    if (!rewinds)
-        close(source);
-    input_restart(in, ends[0]);
+    in->unpacker_pid = unpacker.pid;
+    input_restart(in, unpacker.fd);
 }
 
 void input_unpack(struct input *in)

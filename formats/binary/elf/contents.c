@@ -1,16 +1,12 @@
 #include "formats/binary/elf/contents.h"
 
-#include <unistd.h>
-
-#include "common/io/child.h"
-#include "common/io/descriptor.h"
 #include "common/io/inflate.h"
 #include "common/io/scratch.h"
+#include "common/io/unpack.h"
 
 enum {
     PACKED_WITH_ZLIB = 1,
     PACKED_WITH_ZSTD = 2,
-    READ_SIZE = 1 << 16,
     /* Real sections compress about tenfold, but a small, repetitive one compresses much more. */
     UNPACKED_BYTES_PER_FILE_BYTE = 64,
     UNPACKED_BYTES_FOR_ANY_FILE = 16 << 20,
@@ -49,30 +45,17 @@ static uint64_t unpacked_size_limit(const struct elf *elf)
 static const char *run_unpacker(const char *program, struct span packed, uint64_t limit,
                                 struct output *out)
 {
-    const char *const arguments[] = {program, "-dc", NULL};
     struct output scratch = scratch_open();
-    int ends[2];
 
     output_span(&scratch, packed);
 
-    const int source = scratch_rewind(&scratch);
+    const struct unpacker unpacker = unpacker_try(program, scratch_rewind(&scratch));
 
-    descriptor_make_pipe(ends);
-
-    const pid_t child = child_run(arguments, source, ends[1]);
-
-    close(source);
-    close(ends[1]);
-    for (ssize_t got = 1; got > 0 && out->used <= limit;) {
-        uint8_t *at = output_reserve(out, READ_SIZE);
-
-        got = descriptor_read(ends[0], at, READ_SIZE);
-        output_advance(out, at + (got > 0 ? got : 0));
-    }
-    close(ends[0]);
-    if (child < 0)
+    if (unpacker.pid < 0)
         return "cannot be run";
-    return child_wait(child) == 0 && out->used <= limit ? NULL : "finds it damaged or too large";
+    while (out->used <= limit && unpacker_read(unpacker, out) > 0)
+        continue;
+    return unpacker_finish(unpacker) && out->used <= limit ? NULL : "finds it damaged or too large";
 }
 
 static struct elf_contents contents_of(struct output *out, bool is_sound)

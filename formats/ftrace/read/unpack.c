@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
-#include "common/io/child.h"
-#include "common/io/descriptor.h"
 #include "common/io/inflate.h"
 #include "common/io/scratch.h"
 #include "common/io/unpack.h"
@@ -17,7 +15,6 @@ enum {
     UNPACKED_SIZE_MAX = 256 << 20,
     BATCH_SIZE = 64 << 20, /* unpacked at once */
     ZSTD_JOBS = 2,
-    READ_SIZE = 256 << 10,
     /* Finding a damaged chunk takes several tries. After this many, whole batches are dropped. */
     FAILURES_MAX = 256,
 };
@@ -59,48 +56,36 @@ static uint64_t unpacked_size(const struct dat_chunk *chunks, size_t count)
 
 /* A zstd process, and where its output belongs in a scratch file. */
 struct zstd_job {
-    pid_t child;
+    struct unpacker zstd;
     uint64_t at;
     uint64_t end;
 };
 
-/* Returns the descriptor to read its output from. */
-static int start_zstd(const struct dat_file *file, const struct dat_chunk *chunks, size_t count,
-                      pid_t *child)
+static struct unpacker start_zstd(const struct dat_file *file, const struct dat_chunk *chunks,
+                                  size_t count)
 {
     struct output frames = scratch_open();
     struct output frame = {0};
-    int ends[2];
 
     for (size_t i = 0; i < count; i++) {
         dat_load(file, chunks[i].frame, &frame);
         output_span(&frames, output_contents(&frame));
     }
     output_free(&frame);
-
-    const int input = scratch_rewind(&frames);
-
-    descriptor_make_pipe(ends);
-    descriptor_widen_pipe(ends[0]);
-    *child = unpacker_start("zstd", file->in->name, input, ends[1]);
-    close(input);
-    close(ends[1]);
-    return ends[0];
+    return unpacker_start("zstd", file->in->name, scratch_rewind(&frames));
 }
 
 /* False at the end of the job's output, or once there is more than was expected. */
-static bool copy_output(struct zstd_job *job, int fd, struct output *scratch)
+static bool copy_output(struct zstd_job *job, struct output *scratch)
 {
     scratch_seek(scratch, job->at);
 
-    const ssize_t got = descriptor_read(fd, output_reserve(scratch, READ_SIZE), READ_SIZE);
+    const size_t got = unpacker_read(job->zstd, scratch);
 
-    if (got <= 0)
-        return false;
-    job->at += (size_t)got;
-    if (job->at <= job->end)
-        scratch->used += (size_t)got;
-    return job->at <= job->end;
+    job->at += got;
+    if (job->at > job->end)
+        scratch->used -= got;
+    return got > 0 && job->at <= job->end;
 }
 
 /* Nothing can be read until all is unpacked, so the chunks are shared between processes. */
@@ -119,18 +104,17 @@ static bool run_zstd(const struct dat_file *file, const struct dat_chunk *chunks
 
         jobs[i].at = end;
         jobs[i].end = end += unpacked_size(chunks + first, share);
-        pipes[i] =
-            (struct pollfd){start_zstd(file, chunks + first, share, &jobs[i].child), POLLIN, 0};
+        jobs[i].zstd = start_zstd(file, chunks + first, share);
+        pipes[i] = (struct pollfd){jobs[i].zstd.fd, POLLIN, 0};
     }
     for (size_t running = job_count; running > 0;) {
         if (poll(pipes, job_count, -1) < 0 && errno != EINTR)
             fail("%s: cannot wait for zstd: %s", file->in->name, strerror(errno));
         for (size_t i = 0; i < job_count; i++) {
-            if (pipes[i].fd < 0 || !pipes[i].revents || copy_output(&jobs[i], pipes[i].fd, scratch))
+            if (pipes[i].fd < 0 || !pipes[i].revents || copy_output(&jobs[i], scratch))
                 continue;
-            close(pipes[i].fd);
             pipes[i].fd = -1;
-            is_sound &= child_wait(jobs[i].child) == 0 && jobs[i].at == jobs[i].end;
+            is_sound &= unpacker_finish(jobs[i].zstd) && jobs[i].at == jobs[i].end;
             running--;
         }
     }

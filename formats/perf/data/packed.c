@@ -77,7 +77,6 @@ struct input *packed_open(struct packed *packed, const char *name)
 {
     static const uint8_t empty_last_block[BLOCK_HEADER_SIZE] = {LAST_BLOCK};
     const int fd = packed->scratch.fd;
-    int ends[2];
 
     output_flush(&packed->scratch);
 
@@ -88,16 +87,16 @@ struct input *packed_open(struct packed *packed, const char *name)
         !descriptor_write(fd, empty_last_block, whole.in_frame ? sizeof empty_last_block : 0) ||
         lseek(fd, 0, SEEK_SET) < 0)
         fail("%s: cannot write: %s", SCRATCH_NAME, strerror(errno));
-    descriptor_make_pipe(ends);
-    packed->unpacker = unpacker_start("zstd", name, fd, ends[1]);
-    close(ends[1]);
-    return input_from_descriptor(ends[0], name);
+
+    const struct unpacker zstd = unpacker_start("zstd", name, fd);
+
+    packed->unpacker = zstd.pid;
+    return input_from_descriptor(zstd.fd, name);
 }
 
 bool packed_close(struct packed *packed, struct input *unpacked)
 {
     input_close(unpacked);
-    close(packed->scratch.fd);
     output_free(&packed->scratch);
     return child_wait(packed->unpacker) == 0 && !packed->cut;
 }

@@ -1,10 +1,6 @@
 #include "formats/perfetto/read/compressed.h"
 
-#include <unistd.h>
-
 #include "common/base/diag.h"
-#include "common/io/child.h"
-#include "common/io/descriptor.h"
 #include "common/io/inflate.h"
 #include "common/io/scratch.h"
 #include "common/io/unpack.h"
@@ -67,42 +63,25 @@ static void copy_range(struct read_cache *cache, struct store_range range, struc
     }
 }
 
-/* Releases `packed` and returns the program's status. */
-static int run_zstd(struct store *store, struct output *packed)
-{
-    const int source = scratch_rewind(packed);
-    int ends[2];
-
-    descriptor_make_pipe(ends);
-
-    const pid_t child = unpacker_start("zstd", store->in->name, source, ends[1]);
-    struct input *from = input_from_descriptor(ends[0], "zstd");
-
-    close(ends[1]);
-    close(source);
-    for (size_t size = input_fill(from, 1); size > 0; size = input_fill(from, 1)) {
-        const struct span piece = input_peek(from, (size_t)min_u64(size, PIECE_SIZE));
-
-        if (piece.length > room_left(store))
-            refuse_ratio(store);
-        store_append(store, piece);
-        input_skip(from, piece.length);
-    }
-    input_close(from);
-    return child_wait(child);
-}
-
 bool perfetto_unpack_zstd(struct read_cache *cache, const struct store_range *frames, size_t count,
                           struct store_range *unpacked)
 {
+    struct store *store = cache->store;
     struct output joined = scratch_open();
+    struct output piece = {0};
 
     for (size_t i = 0; i < count; i++)
         copy_range(cache, frames[i], &joined);
-    unpacked->at = store_end(cache->store);
 
-    const int status = run_zstd(cache->store, &joined);
+    const struct unpacker zstd = unpacker_start("zstd", store->in->name, scratch_rewind(&joined));
 
-    unpacked->end = store_end(cache->store);
-    return status == 0;
+    unpacked->at = store_end(store);
+    for (; unpacker_read(zstd, &piece) > 0; output_clear(&piece)) {
+        if (piece.used > room_left(store))
+            refuse_ratio(store);
+        store_append(store, output_contents(&piece));
+    }
+    unpacked->end = store_end(store);
+    output_free(&piece);
+    return unpacker_finish(zstd);
 }
