@@ -50,26 +50,24 @@ enum evidence {
  * code. A function at such a low address is checked against the symbols, or else the line table.
  */
 static enum evidence classify_function(struct dwarf_unit *unit, const struct dwarf_entry *entry,
-                                       struct symbol range)
+                                       struct mapping range)
 {
     const struct dwarf_code *code = &unit->dwarf->code;
 
-    if (range.address + range.size > dwarf_unit_discarded_end(unit))
+    if (range.end > dwarf_unit_discarded_end(unit))
         return IS_KEPT;
 
     const struct symbol *symbol =
-        code->symbol_at ? code->symbol_at(code->context, range.address) : NULL;
+        code->symbol_at ? code->symbol_at(code->context, range.start) : NULL;
 
     if (!symbol)
-        return dwarf_unit_has_lines_for(unit, range.address, range.address + range.size)
-                   ? MAY_BE_KEPT
-                   : IS_DISCARDED;
-    if (symbol->address != range.address)
+        return dwarf_unit_has_lines_for(unit, range.start, range.end) ? MAY_BE_KEPT : IS_DISCARDED;
+    if (symbol->address != range.start)
         return IS_DISCARDED;
     if (is_symbol_of(symbol->name, dwarf_plain_name(unit, entry->offset)))
         return IS_KEPT;
     /* The symbol may be an alias. */
-    return symbol->size == range.size ? MAY_BE_KEPT : IS_DISCARDED;
+    return symbol->size == range.end - range.start ? MAY_BE_KEPT : IS_DISCARDED;
 }
 
 /* Adds the ranges of a function. False if it has none, or was discarded. */

@@ -4,7 +4,8 @@
 
 #include "common/base/cursor.h"
 #include "common/base/map.h"
-#include "formats/binary/dwarf/address_map.h"
+#include "common/source/address_map.h"
+#include "common/source/symbols.h"
 #include "formats/binary/dwarf/debug_info.h"
 
 /* What the sizes of forms depend on. */

@@ -54,13 +54,19 @@ bool elf_read_functions(struct elf *elf, struct elf_functions *functions)
     elf_visit_symbols(elf, collect, &collector);
     symbols_finish(&functions->sized);
     symbols_finish(&functions->labels);
-    functions->coverage = coverage_of(functions->sized.list.items, functions->sized.list.count);
+    for (uint32_t i = 0; i < functions->sized.list.count; i++) {
+        const struct symbol *symbol = &functions->sized.list.items[i];
+
+        address_map_add(&functions->places, symbol->address,
+                        add_saturating(symbol->address, symbol->size), i);
+    }
+    address_map_finish(&functions->places);
     return !elf->problem;
 }
 
 const struct symbol *elf_function_at(const struct elf_functions *functions, uint64_t address)
 {
-    const uint32_t index = coverage_find(&functions->coverage, address);
+    const uint32_t index = address_map_find(&functions->places, address);
 
     if (index != NONE)
         return &functions->sized.list.items[index];
@@ -72,7 +78,7 @@ const struct symbol *elf_function_at(const struct elf_functions *functions, uint
         return NULL;
     /* A label ends at the next function, or at the end of the function that contains it. */
     if ((before && before->address >= label->address) ||
-        coverage_find(&functions->coverage, label->address) != NONE)
+        address_map_find(&functions->places, label->address) != NONE)
         return NULL;
     return label;
 }
@@ -81,5 +87,5 @@ void elf_functions_free(struct elf_functions *functions)
 {
     symbols_free(&functions->sized);
     symbols_free(&functions->labels);
-    coverage_free(&functions->coverage);
+    address_map_free(&functions->places);
 }

@@ -5,13 +5,14 @@
 #ifndef UBT_BINARY_ELF_FUNCTIONS_H
 #define UBT_BINARY_ELF_FUNCTIONS_H
 
-#include "common/source/coverage.h"
+#include "common/source/address_map.h"
+#include "common/source/symbols.h"
 #include "formats/binary/elf/elf.h"
 
 struct elf_functions {
     struct symbols sized;
-    struct coverage coverage;
-    struct symbols labels; /* those without a size, given the rest of their section */
+    struct address_map places; /* gives an index in `sized` */
+    struct symbols labels;     /* those without a size, given the rest of their section */
 };
 
 /*

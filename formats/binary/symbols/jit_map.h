@@ -6,17 +6,12 @@
 #define UBT_BINARY_SYMBOLS_JIT_MAP_H
 
 #include "common/io/input.h"
-#include "common/source/coverage.h"
-
-/* Lines that were read together. */
-struct jit_layer {
-    size_t first;
-    struct coverage coverage;
-};
+#include "common/source/address_map.h"
+#include "common/source/symbols.h"
 
 struct jit_map {
     ARRAY(struct symbol) list;
-    ARRAY(struct jit_layer) layers; /* each at least twice as long as the next */
+    struct address_map places; /* gives an index in `list` */
     struct pool names;
     uint64_t size;   /* of the file when it was last read */
     uint64_t resume; /* after its last whole line */

@@ -153,7 +153,7 @@ void file_symbols_name(const struct file_symbols *table, const struct memory_map
 
     const struct mapping *mapping =
         space_find(mode == MISC_KERNEL ? map->kernel_modules : process->space, address);
-    const struct module *module = mapping ? &map->modules.items[mapping->module].module : NULL;
+    const struct module *module = mapping ? &map->modules.items[mapping->id].module : NULL;
     const struct listed_file *file = module ? file_at(table, module->path) : NULL;
     /* The kernel's symbols come from kallsyms, and so include those of its modules. */
     const struct listed_file *kernel =

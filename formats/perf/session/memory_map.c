@@ -143,7 +143,7 @@ static void add_to_code(struct memory_map *map, struct process *process, struct 
         if (!space_find(process->code, placed.start) &&
             space_next_start(process->code, placed.start) >= placed.end)
             return;
-        placed.module = NONE;
+        placed.id = NONE;
     }
     if (process->has_data)
         process->code = space_add(process->code, placed);
@@ -159,10 +159,10 @@ static void add_to_process(struct memory_map *map, const struct new_mapping *map
         process->root = map->live->root_of(mapping->pid, process->root);
     note_jitdump(map, mapping->path);
     if (is_anonymous(mapping->path)) {
-        placed.module = jit_module_place(map, mapping->pid, process->root, (struct span){0});
+        placed.id = jit_module_place(map, mapping->pid, process->root, (struct span){0});
         process->has_anonymous = true;
     } else {
-        placed.module = file_module_place(map, mapping, process->root);
+        placed.id = file_module_place(map, mapping, process->root);
         /* The vdso's offset is meaningless: some kernels give its address there. */
         placed.bias =
             (span_starts_with(mapping->path, "[") ? 0 : mapping->file_offset) - mapping->start;
@@ -179,7 +179,7 @@ static void add_to_process(struct memory_map *map, const struct new_mapping *map
 static void add_kernel_code(struct memory_map *map, uint64_t start, uint32_t module)
 {
     const struct mapping placed = {start, space_next_start(map->kernel_modules, start),
-                                   .module = module};
+                                   .id = module};
 
     map->kernel_modules = space_add(map->kernel_modules, placed);
 }
@@ -202,13 +202,13 @@ static void add_to_kernel(struct memory_map *map, const struct new_mapping *mapp
         if (module.base != 0)
             add_kernel_code(map, module.base, map->kernel_plus_one - 1);
     } else if (mapping->symbol.length > 0) {
-        placed.module = module_place(map, module, mapping->symbol);
+        placed.id = module_place(map, module, mapping->symbol);
         map->kernel_symbols = space_add(map->kernel_symbols, placed);
     } else if (mapping->length > 0 &&
                !span_starts_with(mapping->path, "__entry_SYSCALL_64_trampoline")) {
-        placed.module = module_place(map, module, (struct span){0});
-        map->modules.items[placed.module].end = placed.end;
-        add_kernel_code(map, placed.start, placed.module);
+        placed.id = module_place(map, module, (struct span){0});
+        map->modules.items[placed.id].end = placed.end;
+        add_kernel_code(map, placed.start, placed.id);
     }
 }
 
@@ -341,7 +341,7 @@ static const struct mapping *find_in_kernel(const struct memory_map *map, uint64
     if (mapping)
         return mapping;
     mapping = space_find(map->kernel_modules, address);
-    return mapping && address < map->modules.items[mapping->module].end ? mapping : NULL;
+    return mapping && address < map->modules.items[mapping->id].end ? mapping : NULL;
 }
 
 static uint32_t find_frame(struct memory_map *map, const struct process *process, uint32_t mode,
@@ -355,7 +355,7 @@ static uint32_t find_frame(struct memory_map *map, const struct process *process
     else if (mode == MISC_USER)
         mapping = space_find(process->space, address);
     if (mapping) {
-        const uint32_t place = module_in_process(map, process, mapping->module);
+        const uint32_t place = module_in_process(map, process, mapping->id);
 
         mapped = &map->modules.items[place];
         address += mapping->bias;
@@ -390,10 +390,10 @@ void memory_map_write_code(struct memory_map *map, const struct process *process
         const struct mapping *mapping = space_find(code, start);
 
         end = min_u64(space_next_start(code, start), mapping ? mapping->end : UINT64_MAX);
-        if (!mapping || mapping->module == NONE)
+        if (!mapping || mapping->id == NONE)
             continue;
 
-        const uint32_t place = module_in_process(map, process, mapping->module);
+        const uint32_t place = module_in_process(map, process, mapping->id);
 
         array_push(&list, (struct code_mapping){start, end, start + mapping->bias,
                                                 module_id(map, &map->modules.items[place])});

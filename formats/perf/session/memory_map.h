@@ -6,9 +6,9 @@
 #define UBT_PERF_SESSION_MEMORY_MAP_H
 
 #include "common/source/frame_table.h"
+#include "common/source/space.h"
 #include "formats/binary/elf/identity.h"
 #include "formats/perf/session/overwrites.h"
-#include "formats/perf/session/space.h"
 
 enum {
     RECENT_FRAME_BITS = 10
@@ -28,7 +28,7 @@ struct process {
     uint32_t fork;    /* its place among the forks, plus one; 0 unless it inherited JIT code */
     bool has_anonymous;
     bool has_data;      /* some mappings are not executable */
-    struct space *code; /* if so, the others; where data has replaced code, the module is NONE */
+    struct space *code; /* if so, the others; where data has replaced code, the id is NONE */
     uint64_t code_version;
 };
 

@@ -1,5 +1,7 @@
 /* A space is a chain of sorted layers, newest first, each over twice the size of the newer one. */
-#include "formats/perf/session/space.h"
+#include "common/source/space.h"
+
+#include <string.h>
 
 #include "common/base/memory.h"
 #include "common/base/sorted.h"
@@ -13,10 +15,11 @@ struct space {
 
 static struct space *layer_new(struct space *older, size_t room)
 {
-    struct space *layer = allocate(1, sizeof *layer + room * sizeof *layer->mappings);
+    struct space *layer = reallocate(NULL, 1, sizeof *layer + room * sizeof *layer->mappings);
 
     layer->older = older;
     layer->references = 1;
+    layer->count = 0;
     return layer;
 }
 
@@ -70,15 +73,42 @@ static struct space *merge_top_two(struct space *newer)
     return merged;
 }
 
-struct space *space_add(struct space *space, struct mapping mapping)
+static struct space *balance(struct space *space)
 {
-    if (mapping.start >= mapping.end)
-        return space;
-    space = layer_new(space, 1);
-    space->mappings[space->count++] = mapping;
     while (space->older && space->older->count <= space->count * 2)
         space = merge_top_two(space);
     return space;
+}
+
+/* The mappings must be in order, and must not overlap. */
+static struct space *add_layer(struct space *space, const struct mapping *list, size_t count)
+{
+    space = layer_new(space, count);
+    space->count = count;
+    memcpy(space->mappings, list, count * sizeof *list);
+    return balance(space);
+}
+
+struct space *space_add(struct space *space, struct mapping mapping)
+{
+    return mapping.start < mapping.end ? add_layer(space, &mapping, 1) : space;
+}
+
+struct space *space_add_all(struct space *space, const struct mapping *list, size_t count)
+{
+    struct space *added = NULL;
+
+    for (size_t first = 0, next = 1; first < count; first = next++) {
+        while (next < count && list[next].start >= list[next - 1].end)
+            next++;
+        added = add_layer(added, list + first, next - first);
+    }
+    if (!added)
+        return space;
+    while (added->older)
+        added = merge_top_two(added);
+    added->older = space;
+    return balance(added);
 }
 
 /* The index of a layer's first mapping that ends above the address. */
