@@ -1,8 +1,8 @@
 /* ubt-ftrace: a trace.dat for trace-cmd and KernelShark. */
 #include "common/base/units.h"
+#include "common/io/failure.h"
 #include "common/profile/total_bound.h"
 #include "common/tool/timed.h"
-#include "formats/ftrace/failure.h"
 #include "formats/ftrace/write/write.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "formats/scxtop/scxtop.h"
 
-#include "formats/binary/bpf/failure.h"
+#include "common/io/failure.h"
 #include "formats/scxtop/framing.h"
 #include "formats/scxtop/sorter.h"
 
@@ -102,7 +102,7 @@ static void skip_rest(struct input *in)
 {
     for (size_t held; (held = input_fill(in, SCXTOP_RECORD_SIZE + 1)) > SCXTOP_RECORD_SIZE;)
         input_skip(in, held - SCXTOP_RECORD_SIZE);
-    bpf_heed_failure(in, SCXTOP_RECORD_SIZE);
+    failure_check_rest(in, FAILED_BPF, SCXTOP_RECORD_SIZE);
     input_skip(in, input_fill(in, 1));
 }
 
@@ -246,7 +246,7 @@ static void read_records(struct input *in, struct writer *writer, bool sized)
                 layout.big_endian ? "big" : "little");
     while (read_record(&reading))
         continue;
-    bpf_heed_failure(in, SCXTOP_RECORD_SIZE);
+    failure_check_rest(in, FAILED_BPF, SCXTOP_RECORD_SIZE);
 
     const size_t left = input_fill(in, 1);
 

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "common/io/descriptor.h"
+#include "common/io/failure.h"
 #include "common/tool/live_options.h"
 #include "common/tool/signals.h"
 #include "common/tool/tool.h"
 #include "common/tool/watch.h"
-#include "formats/binary/bpf/failure.h"
 #include "formats/linux/command.h"
 #include "tools/ubt-bpf/events.h"
 #include "tools/ubt-bpf/relay.h"
@@ -71,7 +71,7 @@ static void clean_up(void)
     command_kill();
     unfinished_fd = -1;
     if (reader.fd >= 0 && poll(&reader, 1, FAILURE_WRITE_MS) > 0 && reader.revents == POLLOUT)
-        descriptor_write(reader.fd, BPF_FAILURE_TEXT, BPF_FAILURE_SIZE);
+        descriptor_write(reader.fd, BPF_FAILURE_TEXT, sizeof BPF_FAILURE_TEXT - 1);
 }
 
 /* Otherwise a second object, or a forgotten option's value, would be run as a command. */

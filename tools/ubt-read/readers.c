@@ -1,13 +1,13 @@
 #include "tools/ubt-read/readers.h"
 
 #include "common/base/diag.h"
+#include "common/io/failure.h"
 #include "common/stream/reader.h"
-#include "formats/binary/bpf/failure.h"
 #include "formats/boot/read.h"
 #include "formats/folded/read/readers.h"
-#include "formats/ftrace/failure.h"
 #include "formats/ftrace/read/read.h"
 #include "formats/ftrace/text/read.h"
+#include "formats/linux/tracepoint/metadata.h"
 #include "formats/perf/data/read.h"
 #include "formats/perf/text/read.h"
 #include "formats/perfetto/read/read.h"
@@ -108,6 +108,14 @@ static void read_by_content(struct input *in, struct writer *writer,
         refuse(in, content);
 }
 
+static void refuse_failed_output(struct input *in)
+{
+    failure_check_rest(in, FAILED_BPF, strlen(BPF_FAILURE_TEXT));
+    failure_check_rest(in, FAILED_DAT, strlen(DAT_FAILURE_TEXT));
+    if (span_starts_with(input_peek(in, strlen(DAT_MAGIC)), DAT_MAGIC))
+        failure_check_end(in, FAILED_DAT);
+}
+
 void read_trace(struct input *in, const struct reader *reader, struct writer *writer,
                 const struct read_options *options)
 {
@@ -115,8 +123,7 @@ void read_trace(struct input *in, const struct reader *reader, struct writer *wr
     writer->findings.subject = in->name;
     in->tolerates_unpacker = true;
     if (input_fill(in, 1) > 0) {
-        bpf_heed_failure(in, BPF_FAILURE_SIZE);
-        dat_heed_failure(in);
+        refuse_failed_output(in);
         if (reader)
             reader->read(in, writer, options);
         else

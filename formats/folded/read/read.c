@@ -150,15 +150,6 @@ static bool add_line(struct folded *folded, struct previous_stack *previous,
     return true;
 }
 
-/* In a pipeline the failed stage has already printed its error. A stored file needs one here. */
-static _Noreturn void fail_after_failed_stage(const struct input *in)
-{
-    if (in->seekable || in->unpacker)
-        fail("%s: the command that wrote these stacks failed; make them again", in->name);
-    diag_cut_input();
-    fail_silently();
-}
-
 static bool has_only_numbers(struct span line)
 {
     for (size_t i = 0; i < line.length; i++)
@@ -193,7 +184,7 @@ void folded_add_lines(struct folded *folded, struct input *in, const char *advic
         line = span_trim(line);
         /* It may follow a line that was left unfinished. */
         if (span_ends_with(line, FOLDED_FAILURE_LINE))
-            fail_after_failed_stage(in);
+            failure_refuse(in, FAILED_FOLDED);
         if (lines.unfinished)
             diag_cut_input();
         if (line.length == 0 || (line.length > 1 && line.data[0] == '#' && is_blank(line.data[1])))

@@ -3,11 +3,9 @@
 #define UBT_FOLDED_WRITE_WRITE_H
 
 #include "common/base/names.h"
+#include "common/io/failure.h"
 #include "common/io/output.h"
 #include "common/profile/tree.h"
-
-/* The last line of a tool that fails to write folded stacks, so that the next stage fails too. */
-#define FOLDED_FAILURE_LINE "# ubt-fold: failed"
 
 /* Writes what follows a node's frames to `numbers`, or nothing to leave its line out. */
 typedef void folded_numbers(void *context, uint32_t node, struct output *numbers);

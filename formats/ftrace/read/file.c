@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "common/base/diag.h"
+#include "common/io/failure.h"
 #include "formats/ftrace/dat.h"
-#include "formats/ftrace/failure.h"
 #include "formats/ftrace/ring_buffer.h"
 
 enum {
@@ -105,7 +105,7 @@ void dat_refuse_header(const struct dat_file *file, const char *part, uint64_t o
     if (file->in->seekable)
         snprintf(size, sizeof size, " of %" PRIu64 " bytes", file->in->size);
     else
-        dat_heed_failure(file->in);
+        failure_check_end(file->in, FAILED_DAT);
     fail("%s: cut or damaged in its %s, at offset %" PRIu64
          "%s, so no event can be read; copy or record it again",
          file->in->name, part, offset, size);

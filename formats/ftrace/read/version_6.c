@@ -1,6 +1,6 @@
 /* Version 6: one header, whose parts follow each other, and then the pages. */
+#include "common/io/failure.h"
 #include "formats/ftrace/dat.h"
-#include "formats/ftrace/failure.h"
 #include "formats/ftrace/read/options.h"
 
 enum {
@@ -166,7 +166,7 @@ static void take_instances(struct dat_header_reader *header)
     if (!span_is(mark, "flyrecord"))
         dat_refuse_header(file, "table of CPUs", header->at - MARK_SIZE);
     dat_check_cpu_count(file, header->cpu_count);
-    dat_make_seekable(file->in);
+    failure_check_whole(file->in, FAILED_DAT);
     if (!take_cpus(header, &file->instances.items[0], header->at - MARK_SIZE))
         dat_refuse_header(file, "table of CPUs", header->at - MARK_SIZE);
     for (size_t i = 1; i < file->instances.count; i++)

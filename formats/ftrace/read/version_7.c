@@ -1,7 +1,7 @@
 /* Version 7: sections in any order, which a chain of option sections points to. */
 #include "common/base/diag.h"
+#include "common/io/failure.h"
 #include "formats/ftrace/dat.h"
-#include "formats/ftrace/failure.h"
 #include "formats/ftrace/read/options.h"
 #include "formats/ftrace/read/recover_cpus.h"
 #include "formats/ftrace/read/unpack.h"
@@ -216,7 +216,7 @@ static uint64_t take_compression(struct dat_directory *directory, uint64_t *offs
     cursor_skip(&cursor, SECTION_HEADER_SIZE - sizeof(uint64_t));
     if (cursor_u64(&cursor) == 0)
         dat_refuse_header(file, "header", *offset);
-    dat_make_seekable(file->in);
+    failure_check_whole(file->in, FAILED_DAT);
     return options;
 }
 
