@@ -1,6 +1,7 @@
 #include "formats/boot/message.h"
 
 #include "formats/encoding/text/scan.h"
+#include "formats/linux/kernel_version.h"
 
 static const char HEADING[] = "Timer summary in microseconds";
 
@@ -115,12 +116,11 @@ static enum message_kind parse_number(struct parse *parse, enum message_kind kin
 
 static enum message_kind parse_version(struct parse *parse)
 {
-    uint64_t major, minor;
+    uint32_t version;
 
-    if (!scan_digits(&parse->rest, &major) || !scan_char(&parse->rest, '.') ||
-        !scan_digits(&parse->rest, &minor))
+    if (!kernel_version_parse(parse->rest, &version))
         return MESSAGE_OTHER;
-    parse->message.number = min_u64(major, 999) * 1000 + min_u64(minor, 999);
+    parse->message.number = version;
     parse->message.name = range_of(parse, before(span_after(parse->whole, 14), " "));
     return MESSAGE_VERSION;
 }

@@ -21,7 +21,7 @@ enum message_kind {
 
     /* The remaining kinds are the kernel's. */
     MESSAGE_FIRST_CPU, /* precedes the version on some processors */
-    MESSAGE_VERSION,   /* `number` is the major version times 1,000, plus the minor */
+    MESSAGE_VERSION,   /* `number` is as kernel_version_parse() gives it */
     MESSAGE_CONSOLE,   /* a console was enabled, and has been sent the earlier lines */
     MESSAGE_CLOCKSOURCE,
     MESSAGE_FREEING_INIT,

@@ -1,9 +1,10 @@
 /* Builds steps from the lines of the kernel and of systemd. */
 #include "formats/boot/pairing.h"
 #include "formats/boot/probes.h"
+#include "formats/linux/kernel_version.h"
 
 enum {
-    EXACT_MICROSECONDS_FROM = 5018 /* Linux 5.18 */
+    EXACT_MICROSECONDS_FROM = LINUX_VERSION(5, 18)
 };
 
 static const struct finding_kind DROPPED_MESSAGES = {

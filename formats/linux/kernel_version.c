@@ -3,21 +3,31 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "formats/encoding/text/scan.h"
 #include "formats/linux/kernel_file.h"
 
+bool kernel_version_parse(struct span release, uint32_t *version)
+{
+    uint64_t major, minor, patch = 0;
+
+    if (!scan_digits(&release, &major) || !scan_char(&release, '.') ||
+        !scan_digits(&release, &minor))
+        return false;
+    if (scan_char(&release, '.'))
+        scan_digits(&release, &patch);
+    *version = (uint32_t)(LINUX_VERSION(min_u64(major, UINT8_MAX), min_u64(minor, UINT8_MAX)) |
+                          min_u64(patch, UINT8_MAX));
+    return true;
+}
+
+/* 0 if it is none. A package's version may start with an epoch, as in 1:6.6.31. */
 static uint32_t parse_version(const char *text)
 {
     uint32_t version = 0;
 
-    /* A package's version may start with an epoch, as in 1:6.6.31. */
     if (text[strcspn(text, ":.")] == ':')
         text = strchr(text, ':') + 1;
-    for (int i = 0; i < 3; i++) {
-        char *end;
-
-        version = version << 8 | (uint32_t)min_u64(strtoul(text, &end, 10), UINT8_MAX);
-        text = *end == '.' ? end + 1 : "";
-    }
+    kernel_version_parse(span_trim(span_of(text)), &version);
     return version;
 }
 

@@ -15,7 +15,7 @@ static const char SYMBOLS[] = "/proc/kallsyms";
 static const char PLAIN_SYSTEM_CALL[] = "sys_";
 
 enum {
-    FIRST_WITH_COOKIES = 5 << 16 | 15 << 8
+    FIRST_WITH_COOKIES = LINUX_VERSION(5, 15)
 };
 
 const struct btf *bpf_target_btf(struct bpf_target *target)

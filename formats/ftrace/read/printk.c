@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "formats/linux/kernel_version.h"
+
 enum {
     /* The kernel prints no more than a page or two for an event. */
     TEXT_SIZE_MAX = 8192,
@@ -65,16 +67,11 @@ static int take_digits(struct span *text)
 }
 
 /* From "Linux HOST 6.1.0-59-amd64 x86_64". */
-static uint64_t release_of(struct span uname)
+static void take_kernel_version(struct dat_printk *printk, struct span uname)
 {
     span_take_word(&uname);
     span_take_word(&uname);
-
-    struct span release = span_take_word(&uname);
-    const int major = take_digits(&release);
-
-    span_take_prefix(&release, ".");
-    return pair_key((uint32_t)major, (uint32_t)take_digits(&release));
+    kernel_version_parse(span_take_word(&uname), &printk->kernel_version);
 }
 
 /* NONE if the file does not list it. */
@@ -87,7 +84,7 @@ static uint32_t find_format(struct dat_printk *printk, uint64_t address)
              text.length > 0;)
             add_format(printk, span_take_until(&text, '\n'));
         output_free(&bytes);
-        printk->release = release_of(printk->file->uname);
+        take_kernel_version(printk, printk->file->uname);
         printk->is_loaded = true;
     }
     return map_get(&printk->ids, dat_table_rebase(printk->symbols, address));
@@ -190,7 +187,8 @@ static void put_integer(struct printk_state *printing, const struct printk_conve
     struct output *text = &printing->printk->text;
     const size_t start = text->used;
     const char letter = conversion->letter;
-    const bool is_widened = conversion->size < 4 && printing->printk->release >= pair_key(6, 14);
+    const bool is_widened =
+        conversion->size < 4 && printing->printk->kernel_version >= LINUX_VERSION(6, 14);
     const uint64_t all = UINT64_MAX >> (64 - 8 * conversion->size);
     uint64_t value = take_integer(printing, is_widened ? 4 : conversion->size) & all;
     char digits[24];
@@ -238,7 +236,8 @@ static void put_pointer(struct printk_state *printing)
     struct dat_printk *printk = printing->printk;
     const struct span extension = take_extension(&printing->format);
     const char kind = *(extension.length > 0 ? extension.data : "x");
-    const bool is_old = printk->release != 0 && printk->release < pair_key(4, 16);
+    const bool is_old =
+        printk->kernel_version != 0 && printk->kernel_version < LINUX_VERSION(4, 16);
     const bool is_symbol =
         (strchr("SsFf", kind) && !span_starts_with(extension, "fw")) || (is_old && kind == 'B');
 

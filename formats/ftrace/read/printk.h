@@ -12,7 +12,7 @@ struct dat_printk {
     const struct dat_file *file;
     struct dat_symbol_table *symbols;
     bool is_loaded;
-    uint64_t release; /* of the kernel, as a pair_key() of its first two numbers; 0 if unknown */
+    uint32_t kernel_version; /* 0 if unknown */
     struct names formats;
     struct map ids; /* of the formats, by address */
     struct output text;

@@ -127,7 +127,7 @@ static uint64_t key_of(const struct chains *chains, const struct split_chain *ch
 {
     const uint64_t version = chain->mode + (MISC_MODE_MASK + 1) * chain->process->version;
 
-    return hash_bytes(chain->callers) + hash_mix(hash_mix(version) + chains->map->kernel_version);
+    return hash_bytes(chain->callers) + hash_mix(hash_mix(version) + chains->map->kernel_changes);
 }
 
 /* The chain after its leading markers, which set `mode`. */

@@ -192,7 +192,7 @@ static void add_to_kernel(struct memory_map *map, const struct new_mapping *mapp
     struct mapping placed = place_of(mapping);
     struct span anchor = mapping->path;
 
-    map->kernel_version++;
+    map->kernel_changes++;
     if (span_take_prefix(&anchor, KERNEL_PATH)) {
         module = (struct module){MODULE_KERNEL, mapping->file_offset, .path = span_of(KERNEL_PATH),
                                  mapping->build_id, anchor};
@@ -370,7 +370,7 @@ static uint32_t find_frame(struct memory_map *map, const struct process *process
 uint32_t memory_map_frame(struct memory_map *map, const struct process *process, uint32_t mode,
                           uint64_t address, bool is_return)
 {
-    const uint64_t version = mode == MISC_KERNEL ? map->kernel_version : process->version;
+    const uint64_t version = mode == MISC_KERNEL ? map->kernel_changes : process->version;
     const uint64_t context = ((version + 1) * (MISC_MODE_MASK + 1) + mode) * 2 + is_return;
     struct recent_frame *recent =
         &map->recent[address * HASH_MULTIPLIER >> (64 - RECENT_FRAME_BITS)];

@@ -67,7 +67,7 @@ struct memory_map {
     struct space *kernel_modules; /* each extends to the start of the next */
     struct space *kernel_symbols;
     uint32_t kernel_plus_one; /* the kernel's place among the modules */
-    uint64_t kernel_version;
+    uint64_t kernel_changes;  /* how often the kernel's mappings have changed */
     uint64_t last_version;
     struct mapped_module unknown;
     struct recent_frame recent[1 << RECENT_FRAME_BITS];
