@@ -98,6 +98,7 @@ void input_close(struct input *in)
         close(in->fd);
     child_stop(in->unpacker_pid);
     child_stop(in->feeder_pid);
+    child_stop(in->backlog_pid);
     if (in->shows_progress)
         diag_progress_end();
     if (in->copy) {

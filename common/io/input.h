@@ -39,6 +39,7 @@ struct input {
     const char *unpacker; /* the program that `fd` comes from, or NULL */
     pid_t unpacker_pid;
     pid_t feeder_pid;
+    pid_t backlog_pid;
     bool unpacker_failed;
     uint32_t long_window; /* in MiB, if the unpacker needs unusually much memory; else 0 */
 

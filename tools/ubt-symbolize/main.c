@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "common/io/backlog.h"
 #include "common/tool/tool.h"
 #include "formats/binary/elf/elf.h"
 #include "formats/identify.h"
@@ -105,6 +106,10 @@ static void pass_record(void *context, const struct record *record)
 {
     struct symbolizer *symbolizer = context;
 
+    /* Such symbols are loaded when first needed, which can take longer than all the rest. */
+    if (record->type == RECORD_MODULE &&
+        symbolizer->trace.part.modules.items[record->id].kind != MODULE_IMAGE)
+        input_allow_backlog(symbolizer->tool->in);
     if (rewrites(symbolizer)) {
         sources_record(&symbolizer->sources, record);
     } else {
