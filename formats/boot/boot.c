@@ -1,5 +1,7 @@
 #include "formats/boot/boot.h"
 
+#include "common/stream/arguments.h"
+
 uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name, int64_t start,
                        int64_t end)
 {
@@ -29,6 +31,25 @@ void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause)
     for (; index != NONE; index = step_at(boot, index)->parent)
         if (step_at(boot, index)->bound == BOUND_NONE)
             step_at(boot, index)->bound = (uint8_t)cause;
+}
+
+static void keep_argument(struct boot *boot, struct boot_step *step)
+{
+    step->arguments =
+        boot_join_name(boot, step->arguments, "", output_contents(&boot->argument_buffer));
+    output_clear(&boot->argument_buffer);
+}
+
+void boot_add_number(struct boot *boot, uint32_t index, const char *name, int64_t number)
+{
+    arguments_add_signed(&boot->argument_buffer, name, number);
+    keep_argument(boot, step_at(boot, index));
+}
+
+void boot_add_text(struct boot *boot, uint32_t index, const char *name, struct span text)
+{
+    arguments_add_text(&boot->argument_buffer, name, text);
+    keep_argument(boot, step_at(boot, index));
 }
 
 struct span boot_join_name(struct boot *boot, struct span first, const char *middle,
@@ -68,6 +89,7 @@ void boot_free(struct boot *boot)
 {
     boot_clear(boot);
     output_free(&boot->text);
+    output_free(&boot->argument_buffer);
     array_free(&boot->lines);
     array_free(&boot->milestones);
     array_free(&boot->steps);

@@ -7,6 +7,7 @@
 
 #include "formats/boot/bootstage.h"
 #include "formats/boot/message.h"
+#include "formats/boot/totals.h"
 #include "formats/reader.h"
 
 struct boot_line {
@@ -31,13 +32,15 @@ enum step_kind {
 /* A call. Links are indexes of steps, or NONE. A step with an empty name is not written. */
 struct boot_step {
     struct span name;
-    int64_t start, end; /* on the kernel's clock, until phases.c has moved them */
+    struct span arguments; /* see arguments.h */
+    int64_t start, end;    /* on the kernel's clock, until phases.c has moved them */
     uint32_t tid;
     uint32_t parent, first_child, next_sibling;
     uint8_t kind;
     uint8_t repair; /* of its exit */
     uint8_t bound;  /* enum bound_cause */
     uint8_t height; /* of a probe: how many levels of probes are within it */
+    bool failed;
 };
 
 /* The first line that a --mark matched. */
@@ -67,9 +70,10 @@ struct kernel_times {
     const struct boot_line *first_line; /* of the kernel or systemd, or NULL */
     bool has_start, has_initcalls;
     struct span release;
-    int64_t init;     /* when init was run */
-    int64_t last;     /* the last kernel line before systemd's first */
-    int64_t finished; /* systemd's "Startup finished" */
+    int64_t init;                 /* when init was run */
+    int64_t last;                 /* the last kernel line before systemd's first */
+    int64_t finished;             /* systemd's "Startup finished" */
+    struct systemd_totals totals; /* what that line says, even if it has no time */
     int64_t printing_measured, printing_estimated;
 };
 
@@ -84,6 +88,7 @@ struct boot {
     struct kernel_times kernel;
     ARRAY(struct boot_step) steps;
     struct pool names;
+    struct output argument_buffer;
 
     /* Set by phases.c: the root of the main tree, and each clock's zero or NO_TIME. */
     uint32_t root;
@@ -141,6 +146,9 @@ uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name,
 void boot_add_child(struct boot *boot, struct child_list *children, uint32_t child);
 /* Marks a step and its ancestors as lower bounds. */
 void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause);
+/* These two add an argument after those that the step has. */
+void boot_add_number(struct boot *boot, uint32_t index, const char *name, int64_t number);
+void boot_add_text(struct boot *boot, uint32_t index, const char *name, struct span text);
 /* Concatenates the three texts. The result lasts as long as the boot. */
 struct span boot_join_name(struct boot *boot, struct span first, const char *middle,
                            struct span last);

@@ -151,6 +151,8 @@ static void take_line(struct pairing *pairing, const struct boot_line *line)
         take_unit(pairing, line);
         break;
     case MESSAGE_STARTUP_FINISHED:
+        if (boot->kernel.totals.total == NO_TIME)
+            systemd_totals_parse(boot_line_text(boot, line), &boot->kernel.totals);
         if (boot->kernel.finished == NO_TIME &&
             (!line->has_estimate || line->prefix.host != NO_TIME))
             boot->kernel.finished = line->prefix.stamp;
@@ -250,8 +252,8 @@ void boot_find_steps(struct boot *boot)
 {
     struct pairing pairing = {.boot = boot, .started = span_of("")};
 
-    boot->kernel =
-        (struct kernel_times){.init = NO_TIME, .finished = NO_TIME, .printing_estimated = NO_TIME};
+    boot->kernel = (struct kernel_times){
+        .init = NO_TIME, .finished = NO_TIME, .totals = NO_TOTALS, .printing_estimated = NO_TIME};
     find_start(&pairing);
     for (size_t i = 0; i < boot->lines.count; i++)
         follow_line(&pairing, &boot->lines.items[i]);

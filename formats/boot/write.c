@@ -80,6 +80,7 @@ static int64_t add_calls(struct boot_writing *writing, const struct boot_step *s
     earliest = start;
 
     enum bound_cause bound = step->bound;
+    const struct span *arguments = step->arguments.length > 0 ? &step->arguments : NULL;
 
     for (uint32_t child = step->first_child; child != NONE; child = steps[child].next_sibling) {
         earliest = add_calls(writing, &steps[child], start - step->start, earliest, end);
@@ -90,7 +91,9 @@ static int64_t add_calls(struct boot_writing *writing, const struct boot_step *s
                                               .site = site,
                                               .kind = CALL_EXIT,
                                               .repair = step->repair,
-                                              .bound = (uint8_t)bound});
+                                              .bound = (uint8_t)bound,
+                                              .failed = step->failed,
+                                              .arguments = arguments});
     return end;
 }
 
