@@ -34,3 +34,7 @@ load ../lib/common
     run -2 "$UBT_BUILD/tests/unit/no-converter" <wide
     contains "$output" "is UTF-16, and this system's iconv has no converter"
 }
+
+@test "JSON is parsed exactly, however its bytes arrive, and an error has its offset" {
+    "$UBT_BUILD/tests/unit/json"
+}
