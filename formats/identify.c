@@ -11,6 +11,7 @@
 #include "formats/perf/data/recognise.h"
 #include "formats/perf/text/columns.h"
 #include "formats/perfetto/read/recognise.h"
+#include "formats/systemd/show.h"
 #include "formats/uboot/layout.h"
 #include "formats/uboot/md/recognise.h"
 
@@ -34,6 +35,7 @@ const char *content_description(enum content content)
         [CONTENT_BOOT] = "a boot log or bootstage records",
         [CONTENT_FOLDED] = "folded stacks",
         [CONTENT_STACK_MAP] = "the stack maps of bpftrace or bcc",
+        [CONTENT_SYSTEMCTL] = "the output of systemctl show",
         [CONTENT_NOTHING] = "nothing",
         [CONTENT_ZEROS] = "zeros",
         [CONTENT_FEW_BYTES] = "only a few bytes (a file cut inside its header?)",
@@ -82,6 +84,8 @@ enum content identify_content(struct input *in)
         return CONTENT_BOOT;
     if (uboot_detect_layout(in))
         return CONTENT_UBOOT;
+    if (show_recognise(in))
+        return CONTENT_SYSTEMCTL;
     if (ftrace_text_recognise(in))
         return CONTENT_FTRACE_TEXT;
     /* A row of md.q, or a frame that bcc prints, can look like a sample's address. */

@@ -19,6 +19,7 @@ enum content {
     CONTENT_BOOT,
     CONTENT_FOLDED,
     CONTENT_STACK_MAP,
+    CONTENT_SYSTEMCTL,
 
     /* From here on, none is known to be a trace. */
     CONTENT_NOTHING,

@@ -56,6 +56,9 @@ static const struct cause CAUSES[BOUND_CAUSE_COUNT] = {
     [BOUND_NO_DURATION] = {"no_duration", THE_CALL,
                            "the text does not give the call's length; set the option "
                            "funcgraph-duration"},
+    [BOUND_NO_FINISH] = {"no_finish", PAST_THE_END,
+                         "the file does not say when the boot finished; once it has, save "
+                         "(systemctl show; systemctl show --all '*')"},
 };
 
 static const struct cause *describe(enum bound_cause cause)

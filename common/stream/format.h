@@ -133,6 +133,7 @@ enum bound_cause {
     BOUND_LOG_CUT,       /* a boot's log ends within the call */
     BOUND_UNSTAMPED,     /* a boot's stamps are missing, or too coarse */
     BOUND_NO_DURATION,   /* function_graph's text has neither the length nor both times */
+    BOUND_NO_FINISH,     /* `systemctl show` lacks the time at which the boot finished */
     BOUND_CAUSE_COUNT,
     BOUND_CAUSE_MAX = UINT8_MAX, /* causes from the count up are reserved for later versions */
 };

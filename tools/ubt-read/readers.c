@@ -12,6 +12,7 @@
 #include "formats/perf/text/read.h"
 #include "formats/perfetto/read/read.h"
 #include "formats/scxtop/scxtop.h"
+#include "formats/systemd/read.h"
 #include "formats/uboot/md/md.h"
 #include "formats/uboot/uboot.h"
 
@@ -59,6 +60,7 @@ const struct reader *const READERS[] = {
     &PERFETTO_READER,
     &CONSOLE_READER,
     &BOOT_READER,
+    &SYSTEMCTL_READER,
     &FOLDED_READER,
     &STACK_MAP_READER,
     NULL,
