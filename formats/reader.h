@@ -15,6 +15,7 @@ struct read_mark {
 struct read_options {
     struct read_mark *marks;
     size_t mark_count;
+    struct patterns *steps; /* a line of a boot that matches begins a step; or NULL */
     bool has_handoff;
     uint64_t handoff; /* from U-Boot's last mark to the kernel's zero */
     bool has_depth_limit;

@@ -6,10 +6,12 @@
 #define UBT_BASE_PATTERNS_H
 
 #include "common/base/array.h"
+#include "common/base/span.h"
 
 enum pattern_syntax {
     PATTERN_EXTENDED,
     PATTERN_BASIC,
+    PATTERN_WITH_GROUP, /* extended, for patterns_find_group() */
 };
 
 struct pattern;
@@ -34,6 +36,12 @@ static inline bool patterns_match(struct patterns *patterns, const char *text)
 {
     return patterns_last_match(patterns, text) != NONE;
 }
+
+/*
+ * Sets `group` to what the first group of the first matching pattern matched, or to its whole match
+ * if no group did. All the patterns must be PATTERN_WITH_GROUP.
+ */
+bool patterns_find_group(struct patterns *patterns, const char *text, struct span *group);
 
 /* Warns of each pattern that has matched no `noun` ("function"). */
 void patterns_warn_unmatched(const struct patterns *patterns, const char *noun);

@@ -48,8 +48,9 @@ static const struct cause CAUSES[BOUND_CAUSE_COUNT] = {
     [BOUND_TIMER_RESTART] = {"restart", CALLERS_TOO,
                              "U-Boot's timer started again, and the time before that is unknown; "
                              "set limits on the other stages"},
-    [BOUND_LOG_CUT] = {"log_cut", PAST_THE_END,
-                       "the boot hung, or its log is cut; capture it again, to its end"},
+    [BOUND_LOG_CUT] =
+        {"log_cut", PAST_THE_END,
+         "the log ends before the call does; capture it again, to the end of the boot"},
     [BOUND_UNSTAMPED] = {"unstamped", CALLERS_TOO,
                          "the log's stamps are missing or too coarse; see ubt-boot(7) for how to "
                          "capture"},
@@ -59,6 +60,15 @@ static const struct cause CAUSES[BOUND_CAUSE_COUNT] = {
     [BOUND_NO_FINISH] = {"no_finish", PAST_THE_END,
                          "the file does not say when the boot finished; once it has, save "
                          "(systemctl show; systemctl show --all '*')"},
+    [BOUND_NO_END] = {"no_end", PAST_THE_END,
+                      "the log does not show the end of the boot; read the journal, capture the "
+                      "login prompt with grabserial -t, or give ubt-read --mark"},
+    [BOUND_NO_START] = {"no_start", CALLERS_TOO,
+                        "the log does not show the time before its first line; enable U-Boot's "
+                        "CONFIG_BOOTSTAGE_REPORT, or set limits on the later phases"},
+    [BOUND_QUIET] = {"quiet", THE_CALL,
+                     "no line with a time shows where it began or ended; boot without 'quiet', "
+                     "and capture the whole console with grabserial -t"},
 };
 
 static const struct cause *describe(enum bound_cause cause)

@@ -134,6 +134,9 @@ enum bound_cause {
     BOUND_UNSTAMPED,     /* a boot's stamps are missing, or too coarse */
     BOUND_NO_DURATION,   /* function_graph's text has neither the length nor both times */
     BOUND_NO_FINISH,     /* `systemctl show` lacks the time at which the boot finished */
+    BOUND_NO_END,        /* a log does not show the end of its boot */
+    BOUND_NO_START,      /* a log does not show when the firmware or loader began */
+    BOUND_QUIET,         /* no line shows where the call began or ended; its caller has the time */
     BOUND_CAUSE_COUNT,
     BOUND_CAUSE_MAX = UINT8_MAX, /* causes from the count up are reserved for later versions */
 };

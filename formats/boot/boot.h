@@ -27,6 +27,8 @@ enum step_kind {
     STEP_PROBE,
     STEP_UNIT,
     STEP_MILESTONES,
+    STEP_LINE, /* a loader's step, or one of --step */
+    STEP_SILENCE,
 };
 
 /* A call. Links are indexes of steps, or NONE. A step with an empty name is not written. */
@@ -41,6 +43,7 @@ struct boot_step {
     uint8_t bound;  /* enum bound_cause */
     uint8_t height; /* of a probe: how many levels of probes are within it */
     bool failed;
+    bool is_divisible; /* a phase that may be given silences, and steps of --step */
 };
 
 /* The first line that a --mark matched. */

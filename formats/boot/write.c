@@ -109,7 +109,7 @@ static uint32_t find_side_thread(struct boot_writing *writing, const struct boot
 {
     static const char *const names[] = {
         [STEP_MODULE] = "modules", [STEP_ASYNC] = "async",           [STEP_PROBE] = "probes",
-        [STEP_UNIT] = "units",     [STEP_MILESTONES] = "milestones",
+        [STEP_UNIT] = "units",     [STEP_MILESTONES] = "milestones", [STEP_LINE] = "steps",
     };
     const size_t count = writing->threads.count;
 
