@@ -77,6 +77,9 @@ struct kernel_times {
     int64_t last;                 /* the last kernel line before systemd's first */
     int64_t finished;             /* systemd's "Startup finished" */
     struct systemd_totals totals; /* what that line says, even if it has no time */
+    int64_t switch_root;          /* when systemd left the initrd */
+    int64_t last_status;          /* systemd was still starting units then */
+    bool has_initrd;              /* in which systemd ran */
     int64_t printing_measured, printing_estimated;
 };
 

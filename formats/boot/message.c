@@ -8,6 +8,8 @@ static enum message_kind parse_any(struct parse *parse, enum line_source source)
         parse->rest = parse->whole;
         kind = parse_loader_message(parse);
     }
+    if (kind == MESSAGE_OTHER && (source == SOURCE_UNKNOWN || parse->whole.data[0] == '['))
+        kind = parse_systemd_output(parse);
     return kind == MESSAGE_OTHER ? parse_step_in_line(parse) : kind;
 }
 

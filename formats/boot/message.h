@@ -22,8 +22,13 @@ enum message_kind {
     MESSAGE_DMESG,          /* the command, typed at a prompt */
     MESSAGE_NEXT_BOOT,      /* the journal's separator */
     MESSAGE_DROPPED,        /* `number` messages were lost */
+    /* From here to MESSAGE_STARTUP_FINISHED they are systemd's; `name` is the untagged text. */
     MESSAGE_UNIT_BEGINS,
-    MESSAGE_UNIT_ENDS, /* `number` is 1 for "Started" */
+    MESSAGE_UNIT_ENDS,
+    MESSAGE_UNIT_STATUS, /* a console's status line, such as "[  OK  ] ..." */
+    MESSAGE_SYSTEMD_RUNS,
+    MESSAGE_IN_INITRD,
+    MESSAGE_SWITCH_ROOT,
     MESSAGE_STARTUP_FINISHED,
 
     /* The remaining kinds are the kernel's. */

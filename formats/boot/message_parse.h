@@ -33,5 +33,7 @@ enum message_kind parse_step_in_line(struct parse *parse);
 /* A line that has no stamp of the kernel's: a loader's, a terminal program's or a shell's. */
 enum message_kind parse_loader_message(struct parse *parse);
 enum message_kind parse_systemd_message(struct parse *parse);
+/* A status line on the console, or what systemd-analyze prints. */
+enum message_kind parse_systemd_output(struct parse *parse);
 
 #endif

@@ -1,49 +1,50 @@
-/* systemd's messages. */
+/* The messages of systemd and of systemd-analyze. */
 #include "formats/boot/message_parse.h"
+#include "formats/boot/totals.h"
+#include "formats/boot/unit_message.h"
 
-/* "a.service - Description", "a.service" or, before systemd 250, "Description". */
-static enum message_kind name_unit(struct parse *parse, struct span unit, enum message_kind kind)
+/* In an initrd, systemd finishes a start-up of its own, and says "0 (initrd)". */
+static enum message_kind parse_finish(struct span text)
 {
-    const struct span id = before(unit, " - ");
+    struct systemd_totals totals;
 
-    parse->message.name = range_of(parse, contains(id, ".") && !contains(id, " ") ? id : unit);
-    return unit.length > 0 ? kind : MESSAGE_OTHER;
+    return systemd_totals_parse(text, &totals) && totals.initrd == 0 ? MESSAGE_IN_INITRD
+                                                                     : MESSAGE_STARTUP_FINISHED;
 }
 
 enum message_kind parse_systemd_message(struct parse *parse)
 {
-    static const char *const beginnings[] = {"Starting ", "Mounting ", "Activating swap "};
-    static const char *const ends[] = {
-        "Started ",
-        "Finished ",
-        "Mounted ",
-        "Activated swap ",
-        "Listening on ",
-        "Failed to listen on ",
-        "Skipped ",
-        "Failed to start ",
-        "Failed to mount ",
-        "Timed out starting ",
-        "Timed out mounting ",
-        "Failed to activate swap ",
-        "Dependency failed for ",
-        "Stopped ",
-    };
     struct span text = parse->rest;
+    struct unit_message message;
 
     span_take_prefix(&text, "systemd[1]: ");
+    parse->message.name = range_of(parse, text);
     if (span_starts_with(text, "Startup finished in "))
-        return MESSAGE_STARTUP_FINISHED;
-    parse->message.number = span_starts_with(text, "Started ");
-    for (size_t i = 0; i < COUNT_OF(beginnings); i++)
-        if (span_ends_with(text, "...") && span_take_prefix(&text, beginnings[i]))
-            return name_unit(parse, (struct span){text.data, text.length - 3}, MESSAGE_UNIT_BEGINS);
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        if (span_ends_with(text, ".") && span_take_prefix(&text, ends[i]))
-            return name_unit(parse, (struct span){text.data, text.length - 1}, MESSAGE_UNIT_ENDS);
-    if (span_take_prefix(&text, "Condition check resulted in "))
-        return name_unit(parse, before(text, " being skipped"), MESSAGE_UNIT_ENDS);
-    if (contains(text, " was skipped because"))
-        return name_unit(parse, before(text, " was skipped because"), MESSAGE_UNIT_ENDS);
+        return parse_finish(text);
+    if (unit_message_parse(text, &message))
+        return message.event == UNIT_BEGINS ? MESSAGE_UNIT_BEGINS : MESSAGE_UNIT_ENDS;
+    if (span_is(text, "Running in initrd.") || span_is(text, "Running in initial RAM disk."))
+        return MESSAGE_IN_INITRD;
+    if (span_is(text, "Switching root."))
+        return MESSAGE_SWITCH_ROOT;
+    if (span_starts_with(text, "systemd ") && contains(text, " running in system mode"))
+        return MESSAGE_SYSTEMD_RUNS;
+    return MESSAGE_OTHER;
+}
+
+enum message_kind parse_systemd_output(struct parse *parse)
+{
+    struct span text = parse->whole;
+    struct unit_message message;
+    struct systemd_totals totals;
+
+    if (unit_message_take_status(&text, &message)) {
+        parse->message.name = range_of(parse, parse->whole);
+        return MESSAGE_UNIT_STATUS;
+    }
+    /* A user's manager has one figure, or only "(userspace)". */
+    if (span_starts_with(parse->whole, "Startup finished in ") &&
+        systemd_totals_parse(parse->whole, &totals) && totals.kernel != NO_TIME)
+        return parse_finish(parse->whole);
     return MESSAGE_OTHER;
 }

@@ -9,12 +9,9 @@ enum {
 static const struct finding_kind UNPAIRED_LINES = {
     "unpaired_lines", SEVERITY_DAMAGE, "steps with a missing or garbled line",
     "one without its end is a lower bound, and one without its start lasts as long as was printed"};
-static const struct finding_kind OPEN_STEPS = {
+const struct finding_kind FINDING_OPEN_STEPS = {
     "open_steps", SEVERITY_DAMAGE, "steps that never returned",
     "the boot hung there, or the log is cut; each is an open call, up to the log's last stamp"};
-static const struct finding_kind UNENDED_UNITS = {
-    "unended_units", SEVERITY_NOTE, "units whose end is not in the log",
-    "they were left out; systemd leaves the kernel's log once the journal runs, so read that"};
 
 void pairing_count_unpaired(struct pairing *pairing, const struct boot_step *step)
 {
@@ -57,33 +54,15 @@ struct open_step *pairing_open(struct pairing *pairing, const struct boot_line *
 struct open_step *pairing_find(struct pairing *pairing, const struct boot_line *line)
 {
     const struct span text = boot_line_text(pairing->boot, line);
-    const bool of_unit = line->message.kind < MESSAGE_FIRST_CPU;
 
     for (size_t i = pairing->open.count; i-- > 0;) {
         struct open_step *open = &pairing->open.items[i];
 
         if (span_equal(open->name, text_in_range(text, line->message.name)) &&
-            span_equal(open->module, text_in_range(text, line->message.module)) &&
-            of_unit == (step_of(pairing, open)->kind == STEP_UNIT))
+            span_equal(open->module, text_in_range(text, line->message.module)))
             return open;
     }
     return NULL;
-}
-
-static void drop_unit(struct pairing *pairing, struct open_step *open)
-{
-    struct boot_step *step = step_of(pairing, open);
-
-    findings_add(&pairing->boot->findings, &UNENDED_UNITS, 1, "%.*s", SPAN_ARGS(step->name));
-    step->name.length = 0;
-    pairing_remove(pairing, open);
-}
-
-void pairing_drop_units(struct pairing *pairing)
-{
-    for (size_t i = pairing->open.count; i-- > 0;)
-        if (step_of(pairing, &pairing->open.items[i])->kind == STEP_UNIT)
-            drop_unit(pairing, &pairing->open.items[i]);
 }
 
 void pairing_close_all(struct pairing *pairing)
@@ -94,17 +73,14 @@ void pairing_close_all(struct pairing *pairing)
         struct open_step *open = array_last(&pairing->open);
         struct boot_step *step = step_of(pairing, open);
 
-        if (open->may_have_ended && step->kind == STEP_UNIT) {
-            drop_unit(pairing, open);
-        } else if (open->may_have_ended ||
-                   (step->kind == STEP_INITCALL && boot->kernel.init != NO_TIME)) {
+        if (open->may_have_ended || (step->kind == STEP_INITCALL && boot->kernel.init != NO_TIME)) {
             pairing_lose_end(pairing, open);
         } else {
             step->end = later_of(step->start, pairing->now);
             step->repair = REPAIR_OPEN;
             step->bound = BOUND_LOG_CUT;
             probes_settle(boot, open->step, false);
-            findings_add(&boot->findings, &OPEN_STEPS, 1, "%.*s", SPAN_ARGS(step->name));
+            findings_add(&boot->findings, &FINDING_OPEN_STEPS, 1, "%.*s", SPAN_ARGS(step->name));
             pairing->open.count--;
         }
     }

@@ -2,11 +2,13 @@
 #ifndef UBT_BOOT_PAIRING_H
 #define UBT_BOOT_PAIRING_H
 
-#include "formats/boot/boot.h"
+#include "formats/boot/units.h"
 
 enum {
     STAMP_WIDTH = 17 /* including the newline */
 };
+
+extern const struct finding_kind FINDING_OPEN_STEPS;
 
 struct open_step {
     uint32_t step;
@@ -27,10 +29,9 @@ struct pairing {
     int64_t now;          /* the highest stamp so far */
     bool has_short_units; /* an initcall's "usecs" are of 1,024 ns */
     int64_t recovered;    /* how much of the time that dmesg -e omits has been restored */
-    struct span started; /* the unit of the last line, if that was a "Started" with no "Starting" */
+    struct boot_units units;
     bool is_on_ticks;
     bool has_suspended;
-    bool awaits_journal; /* the kernel has started, and journald has not */
     bool in_user_space;
 };
 
@@ -48,11 +49,6 @@ void pairing_remove(struct pairing *pairing, struct open_step *open);
 /* Removes a step that has ended in a line that the log lacks. */
 void pairing_lose_end(struct pairing *pairing, struct open_step *open);
 void pairing_count_unpaired(struct pairing *pairing, const struct boot_step *step);
-/*
- * Drops the open units at "Startup finished": they have all started, so their closing lines are
- * missing.
- */
-void pairing_drop_units(struct pairing *pairing);
 /* At the end of the log. */
 void pairing_close_all(struct pairing *pairing);
 

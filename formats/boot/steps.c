@@ -26,8 +26,7 @@ static uint32_t find_prober(const struct pairing *pairing, uint32_t caller, int6
         const struct open_step *open = &pairing->open.items[i];
         const struct boot_step *step = step_of(pairing, open);
 
-        if (step->kind == STEP_UNIT || step->start > start ||
-            (caller == NONE ? open->is_waiting : step->tid != caller))
+        if (step->start > start || (caller == NONE ? open->is_waiting : step->tid != caller))
             continue;
         if (found != NONE)
             return NONE;
@@ -50,43 +49,6 @@ static void take_probe(struct pairing *pairing, const struct boot_line *line)
 
     if (parent != NONE)
         probes_adopt(boot, parent, probe);
-}
-
-static void take_unit(struct pairing *pairing, const struct boot_line *line)
-{
-    struct boot *boot = pairing->boot;
-    const struct span name = text_in_range(boot_line_text(boot, line), line->message.name);
-    struct open_step *open = pairing_find(pairing, line);
-    const bool starts_journal =
-        line->message.kind == MESSAGE_UNIT_ENDS &&
-        (span_is(name, "systemd-journald.service") || span_is(name, "Journal Service"));
-    /* For a service that starts at once, systemd 219 logs "Started" and then "Starting". */
-    const bool has_started = span_equal(name, pairing->started);
-
-    pairing->started = !open && line->message.number ? name : span_of("");
-    /* Once the journal runs, systemd writes no more to the kernel's log. */
-    for (size_t i = 0; i < pairing->open.count; i++)
-        if (step_of(pairing, &pairing->open.items[i])->kind == STEP_UNIT)
-            pairing->open.items[i].may_have_ended = starts_journal || !line->prefix.is_in_journal;
-    pairing->awaits_journal &= !starts_journal;
-    /* Before journald starts, a line's journal time may be when it was read from that log. */
-    if (line->prefix.is_in_journal && pairing->awaits_journal &&
-        (line->has_estimate || boot->clocks.stamps_are_journal_times))
-        return;
-    if (line->has_estimate && line->prefix.host == NO_TIME)
-        return;
-    if (open && line->message.kind == MESSAGE_UNIT_ENDS) {
-        struct boot_step *step = step_of(pairing, open);
-
-        step->end = later_of(step->start, line->prefix.stamp);
-        pairing_remove(pairing, open);
-    } else if (!open && line->message.kind == MESSAGE_UNIT_BEGINS && !has_started &&
-               boot->kernel.finished == NO_TIME) {
-        const uint32_t step =
-            boot_add_step(boot, STEP_UNIT, name, line->prefix.stamp, line->prefix.stamp);
-
-        pairing_open(pairing, line, step)->may_have_ended = !line->prefix.is_in_journal;
-    }
 }
 
 static void take_wait(struct pairing *pairing, const struct message *message)
@@ -123,7 +85,6 @@ static void take_kernel_milestone(struct pairing *pairing, const struct boot_lin
     if (line->message.kind == MESSAGE_VERSION) {
         kernel->release = text_in_range(boot_line_text(pairing->boot, line), line->message.name);
         pairing->has_short_units = line->message.number < EXACT_MICROSECONDS_FROM;
-        pairing->awaits_journal = true;
     } else if (line->message.kind == MESSAGE_CLOCKSOURCE) {
         pairing->is_on_ticks = false;
     } else if (line->message.kind == MESSAGE_RUN_INIT ||
@@ -145,18 +106,6 @@ static void take_line(struct pairing *pairing, const struct boot_line *line)
         break;
     case MESSAGE_PROBE:
         take_probe(pairing, line);
-        break;
-    case MESSAGE_UNIT_BEGINS:
-    case MESSAGE_UNIT_ENDS:
-        take_unit(pairing, line);
-        break;
-    case MESSAGE_STARTUP_FINISHED:
-        if (boot->kernel.totals.total == NO_TIME)
-            systemd_totals_parse(boot_line_text(boot, line), &boot->kernel.totals);
-        if (boot->kernel.finished == NO_TIME &&
-            (!line->has_estimate || line->prefix.host != NO_TIME))
-            boot->kernel.finished = line->prefix.stamp;
-        pairing_drop_units(pairing);
         break;
     case MESSAGE_WAITING:
     case MESSAGE_CONTINUING:
@@ -191,7 +140,8 @@ static void estimate_stamp(struct pairing *pairing, struct boot_line *line)
     const int64_t host = line->prefix.host;
 
     line->has_estimate = true;
-    clocks->has_estimates |= !clocks->has_stamps || !is_kernel_line(line);
+    clocks->has_estimates |=
+        is_kernel_line(line) ? !clocks->has_stamps : line->prefix.source == SOURCE_SYSTEMD;
     line->prefix.stamp = pairing->now;
     if (clocks->host_is_coarse && !is_kernel_line(line))
         line->prefix.host = NO_TIME;
@@ -224,8 +174,7 @@ static void follow_line(struct pairing *pairing, struct boot_line *line)
     struct kernel_times *kernel = &pairing->boot->kernel;
     const enum message_kind kind = line->message.kind;
     const bool is_kernel = is_kernel_line(line);
-    const bool is_systemd = line->prefix.source == SOURCE_SYSTEMD ||
-                            (kind >= MESSAGE_UNIT_BEGINS && kind <= MESSAGE_STARTUP_FINISHED);
+    const bool is_systemd = is_systemd_line(line);
 
     if (line->prefix.is_relative)
         line->prefix.stamp = bounded_time(line->prefix.stamp + pairing->recovered);
@@ -240,6 +189,8 @@ static void follow_line(struct pairing *pairing, struct boot_line *line)
         pairing->other_bytes += line->text_length + STAMP_WIDTH;
     if (pairing->has_suspended && kind != MESSAGE_SUSPEND)
         line->message.kind = MESSAGE_OTHER;
+    if (is_systemd)
+        boot_units_take(&pairing->units, line, pairing->now);
     if (line->message.kind != MESSAGE_OTHER)
         take_line(pairing, line);
     if (is_kernel && !pairing->in_user_space && !pairing->has_suspended)
@@ -250,13 +201,17 @@ static void follow_line(struct pairing *pairing, struct boot_line *line)
 
 void boot_find_steps(struct boot *boot)
 {
-    struct pairing pairing = {.boot = boot, .started = span_of("")};
+    struct pairing pairing = {.boot = boot};
 
     boot->kernel = (struct kernel_times){
         .init = NO_TIME, .finished = NO_TIME, .totals = NO_TOTALS, .printing_estimated = NO_TIME};
     find_start(&pairing);
-    for (size_t i = 0; i < boot->lines.count; i++)
+    pairing.units = boot_units_open(boot);
+    for (size_t i = 0; i < boot->lines.count; i++) {
+        boot_units_classify(&pairing.units, &boot->lines.items[i]);
         follow_line(&pairing, &boot->lines.items[i]);
+    }
+    boot_units_close(&pairing.units, pairing.now);
     pairing_close_all(&pairing);
     pairing_estimate_printing(&pairing);
     array_free(&pairing.open);

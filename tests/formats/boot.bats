@@ -205,7 +205,7 @@ without_host() {
         '1600000 b systemd[1]: Startup finished in 1s (kernel) + 0.6s (userspace) = 1.6s.' \
         '1700000 b systemd[1]: Starting later.service...' >log
     calls | tail -n +3 | gives 'boot 2 userspace 900000+700000' 'units 1 app.service 1000000+500000' \
-        'units 1 /boot 1100000+200000' 'units 1 Old Daemon 1200000+200000'
+        'units 1 /boot 1100000+200000' 'units 1 Old Daemon 1200000+200000!'
     head -n 6 log >hung
     calls hung | grep -x 'units 1 app.service 1000000+250000!'
     sed -i 's/ b systemd/ systemd/' hung

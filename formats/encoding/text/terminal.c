@@ -18,7 +18,8 @@ static struct span after_escape(struct span text)
     }
     length = span_take_prefix(&text, "[") ? span_count_between(text, ' ', '?')
                                           : span_count_between(text, ' ', '/');
-    return span_after(text, length < text.length ? length + 1 : length);
+    /* systemd may cut a sequence short with an ellipsis. */
+    return span_after(text, length + (length < text.length && (uint8_t)text.data[length] < DELETE));
 }
 
 struct span terminal_clean_line(struct span line, struct output *buffer)
