@@ -39,7 +39,7 @@ static void take_record(void *context, const struct record *record)
 {
     struct ftrace_export *conversion = context;
 
-    total_bound_add_record(&conversion->total, record);
+    total_bound_add_record(&conversion->total, conversion->trace, record);
     if (record->type == RECORD_SYMBOL)
         dat_writer_add_symbol(conversion->writer, record->number, record->text);
 }
@@ -64,8 +64,8 @@ static void end_part(void *context)
 {
     struct ftrace_export *conversion = context;
 
-    conversion->is_lower_bound |= total_bound_of_calls(&conversion->total) != BOUND_NONE;
-    conversion->total = (struct total_bound){0};
+    conversion->is_lower_bound |= total_bound_marks(&conversion->total).bound != BOUND_NONE;
+    total_bound_clear(&conversion->total);
     dat_writer_end_part(conversion->writer);
 }
 

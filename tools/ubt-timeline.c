@@ -19,6 +19,7 @@ static const struct tool_spec SPEC = {
     .name = "ubt-timeline",
     .summary = "Draw calls, and runs on CPUs, in time order: one SVG with zoom and search.",
     .example = "ubt-read console.log | ubt-timeline -o boot.svg",
+    .product = PRODUCT_BINARY,
     .options = OPTIONS,
 };
 

@@ -21,3 +21,8 @@ void array_zero_up_to(void *items, size_t *count, size_t wanted, size_t size)
     memset((char *)items + *count * size, 0, (wanted - *count) * size);
     *count = wanted;
 }
+
+void *array_duplicate(const void *items, size_t count, size_t size)
+{
+    return count > 0 ? memcpy(reallocate(NULL, count, size), items, count * size) : NULL;
+}

@@ -36,6 +36,11 @@
             array_zero_up_to((array)->items, &(array)->count, wanted, sizeof *(array)->items)) \
          : (void)0)
 
+/* Makes `copy` a new array with the items of `array`. What `copy` held is not freed. */
+#define array_copy(copy, array)                                                                \
+    ((copy)->items = array_duplicate((array)->items, (array)->count, sizeof *(array)->items), \
+     (void)((copy)->count = (copy)->capacity = (array)->count))
+
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 #define array_sort(array, compare)                                                               \
@@ -48,6 +53,7 @@
 
 /* For the macros above. */
 void *array_enlarge(void *items, size_t *capacity, size_t wanted, size_t size);
+void *array_duplicate(const void *items, size_t count, size_t size);
 void array_zero_up_to(void *items, size_t *count, size_t wanted, size_t size);
 
 #endif

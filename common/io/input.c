@@ -181,6 +181,8 @@ static void read_more(struct input *in)
         make_room(in);
     if (in->flush_when_idle && !in->seekable && !descriptor_is_ready(in->fd))
         output_flush(in->flush_when_idle);
+    if (in->wait && !in->seekable)
+        in->wait(in->wait_context, in->fd);
 
     const ssize_t got = descriptor_read(in->fd, in->buffer + in->end, in->capacity - in->end);
 

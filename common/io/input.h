@@ -47,6 +47,9 @@ struct input {
     bool tolerates_unpacker; /* if it fails, set `unpacker_failed` instead of calling fail() */
     bool shows_progress;
     struct output *flush_when_idle; /* so that a live source's data does not wait in a filter */
+    /* Called before each read of a pipe, for a tool that has other things to wait for as well. */
+    void (*wait)(void *context, int fd);
+    void *wait_context;
 };
 
 /* Opens a file, or standard input for "-". Refuses a terminal and a directory. */

@@ -145,13 +145,19 @@ void table_blank(struct table *table)
     end_cell(table);
 }
 
+static size_t line_limit(const struct table *table)
+{
+    return table->screen_lines > 0 ? table->screen_lines : SIZE_MAX;
+}
+
 static void measure_columns(const struct table *table, size_t *widths)
 {
     struct span cells = output_contents(&table->cells);
 
-    for (size_t i = 0; cells.length > 0; i = (i + 1) % table->column_count) {
-        if (is_shown(table, i)) {
-            const size_t width = escape_width(span_take_until(&cells, '\0'));
+    for (size_t row = 0; cells.length > 0 && row < line_limit(table); row++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            const size_t width =
+                is_shown(table, i) ? escape_width(span_take_until(&cells, '\0')) : 0;
 
             widths[i] = (size_t)max_u64(widths[i], min_u64(width, PADDED_WIDTH_MAX));
         }
@@ -188,7 +194,8 @@ static struct span fit_cell(const struct table *table, size_t column, size_t sta
 }
 
 /* Padding is written only when text follows it, so that no line ends in blanks. */
-static void print_row(const struct table *table, const size_t *widths, struct span *cells)
+static void format_row(const struct table *table, const size_t *widths, struct span *cells,
+                       struct output *line)
 {
     struct output fitted = {0};
     size_t pending_blanks = 0;
@@ -204,8 +211,8 @@ static void print_row(const struct table *table, const size_t *widths, struct sp
 
         pending_blanks += aligned_left ? 0 : padding;
         if (cell.length > 0) {
-            output_repeat(table->out, ' ', pending_blanks);
-            output_span(table->out, cell);
+            output_repeat(line, ' ', pending_blanks);
+            output_span(line, cell);
             pending_blanks = 0;
         }
         pending_blanks += GAP + (aligned_left ? padding : 0);
@@ -214,17 +221,40 @@ static void print_row(const struct table *table, const size_t *widths, struct sp
     output_free(&fitted);
 }
 
+/* A row that is wider than the screen wraps. */
+static size_t lines_of_row(const struct table *table, struct span row)
+{
+    if (table->screen_width == 0 || row.length == 0)
+        return 1;
+    return (escape_width(row) - 1) / table->screen_width + 1;
+}
+
 static void print_text(const struct table *table)
 {
     size_t *widths = allocate(table->column_count, sizeof *widths);
     struct span cells = output_contents(&table->cells);
+    struct output row = {0};
+    uint64_t printed = 0; /* the titles too */
 
     measure_columns(table, widths);
-    for (bool bold = table->bold_titles; cells.length > 0; bold = false) {
+    for (size_t lines = 0; cells.length > 0; printed++) {
+        const bool bold = table->bold_titles && printed == 0;
+
+        output_clear(&row);
+        format_row(table, widths, &cells, &row);
+        lines += lines_of_row(table, output_contents(&row));
+        if (lines > line_limit(table) && printed > 1)
+            break;
         output_text(table->out, bold ? "\033[1m" : "");
-        print_row(table, widths, &cells);
+        output_span(table->out, output_contents(&row));
         output_text(table->out, bold ? "\033[m\n" : "\n");
     }
+
+    const uint64_t more = table->more_rows + table->rows + 1 - printed;
+
+    if (more > 0)
+        output_format(table->out, "and %s more; -n 0 shows all\n", format_count(more).text);
+    output_free(&row);
     free(widths);
 }
 

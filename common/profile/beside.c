@@ -24,3 +24,17 @@ struct tree tree_take_beside(struct tree *tree)
     tree_finish(tree);
     return beside;
 }
+
+uint32_t tree_add_root(struct tree *tree, struct map *beside_roots, uint32_t label,
+                         bool is_beside)
+{
+    if (!is_beside)
+        return tree_child(tree, TREE_ROOT, label);
+
+    const uint32_t root = map_find_or_add(beside_roots, label, tree->nodes.count);
+
+    if (root == tree->nodes.count)
+        array_push(&tree->nodes,
+                   (struct tree_node){.parent = TREE_ROOT, .label = label, .first_child = NONE});
+    return root;
+}

@@ -7,7 +7,7 @@ struct call_durations {
     struct profile *profile;
     ARRAY(struct histogram) by_label;
     uint64_t part;           /* the number of the part that `labelled_sites` belongs to */
-    uint32_t labelled_sites; /* only by line */
+    uint32_t labelled_sites; /* only by line or file */
 };
 
 struct call_durations *call_durations_new(struct profile *profile)
@@ -26,7 +26,8 @@ static struct histogram *reserve_labels(struct call_durations *durations)
     if (durations->part != profile->trace.part_count)
         durations->labelled_sites = 0;
     durations->part = profile->trace.part_count;
-    while (profile->options.by_line && durations->labelled_sites < profile->trace.part.sites.count)
+    while ((profile->options.by_line || profile->options.by_file) &&
+ durations->labelled_sites < profile->trace.part.sites.count)
         profile_site_label(profile, durations->labelled_sites++);
     array_extend(&durations->by_label, names_count(&profile->trace.labels));
     return durations->by_label.items;

@@ -1,6 +1,7 @@
 #include "common/profile/callers.h"
 
 #include "common/base/diag.h"
+#include "common/profile/beside.h"
 
 enum {
     /* Bounds the inverted tree, which can otherwise grow with the square of the depth. */
@@ -53,21 +54,6 @@ static struct matches find_matches(const struct trace *trace, const struct measu
     return found;
 }
 
-/* Calls beside a main call get a root of their own, so that no row has time of both kinds. */
-static uint32_t add_root(struct tree *inverted, struct map *beside_roots, uint32_t label,
-                         bool is_beside)
-{
-    if (!is_beside)
-        return tree_child(inverted, TREE_ROOT, label);
-
-    const uint32_t root = map_find_or_add(beside_roots, label, inverted->nodes.count);
-
-    if (root == inverted->nodes.count)
-        array_push(&inverted->nodes,
-                   (struct tree_node){.parent = TREE_ROOT, .label = label, .first_child = NONE});
-    return root;
-}
-
 /* A row has the marks of the calls that it counts; only a root names the function that failed. */
 static void mark_row(struct tree *inverted, uint32_t row, const struct tree *tree, uint32_t match)
 {
@@ -104,7 +90,7 @@ struct tree callers_tree(const struct profile *profile, const struct measure *me
 
         for (uint64_t depth = 0; from != TREE_ROOT && depth < depth_limit; depth++) {
             to = depth > 0 ? tree_child(&inverted, to, nodes[from].label)
-                           : add_root(&inverted, &beside_roots, nodes[from].label,
+                           : tree_add_root(&inverted, &beside_roots, nodes[from].label,
                                       tree_marks(tree, from).is_beside);
             mark_row(&inverted, to, tree, found.list.items[i].node);
             inverted.nodes.items[to].count += found.list.items[i].count;

@@ -12,22 +12,18 @@ void elapsed_add_root(struct elapsed *elapsed, const struct tree *calls, uint32_
     elapsed->roots.items[place].is_main |= is_main;
 }
 
-void elapsed_set_main_thread(struct elapsed *elapsed, uint32_t thread)
-{
-    for (size_t i = 0; i < elapsed->roots.count; i++)
-        elapsed->roots.items[i].is_main |= elapsed->roots.items[i].thread == thread;
-}
-
 void elapsed_end_part(struct elapsed *elapsed, struct tree *calls)
 {
-    bool has_main = false;
+    for (size_t i = 0; i < elapsed->roots.count; i++) {
+        const struct part_root root = elapsed->roots.items[i];
 
-    for (size_t i = 0; i < elapsed->roots.count; i++)
-        has_main |= elapsed->roots.items[i].is_main;
+        total_bound_add_outermost(&elapsed->total, root.thread, root.is_main,
+                                  mark_list_get(&calls->node_marks, root.node));
+    }
     for (size_t i = 0; i < elapsed->roots.count; i++) {
         const struct part_root root = elapsed->roots.items[i];
         const struct marks marks = mark_list_get(&calls->node_marks, root.node);
-        const bool is_beside = has_main && !root.is_main;
+        const bool is_beside = total_bound_is_beside(&elapsed->total, root.thread, root.is_main);
 
         array_extend(&elapsed->is_elapsed, (size_t)root.node + 1);
         elapsed->is_elapsed.items[root.node] |= !is_beside;
@@ -36,19 +32,31 @@ void elapsed_end_part(struct elapsed *elapsed, struct tree *calls)
         if (is_beside || marks.is_beside)
             mark_list_at(&calls->node_marks, root.node)->is_beside =
                 !elapsed->is_elapsed.items[root.node];
-        if (root.is_main && marks.failed)
-            mark_list_at(&calls->node_marks, TREE_ROOT)->failed = true;
     }
-    if (!has_main && marks_bound_or_failed(elapsed->omitted))
-        marks_merge(mark_list_at(&calls->node_marks, TREE_ROOT), elapsed->omitted);
+
+    const struct marks of_total = total_bound_marks(&elapsed->total);
+
+    if (marks_bound_or_failed(of_total))
+        marks_merge(mark_list_at(&calls->node_marks, TREE_ROOT), of_total);
     elapsed->roots.count = 0;
     map_free(&elapsed->root_places);
-    elapsed->omitted = (struct marks){0};
+    total_bound_clear(&elapsed->total);
+}
+
+struct elapsed elapsed_copy(const struct elapsed *elapsed)
+{
+    struct elapsed copy = {.beside = elapsed->beside, .total = elapsed->total};
+
+    array_copy(&copy.is_elapsed, &elapsed->is_elapsed);
+    array_copy(&copy.roots, &elapsed->roots);
+    array_copy(&copy.total.threads, &elapsed->total.threads);
+    return copy;
 }
 
 void elapsed_free(struct elapsed *elapsed)
 {
     array_free(&elapsed->is_elapsed);
     array_free(&elapsed->roots);
+    total_bound_clear(&elapsed->total);
     map_free(&elapsed->root_places);
 }

@@ -5,6 +5,7 @@
 #ifndef UBT_PROFILE_ELAPSED_H
 #define UBT_PROFILE_ELAPSED_H
 
+#include "common/profile/total_bound.h"
 #include "common/profile/tree.h"
 
 /* An outermost node that the current part has added to. */
@@ -23,16 +24,16 @@ struct elapsed {
     ARRAY(struct part_root) roots;
     struct map root_places;
     uint32_t thread;      /* whose calls are being added; for the profile to set */
-    struct marks omitted; /* of the outermost calls that are missing */
+    struct total_bound total; /* for the profile to give the omitted calls to */
 };
 
 /* Before an outermost call's time is added to its node. Once for each node and part is enough. */
 void elapsed_add_root(struct elapsed *elapsed, const struct tree *calls, uint32_t node,
                       bool is_main);
-/* For a main call that a filter has hidden, after the thread's calls. */
-void elapsed_set_main_thread(struct elapsed *elapsed, uint32_t thread);
 /* Marks the part's outermost nodes and the root. Calling it again does nothing. */
 void elapsed_end_part(struct elapsed *elapsed, struct tree *calls);
+/* A copy whose part can be ended while the original goes on. The caller frees it. */
+struct elapsed elapsed_copy(const struct elapsed *elapsed);
 void elapsed_free(struct elapsed *elapsed);
 
 #endif

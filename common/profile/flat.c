@@ -6,19 +6,18 @@ struct visit {
     uint64_t count_before; /* the calls or samples met before its outermost frame */
 };
 
-static uint32_t place_of(struct flat *flat, const struct tree *tree, uint32_t label)
+static uint32_t place_of(struct flat *flat, uint32_t label)
 {
     array_extend(&flat->places, (size_t)label + 1);
     if (flat->places.items[label] == 0) {
-        array_push(&flat->rows,
-                   (struct flat_row){label, .marks = mark_list_get(&tree->omitted, label)});
-        array_last(&flat->rows)->marks.is_beside = true;
+        array_push(&flat->rows, (struct flat_row){label, .marks.is_beside = true});
         flat->places.items[label] = (uint32_t)flat->rows.count;
     }
     return flat->places.items[label] - 1;
 }
 
-struct flat flat_from_tree(const struct tree *tree)
+/* Without `groups`, a node's group is its label. */
+struct flat flat_from_groups(const struct tree *tree, const uint32_t *groups)
 {
     struct flat flat = {0};
     struct visit *visits = allocate(tree->nodes.count, sizeof *visits); /* by row */
@@ -26,7 +25,13 @@ struct flat flat_from_tree(const struct tree *tree)
 
     for (struct tree_walk walk = {.tree = tree}; tree_step(&walk);) {
         const struct tree_node *node = &tree->nodes.items[walk.node];
-        const uint32_t place = place_of(&flat, tree, node->label);
+        const uint32_t group = groups ? groups[walk.node] : node->label;
+
+        count += walk.leaving ? 0 : node->count;
+        if (group == NONE)
+            continue;
+
+        const uint32_t place = place_of(&flat, group);
         struct flat_row *row = &flat.rows.items[place];
         struct visit *visit = &visits[place];
 
@@ -36,8 +41,7 @@ struct flat flat_from_tree(const struct tree *tree)
             marks_merge(&row->marks, marks);
             row->marks.is_beside &= marks.is_beside;
             if (visit->depth++ == 0)
-                visit->count_before = count;
-            count += node->count;
+                visit->count_before = count - node->count;
             add_up(&row->self, node->self);
             add_up(&row->count, node->count);
             row->self_beside += marks.is_beside ? node->self : 0;
@@ -48,6 +52,21 @@ struct flat flat_from_tree(const struct tree *tree)
         }
     }
     free(visits);
+    return flat;
+}
+
+struct flat flat_from_tree(const struct tree *tree)
+{
+    struct flat flat = flat_from_groups(tree, NULL);
+
+    for (size_t i = 0; i < flat.rows.count; i++) {
+        struct flat_row *row = &flat.rows.items[i];
+        struct marks marks = mark_list_get(&tree->omitted, row->label);
+
+        marks_merge(&marks, row->marks);
+        marks.is_beside = row->marks.is_beside;
+        row->marks = marks;
+    }
     return flat;
 }
 

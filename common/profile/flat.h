@@ -25,6 +25,11 @@ struct flat {
 
 /* The tree must be finished. */
 struct flat flat_from_tree(const struct tree *tree);
+/*
+ * The same, with each node in the row that `groups` gives for it, or in none for NONE. A row's
+ * `label` is then its group, and it lacks the marks of omitted calls.
+ */
+struct flat flat_from_groups(const struct tree *tree, const uint32_t *groups);
 /* NULL if the label is not in the tree. Not for use once the caller has sorted the rows. */
 const struct flat_row *flat_find(const struct flat *flat, uint32_t label);
 void flat_free(struct flat *flat);

@@ -3,11 +3,12 @@
 #include "common/base/diag.h"
 #include "common/base/units.h"
 #include "common/profile/profile_lines.h"
+#include "common/profile/profile_threads.h"
 
 struct flat_view {
     const struct profile *profile;
     const struct measure *measure;
-    const struct call_durations *durations;
+    const struct call_durations *durations; /* or NULL */
     struct flat flat;
     ARRAY(struct ranked) order; /* of the rows of `flat` */
     bool lists_more_calls;
@@ -17,7 +18,7 @@ static uint64_t listed_calls(const struct flat_view *view, uint32_t label)
 {
     const struct profile *profile = view->profile;
 
-    if (profile->is_filtered || !measure_counts_calls(view->measure) ||
+    if (profile->is_filtered || profile->options.by_file || !measure_counts_calls(view->measure) ||
         (profile->options.by_line && view->measure->kind == MEASURE_CALLS))
         return 0;
     return trace_listed(&profile->trace, label);
@@ -25,7 +26,7 @@ static uint64_t listed_calls(const struct flat_view *view, uint32_t label)
 
 static uint64_t figure(const struct flat_view *view, const struct flat_row *row, enum sort_key key)
 {
-    const struct histogram *durations = call_durations_of(view->durations, row->label);
+    const struct histogram *durations = key >= SORT_MEAN ? call_durations_of(view->durations, row->label) : NULL;
 
     switch (key) {
     case SORT_SELF:
@@ -93,6 +94,16 @@ struct flat_view *flat_view_new(const struct profile *profile, const struct meas
     return view;
 }
 
+struct flat_view *flat_view_of_rows(const struct profile *profile, const struct measure *measure,
+                                    struct flat rows, enum sort_key key)
+{
+    struct flat_view *view = allocate(1, sizeof *view);
+
+    *view = (struct flat_view){profile, measure, .flat = rows};
+    sort_rows(view, key);
+    return view;
+}
+
 size_t flat_view_count(const struct flat_view *view)
 {
     return view->order.count;
@@ -104,10 +115,10 @@ struct flat_view_row flat_view_row(const struct flat_view *view, size_t index)
     const struct labelled_line place = profile_line_of(view->profile, sums->label);
     struct flat_view_row row = {
         .sums = *sums,
-        .name = trace_label(&view->profile->trace, place.function),
+        .name = profile_name(view->profile, place.function == NONE ? sums->label : place.function),
         .line = place.line,
         .listed_calls = listed_calls(view, sums->label),
-        .has_durations = sums->count > 0 && view->measure->kind == MEASURE_CALLS,
+        .has_durations = view->durations && sums->count > 0 && view->measure->kind == MEASURE_CALLS,
     };
 
     /* Omitted calls are marked by function, so rows by line and listed rows lack those marks. */

@@ -26,6 +26,9 @@ struct flat_view;
  */
 struct flat_view *flat_view_new(const struct profile *profile, const struct measure *measure,
                                 const struct call_durations *durations, enum sort_key key);
+/* The same for rows from selection.h, which it takes over. They have no figures per call. */
+struct flat_view *flat_view_of_rows(const struct profile *profile, const struct measure *measure,
+                                    struct flat rows, enum sort_key key);
 size_t flat_view_count(const struct flat_view *view);
 struct flat_view_row flat_view_row(const struct flat_view *view, size_t index);
 /* Whether a function list has more calls of some function than were traced. */

@@ -5,6 +5,7 @@
 #include "common/profile/profile_calls.h"
 #include "common/profile/profile_events.h"
 #include "common/profile/profile_lines.h"
+#include "common/profile/profile_threads.h"
 #include "common/stream/summed.h"
 
 const struct stream_handlers PROFILE_HANDLERS = {
@@ -98,16 +99,12 @@ static void add_omitted(struct profile *profile, const struct omitted_call *call
 
     if (call->of_samples)
         profile->sample_bound = (uint8_t)bound_combine(profile->sample_bound, call->bound);
-    if (call->was_main) {
-        elapsed_set_main_thread(&profile->elapsed, call->thread);
-        marks_add(mark_list_at(&calls_of(profile)->node_marks, TREE_ROOT), call->bound,
-                  call->failed);
-    } else if (call->is_outermost) {
-        marks_add(&profile->elapsed.omitted, call->bound, call->failed && (!site || site->is_main));
+    if (site) {
+        const uint32_t label =
+            profile->options.by_file ? profile_file_label(profile, site->function) : site->label;
+
+        marks_add(mark_list_at(&calls_of(profile)->omitted, label), call->bound, call->failed);
     }
-    if (site)
-        marks_add(mark_list_at(&calls_of(profile)->omitted, site->label), call->bound,
-                  call->failed);
     profile->open_calls += site && bound_is_open_ended(call->bound);
 }
 
@@ -124,12 +121,13 @@ void profile_record(void *context, const struct record *record)
             profile->measures.items[measure].lacks_counts = true;
     } else if (record->type == RECORD_COUNT) {
         struct tree *tree = &profile->measures.items[LIST_INDEX].tree;
-        const uint32_t node = tree_child(tree, TREE_ROOT, part->frames.items[record->id].label);
+        const uint32_t node = tree_child(tree, TREE_ROOT, profile->options.by_file ? profile_file_label(profile, record->id) : part->frames.items[record->id].label);
 
         tree->nodes.items[node].count += record->number;
     } else if (record->type == RECORD_RENAME && record->id < profile->thread_labels.count) {
         profile->thread_labels.items[record->id] = 0;
     } else if (record->type == RECORD_OMITTED) {
+        total_bound_add_record(&profile->elapsed.total, &profile->trace, record);
         add_omitted(profile, &record->omitted);
     } else if (record->type == RECORD_STACK_RESET) {
         forget_stacks(profile);
@@ -149,12 +147,17 @@ struct tree_cursor tree_cursor_open(struct profile *profile, uint32_t thread)
 struct tree_node *tree_cursor_find_child(struct profile *profile, uint32_t node, uint32_t site)
 {
     struct tree *tree = calls_of(profile);
-    const uint32_t child = tree_child(tree, node, profile_site_label(profile, site));
+    const bool names_thread = node == TREE_ROOT && profile->options.by_thread;
+    const uint32_t label = profile_site_label(profile, site);
+    const uint32_t child = tree_child(
+        tree, node,
+        names_thread ? profile_label_on_thread(profile, profile->elapsed.thread, label) : label);
 
     if (node == TREE_ROOT)
         elapsed_add_root(&profile->elapsed, tree, child,
                          profile->trace.part.sites.items[site].is_main);
-    profile->site_children.items[site] = (struct last_child){node + 1, child};
+    /* The next call of the site may be on another thread. */
+    profile->site_children.items[site] = (struct last_child){names_thread ? 0 : node + 1, child};
     return tree->nodes.items;
 }
 
@@ -240,6 +243,29 @@ void profile_drop_modules(struct profile *profile, struct tree *tree)
     map_free(&counts);
 }
 
+static void finish_calls(struct measure *calls, struct elapsed *elapsed)
+{
+    struct tree_node *nodes = calls->tree.nodes.items;
+
+    elapsed_end_part(elapsed, &calls->tree);
+    calls->beside = elapsed->beside;
+
+    /*
+     * Turns durations into self times. A child comes after its parent, so it still holds its whole
+     * duration when that is subtracted from the parent's.
+     */
+    for (size_t id = 1; id < calls->tree.nodes.count; id++)
+        if (nodes[id].parent != TREE_ROOT)
+            nodes[nodes[id].parent].self -= nodes[id].self;
+}
+
+static void finish_measure(const struct profile *profile, struct measure *measure)
+{
+    if (measure->kind == MEASURE_SAMPLES)
+        measure->tree.common_bound = profile->sample_bound;
+    tree_finish(&measure->tree);
+}
+
 void profile_finish(struct profile *profile)
 {
     if (profile->finished)
@@ -247,27 +273,45 @@ void profile_finish(struct profile *profile)
     profile->finished = true;
     qualify_namesakes(profile);
     add_fixed_measures(profile);
+    finish_calls(&profile->measures.items[CALLS_INDEX], &profile->elapsed);
+    for (size_t i = 0; i < profile->measures.count; i++)
+        finish_measure(profile, &profile->measures.items[i]);
+}
 
-    struct tree *calls = calls_of(profile);
-    struct tree_node *nodes = calls->nodes.items;
+/* Each ends with the last entry or exit of its thread. */
+static void end_open_calls(const struct profile *profile, struct tree *calls)
+{
+    for (size_t id = 0; id < profile->thread_nodes.count; id++) {
+        const struct thread *thread = &profile->trace.part.threads.items[id];
+        uint32_t node = profile->thread_nodes.items[id];
 
-    elapsed_end_part(&profile->elapsed, calls);
-    profile->measures.items[CALLS_INDEX].beside = profile->elapsed.beside;
-
-    /*
-     * Turns durations into self times. A child comes after its parent, so it still holds its whole
-     * duration when that is subtracted from the parent's.
-     */
-    for (size_t id = 1; id < calls->nodes.count; id++)
-        if (nodes[id].parent != TREE_ROOT)
-            nodes[nodes[id].parent].self -= nodes[id].self;
-    for (size_t i = 0; i < profile->measures.count; i++) {
-        struct measure *measure = &profile->measures.items[i];
-
-        if (measure->kind == MEASURE_SAMPLES)
-            measure->tree.common_bound = profile->sample_bound;
-        tree_finish(&measure->tree);
+        for (size_t level = thread->open.count; level-- > 0;) {
+            calls->nodes.items[node].self += thread->time - thread->open.items[level].time;
+            calls->nodes.items[node].count++;
+            marks_add(mark_list_at(&calls->node_marks, node), BOUND_OPEN, false);
+            node = calls->nodes.items[node].parent;
+        }
     }
+}
+
+struct measure profile_snapshot(const struct profile *profile, uint32_t index)
+{
+    const struct measure *measure = &profile->measures.items[index];
+    struct measure copy = {measure->kind, measure->name, measure->unit,
+                           .lacks_counts = measure->lacks_counts};
+
+    array_copy(&copy.tree.nodes, &measure->tree.nodes);
+    array_copy(&copy.tree.node_marks.list, &measure->tree.node_marks.list);
+    array_copy(&copy.tree.omitted.list, &measure->tree.omitted.list);
+    if (index == CALLS_INDEX) {
+        struct elapsed elapsed = elapsed_copy(&profile->elapsed);
+
+        end_open_calls(profile, &copy.tree);
+        finish_calls(&copy, &elapsed);
+        elapsed_free(&elapsed);
+    }
+    finish_measure(profile, &copy);
+    return copy;
 }
 
 void profile_free(struct profile *profile)
@@ -284,6 +328,8 @@ void profile_free(struct profile *profile)
     array_free(&profile->thread_nodes);
     array_free(&profile->thread_labels);
     array_free(&profile->lines);
+    array_free(&profile->threaded);
+    map_free(&profile->threaded_labels);
     array_free(&profile->frame_labels);
     array_free(&profile->site_labels);
     array_free(&profile->type_measures);

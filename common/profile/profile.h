@@ -41,6 +41,8 @@ struct profile_options {
     bool marks_kernel;   /* "schedule_[k]" */
     bool by_line;        /* also of calls; the labels are then for profile_lines.h to explain */
     bool by_caller; /* with `by_line`: a line inlined into several functions is not one call site */
+    bool by_file;   /* in place of each function, its source file, or else its module */
+    bool by_thread; /* also of calls; profile_threads.h explains the outermost labels */
 };
 
 /* A line in a function; for calls, the line in `caller` that calls it. All but lines are labels. */
@@ -48,6 +50,12 @@ struct labelled_line {
     uint32_t function;
     struct source_line line;
     uint32_t caller; /* NONE for events, and without `by_caller` */
+};
+
+/* What an outermost label stands for, with `by_thread`. */
+struct thread_label {
+    uint32_t thread_plus_one; /* the label of the thread; 0 if this is no such label */
+    uint32_t inner;           /* the label that it would otherwise be; NONE for the thread itself */
 };
 
 struct last_child {
@@ -69,6 +77,8 @@ struct profile {
     struct names measure_keys;
     ARRAY(bool) thread_names;          /* by label; may be short */
     ARRAY(struct labelled_line) lines; /* likewise */
+    ARRAY(struct thread_label) threaded; /* likewise */
+    struct map threaded_labels; /* by thread and inner label */
     size_t event_nodes;                /* that events have added, to all the trees together */
     struct elapsed elapsed;
     uint64_t open_calls; /* those that may have gone on after the trace ended, omitted ones too */
@@ -80,7 +90,7 @@ struct profile {
     ARRAY(struct last_child) site_children;
     ARRAY(uint32_t) thread_nodes;  /* where each thread is in the tree of calls */
     ARRAY(uint32_t) thread_labels; /* plus one */
-    ARRAY(uint32_t) frame_labels;  /* plus one; these two only by line */
+    ARRAY(uint32_t) frame_labels;  /* plus one; these two only by line or file */
     ARRAY(uint32_t) site_labels;
     ARRAY(uint32_t) type_measures;
     ARRAY(struct last_node) stack_nodes;
@@ -117,6 +127,11 @@ enum measure_choice {
  * for.
  */
 struct measure *profile_choose(struct profile *profile, enum measure_choice choice);
+/*
+ * The index of the measure that it would return, or NONE if there is no such data. This neither
+ * finishes the profile, nor warns, nor fails.
+ */
+uint32_t profile_find(const struct profile *profile, enum measure_choice choice);
 /* For what draws or sorts by the number of samples. Fails if that is unknown. */
 void measure_require_counts(const struct measure *measure);
 void profile_free(struct profile *profile);
@@ -168,6 +183,12 @@ static inline bool measure_has_data(const struct measure *measure)
  * it has a sibling of the same name. Its labels then no longer tell functions apart.
  */
 void profile_drop_modules(struct profile *profile, struct tree *tree);
+
+/*
+ * A finished copy of a measure of a profile that is still being read, in which the open calls end
+ * now, as lower bounds. The caller frees its tree, which is not to be added to.
+ */
+struct measure profile_snapshot(const struct profile *profile, uint32_t index);
 
 /* For profile_choose(): finishes every tree, once. */
 void profile_finish(struct profile *profile);

@@ -12,6 +12,19 @@ static bool is_of_events(const struct measure *measure)
     return measure->kind == MEASURE_SAMPLES || measure->kind == MEASURE_EVENTS;
 }
 
+/* perf gives the scheduler's events as samples. Beside other samples, they are not the profile. */
+static enum measure_kind rank_of(const struct measure *measure)
+{
+    return span_starts_with(measure->name, "sched:") || span_is(measure->name, "context-switches")
+               ? MEASURE_EVENTS
+               : measure->kind;
+}
+
+static bool comes_before(const struct measure *a, const struct measure *b)
+{
+    return rank_of(a) != rank_of(b) ? rank_of(a) < rank_of(b) : a->kind < b->kind;
+}
+
 /* "cycles" also names "cycles:u", and "sched_switch" also "sched:sched_switch". */
 static bool name_matches(struct span name, const char *wanted)
 {
@@ -21,7 +34,7 @@ static bool name_matches(struct span name, const char *wanted)
     return span_is(before, wanted) || span_is(after, wanted);
 }
 
-static struct measure *find_named(struct profile *profile, const char *wanted)
+static struct measure *find_named(const struct profile *profile, const char *wanted)
 {
     struct measure *loose = NULL;
 
@@ -38,7 +51,7 @@ static struct measure *find_named(struct profile *profile, const char *wanted)
     return loose;
 }
 
-static struct measure *find_first(struct profile *profile, enum measure_choice choice)
+static struct measure *find_first(const struct profile *profile, enum measure_choice choice)
 {
     struct measure *best = NULL;
 
@@ -47,7 +60,7 @@ static struct measure *find_first(struct profile *profile, enum measure_choice c
         const bool chosen =
             choice == CHOOSE_ANY || is_of_events(measure) == (choice == CHOOSE_EVENTS);
 
-        if (chosen && measure_has_data(measure) && (!best || measure->kind < best->kind))
+        if (chosen && measure_has_data(measure) && (!best || comes_before(measure, best)))
             best = measure;
     }
     return best;
@@ -63,7 +76,7 @@ static char *list_others(const struct profile *profile, const struct measure *ch
         const struct measure *other = &profile->measures.items[i];
 
         if (other == chosen || !is_of_events(other) || !measure_has_data(other) ||
-            (chosen && other->kind == MEASURE_EVENTS && chosen->kind != MEASURE_EVENTS))
+            (chosen && rank_of(other) == MEASURE_EVENTS && comes_before(chosen, other)))
             continue;
         if (count < NAMES_SHOWN)
             output_format(&text, "%s%.*s", count > 0 ? ", " : "", SPAN_ARGS(other->name));
@@ -74,13 +87,22 @@ static char *list_others(const struct profile *profile, const struct measure *ch
     return (char *)text.buffer;
 }
 
+uint32_t profile_find(const struct profile *profile, enum measure_choice choice)
+{
+    const char *wanted = profile->options.event;
+    const struct measure *found = wanted ? find_named(profile, wanted) : find_first(profile, choice);
+
+    return found ? (uint32_t)(found - profile->measures.items) : NONE;
+}
+
 struct measure *profile_choose(struct profile *profile, enum measure_choice choice)
 {
     const char *wanted = profile->options.event;
 
     profile_finish(profile);
 
-    struct measure *chosen = wanted ? find_named(profile, wanted) : find_first(profile, choice);
+    const uint32_t index = profile_find(profile, choice);
+    struct measure *chosen = index == NONE ? NULL : &profile->measures.items[index];
     char *others = list_others(profile, chosen);
 
     if (!chosen && wanted && find_first(profile, CHOOSE_ANY))

@@ -3,55 +3,18 @@
 
 #include "common/io/output.h"
 #include "common/profile/profile_lines.h"
+#include "common/profile/profile_threads.h"
 
 enum {
     /* The `leaves` maps are only a cache, and are emptied at this size. */
     LEAVES_MAX = 2000000
 };
 
-static void put_id(struct output *text, char separator, uint32_t id)
-{
-    output_char(text, separator);
-    if (id == NONE)
-        output_char(text, '?');
-    else
-        output_decimal(text, id);
-}
-
-/* Blanks become underscores, as stackcollapse-perf.pl has it. */
-static uint32_t make_thread_label(struct profile *profile, const struct thread *thread)
-{
-    struct output text = {0};
-
-    if (thread->comm != NONE)
-        output_span(&text, trace_label(&profile->trace, thread->comm));
-    else
-        put_id(&text, ':', thread->tid);
-    for (size_t i = 0; i < text.used; i++)
-        if (text.buffer[i] == ' ')
-            text.buffer[i] = '_';
-    if (profile->options.with_pid || profile->options.with_tid)
-        put_id(&text, '-', thread->pid);
-    if (profile->options.with_tid)
-        put_id(&text, '/', thread->tid);
-
-    const uint32_t label = names_intern(&profile->trace.labels, output_contents(&text));
-
-    output_free(&text);
-    array_extend(&profile->thread_names, (size_t)label + 1);
-    profile->thread_names.items[label] = true;
-    return label;
-}
-
 static uint32_t thread_root(struct profile *profile, struct tree *tree, uint32_t thread)
 {
-    if (profile->options.no_thread_root || thread == NONE)
+    if (!profile->options.by_thread && (profile->options.no_thread_root || thread == NONE))
         return TREE_ROOT;
-    array_extend(&profile->thread_labels, (size_t)thread + 1);
-    if (profile->thread_labels.items[thread] == 0)
-        profile->thread_labels.items[thread] =
-            make_thread_label(profile, &profile->trace.part.threads.items[thread]) + 1;
-    return tree_child(tree, TREE_ROOT, profile->thread_labels.items[thread] - 1);
+    return tree_child(tree, TREE_ROOT, profile_thread_label(profile, thread));
 }
 
 static uint32_t name_label(struct profile *profile, uint32_t frame)
@@ -72,6 +35,9 @@ static uint32_t name_label(struct profile *profile, uint32_t frame)
 
 static uint32_t frame_label(struct profile *profile, uint32_t frame)
 {
+    if (profile->options.by_file)
+        return profile_file_label(profile, frame);
+
     const uint32_t label = trace_function_label(&profile->trace, frame, name_label(profile, frame));
 
     return profile->options.by_line ? profile_line_label(profile, label, frame) : label;
@@ -125,7 +91,7 @@ static uint32_t event_node(struct profile *profile, uint32_t index, uint32_t thr
     struct measure *measure = &profile->measures.items[index];
     const uint32_t root = thread_root(profile, &measure->tree, thread);
 
-    if (stack == NONE && root != TREE_ROOT)
+    if (stack == NONE && root != TREE_ROOT && !profile->options.by_thread)
         return root;
     if (stack == NONE)
         return tree_child(&measure->tree, root,

@@ -1,6 +1,7 @@
 #include "common/profile/profile_lines.h"
 
 #include "common/io/output.h"
+#include "common/profile/profile_threads.h"
 
 static uint32_t label_of(struct profile *profile, struct labelled_line place)
 {
@@ -36,12 +37,43 @@ uint32_t profile_line_label(struct profile *profile, uint32_t function, uint32_t
     return profile->frame_labels.items[frame] - 1;
 }
 
+static uint32_t module_label(struct trace *trace, uint32_t module)
+{
+    struct output text = {0};
+
+    output_char(&text, '[');
+    output_span(&text, module == NONE ? span_of("unknown")
+                                      : module_short_name(&trace->part.modules.items[module]));
+    output_char(&text, ']');
+
+    const uint32_t label = names_intern(&trace->labels, output_contents(&text));
+
+    output_free(&text);
+    return label;
+}
+
+uint32_t profile_file_label(struct profile *profile, uint32_t frame)
+{
+    struct trace *trace = &profile->trace;
+    const struct source_line line = trace_frame_line(trace, frame);
+
+    if (line.number > 0)
+        return line.file;
+    array_extend(&profile->frame_labels, (size_t)frame + 1);
+    if (profile->frame_labels.items[frame] == 0)
+        profile->frame_labels.items[frame] =
+            module_label(trace, trace->part.frames.items[frame].module) + 1;
+    return profile->frame_labels.items[frame] - 1;
+}
+
 uint32_t profile_site_label(struct profile *profile, uint32_t site)
 {
     const struct trace_part *part = &profile->trace.part;
     const struct site *called = &part->sites.items[site];
     const struct source_line line = trace_frame_line(&profile->trace, called->caller);
 
+    if (profile->options.by_file)
+        return profile_file_label(profile, called->function);
     if (!profile->options.by_line || line.number == 0)
         return called->label;
 
@@ -57,6 +89,7 @@ uint32_t profile_site_label(struct profile *profile, uint32_t site)
 
 struct labelled_line profile_line_of(const struct profile *profile, uint32_t label)
 {
+    label = profile_inner_label(profile, label);
     return label < profile->lines.count && profile->lines.items[label].line.number > 0
                ? profile->lines.items[label]
                : (struct labelled_line){.function = label, .caller = NONE};

@@ -1,7 +1,6 @@
 #include "common/stream/namesakes.h"
 
-/* A name that is stable across runs: no directory, library version or pid of a JIT map. */
-static struct span module_name(const struct module *module)
+struct span module_short_name(const struct module *module)
 {
     struct span file = span_basename(module->path);
 
@@ -22,7 +21,7 @@ static struct span module_name(const struct module *module)
 /* A copy of a file is the same module, whatever its name. */
 static uint32_t identify(struct namesakes *namesakes, const struct module *module)
 {
-    const uint32_t named = names_intern(&namesakes->modules, module_name(module));
+    const uint32_t named = names_intern(&namesakes->modules, module_short_name(module));
 
     if (module->build_id.length == 0)
         return named;
@@ -48,7 +47,7 @@ static bool is_program(const struct module *module)
     const struct span file = span_basename(module->path);
 
     return module->kind == MODULE_FILE && !span_starts_with(file, "[") &&
-           !span_ends_with(module_name(module), ".so");
+           !span_ends_with(module_short_name(module), ".so");
 }
 
 static void add_function(struct namesakes *namesakes, uint32_t label, struct namesake function)

@@ -31,6 +31,8 @@ struct namesakes {
     ARRAY(uint32_t) part_modules; /* plus one, by the ids of the current part */
 };
 
+/* A name that is stable across runs: no directory, library version or pid of a JIT map. */
+struct span module_short_name(const struct module *module);
 /* The label for a function named `label` in a module. `id` is the module's in the current part. */
 uint32_t namesakes_label(struct namesakes *namesakes, struct names *labels, uint32_t label,
                          const struct module *module, uint32_t id);

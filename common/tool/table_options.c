@@ -1,10 +1,13 @@
 #include "common/tool/table_options.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/io/terminal_size.h"
+
 enum {
-    USUAL_SCREEN_WIDTH = 80
+    /* For a heading, the line that says how many rows are left, and the prompt. */
+    LINES_AROUND_TABLE = 7,
+    TABLE_LINES_LEAST = 6,
 };
 
 bool table_take_option(struct table_options *options, const struct given_option *option)
@@ -32,22 +35,20 @@ uint64_t table_row_limit(const struct table_options *options, uint64_t for_peopl
     return options->style == TABLE_TEXT ? for_people : UINT64_MAX;
 }
 
-/* 0 if it is no terminal. */
-static size_t screen_width(int fd)
-{
-    struct winsize size;
-
-    if (!isatty(fd))
-        return 0;
-    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL_SCREEN_WIDTH;
-}
-
 struct table tool_table(const struct tool *tool, const struct table_options *options,
                         const struct column *columns, size_t column_count)
 {
     struct table table = table_begin(tool->out, options->style, columns, column_count);
 
     table.bold_titles = tool_wants_colour(tool);
-    table.screen_width = screen_width(tool->out->fd);
+    if (isatty(tool->out->fd)) {
+        const struct terminal_size size = terminal_size(tool->out->fd);
+
+        table.screen_width = size.columns;
+        if (options->rows == 0)
+            table.screen_lines =
+                (size_t)max_u64(size.lines, LINES_AROUND_TABLE + TABLE_LINES_LEAST) -
+                LINES_AROUND_TABLE;
+    }
     return table;
 }

@@ -28,7 +28,7 @@ struct table_options {
 bool table_take_option(struct table_options *options, const struct given_option *option);
 /* How many rows to print: what -n says, else `for_people` as text and all of them for scripts. */
 uint64_t table_row_limit(const struct table_options *options, uint64_t for_people);
-/* A table on the tool's output. */
+/* A table on the tool's output. On a terminal, unless -n is given, it ends with the screen. */
 struct table tool_table(const struct tool *tool, const struct table_options *options,
                         const struct column *columns, size_t column_count);
 

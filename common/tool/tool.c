@@ -246,7 +246,7 @@ struct tool *tool_start(const struct tool_spec *spec, int argc, char *const argv
     tool->result = result_open(result_path);
     tool->out = &tool->result;
     if (spec->product != PRODUCT_TEXT && isatty(tool->out->fd))
-        tool_refuse_usage("binary output is not for a terminal; use a pipe, or -o FILE, as in: %s",
+        tool_refuse_usage("this output is not for a terminal; use a pipe, or -o FILE, as in: %s",
                           spec->example);
     if (spec->product == PRODUCT_STREAM)
         tool->writer = writer_open(tool->out);

@@ -151,7 +151,7 @@ static void take_record(void *context, const struct record *record)
     struct chrome_writer *writer = context;
 
     schedule_record(&writer->schedule, record);
-    total_bound_add_record(&writer->total, record);
+    total_bound_add_record(&writer->total, writer->file.trace, record);
 }
 
 /* An instant at the end of the part stands for the calls or samples that the stream lacks. */
@@ -175,7 +175,7 @@ static void end_part(void *context)
 
     if (unshown != BOUND_NONE)
         write_omitted(writer, unshown);
-    writer->total = (struct total_bound){0};
+    total_bound_clear(&writer->total);
     schedule_end_part(&writer->schedule);
     cpu_tracks_end_part(&writer->cpus);
     chrome_threads_end_part(&writer->threads);

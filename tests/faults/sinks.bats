@@ -18,6 +18,8 @@ load faults
     survives ubt-report -f callers f1 calls.ubt
     survives ubt-report -f lines "$ROOT/tests/stored/v1.1/lines.ubt"
     survives ubt-pprof "$ROOT/tests/stored/v1.1/lines.ubt"
+    survives ubt-report -f source . "$ROOT/tests/stored/v1.1/lines.ubt"
+    survives ubt-report --by thread calls.ubt
     survives ubt-report --histogram f1 calls.ubt
     survives ubt-diff --folded --budget 1ms calls.ubt calls.ubt
     survives ubt-check --tsv --max f1=1us calls.ubt

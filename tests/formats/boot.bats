@@ -383,8 +383,9 @@ without_host() {
     contains "$(ubt-read -q log | ubt-check)" 'of the time until init'
 }
 
-@test "a filtered replay collapses the log, and indents it under the calls" {
+@test "a filtered replay counts the log, and leaves it out" {
     ubt-read "$DEMO" | ubt-filter -t 500ms -o boot.ubt
-    ubt-replay boot.ubt | has_line 'boot \{25\}\* log text=Booting Linux.*(and 4 more)$'
+    ubt-replay boot.ubt | grep -o '\* .*log.*' | gives '* 18 log lines left out; --no-collapse shows all'
+    ubt-replay --no-collapse boot.ubt | has_line 'boot \{25\}\* log text=Booting Linux'
     ubt-replay --no-collapse boot.ubt | grep -c '\* log' | gives 18
 }

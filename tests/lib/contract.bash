@@ -33,6 +33,7 @@ TABLE='
     boot.ubt    text     0                ubt-report -f tree
     boot.ubt    text     0                ubt-report -f callers b
     samples.ubt text     0                ubt-report -f lines --event cycles
+    samples.ubt text     0                ubt-report -f source b --event cycles
     boot.ubt    text     0                ubt-report --histogram b
     boot.ubt    text     0                ubt-report --tsv
     boot.ubt    text     0                ubt-report --json
@@ -45,8 +46,8 @@ TABLE='
     sched.ubt   text     0                ubt-sched --tsv
     sched.ubt   text     0                ubt-sched --json
     sched.ubt   folded   0                ubt-sched -f offcpu
-    boot.ubt    text     0                ubt-flame
-    boot.ubt    text     0                ubt-timeline
+    boot.ubt    binary   0                ubt-flame
+    boot.ubt    binary   0                ubt-timeline
     boot.ubt    dat      0                ubt-ftrace
     boot.ubt    dat      0                ubt-ftrace -f function
     boot.ubt    text     0                ubt-chrome
@@ -72,6 +73,7 @@ setup_file() {
     schedule 'switch 0 0 1 a R 2 b f;g next_dsq_id=1,next_layer_id=0' \
         'switch 5000 0 2 b S 1 a f;g next_dsq_id=1,next_layer_id=0' \
         'switch 9000 0 1 a S 2 b f;g next_dsq_id=1,next_layer_id=0' >sched.ubt
+    seq 9 >a.c
     stream 'sample cycles 7 a@a.c@1;b@a.c@9' >samples.ubt
     for name in sched.ubt samples.ubt; do
         cat "$name" damaged-boot.ubt >"damaged-$name"

@@ -198,3 +198,17 @@ exact_totals() {
     done
     [ "$compared" -gt 40 ]
 }
+
+@test "with the main call hidden, every sink takes the total's bound from the calls in its place" {
+    hidden() {
+        stream '0 ++boot 1 +kernel' "thread 1 2 async 2 +probe 4 $1 -probe" \
+            "thread 1 1 main 8 $2 -kernel 9 -boot" | ubt-filter --hide '^boot$' -o hidden.ubt
+    }
+    hidden 'bound open' ''
+    ubt-report hidden.ubt | has_line '^7.000 us in 1 call; beside that, at least'
+    ubt-ftrace hidden.ubt -o trace.dat 2>&1 | grep -c 'total' >count || true
+    gives 0 <count
+    hidden '' 'bound open'
+    ubt-report hidden.ubt | has_line '^at least 7.000 us in 1 call; beside that, 2'
+    ubt-ftrace hidden.ubt -o trace.dat 2>&1 | has_line 'total'
+}

@@ -330,3 +330,33 @@ random_pairs() {
     ubt-filter once.ubt | ubt-pair --pair on,off 2>warnings | ubt-fold | sort | gives 'on 4' 'softirq TIMER 2'
     gives <warnings
 }
+
+@test "a raw system call has its name where the machine is known" {
+    for row in x86_64:0:read x86_64:231:exit_group i686:3:read i386:295:openat armv7l:322:openat \
+        aarch64:63:read riscv64:259:riscv_flush_icache riscv64:435:clone3; do
+        IFS=: read -r machine number name <<<"$row"
+        paired "fact arch $machine" "1 event sys_enter - id=$number,args=3%2c%207ffe12345678" \
+            "3 event sys_exit - id=$number" | gives "1 sys_$name 1 1 2"
+    done
+    for row in s390x:3 x86_64:400 x86_64:1073741824; do
+        paired "fact arch ${row%:*}" "1 event sys_enter - id=${row#*:}" "3 event sys_exit - id=${row#*:}" |
+            gives "1 syscall ${row#*:} 1 1 2"
+    done
+    stream 'fact arch aarch64' 'event raw_syscalls:sys_enter - id=64' | ubt-replay | has_line 'sys_enter write id=64'
+}
+
+@test "a process that may be a 32-bit one on a 64-bit kernel keeps its numbers" {
+    call() {
+        echo "event sys_enter - id=$1,args=0%2c%20$2 event sys_exit - id=$1"
+    }
+    paired 'fact arch x86_64' "1 $(call 0 7ffe12345678)" "2 $(call 3 5)" "3 $(call 59 7ffe12345678)" \
+        "4 $(call 3 ffe01234)" | gives '1 sys_read 1 1 0' '1 sys_close 1 2 0' '1 sys_execve 1 3 0' '1 syscall 3 1 4 0'
+}
+
+@test "the names of x86-64's system calls are those of the kernel's header" {
+    header=/usr/include/x86_64-linux-gnu/asm/unistd_64.h
+    [ -f "$header" ] || skip "no $header"
+    awk '/^#define __NR_/ && $3 <= 450 { print $3, substr($2, 6) }' "$header" | grep -v '^33[5-9] ' >expected
+    awk 'BEGIN { print "fact arch x86_64" } { print "event sys_enter - id=" $1 }' expected | mkstream |
+        ubt-replay | awk 'NR > 1 { print substr($NF, 4), $(NF - 1) }' | cmp - expected
+}

@@ -131,3 +131,60 @@ rows() {
         refuses 'add up to more than 64 bits' ubt-report --histogram f "$file"
     done
 }
+
+@test "--by file adds up by source file, and what has none by its module" {
+    stream 'sample cycles 7 main@a.c@1;f@b.c@2;g@b.c@9' 'sample cycles 2 main@a.c@3;k:read' \
+        'sample cycles 1 main@a.c@4' | rows --by file | gives \
+        'file self_cycles self_ppm total_cycles total_ppm samples' \
+        'b.c 7 700000 7 700000 1' '[kernel] 2 200000 2 200000 1' 'a.c 1 100000 10 1000000 1'
+    stream '0 +main@a.c@1 1 +f@b.c@1 2 +g@b.c@5 5 -g@b.c@5 7 -f@b.c@1 8 -main@a.c@1' |
+        rows --by file | cut -d ' ' -f 1,2,4,6 | gives 'file self_ns total_ns calls' 'b.c 6000 6000 2' 'a.c 2000 8000 1'
+    refuses '--by is for the flat view' ubt-report --by file -f tree /dev/null
+}
+
+@test "--by thread adds up calls and samples by thread, also where threads share functions" {
+    stream '0 +f 1 +main 2 -main 3 -f' 'thread 1 2 worker 4 +f 9 -f' 'thread 1 3 worker 10 +f 12 -f' >calls.ubt
+    rows --by thread calls.ubt | gives 'thread self_ns self_ppm total_ns total_ppm calls' \
+        'worker 7000 700000 7000 700000 2' 'main 3000 300000 3000 300000 2'
+    rows --by thread --tid calls.ubt | cut -d ' ' -f 1,2 | tail -n +2 |
+        gives 'worker-1/2 5000' 'main-1/1 3000' 'worker-1/3 2000'
+    stream 'sample cycles 1 main;f' 'thread 1 2 f sample cycles 2 main sample cycles 1 -' |
+        rows --by thread | tail -n +2 | gives 'f 3 750000 3 750000 2' 'main 1 250000 1 250000 1'
+    stream '0 ++boot' 'thread 1 2 async 1 +probe 4 bound open -probe' 'thread 1 1 main 9 -boot' |
+        ubt-report --by thread | tail -n 2 | tr -s ' ' | gives ' 9.000 us 100.0% 9.000 us 100.0% 1 main' \
+        '>=3.000 us 33.3% >=3.000 us 33.3% 1 async (beside)'
+}
+
+@test "-f source gives each line its cost, and leaves out long stretches without any" {
+    seq -f 'line %g' 100 >a.c
+    stream 'sample cycles 6 main@a.c@90;f@a.c@10' 'sample cycles 3 f@a.c@12;f@a.c@12;g@b.c@1' \
+        'sample cycles 1 f@a.c@60' >samples.ubt
+    rows -f source '^f$' samples.ubt >all
+    grep -v '^f - ' all | gives 'function self_cycles self_ppm total_cycles total_ppm samples file line source' \
+        'f 6 600000 6 600000 1 a.c 10 line 10' 'f 0 0 3 300000 0 a.c 12 line 12' 'f 1 100000 1 100000 1 a.c 60 line 60'
+    same "$(awk 'NR > 1 { print $8 }' all)" "$(seq 6 16 && seq 56 64)"
+    ubt-report -f source '^f$' samples.ubt | grep -o 'f, in a.c$\|\.\.\.$' | gives 'f, in a.c' ...
+}
+
+@test "-f source gives a line the time of the calls that it makes" {
+    seq -f 'line %g' 9 >a.c
+    stream '0 +main 1 +f<main@a.c@3 4 -f 5 +g<main@a.c@3 7 -g +f<main@a.c@5 8 -f 10 -main' |
+        rows -f source main | grep -v '^main - ' | cut -d ' ' -f 2,4,6,8 |
+        gives 'self_ns total_ns calls line' '4000 4000 0 -' '0 5000 2 3' '0 1000 1 5'
+}
+
+@test "source stays text, and a path that is no regular file is not opened" {
+    printf '\tx = "\033[2J\377";\r\n' >a.c
+    mkfifo fifo.c
+    stream 'sample cycles 2 f@a.c@1' 'sample cycles 1 f@a.c@7' 'sample cycles 1 g@fifo.c@1' >samples.ubt
+    ubt-report -f source f samples.ubt | tail -n 2 | cut -c 35- | gives '     1          x = "\x1b[2J\xff";' '     7'
+    ubt-report -f source g samples.ubt 2>&1 >/dev/null | has_line 'fifo.c: cannot read the source'
+    stream 'sample cycles 1 f' | ubt-report -f source f 2>&1 >/dev/null | has_line 'add --lines'
+}
+
+@test "samples are shown before the scheduler's events, whichever come first" {
+    stream 'sample sched:sched_switch 1 schedule' 'sample context-switches 1 schedule' \
+        'sample cycles 5 work' >both.ubt
+    ubt-report both.ubt 2>&1 | sed -n 1p | gives '5 cycles in 1 sample of cycles'
+    rows --event sched_switch both.ubt | has_line '^schedule '
+}

@@ -232,6 +232,7 @@ static void print_rows(const struct tool *tool, const struct comparison *compari
     const size_t column_count = choose_columns(comparison, view, &pool, columns);
     struct table table = tool_table(tool, &view->table, columns, column_count);
 
+    table.more_rows = change_view_count(rows) - count;
     for (size_t i = 0; i < count; i++) {
         const struct change_view_row *row = change_view_row(rows, i);
 
@@ -261,8 +262,5 @@ void print_table(const struct tool *tool, const struct comparison *comparison,
     }
     if (!for_people || shown > 0)
         print_rows(tool, comparison, view, rows, shown);
-    if (for_people && shown < change_view_count(rows))
-        output_format(tool->out, "and %s more; -n 0 shows all\n",
-                      format_count(change_view_count(rows) - shown).text);
     change_view_free(rows);
 }

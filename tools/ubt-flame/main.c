@@ -8,6 +8,7 @@ static const struct tool_spec SPEC = {
     .name = "ubt-flame",
     .summary = "Draw a stream, or folded stacks, as a flame graph: one SVG with zoom and search.",
     .example = "ubt-read trace.bin | ubt-symbolize -m System.map | ubt-flame -o boot.svg",
+    .product = PRODUCT_BINARY,
     .options = FLAME_OPTIONS,
 };
 

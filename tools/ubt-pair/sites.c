@@ -122,15 +122,20 @@ uint32_t site_of_edge(struct pair_sites *sites, const struct event *event,
     const struct trace *trace = sites->rewriter->trace;
     const struct event_type *type = &trace->part.types.items[event->type];
     struct output *text = &sites->text;
+    struct span syscall = {0};
 
+    if (edge->pair == PAIR_SYSCALL)
+        syscall = syscall_of_type(type);
+    else if (edge->pair == PAIR_RAW_SYSCALL)
+        syscall = syscall_name(&sites->syscalls, trace, event);
     output_clear(text);
     if (edge->pair == PAIR_INITCALL && module.length > 0) {
         output_format(text, "init_module [%.*s]", SPAN_ARGS(module));
     } else if (edge->pair == PAIR_INITCALL && is_of_module(trace, event, edge->name)) {
         output_text(text, "init_module");
-    } else if (edge->pair == PAIR_SYSCALL) {
+    } else if (syscall.length > 0) {
         output_text(text, "sys_");
-        output_span(text, syscall_of_type(type));
+        output_span(text, syscall);
     } else if (edge->name != NONE) {
         return site_of_field(sites, event, edge);
     } else {
@@ -145,6 +150,7 @@ void pair_sites_free(struct pair_sites *sites)
     array_free(&sites->by_name.list);
     array_free(&sites->by_frame.list);
     map_free(&sites->by_address);
+    syscall_names_clear(&sites->syscalls);
     output_free(&sites->text);
     *sites = (struct pair_sites){.rewriter = sites->rewriter};
 }

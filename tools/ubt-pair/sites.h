@@ -3,6 +3,7 @@
 #define UBT_PAIR_SITES_H
 
 #include "common/stream/rewrite.h"
+#include "formats/linux/syscalls.h"
 #include "tools/ubt-pair/rules.h"
 
 struct pair_sites {
@@ -10,6 +11,7 @@ struct pair_sites {
     struct names names;
     struct id_table by_name, by_frame;
     struct map by_address; /* in the kernel */
+    struct syscall_names syscalls;
     struct output text;
 };
 

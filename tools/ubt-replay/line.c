@@ -77,9 +77,7 @@ static void put_thread(const struct printer *printer, const struct line *line)
 
 static void put_remarks(struct output *out, const struct line *line)
 {
-    if (line->calls > 1 && line->kind == LINE_EVENT)
-        output_format(out, "  (and %s more)", format_count(line->calls - 1).text);
-    else if (line->calls > 1)
+    if (line->calls > 1)
         output_format(out, "  x%s", format_count(line->calls).text);
     if (line->kind == LINE_ORPHAN)
         output_text(out, "  (returned; no entry)");

@@ -19,8 +19,7 @@ enum line_mark {
     MARK_NEVER_RETURNED = 4,
     MARK_MADE_UP = 8,
     MARK_LOWER_BOUND = 16,
-    MARK_FOLDS = 32, /* a line of a log, which may stand for those that follow it */
-    MARK_FAILED = 64,
+    MARK_FAILED = 32,
 };
 
 struct line {

@@ -51,13 +51,9 @@ static void print_oldest(struct line_queue *queue, size_t count)
         in_order++;
     if (in_order < count)
         qsort(lines, count, sizeof *lines, compare_lines);
-    for (size_t i = 0, next = 0; i < count; i++) {
-        if (i == next) {
-            for (next++; next < count && lines[i].marks & lines[next].marks & MARK_FOLDS; next++)
-                lines[i].calls++;
-            indent_event(queue, &lines[i]);
-            print_line(&queue->printer, &lines[i]);
-        }
+    for (size_t i = 0; i < count; i++) {
+        indent_event(queue, &lines[i]);
+        print_line(&queue->printer, &lines[i]);
         free_text(queue, &lines[i]);
     }
     queue->printed += count;

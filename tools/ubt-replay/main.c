@@ -1,8 +1,10 @@
 /* ubt-replay: the calls and events in order, indented, with their starts and durations. */
+#include "common/base/units.h"
 #include "common/profile/total_bound.h"
 #include "common/stream/arguments.h"
 #include "common/stream/values.h"
 #include "common/tool/timed.h"
+#include "formats/linux/syscalls.h"
 #include "tools/ubt-replay/line_queue.h"
 
 enum {
@@ -14,7 +16,7 @@ enum {
 };
 
 static const struct option_spec OPTIONS[] = {
-    {OPTION_NO_COLLAPSE, "no-collapse", NULL, "collapse no repeats of a call, nor lines of a log"},
+    {OPTION_NO_COLLAPSE, "no-collapse", NULL, "show every repeat of a call, and every line of a log"},
     {0},
 };
 
@@ -37,6 +39,8 @@ struct replay {
 
     /* Of the current part. */
     bool is_filtered;
+    uint64_t log_lines_left_out;
+    struct syscall_names syscalls;
     struct total_bound total;
 };
 
@@ -153,21 +157,28 @@ static void take_event(void *context, const struct event *event)
 {
     struct replay *replay = context;
     const struct event_type *type = &replay->trace.part.types.items[event->type];
+
+    /* A filter that drops calls keeps every log line, and the log would then swamp the calls. */
+    if (replay->collapses && replay->is_filtered && replay->trace.has_calls &&
+        span_is(type->name, "log")) {
+        replay->log_lines_left_out++;
+        return;
+    }
+
+    const struct span syscall = syscall_name(&replay->syscalls, &replay->trace, event);
     struct line line = new_line(replay, LINE_EVENT, event->time, event->thread);
     struct output text = {0};
 
     output_text(&text, "* ");
     output_escaped(&text, type->name, ESCAPE_TERMINAL);
+    if (syscall.length > 0)
+        output_format(&text, " %.*s", SPAN_ARGS(syscall));
     if (type->class == EVENT_SAMPLE)
         output_format(&text, " weight=%" PRIu64, event->weight);
     for (size_t i = 0; i < type->field_count; i++)
         put_field(&text, &replay->trace, type->fields[i], event->values[i]);
     put_stack(&text, &replay->trace, event->stack);
     line.marks = event->repaired ? MARK_MADE_UP : 0;
-    /* A filter that drops calls keeps every log line, and the log would then swamp the calls. */
-    if (replay->collapses && replay->is_filtered && replay->trace.has_calls &&
-        span_is(type->name, "log"))
-        line.marks |= MARK_FOLDS;
     add_text(replay, line, &text);
 }
 
@@ -186,7 +197,7 @@ static void take_record(void *context, const struct record *record)
     struct replay *replay = context;
     struct printer *printer = &replay->queue.printer;
 
-    total_bound_add_record(&replay->total, record);
+    total_bound_add_record(&replay->total, &replay->trace, record);
     if (record->type == RECORD_THREAD && record->id > 0 && !printer->shows_threads) {
         printer->shows_threads = true;
         printer->has_titles = false;
@@ -209,17 +220,31 @@ static void add_bound(struct replay *replay, enum bound_cause cause)
     add_text(replay, new_line(replay, LINE_EVENT, replay->trace.part.end, NONE), &text);
 }
 
+static void add_log_count(struct replay *replay)
+{
+    struct output text = {0};
+
+    output_format(&text, "* %s log line%s left out; --no-collapse shows all",
+                  format_count(replay->log_lines_left_out).text,
+                  replay->log_lines_left_out == 1 ? "" : "s");
+    add_text(replay, new_line(replay, LINE_EVENT, replay->trace.part.end, NONE), &text);
+}
+
 static void end_part(void *context)
 {
     struct replay *replay = context;
     const enum bound_cause unshown = total_bound_unshown(&replay->total);
 
+    if (replay->log_lines_left_out > 0)
+        add_log_count(replay);
     if (unshown != BOUND_NONE)
         add_bound(replay, unshown);
-    replay->total = (struct total_bound){0};
+    total_bound_clear(&replay->total);
     line_queue_print_all(&replay->queue);
     replay->queue.printer.has_titles = false;
     replay->is_filtered = false;
+    replay->log_lines_left_out = 0;
+    syscall_names_clear(&replay->syscalls);
 }
 
 static void replay_free(struct replay *replay)

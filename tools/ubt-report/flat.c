@@ -1,6 +1,6 @@
 /* Prints the flat view. */
-#include "common/base/units.h"
 #include "common/profile/flat_view.h"
+#include "common/profile/selection.h"
 #include "tools/ubt-report/report.h"
 
 enum {
@@ -10,6 +10,18 @@ enum {
 static bool is_by_line(const struct report *report)
 {
     return report->profile.options.by_line;
+}
+
+static bool has_figures_per_call(const struct report *report)
+{
+    return measure_counts_calls(report->measure) && !report->profile.options.by_thread;
+}
+
+static const char *subject_of(const struct report *report)
+{
+    if (report->profile.options.by_thread)
+        return "thread";
+    return report->profile.options.by_file ? "file" : "function";
 }
 
 static size_t choose_columns(struct report *report, bool shows_listed, struct column *columns)
@@ -23,13 +35,13 @@ static size_t choose_columns(struct report *report, bool shows_listed, struct co
     const char *counted = measure_counted(report->measure);
     size_t count = 0;
 
-    columns[count++] = (struct column){"function", NULL, COLUMN_TEXT};
+    columns[count++] = (struct column){subject_of(report), NULL, COLUMN_TEXT};
     columns[count++] = measure_column(report->measure, "self", &report->keys);
     columns[count++] = (struct column){"self_ppm", "share", COLUMN_SHARE};
     columns[count++] = measure_column(report->measure, "total", &report->keys);
     columns[count++] = (struct column){"total_ppm", "share", COLUMN_SHARE};
     columns[count++] = (struct column){counted, counted, COLUMN_COUNT};
-    if (measure_counts_calls(report->measure)) {
+    if (has_figures_per_call(report)) {
         columns[count++] =
             (struct column){"listed_calls", shows_listed ? "listed" : NULL, COLUMN_COUNT};
         for (size_t i = 0; i < COUNT_OF(per_call); i++)
@@ -41,7 +53,7 @@ static size_t choose_columns(struct report *report, bool shows_listed, struct co
         columns[count++] = (struct column){
             NULL, measure_counts_calls(report->measure) ? "called at" : "line", COLUMN_TEXT};
     }
-    columns[count++] = (struct column){NULL, "function", COLUMN_TEXT};
+    columns[count++] = (struct column){NULL, subject_of(report), COLUMN_TEXT};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         columns[count++] = marks[i];
     return count;
@@ -74,9 +86,7 @@ static void put_name(struct table *table, const struct flat_view_row *row)
     struct output text = {0};
 
     output_span(&text, row->name);
-    if (!row->sums.marks.is_beside && row->sums.total_beside > 0)
-        output_format(&text, "  (%s of it beside)", format_duration(row->sums.total_beside).text);
-    put_remarks(&text, row->sums.marks);
+    put_flat_remarks(&text, &row->sums);
     table_text(table, output_contents(&text));
     output_free(&text);
 }
@@ -103,7 +113,7 @@ static void put_row(const struct report *report, struct table *table, struct fla
     put_weight(report, table, row.sums.self, row.sums.self_beside, row.sums.marks);
     put_weight(report, table, row.sums.total, row.sums.total_beside, row.sums.marks);
     put_count(report, table, row.sums.count, row.sums.marks);
-    if (measure_counts_calls(report->measure))
+    if (has_figures_per_call(report))
         put_per_call(table, &row);
     if (is_by_line(report))
         put_line(report, table, row.line);
@@ -111,16 +121,23 @@ static void put_row(const struct report *report, struct table *table, struct fla
     put_marks(table, row.sums.marks);
 }
 
+static struct flat_view *new_view(const struct report *report)
+{
+    const struct selection all = {&report->profile, report->measure, NONE};
+
+    if (report->profile.options.by_thread)
+        return flat_view_of_rows(all.profile, all.measure, selection_threads(all), report->sort);
+    return flat_view_new(all.profile, all.measure, report->durations, report->sort);
+}
+
 void print_flat(struct report *report)
 {
-    struct flat_view *view =
-        flat_view_new(&report->profile, report->measure, report->durations, report->sort);
+    struct flat_view *view = new_view(report);
     struct column columns[COLUMNS_MAX];
     const size_t column_count = choose_columns(report, flat_view_lists_more_calls(view), columns);
 
     if (is_by_line(report) && report->profile.lines.count == 0 && measure_has_data(report->measure))
-        diag_warn("the stream has no source lines; add --lines to ubt-symbolize, and give it files "
-                  "with debug information");
+        diag_warn("the stream has no source lines; %s", SOURCE_LINES_REMEDY);
     print_heading(report);
 
     struct table table = tool_table(report->tool, &report->table, columns, column_count);

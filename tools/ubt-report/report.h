@@ -7,6 +7,7 @@
 #include "common/profile/histogram_view.h"
 #include "common/profile/measure_columns.h"
 #include "common/profile/row_order.h"
+#include "common/profile/view_text.h"
 #include "common/tool/table_options.h"
 
 struct report {
@@ -43,12 +44,11 @@ void put_weight(const struct report *report, struct table *table, uint64_t weigh
 /* A cell of calls or samples. Calls are counted exactly, whatever their lengths. */
 void put_count(const struct report *report, struct table *table, uint64_t count,
                struct marks marks);
-/* Appends to a function's name what people are to know of its row, such as "  (failed)". */
-void put_remarks(struct output *name, struct marks marks);
 /* The cells of MARK_COLUMNS, which end a row. */
 void put_marks(struct table *table, struct marks marks);
 
 void print_flat(struct report *report);
+void print_source(struct report *report);
 void print_tree(struct report *report);
 void print_callers(struct report *report);
 void print_histograms(struct report *report);

@@ -12,6 +12,7 @@ void show_histogram(struct sched *sched)
 
     struct table table = tool_table(sched->tool, &sched->table, columns, COUNT_OF(columns));
 
+    table.screen_lines = 0; /* a histogram is printed whole */
     histogram_put_rows(waits_view_histogram(view), &table, NULL);
     table_end(&table);
     waits_view_free(view);

@@ -47,7 +47,7 @@ static void take_record(void *context, const struct record *record)
     struct perfetto_writer *writer = context;
 
     perfetto_cpus_record(&writer->cpus, record);
-    total_bound_add_record(&writer->total, record);
+    total_bound_add_record(&writer->total, writer->packets.trace, record);
     if (record->type == RECORD_STACK_RESET)
         packet_forget_stacks(&writer->packets);
     else if (record->type == RECORD_GAP && !record->gap.of_one_task)
@@ -61,7 +61,7 @@ static void end_part(void *context)
 
     if (unshown != BOUND_NONE)
         perfetto_put_omitted(&writer->threads, unshown);
-    writer->total = (struct total_bound){0};
+    total_bound_clear(&writer->total);
     perfetto_cpus_end_part(&writer->cpus);
     perfetto_threads_end_part(&writer->threads);
     packet_end_part(&writer->packets);

@@ -96,7 +96,7 @@ static void take_record(void *context, const struct record *record)
     struct timeline *timeline = context;
 
     schedule_record(&timeline->schedule, record);
-    total_bound_add_record(&timeline->total, record);
+    total_bound_add_record(&timeline->total, timeline->trace, record);
     if (record->type != RECORD_GAP || record->gap.of_one_task)
         return;
     if (!timeline->is_in_gap)
@@ -223,7 +223,7 @@ static void begin_part(void *context)
 
     schedule_begin_part(&timeline->schedule);
     timeline->main_thread = NONE;
-    timeline->total = (struct total_bound){0};
+    total_bound_clear(&timeline->total);
     timeline->lane_of_thread.count = 0;
     timeline->latest = timeline->trace->earlier_parts;
 }
@@ -245,7 +245,7 @@ static void end_part(void *context)
     for (uint32_t id = 0; id < timeline->lane_of_thread.count; id++)
         if (timeline->lane_of_thread.items[id] > 0)
             thread_lane(timeline, id)->comm = trace_thread(timeline->trace, id)->comm;
-    timeline->is_lower_bound |= total_bound_of_calls(&timeline->total) != BOUND_NONE;
+    timeline->is_lower_bound |= total_bound_marks(&timeline->total).bound != BOUND_NONE;
     timeline_find_boot(timeline);
 }
 
@@ -273,6 +273,7 @@ void timeline_free(struct timeline *timeline)
         array_free(&timeline->lanes.items[i].boxes);
         array_free(&timeline->lanes.items[i].made_up);
     }
+    total_bound_clear(&timeline->total);
     array_free(&timeline->lanes);
     array_free(&timeline->palettes);
     array_free(&timeline->lane_of_thread);
