@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "formats/linux/paths.h"
@@ -75,4 +76,12 @@ struct span namespaces_own_path(uint32_t pid, struct span path)
                    !share(pid, 0, "ns/mnt")
                ? rest
                : path;
+}
+
+bool namespaces_has_own_pids(void)
+{
+    static const uint32_t first_namespace = 0xeffffffc; /* the kernel fixes its inode */
+    struct stat own;
+
+    return stat("/proc/self/ns/pid", &own) == 0 && own.st_ino != first_namespace;
 }

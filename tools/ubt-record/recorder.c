@@ -1,10 +1,13 @@
 #include "tools/ubt-record/recorder.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "common/stream/command_facts.h"
 #include "formats/linux/tracefs.h"
 #include "formats/perf/session/loss.h"
 #include "tools/ubt-record/attachment.h"
+#include "tools/ubt-record/command_lines.h"
 #include "tools/ubt-record/module_ids.h"
 #include "tools/ubt-record/namespaces.h"
 #include "tools/ubt-record/probe_calls.h"
@@ -12,8 +15,8 @@
 #include "tools/ubt-record/uprobe_holders.h"
 
 enum {
-    /* Short, since a new process gets its uprobe holders only two rounds after its fork. */
-    HOLDER_ROUND_MS = 5
+    /* A new process gets its uprobe holders, and has its command line read, two rounds late. */
+    SHORT_ROUND_MS = 5
 };
 
 static const struct finding_kind HIDDEN_MAPPINGS = {
@@ -39,6 +42,7 @@ static struct {
     struct attachment attachment;
     struct uprobe_holders holders;
     struct probe_calls calls;
+    struct command_lines *command_lines; /* or NULL */
     char *online;
 } recorder;
 
@@ -56,6 +60,20 @@ static void write_facts(struct writer *writer)
         writer_fact(writer, "arch", "%s", system.machine);
         recorder.session->family = elf_family_named(span_of(system.machine));
     }
+}
+
+static void write_process_facts(struct writer *writer, const struct record_options *options)
+{
+    writer_fact(writer, FACT_RECORDER_PID, "%ld", (long)getpid());
+    if (options->starts_at_exec)
+        writer_fact(writer, FACT_COMMAND_PID, "%ld", (long)options->pid);
+    if (options->wall && options->pid != EVERY_TASK)
+        writer_fact(writer, FACT_FOLLOWED_PID, "%ld", (long)options->pid);
+}
+
+static void note_exec(uint32_t pid)
+{
+    command_lines_note_exec(recorder.command_lines, pid);
 }
 
 static void add_sources(bool with_events)
@@ -108,7 +126,7 @@ void recorder_start(const struct record_options *options, struct writer *writer)
     session->map.live = &LIVE_SYSTEM;
     if (options->probes.count > 0)
         session->intercept = intercept;
-    if (options->probes.count > 0 || options->scheduler)
+    if (options->probes.count > 0 || options->scheduler || options->wall)
         tracefs_mount_privately();
     probe_events_remove_stale();
     recorder.sources = sources_plan(options, session);
@@ -120,6 +138,14 @@ void recorder_start(const struct record_options *options, struct writer *writer)
     session->events.defined = session->events.list.count;
     add_sources(true);
     write_facts(writer);
+    if (options->scheduler || options->wall)
+        write_process_facts(writer, options);
+    if (options->wall) {
+        /* Trackers that are not system-wide report only the followed processes. */
+        recorder.command_lines = command_lines_new(
+            session, recorder.attachment.is_system_wide ? options->pid : EVERY_TASK);
+        session->on_exec = note_exec;
+    }
     attachment_start(&recorder.attachment, true);
     describe_running(options);
     attachment_start(&recorder.attachment, false);
@@ -129,8 +155,8 @@ void recorder_wait(int fd, int milliseconds)
 {
     struct attachment *attachment = &recorder.attachment;
 
-    if (attachment->needs_holders && milliseconds > HOLDER_ROUND_MS)
-        milliseconds = HOLDER_ROUND_MS;
+    if ((attachment->needs_holders || recorder.command_lines) && milliseconds > SHORT_ROUND_MS)
+        milliseconds = SHORT_ROUND_MS;
     array_push(&attachment->polled, (struct pollfd){.fd = fd, .events = POLLIN});
     poll(attachment->polled.items, (nfds_t)attachment->polled.count, milliseconds);
     attachment->polled.count--;
@@ -162,6 +188,8 @@ void recorder_read(void)
 {
     drain_rings();
     perf_session_end_round(recorder.session);
+    if (recorder.command_lines)
+        command_lines_write(recorder.command_lines);
     notice_cpu_changes();
 }
 
@@ -187,6 +215,7 @@ void recorder_finish(void)
     if (recorder.sources.tracefs_problem)
         findings_add(&writer->findings, &UNPROBED_TASKS, recorder.calls.new_tasks, "%s",
                      recorder.sources.tracefs_problem);
+    command_lines_free(recorder.command_lines);
     probe_calls_finish(&recorder.calls);
     uprobe_holders_free(&recorder.holders);
     attachment_free(&recorder.attachment);

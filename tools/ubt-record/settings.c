@@ -6,6 +6,7 @@ enum {
     OPTION_PID = OPTION_LONG_ONLY,
     OPTION_CPU,
     OPTION_SCHED,
+    OPTION_WALL,
     OPTION_BUFFER,
     OPTION_CALL_GRAPH,
 };
@@ -27,6 +28,7 @@ const struct option_spec RECORD_OPTIONS[] = {
      "fp, as -g; or dwarf[,BYTES]: copy it, for ubt-unwind"},
     {'p', "probe", "PROBE", "k[ret]probe/FUNC, u[ret]probe/PATH:FUNC or tracepoint/GROUP/NAME"},
     {OPTION_SCHED, "sched", NULL, "record switches, wake-ups and migrations, for ubt-sched"},
+    {OPTION_WALL, "wall", NULL, "record where wall-clock time goes, for ubt-wall and ubt-path"},
     {OPTION_BUFFER, "buffer", "KIB", "the size of each CPU's buffer"},
     LIVE_OPTIONS,
     {0},
@@ -114,6 +116,8 @@ static void take_option(struct record_settings *settings, const struct given_opt
         add_probe(options, option->value);
     else if (key == OPTION_SCHED)
         options->scheduler = true;
+    else if (key == OPTION_WALL)
+        options->wall = true;
     else if (key == OPTION_BUFFER)
         options->ring_size = (size_t)option_number(option, 4, BUFFER_KIB_MAX) << 10;
     else
@@ -135,6 +139,16 @@ static void check_cpus(struct intervals *chosen)
     array_free(&online.list);
 }
 
+/* Most programs block in a C library that has no frame pointers, so stacks are copied. */
+static void complete_wall(struct record_options *options)
+{
+    if (options->cpus.list.count > 0)
+        tool_refuse_usage("--wall needs every CPU that a thread may run on; leave out --cpu");
+    if (!options->call_chains && sources_can_copy_stacks())
+        options->stack_bytes = STACK_COPY_DEFAULT;
+    options->call_chains = true;
+}
+
 void settings_read(struct record_settings *settings, struct tool *tool)
 {
     *settings = (struct record_settings){.live = LIVE_DEFAULTS};
@@ -142,6 +156,8 @@ void settings_read(struct record_settings *settings, struct tool *tool)
         take_option(settings, option);
     if (settings->options.pid == 0 && tool->line.operands.count == 0)
         tool_refuse_usage("say what to record: a command, --pid or -a");
+    if (settings->options.wall)
+        complete_wall(&settings->options);
     check_cpus(&settings->options.cpus);
 }
 

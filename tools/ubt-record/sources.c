@@ -8,13 +8,18 @@
 #include "formats/linux/probe_device.h"
 #include "formats/linux/tracefs.h"
 #include "formats/perf/session/registers.h"
+#include "tools/ubt-record/namespaces.h"
 #include "tools/ubt-record/open_error.h"
 #include "tools/ubt-record/probe_events.h"
 
 enum {
     /* Not a round number, so that sampling is not in lockstep with a timer. */
     DEFAULT_FREQUENCY = 999,
+    /* Switches give the time on the CPU, and samples only divide it among stacks. */
+    WALL_FREQUENCY = 249,
+    WALL_TRACEPOINTS = 6, /* the first of the scheduler's */
     HARDWARE_EVENTS = 6,
+    CONFIG_CONTEXT_SWITCHES = 3,
     COMMON_FIELDS = HAS_IDENTIFIER | HAS_TID | HAS_TIME | HAS_CPU,
     USER_ONLY = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HYPERVISOR | ATTR_EXCLUDE_KERNEL_CHAIN,
 };
@@ -34,6 +39,14 @@ static const struct finding_kind KERNEL_LEFT_OUT = {
 static const struct finding_kind SCHEDULER_LEFT_OUT = {
     "scheduler_left_out", SEVERITY_NOTICE, "scheduler tracepoints left out",
     "only the context switches of the recorded tasks are there, without wake-ups or migrations"};
+static const struct finding_kind WAKERS_LEFT_OUT = {
+    "wakers_left_out", SEVERITY_NOTICE, "recordings without wake-ups",
+    "only forks and exits show what a thread waited for: wakers through a lock, a pipe, a timer or "
+    "a device are not seen"};
+static const struct finding_kind SWITCH_STACKS_LEFT_OUT = {
+    "switch_stacks_left_out", SEVERITY_NOTICE, "recordings without the stacks of blocked threads",
+    "to have them, and samples of the kernel, run as root or with CAP_PERFMON, or set "
+    "kernel.perf_event_paranoid to 1"};
 static const struct finding_kind INEXACT_PROBES = {
     "inexact_probes", SEVERITY_NOTICE, "uprobes placed on each CPU apart",
     "a hit during which its thread changes CPU may count twice or not at all; only probes defined "
@@ -60,6 +73,14 @@ static int try_with_kernel(const struct planner *planner, pid_t task)
 {
     return perf_call_try((struct perf_attr){SOURCE_SOFTWARE, .config = CONFIG_DUMMY}, task,
                          planner->cpu);
+}
+
+bool sources_can_copy_stacks(void)
+{
+    struct utsname system = {0};
+
+    uname(&system);
+    return perf_registers_for_unwinding(span_of(system.machine)) != 0;
 }
 
 static void ask_for_stack_copies(struct perf_attr *attr, uint32_t bytes)
@@ -98,8 +119,9 @@ static bool has_source(const struct planner *planner, uint32_t kind, uint64_t co
     return false;
 }
 
-static uint64_t choose_frequency(uint64_t wanted)
+static uint64_t choose_frequency(const struct record_options *options)
 {
+    const uint64_t wanted = options->frequency;
     char *line = kernel_file_line("/proc/sys/kernel/perf_event_max_sample_rate");
     uint64_t most = 0;
 
@@ -110,7 +132,7 @@ static uint64_t choose_frequency(uint64_t wanted)
         fail("%" PRIu64 " samples a second is more than kernel.perf_event_max_sample_rate, which "
              "is %" PRIu64 "; ask for fewer, or raise it",
              wanted, most);
-    return wanted > 0 ? wanted : min_u64(DEFAULT_FREQUENCY, most);
+    return wanted > 0 ? wanted : min_u64(options->wall ? WALL_FREQUENCY : DEFAULT_FREQUENCY, most);
 }
 
 static struct perf_attr sampling_attr(const struct planner *planner, size_t index)
@@ -122,7 +144,7 @@ static struct perf_attr sampling_attr(const struct planner *planner, size_t inde
                              .flags = planner->sources.sees_kernel ? 0 : USER_ONLY};
 
     if (in_hardware || attr.config <= CONFIG_TASK_CLOCK || planner->options->frequency > 0) {
-        attr.period = choose_frequency(planner->options->frequency);
+        attr.period = choose_frequency(planner->options);
         attr.flags |= ATTR_FREQUENCY;
         attr.sample_type |= HAS_PERIOD;
     }
@@ -163,7 +185,8 @@ static void add_sampling(struct planner *planner, struct span name, bool was_ask
         return;
     add_source(planner, format_string("%s%s", SAMPLED_EVENTS[index], sees_kernel ? "" : ":u"),
                attr);
-    findings_add(planner->findings, &KERNEL_LEFT_OUT, !sees_kernel, NULL);
+    findings_add(planner->findings, &KERNEL_LEFT_OUT, !sees_kernel && !planner->options->wall,
+                 NULL);
 }
 
 /* Returns a problem, as in probe.h. */
@@ -189,31 +212,59 @@ static char *add_tracepoint(struct planner *planner, const char *group, const ch
     return NULL;
 }
 
+/* Why the scheduler's tracepoints cannot be had for the whole system, to free; or NULL. */
+static char *scheduler_problem(const struct planner *planner)
+{
+    struct perf_attr trial = {SOURCE_TRACEPOINT, .period = 1, .sample_type = HAS_RAW};
+    int error = planner->sources.sees_kernel ? 0 : EACCES;
+    char *problem = error == 0 ? tracefs_event_id("sched", "sched_switch", &trial.config) : NULL;
+
+    if (error == 0 && !problem && planner->options->wall && namespaces_has_own_pids())
+        problem = format_string("this is a pid namespace, and tracepoints have the host's pids");
+    if (error == 0 && !problem)
+        error = perf_call_try(trial, EVERY_TASK, planner->cpu);
+    return error != 0 ? open_error_explain(error, -1) : problem;
+}
+
 /* A task is woken by other tasks, so only a system-wide recording has its wake-ups. */
 static void add_scheduler(struct planner *planner)
 {
-    static const char *const names[] = {"sched_switch", "sched_wakeup", "sched_wakeup_new",
-                                        "sched_migrate_task"};
-    struct perf_attr trial = {SOURCE_TRACEPOINT, .period = 1, .sample_type = HAS_RAW};
-    int error = planner->sources.sees_kernel ? 0 : EACCES;
-    char *problem = error == 0 ? tracefs_event_id("sched", names[0], &trial.config) : NULL;
+    static const char *const names[] = {
+        "sched_switch",       "sched_waking",       "sched_wakeup_new", "sched_process_fork",
+        "sched_process_exec", "sched_process_exit", "sched_wakeup",     "sched_migrate_task"};
+    const struct record_options *options = planner->options;
+    const size_t count = options->scheduler ? COUNT_OF(names) : WALL_TRACEPOINTS;
+    char *problem = scheduler_problem(planner);
 
-    if (error == 0 && !problem)
-        error = perf_call_try(trial, EVERY_TASK, planner->cpu);
-    if (error != 0)
-        problem = open_error_explain(error, -1);
     if (problem) {
         struct event_source *source =
             add_source(planner, format_string("context switches"), sources_dummy_attr());
 
         source->role = SOURCE_SWITCHES;
         source->attr.flags |= ATTR_CONTEXT_SWITCH;
-        findings_add(planner->findings, &SCHEDULER_LEFT_OUT, COUNT_OF(names), "%s", problem);
+        if (options->wall)
+            findings_add(planner->findings, &WAKERS_LEFT_OUT, 1, "%s", problem);
+        else
+            findings_add(planner->findings, &SCHEDULER_LEFT_OUT, count, "%s", problem);
     }
     /* A kernel for one CPU has no migrations. */
-    for (size_t i = 0; !problem && i < COUNT_OF(names); i++)
+    for (size_t i = 0; !problem && i < count; i++)
         free(add_tracepoint(planner, "sched", names[i], true));
+    /* With --wall, only the followed tasks have stacks, which add_switch_stacks() gives them. */
+    for (size_t i = 0; options->wall && i < planner->sources.list.count; i++)
+        planner->sources.list.items[i].attr.sample_type &= ~(uint64_t)HAS_CALLCHAIN;
     free(problem);
+}
+
+/* A context switch happens in the kernel, so an event for user code only would never count. */
+static void add_switch_stacks(struct planner *planner)
+{
+    if (planner->sources.sees_kernel)
+        add_source(planner, format_string("context-switches"),
+                   (struct perf_attr){SOURCE_SOFTWARE, .config = CONFIG_CONTEXT_SWITCHES,
+                                      .period = 1, .sample_type = HAS_IP});
+    else
+        findings_add(planner->findings, &SWITCH_STACKS_LEFT_OUT, 1, NULL);
 }
 
 static bool has_partner(const struct record_options *options, const struct probe *probe)
@@ -296,15 +347,25 @@ struct event_sources sources_plan(const struct record_options *options,
         fail("cannot record%s: %s", is_system_wide ? " the whole system" : "",
              open_error_explain(error, is_system_wide ? 0 : 2));
     planner.sources.sees_kernel = try_with_kernel(&planner, 0) == 0;
-    if (options->scheduler)
+    if (options->scheduler || options->wall)
         add_scheduler(&planner);
+
+    /* With --wall, the scheduler's tracepoints have no stacks. */
+    const size_t first_with_stack = options->wall ? planner.sources.list.count : 0;
+
+    if (options->wall)
+        add_switch_stacks(&planner);
     for (size_t i = 0; i < options->probes.count; i++)
         add_probe(&planner, &options->probes.items[i]);
     for (size_t i = 0; i < options->events.count; i++)
         add_sampling(&planner, options->events.items[i], true);
-    if (options->events.count == 0 && (planner.sources.list.count == 0 || options->frequency > 0))
+    if (options->wall)
+        add_sampling(&planner, span_of("cpu-clock"), false);
+    else if (options->events.count == 0 &&
+             (planner.sources.list.count == 0 || options->frequency > 0))
         add_sampling(&planner, span_of("cycles"), false);
-    for (size_t i = 0; i < planner.sources.list.count && options->stack_bytes > 0; i++)
+    for (size_t i = first_with_stack; i < planner.sources.list.count && options->stack_bytes > 0;
+         i++)
         if (planner.sources.list.items[i].role == SOURCE_EVENTS)
             ask_for_stack_copies(&planner.sources.list.items[i].attr, options->stack_bytes);
     return planner.sources;

@@ -19,6 +19,7 @@ struct record_options {
     bool call_chains;
     uint32_t stack_bytes; /* how much of the user stack to copy; 0 to follow frame pointers */
     bool scheduler;
+    bool wall;
     ARRAY(struct probe) probes; /* located, and each once */
     size_t ring_size;           /* 0 for the default */
 };
@@ -52,6 +53,8 @@ extern const char *const SAMPLED_EVENTS[];
 /* Defines the probes, and gives the session the formats of the tracepoints. */
 struct event_sources sources_plan(const struct record_options *options,
                                   struct perf_session *session);
+/* Whether ubt-unwind knows this machine. */
+bool sources_can_copy_stacks(void);
 /* An event that counts nothing, and takes the least permission to open. */
 struct perf_attr sources_dummy_attr(void);
 void sources_free(struct event_sources *sources);

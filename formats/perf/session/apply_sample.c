@@ -28,6 +28,9 @@ static void write_event(struct perf_session *session, const struct perf_event *s
     event->type = source->type;
     event->values = values;
     writer_event(session->writer, event);
+    if (UNLIKELY(session->on_exec) && source->format &&
+        span_is(event_format_type(source->format)->name, EXEC_TRACEPOINT))
+        session->on_exec(sample->pid);
 }
 
 /* An inherited counter counts separately for each thread. */

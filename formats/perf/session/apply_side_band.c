@@ -1,5 +1,6 @@
 /* The records that are not samples: mappings, threads, switches and losses. */
 #include "common/base/cursor.h"
+#include "common/stream/command_facts.h"
 #include "formats/perf/session/loss.h"
 #include "formats/perf/session/session.h"
 
@@ -61,6 +62,8 @@ static void apply_mapping(struct side_band *record)
     mapping.time = time_of_mapping(record);
     if (mode < MISC_OTHER)
         memory_map_add(&record->session->map, &mapping);
+    if (mode == MISC_USER && !mapping.is_data)
+        task_events_map_code(record->session, record->trailer, mapping.pid, mapping.path);
 }
 
 static void apply_kernel_symbol(struct side_band *record)
@@ -80,12 +83,20 @@ static void apply_kernel_symbol(struct side_band *record)
 
 static void apply_comm(struct side_band *record)
 {
+    struct perf_session *session = record->session;
     const uint32_t pid = cursor_u32(&record->body);
     const uint32_t tid = cursor_u32(&record->body);
+    const struct span comm = take_text(record);
 
-    threads_describe(&record->session->threads, pid, tid, record->trailer->cpu, take_text(record));
-    if (record->misc & MISC_COMM_EXEC)
-        memory_map_fork(&record->session->map, pid, NONE);
+    threads_describe(&session->threads, pid, tid, record->trailer->cpu, comm);
+    if (record->misc & MISC_COMM_EXEC) {
+        memory_map_fork(&session->map, pid, NONE);
+        task_events_begin_exec(session, pid);
+    }
+    /* perf gives this name to the child that is about to run its command. */
+    if (record->trailer->time == 0 && span_is(comm, "perf-exec") &&
+        perf_events_find_switches(&session->events) != NONE)
+        writer_fact(session->writer, FACT_COMMAND_PID, "%" PRIu32, pid);
 }
 
 /* For a process that was already running, perf synthesises a fork, and then all of its mappings. */
@@ -100,6 +111,15 @@ static void apply_fork(struct side_band *record)
     threads_create(&session->threads, pid, tid, threads_comm(&session->threads, parent_tid, NONE));
     if (pid != parent_pid && pid == tid)
         memory_map_fork(&session->map, pid, record->misc & MISC_FORK_EXEC ? NONE : parent_pid);
+    task_events_fork(session, record->trailer, parent_pid, parent_tid, tid);
+}
+
+static void apply_exit(struct side_band *record)
+{
+    const uint32_t pid = cursor_u32(&record->body);
+
+    cursor_u32(&record->body);
+    task_events_exit(record->session, record->trailer, pid, cursor_u32(&record->body));
 }
 
 static void apply_switch(struct side_band *record)
@@ -160,6 +180,8 @@ void perf_apply_side_band(struct perf_session *session, struct span bytes,
         apply_comm(&record);
     else if (record.type == PERF_FORK)
         apply_fork(&record);
+    else if (record.type == PERF_EXIT)
+        apply_exit(&record);
     else if (record.type == PERF_SWITCH || record.type == PERF_SWITCH_CPU_WIDE)
         apply_switch(&record);
     else if (record.type == PERF_LOST || record.type == PERF_LOST_SAMPLES)

@@ -47,6 +47,7 @@ uint32_t perf_events_add(struct perf_events *events, struct span attr)
     if (events->list.count == PERF_EVENTS_MAX)
         fail("the recording has more than %d events, which is the limit", PERF_EVENTS_MAX);
     events->has_overwritten |= (flags & ATTR_WRITE_BACKWARD) != 0;
+    events->has_switch_records |= (flags & ATTR_CONTEXT_SWITCH) != 0;
     array_push(&events->list,
                (struct perf_event){
                    .source = load_u32(bytes, big_endian),
@@ -156,18 +157,24 @@ static const struct event_format *format_of(const struct perf_events *events,
                : NULL;
 }
 
-uint32_t perf_events_find_switches(const struct perf_events *events)
+uint32_t perf_events_find_tracepoint(const struct perf_events *events, const char *name)
 {
-    uint32_t found = NONE;
-
     for (uint32_t i = 0; i < events->list.count; i++) {
         const struct event_format *format = format_of(events, &events->list.items[i]);
 
-        if (format && span_is(event_format_type(format)->name, "sched:sched_switch"))
+        if (format && span_is(event_format_type(format)->name, name))
             return i;
-        if (found == NONE && (events->list.items[i].flags & ATTR_CONTEXT_SWITCH))
-            found = i;
     }
+    return NONE;
+}
+
+uint32_t perf_events_find_switches(const struct perf_events *events)
+{
+    uint32_t found = perf_events_find_tracepoint(events, "sched:sched_switch");
+
+    for (uint32_t i = 0; found == NONE && i < events->list.count; i++)
+        if (events->list.items[i].flags & ATTR_CONTEXT_SWITCH)
+            found = i;
     return found;
 }
 

@@ -9,6 +9,8 @@
 #include "formats/linux/perf_abi.h"
 #include "formats/linux/tracepoint/event_format.h"
 
+#define EXEC_TRACEPOINT "sched:sched_process_exec"
+
 enum {
     PERF_EVENTS_MAX = 1 << 16,
     PERF_IDS_MAX = 1 << 22,
@@ -42,6 +44,7 @@ struct perf_events {
     size_t defined; /* how many have a type in the stream */
     size_t fields_max;
     bool has_overwritten; /* some event has a buffer that is overwritten */
+    bool has_switch_records;
 };
 
 /* Takes a struct perf_event_attr of any size. Returns the event's index. */
@@ -49,6 +52,8 @@ uint32_t perf_events_add(struct perf_events *events, struct span attr);
 void perf_events_add_id(struct perf_events *events, uint32_t index, uint64_t id);
 void perf_events_set_name(struct perf_events *events, uint32_t index, struct span name);
 void perf_events_add_old_name(struct perf_events *events, uint64_t config, struct span name);
+/* The event of the tracepoint with this name, or NONE. */
+uint32_t perf_events_find_tracepoint(const struct perf_events *events, const char *name);
 /* The event that records context switches, or NONE. */
 uint32_t perf_events_find_switches(const struct perf_events *events);
 /* Gives a type in the stream to each event that has none, in their order. */

@@ -47,7 +47,7 @@ static ALWAYS_INLINE bool has_fixed_fields(uint32_t type, const struct perf_samp
     static const uint8_t sizes[] = {
         [PERF_MMAP] = 32,           [PERF_LOST] = 16,    [PERF_COMM] = 8,
         [PERF_FORK] = 16,           [PERF_MMAP2] = 64,   [PERF_LOST_SAMPLES] = 8,
-        [PERF_SWITCH_CPU_WIDE] = 8, [PERF_KSYMBOL] = 16,
+        [PERF_SWITCH_CPU_WIDE] = 8, [PERF_KSYMBOL] = 16, [PERF_EXIT] = 16,
     };
 
     return type >= COUNT_OF(sizes) || trailer->size - PERF_HEADER_SIZE >= sizes[type];
@@ -254,7 +254,8 @@ void perf_session_take(struct perf_session *session, struct span record, uint64_
     const uint32_t type = type_of(session, record);
     struct perf_sample sample;
 
-    if (!is_used(type) && !(type == PERF_EXIT && session->intercept))
+    if (!is_used(type) &&
+        !(type == PERF_EXIT && (session->intercept || session->events.has_switch_records)))
         return;
 
     const uint32_t index = parse(session, record, &sample);
@@ -298,5 +299,6 @@ void perf_session_finish(struct perf_session *session)
     array_free(&session->counters);
     array_free(&session->code_versions);
     names_free(&session->counter_keys);
+    map_free(&session->task_events.in_exec);
     free(session);
 }

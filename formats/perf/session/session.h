@@ -8,6 +8,7 @@
 #include "common/source/reorder.h"
 #include "common/source/threads.h"
 #include "formats/perf/session/chains.h"
+#include "formats/perf/session/task_events.h"
 #include "formats/perf/session/unobserved.h"
 
 /* Samples that are released, and wait to be written together. */
@@ -37,6 +38,9 @@ struct perf_session {
     uint16_t family; /* of the processor, as in elf/identity.h; for the caller to set, if known */
     ARRAY(uint64_t) code_versions; /* by thread: of the mappings that were last written for it */
     uint32_t switch_types[2];      /* plus one: of a task, and of a CPU */
+    struct task_events task_events;
+    /* May be set: is called when the event of an exec has been written. */
+    void (*on_exec)(uint32_t pid);
     /* May be set: sees each record as it is released, exits too, and takes it by returning true. */
     bool (*intercept)(uint32_t type, uint32_t event, struct span record,
                       const struct perf_sample *sample);
