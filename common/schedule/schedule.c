@@ -98,6 +98,17 @@ static ALWAYS_INLINE bool mismatch_since(const struct schedule *schedule, uint32
     return cpu != NONE && schedule->cpus.items[cpu].last_mismatch > serial;
 }
 
+bool schedule_is_running(struct schedule *schedule, const struct schedule_task *task)
+{
+    return is_running(schedule, task);
+}
+
+bool schedule_is_off_cpu(const struct schedule *schedule, const struct schedule_task *task)
+{
+    return task->state == TASK_OFF && task->since.serial >= schedule->gap &&
+           !mismatch_since(schedule, task->cpu, task->since.serial);
+}
+
 /* Why the task's wait cannot be trusted, or ANOMALY_COUNT. It may have run on any CPU in a gap. */
 static enum schedule_anomaly anomaly_of_wait(const struct schedule *schedule,
                                              const struct schedule_task *task, uint32_t cpu)
@@ -141,9 +152,17 @@ static ALWAYS_INLINE void begin_wait(const struct schedule *schedule, struct sch
 static void end_off_cpu(struct schedule *schedule, uint32_t index, uint32_t cpu)
 {
     const struct schedule_task *task = &schedule->tasks.items[index];
-    const uint64_t left = task->since.serial;
+    const bool waits = schedule_is_waiting(schedule, task);
+    const bool is_whole =
+        schedule_is_off_cpu(schedule, task) && !mismatch_since(schedule, cpu, task->since.serial);
 
-    if (schedule_is_waiting(schedule, task)) {
+    if (schedule->handlers->sleep && is_whole && task->left_as != LEAVES_RUNNABLE &&
+        !task->lost_wakeup && is_reported(schedule, cpu))
+        schedule->handlers->sleep(
+            schedule->context,
+            &(struct schedule_interval){task->since.time,
+                                        waits ? task->ready.time : schedule->now.time, index, cpu});
+    if (waits) {
         const enum schedule_anomaly anomaly = anomaly_of_wait(schedule, task, cpu);
 
         if (LIKELY(anomaly == ANOMALY_COUNT))
@@ -155,9 +174,9 @@ static void end_off_cpu(struct schedule *schedule, uint32_t index, uint32_t cpu)
     }
     if (!schedule->handlers->off_cpu || task->state != TASK_OFF)
         return;
-    if (schedule->gap > left)
+    if (schedule->gap > task->since.serial)
         schedule_count_lost_wait(schedule, schedule->gap_anomaly);
-    else if (!mismatch_since(schedule, task->cpu, left) && !mismatch_since(schedule, cpu, left))
+    else if (is_whole)
         report_interval(schedule, schedule->handlers->off_cpu, task->since.time, index, cpu);
 }
 
@@ -180,7 +199,7 @@ static void switch_in(struct schedule *schedule, uint32_t index, uint32_t cpu)
         }
         task->has_arrived = true;
         task->waking_serial = 0;
-        task->woken_early = false;
+        task->woken_early = task->has_leave_stack = false;
         task->state = TASK_RUNNING;
         task->cause = WAIT_NONE;
         task->since = schedule->now;
@@ -236,6 +255,17 @@ static void end_run_without_cpu(struct schedule *schedule, uint32_t index)
                                task->state == TASK_OFF ? ANOMALY_MISMATCH : ANOMALY_OUTSIDE);
 }
 
+void schedule_end_run(struct schedule *schedule, uint32_t index)
+{
+    struct schedule_task *task = &schedule->tasks.items[index];
+
+    if (task->cpu == NONE)
+        end_run_without_cpu(schedule, index);
+    else
+        end_run_on_cpu(schedule, index, task->cpu, false);
+    task->state = TASK_UNKNOWN;
+}
+
 static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
                        const struct schedule_type *type, const struct event *event)
 {
@@ -260,7 +290,9 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
     /* WAIT_WAKING here means that the task was not known to be running at its sched_waking. */
     const bool was_woken = task->woken_early || task->cause == WAIT_WAKING;
 
-    task->state = !runnable && schedule_has_exited(type, event) ? TASK_UNKNOWN : TASK_OFF;
+    task->left_as = (uint8_t)schedule_leaving_state(type, event);
+    task->lost_wakeup = false;
+    task->state = task->left_as == LEAVES_DEAD ? TASK_UNKNOWN : TASK_OFF;
     task->since = schedule->now;
     task->cpu = cpu;
     if (UNLIKELY(was_woken) && !runnable && task->state == TASK_OFF && !schedule->is_partial) {
@@ -269,8 +301,9 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
     } else {
         begin_wait(schedule, task, runnable ? WAIT_PREEMPTED : WAIT_NONE, event->cpu, NO_WAKER);
     }
-    if (schedule->handlers->leave)
-        schedule->handlers->leave(schedule->context, index, event);
+    /* A sample's stack comes just before a switch record, and just after a sched_switch. */
+    if (type->role == ROLE_SWITCH || !task->has_leave_stack)
+        schedule_report_leave(schedule, index, event);
 }
 
 /*
@@ -334,6 +367,7 @@ static void take_half_switch(struct schedule *schedule, const struct schedule_ty
     const uint32_t tid = tid_of_thread(schedule, event->thread);
     const bool leaves = event->values[type->out].number != 0;
 
+    schedule->has_task_records = type->other_tid == NONE;
     if (leaves ? schedule->has_whole_switches : tid == NONE)
         return;
 
@@ -456,6 +490,8 @@ void schedule_event(struct schedule *schedule, const struct event *event)
         take_wakeup(schedule, type, event, WAIT_WAKING);
     else if (type->role == ROLE_FORK)
         find_new_task(schedule, schedule_id(event, type->tid));
+    else if (type->role == ROLE_EXEC || type->role == ROLE_EXIT || type->role == ROLE_SWITCH_STACK)
+        schedule_take_own_event(schedule, type->role, event, cpu);
     else if (cpu != NONE)
         take_softirq(schedule, type, event, cpu);
     if (UNLIKELY(schedule->trace->part.gaps.all.open > 0))

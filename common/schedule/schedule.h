@@ -38,9 +38,17 @@ struct schedule_handlers {
     /* The wait's cause and waker are in its task. */
     void (*wait)(void *context, const struct schedule_interval *wait);
     void (*softirq)(void *context, const struct schedule_interval *softirq);
-    /* The task is switched out by this event, where its next `off_cpu`, if any, starts. */
+    /*
+     * The task is switched out with this event's stack, and its next `off_cpu`, if any, starts. A
+     * second call for one switch brings a stack that the first lacked.
+     */
     void (*leave)(void *context, uint32_t task, const struct event *event);
     void (*off_cpu)(void *context, const struct schedule_interval *off_cpu);
+    /*
+     * From a switch out in the task's `left_as` until its wake-up or, if that was not recorded, its
+     * switch in. It is called at the switch in, before `wait`.
+     */
+    void (*sleep)(void *context, const struct schedule_interval *sleep);
 };
 
 /* When something happened. The serial number orders events of one time. */
@@ -80,12 +88,16 @@ struct schedule_task {
     uint64_t waking_serial;       /* the serial of that sched_waking; 0 if there is none */
     uint8_t state;
     uint8_t cause;
+    uint8_t left_as; /* enum leaving_state, of its last switch out */
     /*
      * A sched_waking came while the task was running. If the task then sleeps and is switched in
      * with no other wake-up, that sched_waking woke it, and its wait starts at its switch out.
      */
     bool woken_early;
     bool may_have_waited; /* before `ready`, since an earlier wake-up may have been lost */
+    bool lost_wakeup;     /* a filter dropped a wake-up since its switch out */
+    bool has_leave_stack; /* `leave` has had a stack since its switch in */
+    bool has_exited;
     bool has_arrived;
     bool is_reported; /* it was switched in or out on a reported CPU */
 };
@@ -137,6 +149,7 @@ struct schedule {
     ARRAY(struct schedule_cpu) cpus;
     bool has_wakeups;
     bool has_whole_switches;
+    bool has_task_records; /* switch records of tasks, not of CPUs, which stop at an exit */
     bool is_partial; /* only some tasks were recorded, so a switch says nothing of the next one */
     ARRAY(struct schedule_type) types;
     struct map by_tid, by_number;
@@ -153,6 +166,11 @@ void schedule_record(struct schedule *schedule, const struct record *record);
 void schedule_event(struct schedule *schedule, const struct event *event);
 /* The tasks and CPUs stay until the next part begins. */
 void schedule_end_part(struct schedule *schedule);
+/* Whether the task has been running, or off the CPU, from its `since` until now, with no gap. */
+bool schedule_is_running(struct schedule *schedule, const struct schedule_task *task);
+bool schedule_is_off_cpu(const struct schedule *schedule, const struct schedule_task *task);
+/* Adds what was left out so far. */
+void schedule_add_findings(const struct schedule *schedule, struct findings *findings);
 /* Tells the user what was left out, once for each kind. */
 void schedule_announce(const struct schedule *schedule);
 void schedule_free(struct schedule *schedule);
@@ -184,6 +202,12 @@ struct schedule_waker schedule_find_waker(const struct schedule *schedule,
                                           struct schedule_task *task,
                                           const struct schedule_type *type,
                                           const struct event *event);
+/* The run of a task that is running ends now, with no switch. */
+void schedule_end_run(struct schedule *schedule, uint32_t index);
+void schedule_report_leave(struct schedule *schedule, uint32_t index, const struct event *event);
+/* An exec, an exit or the stack of a switch, of the event's thread. */
+void schedule_take_own_event(struct schedule *schedule, enum schedule_role role,
+                             const struct event *event, uint32_t cpu);
 uint32_t schedule_add_task(struct schedule *schedule, uint32_t tid);
 uint32_t schedule_add_cpu(struct schedule *schedule, uint32_t number);
 

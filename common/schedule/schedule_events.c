@@ -15,6 +15,8 @@ static const struct {
     {"task:task_newtask", ROLE_FORK, "pid", "comm"},
     {"irq:softirq_entry", ROLE_SOFTIRQ_ENTRY, "pid", "comm"},
     {"irq:softirq_exit", ROLE_SOFTIRQ_EXIT, "pid", "comm"},
+    {"sched:sched_process_exec", ROLE_EXEC, "pid", "comm"},
+    {"sched:sched_process_exit", ROLE_EXIT, "pid", "comm"},
 };
 
 uint32_t schedule_number_field(const struct event_type *type, const char *name)
@@ -31,10 +33,20 @@ static uint32_t text_field(const struct event_type *type, const char *name)
     return field != NONE && type->fields[field].kind == FIELD_TEXT ? field : NONE;
 }
 
+bool schedule_is_perf_event(const struct event_type *type, const char *name)
+{
+    struct span rest = type->name;
+
+    return type->class == EVENT_SAMPLE && span_take_prefix(&rest, name) &&
+           (rest.length == 0 || rest.data[0] == ':' || rest.data[0] == '/');
+}
+
 struct schedule_type schedule_type_of(const struct event_type *type)
 {
     size_t row = 0;
 
+    if (schedule_is_perf_event(type, "context-switches") || schedule_is_perf_event(type, "cs"))
+        return (struct schedule_type){.role = ROLE_SWITCH_STACK};
     while (row < COUNT_OF(KNOWN) && !span_is(type->name, KNOWN[row].name))
         row++;
     if (row == COUNT_OF(KNOWN) || type->class == EVENT_COUNTER ||
@@ -55,6 +67,7 @@ struct schedule_type schedule_type_of(const struct event_type *type)
         .prev_exited = schedule_number_field(type, "prev_exited"),
         .out = schedule_number_field(type, "out"),
         .preempt = schedule_number_field(type, "preempt"),
+        .other_tid = schedule_number_field(type, "other_tid"),
         .target_cpu = schedule_number_field(type, "target_cpu"),
         .vector = schedule_number_field(type, "vec"),
     };

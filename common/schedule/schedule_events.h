@@ -15,6 +15,9 @@ enum schedule_role {
     ROLE_FORK,
     ROLE_SOFTIRQ_ENTRY,
     ROLE_SOFTIRQ_EXIT,
+    ROLE_EXEC,
+    ROLE_EXIT,
+    ROLE_SWITCH_STACK, /* a sample of context-switches, which has the stack of a switch out */
 };
 
 /* The state in which a task leaves its CPU. */
@@ -33,12 +36,14 @@ struct schedule_type {
     enum schedule_role role;
     uint32_t tid, comm, pid; /* of the task that arrives, is woken or is made */
     uint32_t prev_tid, prev_comm, prev_pid, prev_state, prev_runnable, prev_exited;
-    uint32_t out, preempt;
+    uint32_t out, preempt, other_tid;
     uint32_t target_cpu;
     uint32_t vector;
 };
 
 struct schedule_type schedule_type_of(const struct event_type *type);
+/* Whether the type is perf's event `name`, with any modifiers or settings. */
+bool schedule_is_perf_event(const struct event_type *type, const char *name);
 /* The index of a field that is an integer, or NONE. */
 uint32_t schedule_number_field(const struct event_type *type, const char *name);
 
@@ -76,6 +81,12 @@ static inline bool schedule_has_exited(const struct schedule_type *type, const s
         return event->values[type->prev_exited].number != 0;
     return task_state_has_exited(type->preempt != NONE ? STATES_RAW : STATES_REPORTED,
                                  schedule_number(event, type->prev_state, 0));
+}
+
+/* Without call chains perf still gives one frame, the event's own address. */
+static inline bool schedule_has_call_chain(const struct trace *trace, const struct event *event)
+{
+    return event->stack != NONE && trace->part.stacks.items[event->stack].parent != NONE;
 }
 
 /* For a switch, or the half of one in which a task leaves. */

@@ -61,6 +61,7 @@ static void forget_wakeup(struct schedule *schedule, const struct gap *gap)
         schedule_count_lost_wait(schedule, anomaly_of_cause(gap->cause));
     task->cause = WAIT_NONE;
     task->woken_early = false;
+    task->lost_wakeup = true;
 }
 
 void schedule_take_gap(struct schedule *schedule, const struct gap *gap)

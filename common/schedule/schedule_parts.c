@@ -48,13 +48,18 @@ void schedule_count_anomaly(struct schedule *schedule, enum schedule_anomaly ano
         schedule->anomalies[anomaly].time = schedule->now.time;
 }
 
+void schedule_add_findings(const struct schedule *schedule, struct findings *findings)
+{
+    for (size_t i = 0; i < ANOMALY_COUNT; i++)
+        findings_add(findings, &ANOMALIES[i], schedule->anomalies[i].count,
+                     "first at time %" PRIu64 " ns", schedule->anomalies[i].time);
+}
+
 void schedule_announce(const struct schedule *schedule)
 {
     struct findings findings = {0};
 
-    for (size_t i = 0; i < ANOMALY_COUNT; i++)
-        findings_add(&findings, &ANOMALIES[i], schedule->anomalies[i].count,
-                     "first at time %" PRIu64 " ns", schedule->anomalies[i].time);
+    schedule_add_findings(schedule, &findings);
     for (size_t i = 0; i < findings.list.count; i++)
         finding_announce(&findings.list.items[i], NULL);
     findings_clear(&findings);
@@ -85,6 +90,7 @@ void schedule_begin_part(struct schedule *schedule)
 {
     schedule_free(schedule);
     schedule->has_wakeups = schedule->has_whole_switches = schedule->is_partial = false;
+    schedule->has_task_records = false;
     schedule->loss = 0;
     schedule_add_task(schedule, 0);
 }

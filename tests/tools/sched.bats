@@ -14,14 +14,34 @@ example() {
 
 @test "tasks: run time, switches and waits, the greatest total wait first" {
     example | ubt-sched --strict --tsv | tr '\t' ' ' | gives \
-        'tid comm switches run_ns wait_ns wait_max_ns pid preemptions migrations waits wait_median_ns wait_p99_ns' \
-        '1 a 2 600 600 600 1 1 1 1 600 600' '2 b 2 200 310 300 2 0 0 2 10 300' '3 c 1 500 0 0 3 0 0 0 0 0'
+        'tid comm switches run_ns wait_ns wait_max_ns pid preemptions migrations waits wait_median_ns wait_p99_ns sleep_ns io_ns' \
+        '1 a 2 600 600 600 1 1 1 1 600 600 0 0' '2 b 2 200 310 300 2 0 0 2 10 300 0 500' \
+        '3 c 1 500 0 0 3 0 0 0 0 0 0 0'
     example | ubt-sched -n 1 | gives \
-        'tid  task  switches     ran  waited  max wait  preempted  migrated  waits  median     p99' \
-        '  1  a            2  600 ns  600 ns    600 ns          1         1      1  600 ns  600 ns'
+        'tid  task  switches     ran  waited  max wait  preempted  migrated  waits  median     p99  asleep  in I/O' \
+        '  1  a            2  600 ns  600 ns    600 ns          1         1      1  600 ns  600 ns    0 ns    0 ns'
     example | columns comm --sort run | gives a c b
     example | columns comm --sort waits -n 2 | gives b a
     example | columns comm --sort tid | gives a b c
+}
+
+@test "tasks: time asleep and in I/O ends at the wake-up, and is not measured across a loss" {
+    local start=('switch 0 0 0 i R 1 a' 'switch 10 0 1 a S 0 i' 'wakeup 110 0 0 1 a' 'switch 115 0 0 i R 1 a')
+    local io=('wakeup 1120 0 0 1 a' 'switch 1130 0 0 i R 1 a')
+    schedule "${start[@]}" 'switch 120 0 1 a D 0 i' "${io[@]}" | columns sleep_ns,io_ns,wait_ns | gives '100 1000 15'
+    schedule "${start[@]}" 'switch 120 0 1 a D 0 i' loss "${io[@]}" | columns sleep_ns,io_ns | gives '100 0'
+}
+
+@test "tasks: with switch records, a run starts at the exec and ends at the exit, and I/O is unknown" {
+    schedule 'fact command_pid 5' '10ns thread 5 5 a event sched:sched_process_exec - pid=5' \
+        'out 30 0 5 a' 'in 130 0 5 a' '137ns event sched:sched_process_exit - pid=5' | columns run_ns,sleep_ns,io_ns | gives '27 100 -'
+}
+
+@test "offcpu: a sample of context-switches gives its stack to the switch before or after it" {
+    schedule 'in 0 0 5 a' '9ns sample context-switches 1 main;read' 'out 10 0 5 a' 'in 110 0 5 a' |
+        ubt-sched -f offcpu --unit ns | gives 'a;main;read 100'
+    schedule 'switch 10 0 5 a S 0 i' '11ns sample context-switches 1 main;read' 'switch 110 0 0 i R 5 a' |
+        ubt-sched -f offcpu --unit ns | gives 'a;main;read 100'
 }
 
 @test "cpus: a row for each that has events, whatever its number" {

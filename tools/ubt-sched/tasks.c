@@ -17,6 +17,11 @@ static void put_row(struct table *table, const struct trace *trace, const struct
     table_number(table, waits->count);
     table_number(table, waits->median);
     table_number(table, waits->p99);
+    table_number(table, row->sleep);
+    if (row->lacks_states)
+        table_blank(table);
+    else
+        table_number(table, row->io);
 }
 
 void show_tasks(struct sched *sched)
@@ -34,6 +39,8 @@ void show_tasks(struct sched *sched)
         {"waits", "waits", COLUMN_COUNT},
         {"wait_median_ns", "median", COLUMN_DURATION},
         {"wait_p99_ns", "p99", COLUMN_DURATION},
+        {"sleep_ns", "asleep", COLUMN_DURATION},
+        {"io_ns", "in I/O", COLUMN_DURATION},
     };
     const struct trace *trace = &sched->profile.trace;
     struct tasks_view *view = tasks_view_new(&sched->schedule);

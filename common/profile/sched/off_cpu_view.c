@@ -35,9 +35,7 @@ static void take_leave(void *context, uint32_t task, const struct event *event)
     struct off_cpu_view *view = context;
     struct profile *profile = view->profile;
 
-    /* Without call chains perf still gives one frame, the tracepoint's own. */
-    if (event->stack != NONE && profile->trace.part.stacks.items[event->stack].parent != NONE)
-        view->has_stacks = true;
+    view->has_stacks |= schedule_has_call_chain(&profile->trace, event);
     array_extend(&view->nodes, (size_t)task + 1);
     view->nodes.items[task] = profile_stack_node(profile, event);
 }

@@ -2,7 +2,7 @@
 
 /* A task's totals in the current part. */
 struct task_totals {
-    uint64_t run;
+    uint64_t run, sleep, io;
     struct durations waits;
     struct durations wakings; /* the waits that count only where there is no sched_wakeup */
 };
@@ -49,6 +49,15 @@ static void take_wait(void *context, const struct schedule_interval *wait)
     durations_add(waking ? &totals->wakings : &totals->waits, wait->end - wait->start);
 }
 
+static void take_sleep(void *context, const struct schedule_interval *sleep)
+{
+    struct tasks_view *view = context;
+    struct task_totals *totals = totals_of(view, sleep->task);
+    const bool is_io = view->schedule->tasks.items[sleep->task].left_as == LEAVES_UNINTERRUPTIBLE;
+
+    add_up(is_io ? &totals->io : &totals->sleep, sleep->end - sleep->start);
+}
+
 static struct task_row *row_of(struct tasks_view *view, const struct schedule_task *task)
 {
     const uint32_t place =
@@ -76,6 +85,9 @@ static void end_part(void *context)
 
         row->pid = row->pid == NONE ? task->pid : row->pid;
         add_up(&row->run, totals->run);
+        add_up(&row->sleep, totals->sleep);
+        add_up(&row->io, totals->io);
+        row->lacks_states |= !schedule->has_whole_switches;
         row->switches += task->switches;
         row->preemptions += task->preemptions;
         row->migrations += task->migrations;
@@ -87,8 +99,8 @@ static void end_part(void *context)
     array_free(&view->totals);
 }
 
-const struct view_handlers TASKS_VIEW_HANDLERS = {{.run = take_run, .wait = take_wait},
-                                                  .end_part = end_part};
+const struct view_handlers TASKS_VIEW_HANDLERS = {
+    {.run = take_run, .wait = take_wait, .sleep = take_sleep}, .end_part = end_part};
 
 static uint64_t sort_figure(const struct task_row *row, enum task_sort_key key)
 {

@@ -24,6 +24,8 @@ struct task_row {
     uint32_t pid;  /* or NONE */
     uint32_t comm; /* a label, or NONE */
     uint64_t run, switches, preemptions, migrations;
+    uint64_t sleep, io;
+    bool lacks_states; /* its switches do not tell I/O from sleep, so `sleep` has both */
     union {
         struct durations durations;      /* while the stream is read */
         struct duration_summary summary; /* once the view is finished */
