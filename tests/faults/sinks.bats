@@ -31,6 +31,7 @@ load faults
     for view in tasks cpus worst histogram dsq layers offcpu; do
         survives ubt-sched -f "$view" sched.ubt
     done
+    survives ubt-wall --comm . sched.ubt
     survives ubt-chrome sched.ubt
     for stream in sched.ubt calls.ubt samples.ubt; do
         survives ubt-perfetto "$stream"

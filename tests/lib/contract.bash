@@ -15,6 +15,7 @@ TABLE='
     raw.ubt     stream   0                ubt-symbolize -m System.map --inline
     boot.ubt    stream   0                ubt-filter --depth 1
     boot.ubt    stream   0                ubt-pair
+    sched.ubt   stream   0                ubt-wall
     boot.ubt    stream   0                ubt-merge small.ubt
     boot.ubt    folded   0                ubt-fold
     boot.ubt    folded   0                ubt-fold -f calls
