@@ -38,3 +38,13 @@ uint32_t tree_add_root(struct tree *tree, struct map *beside_roots, uint32_t lab
                    (struct tree_node){.parent = TREE_ROOT, .label = label, .first_child = NONE});
     return root;
 }
+
+uint64_t tree_beside_total(const struct tree *tree)
+{
+    const struct tree_node *nodes = tree->nodes.items;
+    uint64_t total = 0;
+
+    for (uint32_t id = nodes[TREE_ROOT].first_child; id != NONE; id = nodes[id].next_sibling)
+        total += tree_marks(tree, id).is_beside ? nodes[id].total : 0;
+    return total;
+}

@@ -105,13 +105,35 @@ struct tree_view *tree_view_new_callers(const struct profile *profile,
     return view;
 }
 
-bool tree_view_next(struct tree_view *view, struct tree_view_row *row)
+struct tree_view *tree_view_of_tree(const struct trace *trace, const struct tree *tree,
+                                    enum sort_key sort)
+{
+    struct tree_view *view = allocate(1, sizeof *view);
+
+    *view = (struct tree_view){trace, tree, .options.sort = sort};
+    push_roots(view, 0);
+    return view;
+}
+
+bool tree_view_take(struct tree_view *view, struct tree_view_row *row)
 {
     if (view->stack.count == 0)
         return false;
     *row = view->stack.items[--view->stack.count];
+    return true;
+}
+
+void tree_view_open(struct tree_view *view, const struct tree_view_row *row)
+{
+    push_children(view, row->node, row->depth + 1);
+}
+
+bool tree_view_next(struct tree_view *view, struct tree_view_row *row)
+{
+    if (!tree_view_take(view, row))
+        return false;
     if (row->folded == 0 && row->depth != view->options.depth)
-        push_children(view, row->node, row->depth + 1);
+        tree_view_open(view, row);
     return true;
 }
 

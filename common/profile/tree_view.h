@@ -37,8 +37,14 @@ struct tree_view *tree_view_new(const struct profile *profile, const struct meas
 struct tree_view *tree_view_new_callers(const struct profile *profile,
                                         const struct measure *measure, struct patterns *functions,
                                         struct tree_view_options options);
+/* Of any finished tree, such as selection_tree(), with nothing folded away. */
+struct tree_view *tree_view_of_tree(const struct trace *trace, const struct tree *tree,
+                                    enum sort_key sort);
 /* False after the last row. Only the branches that are reached are sorted. */
 bool tree_view_next(struct tree_view *view, struct tree_view_row *row);
+/* That in two steps, for a browser: a row's children come only if it is opened before the next. */
+bool tree_view_take(struct tree_view *view, struct tree_view_row *row);
+void tree_view_open(struct tree_view *view, const struct tree_view_row *row);
 /* Accepts NULL. */
 void tree_view_free(struct tree_view *view);
 

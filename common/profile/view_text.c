@@ -47,6 +47,11 @@ void put_headline(struct output *out, const struct profile *profile, const struc
         output_text(out, "; the trace is damaged, and ubt-check says how");
 }
 
+void put_bound_line(struct output *out, enum bound_cause cause)
+{
+    output_format(out, "lower bound (>=): %s", bound_reason(cause));
+}
+
 void put_remarks(struct output *name, struct marks marks)
 {
     if (marks.is_beside)

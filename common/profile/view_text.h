@@ -10,6 +10,8 @@
 /* What was added up, such as "1.681 s in 6 calls", escaped and without a newline. */
 void put_headline(struct output *out, const struct profile *profile, const struct measure *measure,
                   const struct heading *heading);
+/* The line under it, without a newline, if the heading has a bound. */
+void put_bound_line(struct output *out, enum bound_cause cause);
 /* Appends to a function's name what people are to know of its row, such as "  (failed)". */
 void put_remarks(struct output *name, struct marks marks);
 /* The same, with how much of a row ran beside a main call, if only some did. */

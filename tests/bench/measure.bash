@@ -91,3 +91,28 @@ need_workload() {
     "${CC:-cc}" -O0 -fno-omit-frame-pointer -o many-stacks "$source"
     rm -f perf*.data
 }
+
+# 60,000 folded stacks.
+# Each stack keeps a random part of the one before, mostly a long one, and goes on through random
+# functions. A few stacks have most of the weight. The generator is its own, so that every awk
+# makes the same file.
+make_stacks() {
+    awk 'function random(limit) {
+        seed = seed * 16807 % 2147483647
+        return seed % limit
+    }
+    BEGIN {
+        seed = 1
+        words = split("device uclass fdt parse buffer request handler alloc driver probe", word)
+        for (line = 0; line < 60000; line++) {
+            for (depth -= depth > 0; depth > 1 && random(100) < 80; depth--)
+                continue
+            for (goal = 15 + random(21); depth < goal || !grown; depth++) {
+                grown = word[1 + random(words)] "_" word[1 + random(words)] "_" (100 + random(50))
+                path[depth + 1] = (depth ? path[depth] ";" : "") grown
+            }
+            grown = ""
+            print path[depth], 1 + int(100000 / (1 + random(20000)))
+        }
+    }'
+}

@@ -37,3 +37,18 @@ load faults
         survives ubt-perfetto "$stream"
     done
 }
+
+# It has no -o to keep, and needs a terminal.
+@test "every page of ubt-view" {
+    cp "$ROOT/tests/stored/v1.1/lines.ubt" .
+    # shellcheck disable=SC2016
+    sh -c 'number=1
+        while UBT_FAULT="memory $number" TERM=xterm time-keys "gaGEfti?" "$0" lines.ubt >/dev/null 2>messages
+            [ -d injected ]
+        do
+            rmdir injected
+            grep -q "^ubt-view: out of memory" messages || exit 1
+            number=$((number + 1))
+        done
+        [ "$number" -gt 1 ]' "$UBT_BUILD/faulty/ubt-view"
+}

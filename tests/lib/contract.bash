@@ -38,6 +38,7 @@ TABLE='
     boot.ubt    text     0                ubt-report --histogram b
     boot.ubt    text     0                ubt-report --tsv
     boot.ubt    text     0                ubt-report --json
+    -           text     0                ubt-view
     sched.ubt   text     0                ubt-sched
     sched.ubt   text     0                ubt-sched -f cpus
     sched.ubt   text     0                ubt-sched -f worst

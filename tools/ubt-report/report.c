@@ -14,8 +14,10 @@ void print_heading(const struct report *report)
         return;
     }
     put_headline(out, &report->profile, measure, &heading);
-    if (heading.bound != BOUND_NONE)
-        output_format(out, "\nlower bound (>=): %s", bound_reason(heading.bound));
+    if (heading.bound != BOUND_NONE) {
+        output_char(out, '\n');
+        put_bound_line(out, heading.bound);
+    }
     output_text(out, "\n\n");
 }
 
