@@ -491,7 +491,7 @@ void schedule_event(struct schedule *schedule, const struct event *event)
     else if (type->role == ROLE_FORK)
         find_new_task(schedule, schedule_id(event, type->tid));
     else if (type->role == ROLE_EXEC || type->role == ROLE_EXIT || type->role == ROLE_SWITCH_STACK)
-        schedule_take_own_event(schedule, type->role, event, cpu);
+        schedule_take_own_event(schedule, type->role, event);
     else if (cpu != NONE)
         take_softirq(schedule, type, event, cpu);
     if (UNLIKELY(schedule->trace->part.gaps.all.open > 0))

@@ -166,6 +166,11 @@ void schedule_record(struct schedule *schedule, const struct record *record);
 void schedule_event(struct schedule *schedule, const struct event *event);
 /* The tasks and CPUs stay until the next part begins. */
 void schedule_end_part(struct schedule *schedule);
+/*
+ * For an event that shows its thread to be on a CPU, such as a sample. If the states of that task
+ * and that CPU are both unknown, a run starts here.
+ */
+void schedule_see_running(struct schedule *schedule, const struct event *event);
 /* Whether the task has been running, or off the CPU, from its `since` until now, with no gap. */
 bool schedule_is_running(struct schedule *schedule, const struct schedule_task *task);
 bool schedule_is_off_cpu(const struct schedule *schedule, const struct schedule_task *task);
@@ -207,7 +212,7 @@ void schedule_end_run(struct schedule *schedule, uint32_t index);
 void schedule_report_leave(struct schedule *schedule, uint32_t index, const struct event *event);
 /* An exec, an exit or the stack of a switch, of the event's thread. */
 void schedule_take_own_event(struct schedule *schedule, enum schedule_role role,
-                             const struct event *event, uint32_t cpu);
+                             const struct event *event);
 uint32_t schedule_add_task(struct schedule *schedule, uint32_t tid);
 uint32_t schedule_add_cpu(struct schedule *schedule, uint32_t number);
 

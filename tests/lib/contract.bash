@@ -73,7 +73,7 @@ setup_file() {
     { cat header.ubt && printf '\1\1\0\0\0'; } | tee empty-raw.ubt >empty-boot.ubt
     stream '0 +a 5 -a' >small.ubt
     schedule 'switch 0 0 1 a R 2 b f;g next_dsq_id=1,next_layer_id=0' \
-        'switch 5000 0 2 b S 1 a f;g next_dsq_id=1,next_layer_id=0' \
+        'switch 5000 0 2 b S 1 a f;g next_dsq_id=1,next_layer_id=0' 'wakeup 8000 0 1 2 b' \
         'switch 9000 0 1 a S 2 b f;g next_dsq_id=1,next_layer_id=0' >sched.ubt
     seq 9 >a.c
     stream 'sample cycles 7 a@a.c@1;b@a.c@9' >samples.ubt

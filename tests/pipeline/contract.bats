@@ -222,11 +222,13 @@ on_every_cut() {
 @test "a part without records keeps its place through every stage" {
     check() {
         [[ $product == stream && $tool != ubt-merge ]] || return 0 # which makes one part of all
-        cat empty-boot.ubt boot.ubt empty-boot.ubt empty-boot.ubt boot.ubt >parts.ubt
+        local part=boot.ubt
+        [ "$input" != sched.ubt ] || part=$input
+        cat empty-boot.ubt "$part" empty-boot.ubt empty-boot.ubt "$part" >parts.ubt
         "${command[@]}" parts.ubt | ubt-dump | awk '{ print $NF }' | uniq | gives part=2 part=5
-        "${command[@]}" -q empty-boot.ubt boot.ubt | ubt-dump -q | awk '{ print $NF }' | uniq |
+        "${command[@]}" -q empty-boot.ubt "$part" | ubt-dump -q | awk '{ print $NF }' | uniq |
             gives part=2
-        "${command[@]}" boot.ubt | ubt-check --tsv | grep ^parts | gives $'parts\t1'
+        "${command[@]}" "$part" | ubt-check --tsv | grep ^parts | gives $'parts\t1'
     }
     each reader check
 }

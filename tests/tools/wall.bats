@@ -76,6 +76,13 @@ example() {
         gives 'b;[runnable] 7' 'b;[running] 8' 'b;main;read;[blocked] 100'
 }
 
+@test "a thread that was on a CPU before the recording, or after a loss, runs from its next sample" {
+    local samples=('100ns thread 1 1 a sample cpu-clock 100 f' '200ns sample cpu-clock 100 g')
+    schedule 'fact followed_pid 1' "${samples[@]}" | wall | gives 'a;g;[running] 100'
+    schedule "${samples[@]}" loss '500ns sample cpu-clock 100 h' 'switch 530 0 1 a S 0 i' | wall |
+        gives 'a;[running] 30' 'a;[unknown] 300' 'a;g;[running] 100'
+}
+
 @test "a stack outlasts a reset of the stream's stacks" {
     schedule 'switch 0 0 1 a S 2 b main;f' reset 'switch 5 0 2 b S 0 i other;g' 'switch 9 0 0 i R 1 a' |
         wall --comm a | gives 'a;main;f;[sleep] 9'
@@ -193,4 +200,22 @@ random_wall() {
     weighs '^solver;.*solver;burn.*running' 125
     weighs '^sleep;.*blocked' 345
     ubt-flame wall.ubt | has_line finish
+}
+
+@test "perf record of the same events reads alike, and has the stacks of blocking" {
+    need "${CC:-cc}" perf
+    build_planted planted
+    perf record -q -N --no-bpf-event --call-graph dwarf --switch-events -e context-switches/period=1/ \
+        -e cpu-clock/freq=249/ -o perf.data ./planted waits || skip 'perf may not sample the kernel here'
+    ubt-read -q perf.data | ubt-unwind -q | ubt-symbolize -q >recorded.ubt
+    has_line context-switches < <(ubt-dump -q recorded.ubt) || skip 'perf may not sample the kernel here'
+    ubt-wall -q recorded.ubt >wall.ubt
+    adds_up recorded.ubt wall.ubt
+    ubt-fold -q wall.ubt >folded
+    weighs '^planted;.*main;take_nap;.*blocked' 195
+    weighs '^planted;.*main;take_lock;.*blocked' 200
+    weighs '^planted;.*main;take_answer;.*blocked' 200
+    weighs '^planted;.*main;take_child;.*blocked' 250
+    weighs '^planted;.*main;finish;burn.*running' 75
+    weighs unknown 0 0
 }

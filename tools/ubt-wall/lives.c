@@ -254,6 +254,8 @@ void lives_event(struct lives *lives, const struct event *event)
     const enum schedule_role role = lives->schedule->types.items[event->type].role;
 
     schedule_event(lives->schedule, event);
+    if (event->type == lives->cpu_type)
+        schedule_see_running(lives->schedule, event);
     if (event->type != lives->cpu_type && role != ROLE_FORK && role != ROLE_EXEC &&
         role != ROLE_EXIT)
         return;

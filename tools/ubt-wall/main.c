@@ -1,4 +1,5 @@
 /* ubt-wall: turns each thread's whole life into weighted samples. */
+#include "common/stream/command_facts.h"
 #include "common/tool/timed.h"
 #include "tools/ubt-wall/lives.h"
 
@@ -90,18 +91,21 @@ static void end_part(void *context)
     wall->schedule.anomalies[ANOMALY_UNPAIRED_SOFTIRQ].count = 0; /* they are not timed here */
     schedule_add_findings(&wall->schedule, findings);
     findings_add(findings, &NO_WAKEUPS, wall->schedule.has_switches && !wall->has_wakeups, NULL);
-    wall->has_switches |= wall->schedule.has_switches;
+    /* A process that ubt-record followed may never have been switched. */
+    wall->has_switches |=
+        wall->schedule.has_switches || trace_pid_fact(&wall->trace, FACT_FOLLOWED_PID) != NONE;
     schedule_free(&wall->schedule);
 }
 
 static void explain_no_samples(const struct wall *wall)
 {
-    if (trace_is_empty(&wall->trace) || wall->selection.has_matched)
+    if (trace_is_empty(&wall->trace))
         return;
     if (!wall->has_switches)
         fail("the trace has no scheduler events that switch tasks; record them with "
              "'ubt-record --wall', 'perf sched record -g' or 'trace-cmd record -e sched'");
-    diag_warn("no thread was selected; ubt-sched lists their names, and with --tsv their pids");
+    if (!wall->selection.has_matched)
+        diag_warn("no thread was selected; ubt-sched lists their names, and with --tsv their pids");
 }
 
 int main(int argc, char *argv[])
