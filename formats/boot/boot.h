@@ -26,6 +26,7 @@ enum step_kind {
     STEP_ASYNC,
     STEP_PROBE,
     STEP_UNIT,
+    STEP_CALLBACK, /* of a device, in a suspend or a resume */
     STEP_MILESTONES,
     STEP_LINE, /* a loader's step, or one of --step */
     STEP_SILENCE,
@@ -145,6 +146,8 @@ void boot_add_milestones(struct boot *boot, struct child_list *phases);
  * nothing written, if the boot has no calls.
  */
 bool boot_write(struct boot *boot, struct writer *writer, const struct read_options *options);
+/* Writes a part of steps that are complete, with `root` as its main call. */
+void boot_write_steps(struct boot *boot, struct writer *writer);
 
 /* A step with no parent. `name` must last as long as the boot. */
 uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name, int64_t start,

@@ -2,7 +2,7 @@
 #include "common/base/diag.h"
 #include "common/base/patterns.h"
 #include "common/io/lines.h"
-#include "formats/boot/boot.h"
+#include "formats/boot/extras.h"
 #include "formats/encoding/text/scan.h"
 #include "formats/encoding/text/terminal.h"
 
@@ -33,6 +33,7 @@ struct log_reading {
     size_t report_margin; /* the width of any prefix before its heading, such as a quote's ">" */
     struct boot_progress progress;
     ARRAY(bool) marked; /* by --mark */
+    struct boot_extras extras;
     uint64_t boots;
 };
 
@@ -45,10 +46,13 @@ static void count_unmatched_marks(struct log_reading *log)
 
 static void end_boot(struct log_reading *log)
 {
-    if (boot_write(log->boot, log->writer, log->options)) {
+    const bool is_boot = boot_write(log->boot, log->writer, log->options);
+
+    if (is_boot) {
         count_unmatched_marks(log);
         log->boots++;
     }
+    boot_extras_write(&log->extras, log->writer, is_boot ? log->boot : NULL);
     boot_clear(log->boot);
     log->progress = (struct boot_progress){0};
     log->marked.count = 0;
@@ -283,6 +287,7 @@ static void take_message(struct log_reading *log, struct boot_line *line, struct
         log->boot->lines.count = 0;
         return;
     }
+    boot_extras_take(&log->extras, log->writer, line, text);
     note_progress(log, line);
     keep_line(log, line, text);
 }
@@ -334,5 +339,5 @@ uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *write
     array_free(&log.marked);
     output_free(&buffer);
     lines_close(&log.lines);
-    return log.boots;
+    return log.boots + log.extras.parts;
 }

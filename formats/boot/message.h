@@ -39,7 +39,7 @@ enum message_kind {
     MESSAGE_FREEING_INIT,
     MESSAGE_RUN_INIT,
     MESSAGE_REBOOT,
-    MESSAGE_SUSPEND, /* a device's callback, which looks like an initcall */
+    MESSAGE_SUSPEND, /* the start of a suspend, or a device's callback */
     MESSAGE_WAITING, /* thread `number` waits for async work */
     MESSAGE_CONTINUING,
     MESSAGE_GARBLED, /* starts like one of the next three */

@@ -124,6 +124,9 @@ static enum message_kind parse_kernel(struct parse *parse)
         return parse_number(parse, MESSAGE_CONTINUING);
     if (span_take_prefix(rest, "Linux version "))
         return parse_version(parse);
+    if (span_starts_with(*rest, "PM: suspend entry") ||
+        span_starts_with(*rest, "PM: Syncing filesystems"))
+        return MESSAGE_SUSPEND;
     if (span_starts_with(*rest, "Booting Linux on "))
         return MESSAGE_FIRST_CPU;
     if (span_starts_with(*rest, "Run ") && contains(*rest, " as init process"))

@@ -6,7 +6,7 @@ enum {
     OPEN_STEPS_MAX = 1024
 };
 
-static const struct finding_kind UNPAIRED_LINES = {
+const struct finding_kind FINDING_UNPAIRED_LINES = {
     "unpaired_lines", SEVERITY_DAMAGE, "steps with a missing or garbled line",
     "one without its end is a lower bound, and one without its start lasts as long as was printed"};
 const struct finding_kind FINDING_OPEN_STEPS = {
@@ -15,7 +15,8 @@ const struct finding_kind FINDING_OPEN_STEPS = {
 
 void pairing_count_unpaired(struct pairing *pairing, const struct boot_step *step)
 {
-    findings_add(&pairing->boot->findings, &UNPAIRED_LINES, 1, "%.*s", SPAN_ARGS(step->name));
+    findings_add(&pairing->boot->findings, &FINDING_UNPAIRED_LINES, 1, "%.*s",
+                 SPAN_ARGS(step->name));
 }
 
 void pairing_remove(struct pairing *pairing, struct open_step *open)

@@ -8,7 +8,7 @@ enum {
     STAMP_WIDTH = 17 /* including the newline */
 };
 
-extern const struct finding_kind FINDING_OPEN_STEPS;
+extern const struct finding_kind FINDING_OPEN_STEPS, FINDING_UNPAIRED_LINES;
 
 struct open_step {
     uint32_t step;

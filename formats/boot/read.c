@@ -31,7 +31,7 @@ static void read_boot(struct input *in, struct writer *writer, const struct read
              "stamps (grabserial -t, tio -t), and see ubt-boot(7)",
              in->name);
     fail("%s: found no boot: no bootstage marks, no start of a kernel, no initcall and no unit; "
-         "if this is the log of a suspend, or of a system long up, save one after a boot; for "
+         "if this is the log of a system long up, save one after a boot; for "
          "other firmware give --mark; see ubt-boot(7)",
          in->name);
 }

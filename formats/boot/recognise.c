@@ -1,7 +1,7 @@
 #include "formats/boot/recognise.h"
 
 #include "common/io/lines.h"
-#include "formats/boot/message.h"
+#include "formats/boot/extras.h"
 #include "formats/encoding/text/terminal.h"
 
 enum {
@@ -30,7 +30,8 @@ bool device_tree_recognise(struct input *in)
 static bool shows_boot(enum message_kind kind)
 {
     return kind == MESSAGE_REPORT || kind == MESSAGE_CALLING || kind == MESSAGE_RETURNED ||
-           kind == MESSAGE_RUN_INIT || kind == MESSAGE_UNIT_BEGINS || kind == MESSAGE_SUSPEND;
+           kind == MESSAGE_RUN_INIT || kind == MESSAGE_UNIT_BEGINS || kind == MESSAGE_SUSPEND ||
+           kind == MESSAGE_UNIT_STATUS || kind == MESSAGE_STARTUP_FINISHED;
 }
 
 static bool has_boot_lines(struct span text, const char *name)
@@ -50,7 +51,8 @@ static bool has_boot_lines(struct span text, const char *name)
 
             stamped += prefix.stamp != NO_TIME;
             found = stamped == STAMPED_LINES_MIN ||
-                    shows_boot(message_parse(message, prefix.source).kind);
+                    shows_boot(message_parse(message, prefix.source).kind) ||
+                    blame_is_row(message) || coreboot_is_table(message);
         }
     }
     output_free(&buffer);

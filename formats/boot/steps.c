@@ -10,9 +10,6 @@ enum {
 static const struct finding_kind DROPPED_MESSAGES = {
     "dropped_messages", SEVERITY_DAMAGE, "messages that the kernel dropped",
     "steps may be missing; add log_buf_len=4M to the kernel's command line"};
-static const struct finding_kind SUSPEND_LINES = {
-    "suspend_lines", SEVERITY_NOTICE, "callbacks of suspend or resume",
-    "the boot had ended, so these and all later lines are only events"};
 
 /*
  * The open step on the probe's thread or, without thread ids, the only open step that can have run
@@ -122,7 +119,6 @@ static void take_line(struct pairing *pairing, const struct boot_line *line)
         take_garbled(pairing, line);
         break;
     case MESSAGE_SUSPEND:
-        findings_add(&boot->findings, &SUSPEND_LINES, 1, NULL);
         pairing->has_suspended = true;
         break;
     default:

@@ -1,16 +1,6 @@
 /* Writes a boot as a part: its main tree, the parallel threads, and its lines as events. */
 #include "common/stream/bounds.h"
-#include "formats/boot/boot.h"
-
-enum {
-    THREADS_SEARCHED = 64 /* how many recent threads are searched for a free one */
-};
-
-struct side_thread {
-    uint32_t id, tid;
-    uint8_t kind;
-    int64_t busy_until;
-};
+#include "formats/boot/side_threads.h"
 
 enum boot_event_type {
     EVENT_LOG,
@@ -30,7 +20,7 @@ struct boot_writing {
     struct writer *writer;
     int64_t origin; /* a milestone may precede the reset of U-Boot's timer */
     ARRAY(struct call) calls;
-    ARRAY(struct side_thread) threads;
+    struct side_threads threads;
     ARRAY(struct timed_index) order;
 };
 
@@ -46,7 +36,7 @@ static void write_facts(const struct boot *boot, struct writer *writer)
     writer_fact(writer, "format", "boot");
     if (kernel->release.length > 0)
         writer_fact(writer, "kernel", "%.*s", SPAN_ARGS(kernel->release));
-    if (kernel->printing_estimated != NO_TIME)
+    if (kernel->first_line && kernel->printing_estimated != NO_TIME)
         writer_fact(writer, "printing", "%" PRId64 " %" PRId64 " %" PRId64,
                     kernel->printing_measured, kernel->printing_estimated,
                     boot->kernel_zero + (kernel->init != NO_TIME ? kernel->init : kernel->last));
@@ -108,25 +98,12 @@ static void write_tree(struct boot_writing *writing, const struct boot_step *roo
 static uint32_t find_side_thread(struct boot_writing *writing, const struct boot_step *step)
 {
     static const char *const names[] = {
-        [STEP_MODULE] = "modules", [STEP_ASYNC] = "async",           [STEP_PROBE] = "probes",
-        [STEP_UNIT] = "units",     [STEP_MILESTONES] = "milestones", [STEP_LINE] = "steps",
+        [STEP_MODULE] = "modules",   [STEP_ASYNC] = "async",           [STEP_PROBE] = "probes",
+        [STEP_UNIT] = "units",       [STEP_MILESTONES] = "milestones", [STEP_LINE] = "steps",
+        [STEP_CALLBACK] = "devices",
     };
-    const size_t count = writing->threads.count;
 
-    for (size_t i = count - (size_t)min_u64(count, THREADS_SEARCHED); i < count; i++) {
-        struct side_thread *thread = &writing->threads.items[i];
-
-        if (thread->kind == step->kind && thread->tid == step->tid &&
-            thread->busy_until <= step->start) {
-            thread->busy_until = step->end;
-            return thread->id;
-        }
-    }
-
-    const uint32_t id = writer_thread(writing->writer, NONE, step->tid, span_of(names[step->kind]));
-
-    array_push(&writing->threads, (struct side_thread){id, step->tid, step->kind, step->end});
-    return id;
+    return side_threads_take(&writing->threads, writing->writer, step, names[step->kind]);
 }
 
 static int compare_timed(const void *left, const void *right)
@@ -242,8 +219,16 @@ static void write_part(struct boot *boot, struct writer *writer)
     write_side_steps(&writing);
     write_events(&writing, thread);
     array_free(&writing.calls);
-    array_free(&writing.threads);
+    side_threads_free(&writing.threads);
     array_free(&writing.order);
+}
+
+void boot_write_steps(struct boot *boot, struct writer *writer)
+{
+    writer_next_part(writer);
+    write_part(boot, writer);
+    for (size_t i = 0; i < boot->findings.list.count; i++)
+        findings_merge(&writer->findings, &boot->findings.list.items[i]);
 }
 
 bool boot_write(struct boot *boot, struct writer *writer, const struct read_options *options)
@@ -257,9 +242,6 @@ bool boot_write(struct boot *boot, struct writer *writer, const struct read_opti
         has_calls = is_root(&boot->steps.items[i]);
     if (!has_calls && boot->milestones.count == 0)
         return false;
-    writer_next_part(writer);
-    write_part(boot, writer);
-    for (size_t i = 0; i < boot->findings.list.count; i++)
-        findings_merge(&writer->findings, &boot->findings.list.items[i]);
+    boot_write_steps(boot, writer);
     return true;
 }

@@ -335,15 +335,7 @@ without_host() {
     done
 }
 
-@test "a suspend is no boot, and text is refused" {
-    suspend=('5000000 calling  0000:00:1f.2+ @ 99, parent: pci0000:00'
-        '5000100 ahci 0000:00:1f.2: calling pci_pm_suspend+0x0/0x1 @ 99, parent: pci0000:00'
-        '5000900 probe of 1-1 returned 0 after 10 usecs')
-    kernel "${suspend[@]}" | tail -n +2 >log
-    refuses 'found no boot' ubt-read log
-    kernel "$INIT" "${suspend[@]}" >log
-    checked suspend_lines log | gives 2
-    calls | gives 'boot 1 boot 0+900000' 'boot 2 kernel 0+900000'
+@test "text is refused" {
     echo 'Calling all cars' >log
     refuses 'found text' ubt-read log
     refuses 'found no boot' ubt-read -f boot log

@@ -3,8 +3,7 @@
 #include "common/stream/no_times.h"
 #include "common/tool/tool.h"
 #include "formats/linux/tracepoint/atrace_marker.h"
-#include "tools/ubt-pair/matching.h"
-#include "tools/ubt-pair/sites.h"
+#include "tools/ubt-pair/power.h"
 
 static const struct option_spec OPTIONS[] = {
     {OPTION_LONG_ONLY, "pair", "START,END[,FIELD]", "also pair these events; FIELD names the call"},
@@ -14,7 +13,8 @@ static const struct option_spec OPTIONS[] = {
 static const struct tool_spec SPEC = {
     .name = "ubt-pair",
     .summary = "Turn start and end events into calls: initcalls, system calls, interrupts,\n"
-               "softirqs, work items and atrace's markers. Other events pass through.",
+               "softirqs, work items, suspend and resume, and atrace's markers. Other events\n"
+               "pass through.",
     .example = "ubt-read trace.dat | ubt-pair | ubt-report",
     .options = OPTIONS,
     .product = PRODUCT_STREAM,
@@ -33,6 +33,7 @@ struct pairer {
 
     /* Of the current part. */
     ARRAY(struct pair_type) types;
+    struct power_cycle power;
     struct names counters;
     struct map counter_types; /* by name, and whether the value is real */
     uint32_t syscall_pair;    /* whichever of the two kinds came first, or NONE */
@@ -101,6 +102,8 @@ static bool take_marker(struct pairer *pairer, struct pair_thread *thread,
 
     if (marker.kind == MARKER_COUNTER)
         write_counter(pairer, thread, event, &marker);
+    else if (marker.kind == MARKER_OTHER)
+        power_take_marker(&pairer->power, thread, event, text);
     if (marker.kind == MARKER_COUNTER || marker.kind == MARKER_OTHER)
         return marker.kind == MARKER_COUNTER;
     matching_drop_marker_write(&pairer->matching, thread);
@@ -134,6 +137,8 @@ static bool pair_event(struct pairer *pairer, const struct event *event,
 
     if (type->marker != NONE)
         return take_marker(pairer, thread, event, value_span(event->values[type->marker]));
+    if (type->power != POWER_NONE)
+        return power_take_event(&pairer->power, thread, event, type->power);
     if (type->module != NONE) {
         const struct span name = value_span(event->values[type->module]);
 
@@ -202,9 +207,16 @@ static void add_type(struct pairer *pairer, const struct event_type *type)
     const struct pair_type meaning = pair_type_of(type, &pairer->custom, !was_paired);
     const struct started_call call = {hash_bytes(syscall_of_type(type)), .pair = meaning.end.pair};
 
-    if (usual.start.pair != NONE || usual.end.pair != NONE || usual.marker != NONE)
+    if (usual.start.pair != NONE || usual.end.pair != NONE || usual.marker != NONE ||
+        usual.power != POWER_NONE)
         note_default_type(pairer, was_paired);
     array_push(&pairer->types, meaning);
+    if (meaning.power == POWER_PHASE || meaning.power == POWER_CALLBACK_END)
+        recorded_note_end(&pairer->matching.recorded,
+                          &(struct started_call){.pair = meaning.power == POWER_PHASE
+                                                             ? PAIR_POWER_PHASE
+                                                             : PAIR_POWER_CALLBACK},
+                          END_DEFINED);
     if (meaning.end.pair != NONE)
         recorded_note_end(&pairer->matching.recorded, &call, END_DEFINED);
 }
@@ -232,6 +244,7 @@ static void begin_part(void *context)
 
     writer_next_part(pairer->rewriter.writer);
     rewrite_begin_part(&pairer->rewriter);
+    pairer->power = (struct power_cycle){.matching = &pairer->matching, .sites = &pairer->sites};
     pairer->syscall_pair = NONE;
     pairer->lacks_times = pairer->has_default_types = false;
 }

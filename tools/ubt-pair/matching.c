@@ -201,8 +201,8 @@ static size_t find_ended(const struct nesting *nesting, struct started_call call
 {
     if (call.pair >= PAIR_MARKER)
         return 0;
-    /* The handler of a multiplexed interrupt calls other interrupts' handlers. */
-    call.has_key &= call.pair == PAIR_IRQ;
+    /* The handler of a multiplexed interrupt calls other interrupts' handlers; phases nest. */
+    call.has_key &= call.pair == PAIR_IRQ || call.pair == PAIR_POWER_PHASE;
     return find_call(&nesting->open, &call);
 }
 

@@ -66,7 +66,7 @@ static bool is_named(const struct event_type *type, struct span name)
     return span_equal(type->name, name) || span_equal(short_event_name(type), name);
 }
 
-static uint32_t text_field(const struct event_type *type, const char *name)
+uint32_t pair_text_field(const struct event_type *type, const char *name)
 {
     const uint32_t field = event_type_field(type, name);
 
@@ -119,9 +119,15 @@ static void find_kernel_edges(struct pair_type *result, const struct event_type 
     else if (span_starts_with(name, "sys_exit_"))
         result->end.pair = PAIR_SYSCALL;
     else if (span_is(name, "print"))
-        result->marker = text_field(type, "buf");
+        result->marker = pair_text_field(type, "buf");
     else if (span_is(name, "module_load"))
-        result->module = text_field(type, "name");
+        result->module = pair_text_field(type, "name");
+    else if (span_is(name, "suspend_resume"))
+        result->power = POWER_PHASE;
+    else if (span_is(name, "device_pm_callback_start"))
+        result->power = POWER_CALLBACK_START;
+    else if (span_is(name, "device_pm_callback_end"))
+        result->power = POWER_CALLBACK_END;
 }
 
 struct pair_type pair_type_of(const struct event_type *type, struct custom_pairs *pairs,

@@ -12,6 +12,8 @@ enum pair_kind {
     PAIR_IRQ,
     PAIR_SOFTIRQ,
     PAIR_WORK,
+    PAIR_POWER_PHASE,
+    PAIR_POWER_CALLBACK,
     PAIR_MARKER,
     PAIR_CUSTOM,
 };
@@ -40,6 +42,13 @@ enum thread_exit {
     EXIT_DONE,
 };
 
+enum power_role {
+    POWER_NONE,
+    POWER_PHASE,
+    POWER_CALLBACK_START,
+    POWER_CALLBACK_END,
+};
+
 /* What the events of one type mean. */
 struct pair_type {
     struct pair_edge start, end;
@@ -48,6 +57,7 @@ struct pair_type {
     uint32_t result; /* the field with a system call's return value, or NONE */
     struct schedule_type schedule;
     enum thread_exit exit;
+    enum power_role power;
     bool end_names_call; /* the end event can name the call without its start */
     bool is_switch;
     bool is_kept; /* kept even when it is paired, since ubt-sched needs it */
@@ -62,6 +72,8 @@ struct pair_type pair_type_of(const struct event_type *type, struct custom_pairs
                               bool uses_defaults);
 /* "read", of syscalls:sys_enter_read or syscalls:sys_exit_read. */
 struct span syscall_of_type(const struct event_type *type);
+/* NONE unless the field is text. */
+uint32_t pair_text_field(const struct event_type *type, const char *name);
 /* Without its system: "sched_switch". */
 struct span short_event_name(const struct event_type *type);
 

@@ -5,7 +5,7 @@
 static const char *const SOFTIRQS[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
                                        "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
 
-uint32_t site_of_name(struct pair_sites *sites, struct span name)
+static uint32_t define_site(struct pair_sites *sites, struct span name, bool is_main)
 {
     struct writer *writer = sites->rewriter->writer;
     const uint32_t id = names_intern(&sites->names, name);
@@ -19,7 +19,19 @@ uint32_t site_of_name(struct pair_sites *sites, struct span name)
     const uint32_t frame = writer_frame(writer, FRAME_FUNCTION, NONE, address);
 
     writer_name(writer, frame, &(struct frame_name){address, 0, name});
-    return id_table_set(&sites->by_name, id, writer_site(writer, frame, NONE));
+    return id_table_set(&sites->by_name, id,
+                        is_main ? writer_main_site(writer, frame)
+                                : writer_site(writer, frame, NONE));
+}
+
+uint32_t site_of_name(struct pair_sites *sites, struct span name)
+{
+    return define_site(sites, name, false);
+}
+
+uint32_t site_of_main_call(struct pair_sites *sites, struct span name)
+{
+    return define_site(sites, name, true);
 }
 
 static uint32_t site_of_frame(struct pair_sites *sites, uint32_t frame)

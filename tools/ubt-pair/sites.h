@@ -16,6 +16,8 @@ struct pair_sites {
 };
 
 uint32_t site_of_name(struct pair_sites *sites, struct span name);
+/* For a name that is always that of a main call. */
+uint32_t site_of_main_call(struct pair_sites *sites, struct span name);
 /* `module` is the one that the event's thread has just loaded, or empty. */
 uint32_t site_of_edge(struct pair_sites *sites, const struct event *event,
                       const struct pair_edge *edge, struct span module);
