@@ -100,6 +100,16 @@ void diag_warn(const char *format, ...)
     va_end(values);
 }
 
+void diag_report(const char *format, ...)
+{
+    va_list values;
+
+    va_start(values, format);
+    if (current.verbosity >= VERBOSITY_NORMAL)
+        print_message("", format, values);
+    va_end(values);
+}
+
 void diag_info(const char *format, ...)
 {
     va_list values;

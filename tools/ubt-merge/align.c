@@ -1,7 +1,6 @@
 #include "tools/ubt-merge/align.h"
 
 #include "common/io/output.h"
-#include "common/stream/reader.h"
 
 enum label_match {
     LABEL_UNTRIED,
@@ -70,16 +69,23 @@ static void search_event(void *context, const struct event *event)
         search->earliest = event->time;
 }
 
+void read_and_rewind(struct input *in, struct trace *trace, const struct stream_handlers *handlers,
+                     void *context)
+{
+    const uint64_t start = input_offset(in);
+
+    input_make_seekable(in);
+    stream_read(in, trace, handlers, context);
+    input_seek(in, start);
+}
+
 bool find_first_match(struct input *in, struct patterns *pattern, uint64_t *time)
 {
     static const struct stream_handlers handlers = {
         .calls = search_calls, .event = search_event, .allows_large_sums = true};
     struct match_search search = {.pattern = pattern, .earliest = UINT64_MAX};
-    const uint64_t start = input_offset(in);
 
-    input_make_seekable(in);
-    stream_read(in, &search.trace, &handlers, &search);
-    input_seek(in, start);
+    read_and_rewind(in, &search.trace, &handlers, &search);
     array_free(&search.labels);
     output_free(&search.text);
     trace_free(&search.trace);

@@ -3,7 +3,11 @@
 #define UBT_MERGE_ALIGN_H
 
 #include "common/base/patterns.h"
-#include "common/io/input.h"
+#include "common/stream/reader.h"
+
+/* As stream_read(), but the input is left ready to be read again. */
+void read_and_rewind(struct input *in, struct trace *trace, const struct stream_handlers *handlers,
+                     void *context);
 
 /*
  * The time of the earliest entry of a matching function, or event with a matching type, text or

@@ -1,14 +1,17 @@
 /* ubt-merge: puts two streams on one clock, in one part. */
 #include "common/base/units.h"
 #include "tools/ubt-merge/align.h"
-#include "tools/ubt-merge/merge.h"
+#include "tools/ubt-merge/duplicates.h"
+#include "tools/ubt-merge/offset.h"
 
 enum {
     OPTION_SHIFT = OPTION_LONG_ONLY,
     OPTION_ALIGN,
+    OPTION_AUTO,
 };
 
 static const struct option_spec OPTIONS[] = {
+    {OPTION_AUTO, "auto", NULL, "align by what both show, and keep one of each shared step"},
     {OPTION_SHIFT, "shift", "DUR", "add this to OTHER's times, such as 1.2s or -40ms"},
     {OPTION_ALIGN, "align", "RE=RE", "move OTHER's first match of the second RE to BASE's first"},
     {0},
@@ -19,7 +22,7 @@ static const struct tool_spec SPEC = {
     .operands = "BASE OTHER",
     .summary = "Put two streams on one clock, in one part.\n"
                "RE matches a function, the type of an event, or the text in its fields.",
-    .example = "ubt-merge --align '^con_init$=^con_init$' log.ubt kernel.ubt | ubt-chrome",
+    .example = "ubt-merge --auto log.ubt kernel.ubt | ubt-chrome",
     .options = OPTIONS,
     .product = PRODUCT_STREAM,
 };
@@ -70,6 +73,21 @@ static int64_t align(struct input *const inputs[SIDES], char *expressions[SIDES]
     return shift;
 }
 
+static void merge_by_what_both_show(struct tool *tool, struct input *const inputs[SIDES])
+{
+    struct survey surveys[SIDES];
+
+    for (size_t side = 0; side < SIDES; side++)
+        surveys[side] = survey_stream(inputs[side]);
+
+    const int64_t shift = find_offset(inputs, surveys);
+
+    drop_duplicates(surveys, shift);
+    merge_streams(tool, inputs, shift, surveys);
+    for (size_t side = 0; side < SIDES; side++)
+        survey_free(&surveys[side]);
+}
+
 int main(int argc, char *argv[])
 {
     struct tool *tool = tool_start(&SPEC, argc, argv);
@@ -80,10 +98,10 @@ int main(int argc, char *argv[])
     int64_t shift = 0;
 
     if (option && tool_next_option(tool))
-        tool_refuse_usage("give only one --shift or --align");
+        tool_refuse_usage("give only one --auto, --shift or --align");
     if (option && option->spec->key == OPTION_SHIFT)
         shift = parse_shift(option);
-    else if (option)
+    else if (option && option->spec->key == OPTION_ALIGN)
         parse_align(option, expressions, patterns);
     if (tool_input_count(tool) != SIDES)
         tool_refuse_usage("expected two streams, BASE and OTHER; one of them may be -");
@@ -94,7 +112,10 @@ int main(int argc, char *argv[])
         inputs[side] = tool_open_input(tool, tool_input_path(tool, side));
     if (expressions[BASE])
         shift = align(inputs, expressions, patterns);
-    merge_streams(tool, inputs, shift);
+    if (option && option->spec->key == OPTION_AUTO)
+        merge_by_what_both_show(tool, inputs);
+    else
+        merge_streams(tool, inputs, shift, NULL);
     for (size_t side = 0; side < SIDES; side++)
         input_close(inputs[side]);
     return tool_finish(tool, STATUS_DONE);

@@ -9,6 +9,10 @@
 static const struct finding_kind MOVED_BASE = {
     "moved_base", SEVERITY_NOTICE, "streams moved later, since the other would begin before time 0",
     "times now count from the start of OTHER"};
+/* A trace and units differ by a tenth of a second, so this is usual for --auto. */
+static const struct finding_kind MOVED_BASE_BY_AUTO = {
+    "other_clock", SEVERITY_NOTE, "streams put on the other's clock, which starts sooner",
+    "times now count from the start of OTHER"};
 static const struct finding_kind TWO_SCHEDULES = {
     "two_schedules", SEVERITY_NOTICE, "merges of two streams that both have task switches",
     "ubt-sched takes equal CPU numbers and task ids for the same; give it the streams unmerged"};
@@ -22,6 +26,7 @@ struct side {
     bool is_base, has_ended, has_switches;
     bool has_start;
     int64_t shift;
+    const struct survey *survey; /* or NULL */
 
     /* Of the block last read, whose bytes stay where they are until the next record is read. */
     ARRAY(struct event) events;
@@ -40,10 +45,36 @@ static uint64_t shifted(const struct side *side, uint64_t time)
     return result;
 }
 
+void merge_refuse_parts(const char *name)
+{
+    fail("%s: the stream has several parts, each with a clock of its own; "
+         "merge one recording or boot at a time",
+         name);
+}
+
+static void remove_dropped_steps(const struct survey *survey, struct call_run *run)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < run->count; i++) {
+        struct call call = run->calls[i];
+        const struct step *step = survey_find_step(survey, run->thread, &call);
+
+        call.failed |= step && step->failed && call.kind == CALL_EXIT;
+        if (!step || !step->is_dropped)
+            run->calls[kept++] = call;
+    }
+    run->count = kept;
+}
+
 static void take_calls(void *context, struct call_run *run)
 {
     struct side *side = context;
 
+    if (side->survey)
+        remove_dropped_steps(side->survey, run);
+    if (run->count == 0)
+        return;
     rewrite_calls(&side->rewriter, run);
     for (size_t i = 0; i < run->count; i++)
         run->calls[i].time = shifted(side, run->calls[i].time);
@@ -91,9 +122,7 @@ static void take_record(void *context, const struct record *record)
     else if (record->type == RECORD_OMITTED)
         take_omitted(side, *record);
     else if (record->type == RECORD_START && side->has_start)
-        fail("%s: the stream has several parts, each with a clock of its own; "
-             "merge one recording or boot at a time",
-             side->in->name);
+        merge_refuse_parts(side->in->name);
     else if (record->type == RECORD_START)
         side->has_start = true;
     else if (record->type != RECORD_FACT || keeps_fact(side, &part->facts.items[record->id]))
@@ -144,7 +173,8 @@ static void start(struct side sides[SIDES], struct writer *writer)
     if (other->has_start && other->shift < -(int64_t)other->trace.part.start) {
         base->shift = -(other->shift + (int64_t)other->trace.part.start);
         other->shift += base->shift;
-        findings_add(&writer->findings, &MOVED_BASE, 1, "BASE, by %s",
+        findings_add(&writer->findings, base->survey ? &MOVED_BASE_BY_AUTO : &MOVED_BASE, 1,
+                     "BASE, by %s",
                      format_duration((uint64_t)base->shift).text);
     }
     for (const struct side *side = sides; side < sides + SIDES; side++)
@@ -193,7 +223,8 @@ static void describe(const struct side sides[SIDES], struct writer *writer)
         findings_add(&writer->findings, &TWO_SCHEDULES, 1, NULL);
 }
 
-void merge_streams(struct tool *tool, struct input *const inputs[SIDES], int64_t shift)
+void merge_streams(struct tool *tool, struct input *const inputs[SIDES], int64_t shift,
+                   const struct survey *surveys)
 {
     static const struct stream_handlers handlers = {.begin_part = begin_part,
                                                     .record = take_record,
@@ -208,6 +239,7 @@ void merge_streams(struct tool *tool, struct input *const inputs[SIDES], int64_t
         struct side *side = &sides[i];
 
         side->in = inputs[i];
+        side->survey = surveys ? &surveys[i] : NULL;
         side->opposite = &sides[!i];
         side->rewriter = (struct rewriter){.writer = tool->writer, .trace = &side->trace};
         side->reader = stream_open(side->in, &side->trace, &handlers, side);
