@@ -183,7 +183,7 @@ static struct span fit_cell(const struct table *table, size_t column, size_t sta
 {
     size_t indent = 0;
 
-    if (table->screen_width == 0)
+    if (table->screen_width == 0 || table->keeps_texts)
         return cell;
     while (indent < cell.length && cell.data[indent] == ' ')
         indent++;

@@ -41,6 +41,7 @@ struct table {
     size_t column_count;
     bool bold_titles;    /* for the caller to set */
     size_t screen_width; /* likewise; long texts are shortened to fit it, unless it is 0 */
+    bool keeps_texts;    /* likewise; long texts wrap instead, as source code should */
     size_t screen_lines; /* likewise; rows that do not fit in so many are left out, unless 0 */
     uint64_t more_rows;  /* likewise; those that it left out itself, which people are told of */
     size_t column;       /* of the next cell */

@@ -19,14 +19,14 @@ static uint32_t column_of(const struct layout *layout, uint64_t offset)
     return (uint32_t)scale_u64(offset, layout->width, layout->whole);
 }
 
-static void add_box(struct layout *layout, struct flame_box box, uint64_t offset)
+static void add_box(struct layout *layout, struct grid_box box, uint64_t offset)
 {
     array_push(&layout->view.boxes, box);
     array_push(&layout->offsets, offset);
 }
 
 /* Children too narrow to show are left at the right, with the self weight. */
-static void add_children(struct layout *layout, struct flame_box parent, uint64_t offset)
+static void add_children(struct layout *layout, struct grid_box parent, uint64_t offset)
 {
     const struct tree_node *nodes = layout->tree->nodes.items;
 
@@ -47,7 +47,7 @@ static void add_children(struct layout *layout, struct flame_box parent, uint64_
         const uint32_t end = column_of(layout, offset + nodes[id].total);
 
         if (end > start)
-            add_box(layout, (struct flame_box){id, parent.depth + 1, start, end - start}, offset);
+            add_box(layout, (struct grid_box){id, parent.depth + 1, start, end - start}, offset);
         offset += nodes[id].total;
     }
 }
@@ -64,7 +64,7 @@ struct flame_view flame_view_new(const struct trace *trace, const struct tree *t
     array_extend(&layout.view.boxes, (size_t)depth + 1);
     array_extend(&layout.offsets, (size_t)depth + 1);
     for (uint32_t id = zoom, level = depth; id != NONE; id = nodes[id].parent, level--)
-        layout.view.boxes.items[level] = (struct flame_box){id, level, 0, width};
+        layout.view.boxes.items[level] = (struct grid_box){id, level, 0, width};
     if (zoom == TREE_ROOT && layout.whole > 0)
         layout.view.boxes.items[0].width =
             column_of(&layout, layout.whole - tree_beside_total(tree));

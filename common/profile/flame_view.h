@@ -4,14 +4,14 @@
 
 #include "common/profile/profile.h"
 
-struct flame_box {
+struct grid_box {
     uint32_t node;
     uint32_t depth; /* 0 for the root */
     uint32_t start, width;
 };
 
 struct flame_view {
-    ARRAY(struct flame_box) boxes; /* by depth, and then from the left */
+    ARRAY(struct grid_box) boxes; /* by depth, and then from the left */
 };
 
 /*

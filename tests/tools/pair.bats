@@ -360,3 +360,14 @@ random_pairs() {
     awk 'BEGIN { print "fact arch x86_64" } { print "event sys_enter - id=" $1 }' expected | mkstream |
         ubt-replay | awk 'NR > 1 { print substr($NF, 4), $(NF - 1) }' | cmp - expected
 }
+
+@test "perf.data gives the machine, and the arguments that tell a 64-bit process" {
+    printf '%s\n' 'name: sys_enter' 'ID: 9' 'format:' $'\tfield:long id;\toffset:8;\tsize:8;\tsigned:1;' \
+        $'\tfield:unsigned long args[6];\toffset:16;\tsize:48;\tsigned:0;' '' 'print fmt: "NR %ld", REC->id' >format
+    printf '%s\n' 'event name=raw_syscalls:sys_enter type=2 config=9 fields=ip,tid,time,raw' \
+        'format system=raw_syscalls file=format' 'feature number=6 text=x86_64' \
+        'sample pid=1 raw=n8:0,n8:3,n8:5,n8:0,n8:0,n8:0,n8:0,n8:0x7ffe12345678' \
+        'sample pid=2 raw=n8:0,n8:3,n8:5,n8:0,n8:0,n8:0,n8:0,n8:0xffe01234' | mkperf >perf.data
+    ubt-read perf.data | ubt-pair -q | ubt-dump -q | awk -F '\t' '$6 == "exit" { print $4, $7 }' | sort |
+        gives '1 sys_close' '2 syscall 3'
+}

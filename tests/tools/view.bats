@@ -44,7 +44,7 @@ is_restored() {
     press Enter Escape
     shows ' main$' '!search'
     press '?'
-    shows 'choose a thread' 'the costliest path'
+    shows 'choose a thread' 'the costliest callee'
     press q q
     shows '^status 0'
 }
@@ -80,7 +80,7 @@ is_restored() {
     view "$BOOT"
     press G
     shows '^>.* - main$' '\+ tiny$' '! leaf$'
-    press l
+    press l l l
     shows '^>50.00 us .* wait$'
     press u u n
     shows '^>20.00 us .* wait$'
@@ -120,9 +120,9 @@ is_restored() {
     view 'sample cycles 1 f@a.c@10' 'sample cycles 3 f@a.c@80'
     shows '^> 4 100.0% .* f$'
     press a
-    shows '^> 3 75.0% 3 75.0% 1 80 line 80$' '^ 81 line 81$'
+    shows '^> 75.0% 3 75.0% 80 line 80$' '^ 81 line 81$'
     press Home
-    shows 'f, in a.c' '25.0% 1 10 line 10$'
+    shows 'f, in a.c' '25.0% 10 line 10$'
 }
 
 @test "lower bounds, failures and what ran beside a boot are marked on every page" {
@@ -146,7 +146,7 @@ is_restored() {
     enter 'NO_COLOR=1 ubt-view in.ubt; LC_ALL=C ubt-view in.ubt'
     shows ' a\\x1b\[2J\\x07\\xff\\xc2\\x9b$' ' 漢漢'
     press f
-    shows '^\|a\\x1b\[2J\.\.\.\\xc2\\x9b\|(漢){8}\.\.\.\|' '^>all'
+    shows '^\|a\\x1b\[2J\\x07\\xff\\xc\|(漢){9} \|' '^>all'
     same "$(in_tmux capture-pane -pe | grep -cE $'\033''\[([0-9]+;)*[34][0-8]')" 0
     press q q
     shows ' \\xf0\\x9f\\x98\\x80$'

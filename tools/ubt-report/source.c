@@ -126,6 +126,7 @@ void print_source(struct report *report)
 
     struct table table = tool_table(report->tool, &report->table, columns, COUNT_OF(columns));
 
+    table.keeps_texts = true;
     put_rows(report, &table, &view);
     table_end(&table);
     source_view_free(&view);

@@ -63,9 +63,9 @@ void browser_select(struct browser *browser, uint32_t measure, uint32_t thread)
     browser->thread = thread;
     browser->folds.count = 0;
     for (size_t i = 0; i < browser->pages.count; i++) {
-        struct page *page = &browser->pages.items[i];
+        struct browser_page *page = &browser->pages.items[i];
 
-        *page = (struct page){page->kind,
+        *page = (struct browser_page){page->kind,
                               .subject = page->kind == PAGE_FLAME ? TREE_ROOT : page->subject};
     }
     browser_refresh(browser);
@@ -85,18 +85,18 @@ static size_t first_cursor(const struct browser *browser)
 
 void browser_open_page(struct browser *browser, enum page_kind kind, uint32_t subject)
 {
-    array_push(&browser->pages, (struct page){kind, .subject = subject});
+    array_push(&browser->pages, (struct browser_page){kind, .subject = subject});
     browser_fill_page(browser);
     browser_set_cursor(browser, first_cursor(browser));
 
-    struct page *page = browser_page(browser);
+    struct browser_page *page = browser_page(browser);
 
     page->top = page->cursor - (size_t)min_u64(page->cursor, browser_body_lines(browser) / 2);
 }
 
 void browser_fill_page(struct browser *browser)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
 
     release_rows(browser);
     rows_make(browser);
@@ -115,7 +115,7 @@ void browser_fill_page(struct browser *browser)
 
 void browser_set_cursor(struct browser *browser, size_t cursor)
 {
-    struct page *page = browser_page(browser);
+    struct browser_page *page = browser_page(browser);
     const size_t count = rows_count(browser);
 
     page->cursor = count > 0 ? (size_t)min_u64(cursor, count - 1) : 0;

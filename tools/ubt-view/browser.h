@@ -19,7 +19,7 @@ enum page_kind {
     PAGE_HELP,
 };
 
-struct page {
+struct browser_page {
     enum page_kind kind;
     uint32_t subject; /* the function of callers or source; the node that a flame graph zooms to */
     size_t cursor;    /* a row, or a flame graph's box */
@@ -68,7 +68,7 @@ struct browser {
     struct tree tree;
     ARRAY(uint8_t) folds; /* by node; may be short */
 
-    ARRAY(struct page) pages; /* the last is shown */
+    ARRAY(struct browser_page) pages; /* the last is shown */
     /* Its contents, in one of these three. */
     ARRAY(struct row) rows;
     ARRAY(struct tree_row) tree_rows;
@@ -89,7 +89,7 @@ void browser_open_page(struct browser *browser, enum page_kind kind, uint32_t su
 void browser_fill_page(struct browser *browser);
 void browser_set_cursor(struct browser *browser, size_t cursor);
 
-static inline struct page *browser_page(const struct browser *browser)
+static inline struct browser_page *browser_page(const struct browser *browser)
 {
     return array_last(&browser->pages);
 }

@@ -11,7 +11,7 @@ enum {
 /* The function or thread under the cursor, or NONE. */
 static uint32_t selected_label(const struct browser *browser)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
 
     if (page->kind == PAGE_SOURCE)
         return page->subject;
@@ -25,7 +25,7 @@ static uint32_t selected_function(const struct browser *browser)
 
 static void open_for_function(struct browser *browser, enum page_kind kind)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const uint32_t function = selected_function(browser);
 
     if (function != NONE && (page->kind != kind || page->subject != function))

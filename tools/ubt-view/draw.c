@@ -10,8 +10,9 @@ enum {
     DURATION_WIDTH = 8,
     SHARE_WIDTH = 6,
     LINE_WIDTH = 5,
+    ROW_BLANKS = 7, /* between the cells of a row, and for the cursor */
     NAME_WIDTH_LEAST = 12,
-    NAME_ROOM = 24, /* that a tree's indent leaves */
+    NAME_ROOM = 24, /* that a tree's indent leaves, and that is worth shortening a name for */
     HOT_DIVISOR = 20,
     WARM_DIVISOR = 200,
 };
@@ -22,10 +23,11 @@ static const char *const PAGE_NAMES[] = {"functions", "tree",    "flame graph", 
 /* The widths hold any figure of the measure, so that the columns stay put while rows scroll. */
 struct table_layout {
     size_t weight_width, count_width;
+    bool is_brief; /* without the self weight and the count, to leave room for source */
     uint32_t hidden_levels; /* of a tree that is too deep at the cursor to indent in full */
 };
 
-static bool is_text_page(const struct page *page)
+static bool is_text_page(const struct browser_page *page)
 {
     return page->kind == PAGE_FACTS || page->kind == PAGE_HELP;
 }
@@ -70,7 +72,7 @@ static void put_cell(struct output *out, size_t width, bool is_bound, const char
 static struct table_layout layout_of(const struct browser *browser)
 {
     const struct measure *measure = &browser->measure;
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const size_t mark = browser->heading.bound != BOUND_NONE ? strlen(">=") : 0;
     const size_t weight = strlen(format_weight(measure, tree_total(&measure->tree)).text);
     const size_t count =
@@ -79,9 +81,10 @@ static struct table_layout layout_of(const struct browser *browser)
         (size_t)max_u64(weight, measure_is_time(measure) ? DURATION_WIDTH : strlen("total")) + mark,
         (size_t)max_u64(count + (measure->kind == MEASURE_SAMPLES ? mark : 0),
                         strlen(measure_counted(measure))),
-        0};
-    const size_t used = 2 * (layout.weight_width + SHARE_WIDTH) + layout.count_width + NAME_ROOM;
-    const uint64_t levels = (max_u64(browser->screen.size.columns, used + 12) - used - 8) / 2;
+        .is_brief = page->kind == PAGE_SOURCE};
+    const size_t used =
+        2 * (layout.weight_width + SHARE_WIDTH) + layout.count_width + ROW_BLANKS + NAME_ROOM;
+    const uint64_t levels = (max_u64(browser->screen.size.columns, used + 4) - used) / 2;
 
     /* In steps, so that the rows do not shift with every move. */
     if (page->kind == PAGE_TREE && rows_count(browser) > 0)
@@ -96,15 +99,17 @@ static void put_titles(struct output *out, const struct browser *browser,
     const enum page_kind kind = browser_page(browser)->kind;
 
     output_char(out, ' ');
-    put_cell(out, layout->weight_width, false, "self");
-    put_cell(out, SHARE_WIDTH, false, "share");
+    if (!layout->is_brief)
+        put_cell(out, layout->weight_width, false, "self");
+    put_cell(out, SHARE_WIDTH, false, layout->is_brief ? "self" : "share");
     put_cell(out, layout->weight_width, false, "total");
     put_cell(out, SHARE_WIDTH, false, "share");
-    put_cell(out, layout->count_width, false, measure_counted(&browser->measure));
-    if (kind == PAGE_SOURCE)
+    if (layout->is_brief) {
         output_text(out, " line  source");
-    else
-        output_text(out, kind == PAGE_THREADS ? " thread" : " function");
+        return;
+    }
+    put_cell(out, layout->count_width, false, measure_counted(&browser->measure));
+    output_text(out, kind == PAGE_THREADS ? " thread" : " function");
 }
 
 static void put_figures(struct output *out, const struct measure *measure,
@@ -112,22 +117,22 @@ static void put_figures(struct output *out, const struct measure *measure,
 {
     const struct flat_row *sums = &row->sums;
     const bool is_bound = sums->marks.bound != BOUND_NONE;
+    const size_t start = out->used;
 
-    if (!row->has_figures) {
-        output_repeat(out, ' ', 2 * (layout->weight_width + SHARE_WIDTH) + layout->count_width + 5);
-        return;
-    }
-    put_cell(out, layout->weight_width, is_bound, format_weight(measure, sums->self).text);
+    if (!layout->is_brief)
+        put_cell(out, layout->weight_width, is_bound, format_weight(measure, sums->self).text);
     put_cell(out, SHARE_WIDTH, false,
              share_of(measure, sums->self, sums->self_beside, sums->marks).text);
     put_cell(out, layout->weight_width, is_bound, format_weight(measure, sums->total).text);
     put_cell(out, SHARE_WIDTH, false,
              share_of(measure, sums->total, sums->total_beside, sums->marks).text);
-    if (measure->lacks_counts)
+    if (!layout->is_brief && measure->lacks_counts)
         put_cell(out, layout->count_width, false, "-");
-    else
+    else if (!layout->is_brief)
         put_cell(out, layout->count_width, is_bound && measure->kind == MEASURE_SAMPLES,
                  format_count(sums->count).text);
+    if (!row->has_figures)
+        memset(out->buffer + start, ' ', out->used - start);
 }
 
 static void put_indent(struct output *out, const struct browser *browser,
@@ -148,7 +153,7 @@ static void put_indent(struct output *out, const struct browser *browser,
         output_text(out, rows_node_is_open(browser, node) ? "- " : "+ ");
 }
 
-/* The name is shortened, so that its remarks stay on the screen. Source is only cut. */
+/* A name is shortened, so that its remarks show. In little room it is only cut, as source is. */
 static void draw_name(struct screen *screen, const struct row *row, size_t end)
 {
     struct output remarks = {0};
@@ -161,7 +166,8 @@ static void draw_name(struct screen *screen, const struct row *row, size_t end)
                                  screen->column - remarks.used);
 
     output_escaped(&escaped, row->text, ESCAPE_TERMINAL);
-    output_elided(&name, output_contents(&escaped), row->label == NONE ? SIZE_MAX : room);
+    output_elided(&name, output_contents(&escaped),
+                  row->label == NONE || room < NAME_ROOM ? SIZE_MAX : room);
     screen_text_until(screen, output_contents(&name), (size_t)min_u64(screen->column + room, end));
     screen_text_until(screen, output_contents(&remarks), end);
     output_free(&remarks);
@@ -190,7 +196,7 @@ static void draw_row(struct browser *browser, const struct table_layout *layout,
                      struct output *text)
 {
     struct screen *screen = &browser->screen;
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const struct row row = rows_at(browser, index);
     const bool is_selected = index == page->cursor;
 
@@ -217,7 +223,7 @@ static void draw_row(struct browser *browser, const struct table_layout *layout,
 /* Keeps `place`, of `count` rows or levels, on the screen. */
 static void scroll_to(struct browser *browser, size_t place, size_t count)
 {
-    struct page *page = browser_page(browser);
+    struct browser_page *page = browser_page(browser);
     const size_t lines = browser_body_lines(browser);
 
     page->top = (size_t)min_u64(min_u64(page->top, place), count - min_u64(count, lines));
@@ -227,7 +233,7 @@ static void scroll_to(struct browser *browser, size_t place, size_t count)
 
 static void draw_rows(struct browser *browser, struct output *text)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const struct table_layout layout = layout_of(browser);
 
     if (!is_text_page(page))
@@ -245,7 +251,7 @@ static void draw_rows(struct browser *browser, struct output *text)
 static void draw_box(struct browser *browser, size_t index)
 {
     struct screen *screen = &browser->screen;
-    const struct flame_box *box = &browser->flame.boxes.items[index];
+    const struct grid_box *box = &browser->flame.boxes.items[index];
     const struct row row = rows_at(browser, index);
     const bool is_selected = index == browser_page(browser)->cursor;
     const enum style colour = STYLE_FLAME + row.label % FLAME_STYLES;
@@ -261,7 +267,7 @@ static void draw_box(struct browser *browser, size_t index)
 /* The root is at the top, under a line with the figures of the selected box. */
 static void draw_flame(struct browser *browser, struct output *text)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const struct flame_view *flame = &browser->flame;
     const struct row selected = rows_at(browser, page->cursor);
     const struct flat_row *sums = &selected.sums;
@@ -285,7 +291,7 @@ static void draw_flame(struct browser *browser, struct output *text)
 
 static void put_status(struct output *out, const struct browser *browser)
 {
-    const struct page *page = browser_page(browser);
+    const struct browser_page *page = browser_page(browser);
     const char *const sorts[] = {"self", "total", measure_counted(&browser->measure), "name"};
 
     output_text(out, PAGE_NAMES[page->kind]);

@@ -103,12 +103,11 @@ static void go_to_node(struct browser *browser, uint32_t node)
             browser_set_cursor(browser, i);
 }
 
-static void follow_heaviest_path(struct browser *browser, uint32_t node)
+static void go_to_heaviest_child(struct browser *browser, uint32_t node)
 {
-    for (uint32_t child; (child = heaviest_child(&browser->tree, node)) != NONE; node = child)
-        set_fold(browser, node, FOLD_OPEN);
+    set_fold(browser, node, FOLD_OPEN);
     browser_fill_page(browser);
-    go_to_node(browser, node);
+    go_to_node(browser, heaviest_child(&browser->tree, node));
 }
 
 static bool fold_by_key(struct browser *browser, uint32_t node, bool is_open, int key)
@@ -141,7 +140,7 @@ bool move_in_tree(struct browser *browser, int key)
     else if (key == 'n' || key == 'p')
         move_to_depth(browser, row.depth, key == 'n');
     else if (key == 'l')
-        follow_heaviest_path(browser, row.node);
+        go_to_heaviest_child(browser, row.node);
     else
         return fold_by_key(browser, row.node, is_open, key) || move_in_rows(browser, key);
     return true;
@@ -155,9 +154,9 @@ static void zoom_to(struct browser *browser, uint32_t node)
 
 bool move_in_flame(struct browser *browser, int key)
 {
-    const struct page *page = browser_page(browser);
-    const struct flame_box *boxes = browser->flame.boxes.items;
-    const struct flame_box box = boxes[page->cursor];
+    const struct browser_page *page = browser_page(browser);
+    const struct grid_box *boxes = browser->flame.boxes.items;
+    const struct grid_box box = boxes[page->cursor];
     const size_t neighbour = key == KEY_RIGHT ? page->cursor + 1 : page->cursor - 1;
 
     if (key == KEY_UP || key == 'u') {

@@ -124,7 +124,7 @@ static void make_tree(struct browser *browser)
 
 void rows_make(struct browser *browser)
 {
-    struct page *page = browser_page(browser);
+    struct browser_page *page = browser_page(browser);
 
     if ((page->kind == PAGE_TREE || page->kind == PAGE_FLAME) && browser->tree.nodes.count == 0)
         browser->tree = selection_tree(browser_selection(browser));

@@ -21,7 +21,7 @@ static const char *const HELP[] = {
     "In the tree:",
     "+ Right Left      fold or unfold; unfold; fold, or go to the caller",
     "e  c  E  C        unfold or fold all of this branch; of the tree",
-    "u  l  n  p        the caller; the costliest path; a sibling, next or before",
+    "u  l  n  p        the caller; the costliest callee; a sibling, next or before",
 };
 
 /* Breaks the text at blanks, into rows that fit the screen. */
