@@ -49,6 +49,12 @@ is_restored() {
     shows '^status 0'
 }
 
+@test "on random calls of several threads and parts, its table is ubt-report's" {
+    view "$(random_calls 3 300)" "thread 1 2 b $(random_calls 4 300)" part "$(random_calls 5 300 damaged)"
+    sed -n '/ function$/,/q quit/p' screen | sed '1d; $d; /^$/d; s/^.//' | awk '{ $1 = $1; print }' |
+        gives "$(ubt-report -n 20 in.ubt | awk 'seen { print $1, $2, $3, $4, $5, $6, $7, $NF } / function$/ { seen = 1 }')"
+}
+
 @test "a long table scrolls, and follows a resize" {
     view "$(many_functions)"
     press PageDown j Down k
