@@ -9,7 +9,7 @@
 
 #define UNITS_THREAD "units"
 /* The arguments of a unit's call. */
-#define UNIT_AFTER "after"              /* names, separated by blanks */
+#define UNIT_AFTER "after" /* names, separated by blanks */
 #define UNIT_MAIN_PID "main_pid"
 #define UNIT_EXEC_START "exec_start_ns" /* from the call's start; may be negative */
 

@@ -1,9 +1,9 @@
 #include "formats/systemd/read.h"
 
 #include "common/base/diag.h"
-#include "common/base/heap.h"
 #include "common/schedule/units.h"
 #include "common/stream/arguments.h"
+#include "common/stream/steps.h"
 #include "formats/systemd/show.h"
 
 struct show_writing {
@@ -21,25 +21,6 @@ struct show_writing {
 static uint64_t stream_time(const struct show_writing *writing, uint64_t stamp)
 {
     return max_u64(stamp, writing->zero) - writing->zero + writing->firmware;
-}
-
-static uint32_t define_function(struct writer *writer, struct span name)
-{
-    const uint64_t address = writer->part.frames;
-    const uint32_t frame = writer_frame(writer, FRAME_FUNCTION, NONE, address);
-
-    writer_name(writer, frame, &(struct frame_name){address, 0, name});
-    return frame;
-}
-
-static uint32_t define_site(struct writer *writer, struct span name)
-{
-    return writer_site(writer, define_function(writer, name), NONE);
-}
-
-static void write_call(struct writer *writer, uint32_t thread, struct call call)
-{
-    writer_calls(writer, &(struct call_run){thread, NONE, &call, 1});
 }
 
 /* 0 if the unit has not started. */
@@ -80,15 +61,9 @@ static uint64_t last_boot_target(const struct show *show)
 static void write_phase(const struct show_writing *writing, const char *name, uint64_t start,
                         uint64_t end)
 {
-    if (start >= end)
-        return;
-
-    const uint32_t site = define_site(writing->writer, span_of(name));
-
-    write_call(writing->writer, writing->boot_thread,
-               (struct call){.time = start, .site = site, .kind = CALL_ENTER});
-    write_call(writing->writer, writing->boot_thread,
-               (struct call){.time = end, .site = site, .kind = CALL_EXIT});
+    if (start < end)
+        step_write(writing->writer, writing->boot_thread, span_of(name), start,
+                   (struct call){.time = end});
 }
 
 /* `exit` is that of the boot. */
@@ -105,11 +80,10 @@ static void write_phases(const struct show_writing *writing, struct call exit)
     if (stamps[SHOW_USERSPACE] == 0)
         return;
     write_phase(writing, "kernel", writing->firmware, init);
-    exit.site = define_site(writing->writer, span_of("userspace"));
-    write_call(writing->writer, writing->boot_thread,
-               (struct call){.time = init, .site = exit.site, .kind = CALL_ENTER});
+    exit.site = step_site(writing->writer, span_of("userspace"));
+    step_enter(writing->writer, writing->boot_thread, exit.site, init);
     write_phase(writing, "initrd", init, root);
-    write_call(writing->writer, writing->boot_thread, exit);
+    step_exit(writing->writer, writing->boot_thread, exit);
 }
 
 static void write_boot(struct show_writing *writing)
@@ -118,16 +92,15 @@ static void write_boot(struct show_writing *writing)
     const uint64_t *stamps = writing->show.manager.numbers;
     const bool has_end = stamps[SHOW_FINISH] != 0 && stamps[SHOW_FINISH] >= stamps[SHOW_USERSPACE];
     const struct call exit = {
-        .time = stream_time(writing,
-                            has_end ? stamps[SHOW_FINISH] : last_boot_target(&writing->show)),
-        .site = writer_main_site(writer, define_function(writer, span_of("boot"))),
-        .kind = CALL_EXIT,
+        .time =
+            stream_time(writing, has_end ? stamps[SHOW_FINISH] : last_boot_target(&writing->show)),
+        .site = step_main_site(writer, span_of("boot")),
         .bound = has_end ? BOUND_NONE : BOUND_NO_FINISH};
 
     writing->boot_thread = writer_thread(writer, NONE, NONE, span_of("boot"));
-    write_call(writer, writing->boot_thread, (struct call){.site = exit.site, .kind = CALL_ENTER});
+    step_enter(writer, writing->boot_thread, exit.site, 0);
     write_phases(writing, exit);
-    write_call(writer, writing->boot_thread, exit);
+    step_exit(writer, writing->boot_thread, exit);
 }
 
 /*
@@ -195,7 +168,7 @@ static struct span unit_arguments(struct show_writing *writing, uint32_t index)
 static struct call unit_exit(const struct show_writing *writing, const struct show_block *unit)
 {
     const uint64_t start = unit_start(unit);
-    struct call exit = {.time = start, .kind = CALL_EXIT, .failed = has_failed(unit)};
+    struct call exit = {.time = start, .failed = has_failed(unit)};
 
     if (unit->numbers[SHOW_ACTIVE_ENTER] >= start) {
         exit.time = unit->numbers[SHOW_ACTIVE_ENTER];
@@ -211,36 +184,17 @@ static struct call unit_exit(const struct show_writing *writing, const struct sh
     return exit;
 }
 
-static uint32_t take_thread(struct show_writing *writing, uint64_t start, uint64_t end)
-{
-    struct heap *threads = &writing->threads;
-
-    if (!heap_is_empty(threads) && heap_top(threads).key <= start) {
-        const uint32_t thread = (uint32_t)heap_top(threads).value;
-
-        heap_rekey_top(threads, end);
-        return thread;
-    }
-
-    const uint32_t thread = writer_thread(writing->writer, NONE, NONE, span_of(UNITS_THREAD));
-
-    heap_push(threads, end, thread);
-    return thread;
-}
-
 static void write_unit(struct show_writing *writing, uint32_t index)
 {
     const struct show_block *unit = &writing->show.units.items[index];
     const struct span arguments = unit_arguments(writing, index);
     const uint64_t start = stream_time(writing, unit_start(unit));
     struct call exit = unit_exit(writing, unit);
-    const uint32_t thread = take_thread(writing, start, exit.time);
+    const uint32_t thread =
+        step_free_thread(writing->writer, &writing->threads, UNITS_THREAD, start, exit.time);
 
-    exit.site = define_site(writing->writer, unit->id);
     exit.arguments = arguments.length > 0 ? &arguments : NULL;
-    write_call(writing->writer, thread,
-               (struct call){.time = start, .site = exit.site, .kind = CALL_ENTER});
-    write_call(writing->writer, thread, exit);
+    step_write(writing->writer, thread, unit->id, start, exit);
 }
 
 /* A manager in a container, or a user's, sets up no security module, and booted no kernel. */

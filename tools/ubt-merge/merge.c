@@ -174,8 +174,7 @@ static void start(struct side sides[SIDES], struct writer *writer)
         base->shift = -(other->shift + (int64_t)other->trace.part.start);
         other->shift += base->shift;
         findings_add(&writer->findings, base->survey ? &MOVED_BASE_BY_AUTO : &MOVED_BASE, 1,
-                     "BASE, by %s",
-                     format_duration((uint64_t)base->shift).text);
+                     "BASE, by %s", format_duration((uint64_t)base->shift).text);
     }
     for (const struct side *side = sides; side < sides + SIDES; side++)
         if (side->has_start)

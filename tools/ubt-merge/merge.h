@@ -12,8 +12,8 @@ enum {
 };
 
 /*
- * `shift` is added to the times of OTHER. `surveys` is NULL, or for --auto says which steps to drop.
- * The caller keeps the inputs.
+ * `shift` is added to the times of OTHER. `surveys` is NULL, or for --auto says which steps to
+ * drop. The caller keeps the inputs.
  */
 void merge_streams(struct tool *tool, struct input *const inputs[SIDES], int64_t shift,
                    const struct survey *surveys);

@@ -34,7 +34,8 @@ static int compare_times(const void *left, const void *right)
 {
     const struct match *a = left, *b = right;
 
-    return a->time != b->time ? compare_u64(a->time, b->time) : (a->low > b->low) - (a->low < b->low);
+    return a->time != b->time ? compare_u64(a->time, b->time)
+                              : (a->low > b->low) - (a->low < b->low);
 }
 
 static int compare_lows(const void *left, const void *right)
@@ -166,9 +167,9 @@ static int64_t offset_by_moments(struct input *const inputs[SIDES], struct match
              "from one boot, or give --align",
              inputs[BASE]->name, inputs[OTHER]->name, agreeing, late_count);
 
-    char *what = format_string("moments (%zu steps, %zu forks, %zu marks)",
-                               matches->kinds[MOMENT_STEP], matches->kinds[MOMENT_FORK],
-                               matches->kinds[MOMENT_MARK]);
+    char *what =
+        format_string("moments (%zu steps, %zu forks, %zu marks)", matches->kinds[MOMENT_STEP],
+                      matches->kinds[MOMENT_FORK], matches->kinds[MOMENT_MARK]);
 
     report(agreement_with(matches->list.items, count, median, MOMENT_TOLERANCE), count, what);
     free(what);

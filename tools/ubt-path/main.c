@@ -1,7 +1,7 @@
 /* ubt-path: writes what one moment waited for, as nested calls. */
 #include "common/stream/rewrite.h"
 #include "common/tool/timed.h"
-#include "tools/ubt-path/request.h"
+#include "tools/ubt-path/chain.h"
 
 enum {
     OPTION_TO = OPTION_LONG_ONLY,
@@ -28,6 +28,7 @@ struct finder {
     struct path_request request;
     struct trace trace;
     struct rewriter rewriter;
+    struct chain chain;
 };
 
 static void begin_part(void *context)
@@ -46,6 +47,22 @@ static void take_record(void *context, const struct record *record)
         rewrite_record(&finder->rewriter, record);
 }
 
+static void take_calls(void *context, struct call_run *run)
+{
+    struct finder *finder = context;
+
+    chain_take_calls(&finder->chain, &finder->trace, run);
+}
+
+static void end_part(void *context)
+{
+    struct finder *finder = context;
+
+    if (finder->chain.units.list.count > 0)
+        chain_write(&finder->chain, &finder->request, finder->rewriter.writer);
+    chain_free(&finder->chain);
+}
+
 static void take_options(struct tool *tool, struct path_request *request)
 {
     for (const struct given_option *option; (option = tool_next_option(tool));) {
@@ -62,13 +79,14 @@ static void take_options(struct tool *tool, struct path_request *request)
 
 int main(int argc, char *argv[])
 {
-    static const struct stream_handlers handlers = {.begin_part = begin_part,
-                                                    .record = take_record};
+    static const struct stream_handlers handlers = {
+        .begin_part = begin_part, .record = take_record, .calls = take_calls, .end_part = end_part};
     struct tool *tool = tool_start(&SPEC, argc, argv);
     struct finder finder = {.rewriter = {.writer = tool->writer, .trace = &finder.trace}};
 
     take_options(tool, &finder.request);
     tool_read_timed(tool, &finder.trace, &handlers, &finder, "a critical path");
+    patterns_warn_unmatched(&finder.request.without, "unit that the goal waits for");
     patterns_free(&finder.request.to);
     patterns_free(&finder.request.process);
     patterns_free(&finder.request.without);
