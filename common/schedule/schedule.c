@@ -269,7 +269,9 @@ void schedule_end_run(struct schedule *schedule, uint32_t index)
 static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
                        const struct schedule_type *type, const struct event *event)
 {
-    const bool runnable = is_task(index) && schedule_stays_runnable(type, event);
+    const enum leaving_state left_as =
+        is_task(index) ? schedule_leaving_state(type, event) : LEAVES_UNKNOWN;
+    const bool runnable = left_as == LEAVES_RUNNABLE;
 
     if (is_task(index) && is_reported(schedule, cpu)) {
         schedule->tasks.items[index].is_reported = true;
@@ -290,7 +292,7 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
     /* WAIT_WAKING here means that the task was not known to be running at its sched_waking. */
     const bool was_woken = task->woken_early || task->cause == WAIT_WAKING;
 
-    task->left_as = (uint8_t)schedule_leaving_state(type, event);
+    task->left_as = (uint8_t)left_as;
     task->lost_wakeup = false;
     task->state = task->left_as == LEAVES_DEAD ? TASK_UNKNOWN : TASK_OFF;
     task->since = schedule->now;
@@ -302,7 +304,7 @@ static void switch_out(struct schedule *schedule, uint32_t index, uint32_t cpu,
         begin_wait(schedule, task, runnable ? WAIT_PREEMPTED : WAIT_NONE, event->cpu, NO_WAKER);
     }
     /* A sample's stack comes just before a switch record, and just after a sched_switch. */
-    if (type->role == ROLE_SWITCH || !task->has_leave_stack)
+    if (schedule->handlers->leave && (type->role == ROLE_SWITCH || !task->has_leave_stack))
         schedule_report_leave(schedule, index, event);
 }
 

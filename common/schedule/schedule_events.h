@@ -90,7 +90,23 @@ static inline bool schedule_has_call_chain(const struct trace *trace, const stru
 }
 
 /* For a switch, or the half of one in which a task leaves. */
-enum leaving_state schedule_leaving_state(const struct schedule_type *type,
-                                          const struct event *event);
+static inline enum leaving_state schedule_leaving_state(const struct schedule_type *type,
+                                                        const struct event *event)
+{
+    const uint64_t state = schedule_number(event, type->prev_state, 0);
+
+    if (schedule_stays_runnable(type, event))
+        return LEAVES_RUNNABLE;
+    if (schedule_has_exited(type, event))
+        return LEAVES_DEAD;
+    /* Before Linux 4.14 the bit of I means that a signal may kill, and it is never alone. */
+    if (state == STATE_IDLE || (state & STATE_NO_LOAD))
+        return LEAVES_IDLE;
+    if (state & STATE_UNINTERRUPTIBLE)
+        return LEAVES_UNINTERRUPTIBLE;
+    if (state & STATE_STOPPED_BITS)
+        return LEAVES_STOPPED;
+    return state & STATE_SLEEPING ? LEAVES_SLEEPING : LEAVES_UNKNOWN;
+}
 
 #endif

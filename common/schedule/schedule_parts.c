@@ -17,10 +17,11 @@ static const struct finding_kind ANOMALIES[ANOMALY_COUNT] = {
                                     "intervals in a time when some CPU was not being recorded",
                                     "they are left out, since a task may have run there; record "
                                     "every CPU, with a buffer that holds the whole trace"},
-    [ANOMALY_CROSSES_FILTERED] = {"intervals_across_filtered", SEVERITY_DAMAGE,
-                                  "intervals that cross events that ubt-filter dropped",
-                                  "they are left out, so totals are too low; give ubt-sched every "
-                                  "CPU and task, and pick CPUs with ubt-sched --cpu"},
+    [ANOMALY_CROSSES_FILTERED] =
+        {"intervals_across_filtered", SEVERITY_DAMAGE,
+         "intervals that cross events that ubt-filter dropped",
+         "they are left out, so totals are too low; give ubt-sched every "
+         "CPU and task, and pick CPUs with ubt-sched --cpu, or threads with ubt-wall --comm"},
     [ANOMALY_CROSSES_CLIPPED] = {"intervals_across_windows", SEVERITY_NOTE,
                                  "intervals that reach outside the times that ubt-filter kept",
                                  "they are left out"},

@@ -4,8 +4,6 @@
 
 void schedule_report_leave(struct schedule *schedule, uint32_t index, const struct event *event)
 {
-    if (!schedule->handlers->leave)
-        return;
     schedule->tasks.items[index].has_leave_stack = schedule_has_call_chain(schedule->trace, event);
     schedule->handlers->leave(schedule->context, index, event);
 }
@@ -90,6 +88,6 @@ void schedule_take_own_event(struct schedule *schedule, enum schedule_role role,
         take_exec(schedule, index, event);
     else if (role == ROLE_EXIT)
         take_exit(schedule, index, event->thread);
-    else if (!schedule->tasks.items[index].has_leave_stack)
+    else if (schedule->handlers->leave && !schedule->tasks.items[index].has_leave_stack)
         schedule_report_leave(schedule, index, event);
 }

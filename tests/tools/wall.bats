@@ -174,6 +174,7 @@ random_wall() {
     done
 }
 
+# bats test_tags=kernel
 @test "a real program without frame pointers, recorded without privilege" {
     [ "$(uname -s)" = Linux ] || skip 'ubt-record needs Linux'
     need "${CC:-cc}"
@@ -202,6 +203,7 @@ random_wall() {
     ubt-flame wall.ubt | has_line finish
 }
 
+# bats test_tags=kernel
 @test "perf record of the same events reads alike, and has the stacks of blocking" {
     need "${CC:-cc}" perf
     build_planted planted
