@@ -37,7 +37,7 @@
          : (void)0)
 
 /* Makes `copy` a new array with the items of `array`. What `copy` held is not freed. */
-#define array_copy(copy, array)                                                                \
+#define array_copy(copy, array)                                                               \
     ((copy)->items = array_duplicate((array)->items, (array)->count, sizeof *(array)->items), \
      (void)((copy)->count = (copy)->capacity = (array)->count))
 

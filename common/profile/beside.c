@@ -25,8 +25,7 @@ struct tree tree_take_beside(struct tree *tree)
     return beside;
 }
 
-uint32_t tree_add_root(struct tree *tree, struct map *beside_roots, uint32_t label,
-                         bool is_beside)
+uint32_t tree_add_root(struct tree *tree, struct map *beside_roots, uint32_t label, bool is_beside)
 {
     if (!is_beside)
         return tree_child(tree, TREE_ROOT, label);

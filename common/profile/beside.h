@@ -12,8 +12,8 @@ struct tree tree_take_beside(struct tree *tree);
 /* Of a finished tree's total, that of the outermost nodes that are marked as beside. */
 uint64_t tree_beside_total(const struct tree *tree);
 /*
- * Finds or adds an outermost node. Calls beside a main call get nodes of their own, so that none has
- * time of both kinds; `beside_roots` keeps those by label.
+ * Finds or adds an outermost node. Calls beside a main call get nodes of their own, so that none
+ * has time of both kinds; `beside_roots` keeps those by label.
  */
 uint32_t tree_add_root(struct tree *tree, struct map *beside_roots, uint32_t label, bool is_beside);
 

@@ -27,7 +27,7 @@ static struct histogram *reserve_labels(struct call_durations *durations)
         durations->labelled_sites = 0;
     durations->part = profile->trace.part_count;
     while ((profile->options.by_line || profile->options.by_file) &&
- durations->labelled_sites < profile->trace.part.sites.count)
+           durations->labelled_sites < profile->trace.part.sites.count)
         profile_site_label(profile, durations->labelled_sites++);
     array_extend(&durations->by_label, names_count(&profile->trace.labels));
     return durations->by_label.items;

@@ -91,7 +91,7 @@ struct tree callers_tree(const struct profile *profile, const struct measure *me
         for (uint64_t depth = 0; from != TREE_ROOT && depth < depth_limit; depth++) {
             to = depth > 0 ? tree_child(&inverted, to, nodes[from].label)
                            : tree_add_root(&inverted, &beside_roots, nodes[from].label,
-                                      tree_marks(tree, from).is_beside);
+                                           tree_marks(tree, from).is_beside);
             mark_row(&inverted, to, tree, found.list.items[i].node);
             inverted.nodes.items[to].count += found.list.items[i].count;
             from = nodes[from].parent;

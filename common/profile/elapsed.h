@@ -23,7 +23,7 @@ struct elapsed {
     /* Of the current part. */
     ARRAY(struct part_root) roots;
     struct map root_places;
-    uint32_t thread;      /* whose calls are being added; for the profile to set */
+    uint32_t thread;          /* whose calls are being added; for the profile to set */
     struct total_bound total; /* for the profile to give the omitted calls to */
 };
 

@@ -26,7 +26,8 @@ static uint64_t listed_calls(const struct flat_view *view, uint32_t label)
 
 static uint64_t figure(const struct flat_view *view, const struct flat_row *row, enum sort_key key)
 {
-    const struct histogram *durations = key >= SORT_MEAN ? call_durations_of(view->durations, row->label) : NULL;
+    const struct histogram *durations =
+        key >= SORT_MEAN ? call_durations_of(view->durations, row->label) : NULL;
 
     switch (key) {
     case SORT_SELF:

@@ -121,7 +121,10 @@ void profile_record(void *context, const struct record *record)
             profile->measures.items[measure].lacks_counts = true;
     } else if (record->type == RECORD_COUNT) {
         struct tree *tree = &profile->measures.items[LIST_INDEX].tree;
-        const uint32_t node = tree_child(tree, TREE_ROOT, profile->options.by_file ? profile_file_label(profile, record->id) : part->frames.items[record->id].label);
+        const uint32_t node =
+            tree_child(tree, TREE_ROOT,
+                       profile->options.by_file ? profile_file_label(profile, record->id)
+                                                : part->frames.items[record->id].label);
 
         tree->nodes.items[node].count += record->number;
     } else if (record->type == RECORD_RENAME && record->id < profile->thread_labels.count) {

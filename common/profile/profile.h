@@ -75,11 +75,11 @@ struct profile {
     struct trace trace;
     ARRAY(struct measure) measures; /* calls, the function list, then events as they were defined */
     struct names measure_keys;
-    ARRAY(bool) thread_names;          /* by label; may be short */
-    ARRAY(struct labelled_line) lines; /* likewise */
+    ARRAY(bool) thread_names;            /* by label; may be short */
+    ARRAY(struct labelled_line) lines;   /* likewise */
     ARRAY(struct thread_label) threaded; /* likewise */
-    struct map threaded_labels; /* by thread and inner label */
-    size_t event_nodes;                /* that events have added, to all the trees together */
+    struct map threaded_labels;          /* by thread and inner label */
+    size_t event_nodes;                  /* that events have added, to all the trees together */
     struct elapsed elapsed;
     uint64_t open_calls; /* those that may have gone on after the trace ended, omitted ones too */
     uint8_t sample_bound;

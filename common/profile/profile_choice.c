@@ -90,7 +90,8 @@ static char *list_others(const struct profile *profile, const struct measure *ch
 uint32_t profile_find(const struct profile *profile, enum measure_choice choice)
 {
     const char *wanted = profile->options.event;
-    const struct measure *found = wanted ? find_named(profile, wanted) : find_first(profile, choice);
+    const struct measure *found =
+        wanted ? find_named(profile, wanted) : find_first(profile, choice);
 
     return found ? (uint32_t)(found - profile->measures.items) : NONE;
 }

@@ -159,8 +159,8 @@ static struct input *open_source(struct span path)
 static void add_row(struct source_view *view, struct source_row row, size_t first_row)
 {
     row.starts_file = view->rows.count == first_row;
-    row.follows_gap =
-        !row.starts_file && row.text.data && array_last(&view->rows)->line.number + 1 < row.line.number;
+    row.follows_gap = !row.starts_file && row.text.data &&
+                      array_last(&view->rows)->line.number + 1 < row.line.number;
     array_push(&view->rows, row);
 }
 
@@ -184,7 +184,8 @@ static const struct line_cost *add_text(struct source_view *view, struct input *
     struct lines lines = lines_open(in);
 
     for (struct span text; lines_next(&lines, &text);) {
-        struct source_row row = {start->function, .line = {start->line.file, (uint32_t)lines.number}};
+        struct source_row row = {start->function,
+                                 .line = {start->line.file, (uint32_t)lines.number}};
 
         if (!is_shown(lines.number, start, cost, end)) {
             if (cost == end)
@@ -213,9 +214,10 @@ static void add_file(struct source_view *view, const struct line_cost *start,
         view->unread_file = start->line.file;
     for (const struct line_cost *cost = in ? add_text(view, in, start, end) : start; cost < end;
          cost++)
-        add_row(view,
-                (struct source_row){cost->function, cost->line, .has_cost = true, .sums = cost->sums},
-                first_row);
+        add_row(
+            view,
+            (struct source_row){cost->function, cost->line, .has_cost = true, .sums = cost->sums},
+            first_row);
     input_close(in);
 }
 

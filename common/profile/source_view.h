@@ -23,8 +23,8 @@ struct source_view {
 };
 
 /*
- * `is_wanted` is by label. The profile needs the options `by_line` and `by_caller`. The source files
- * are read now, from the paths in the trace.
+ * `is_wanted` is by label. The profile needs the options `by_line` and `by_caller`. The source
+ * files are read now, from the paths in the trace.
  */
 struct source_view source_view_new(struct selection selection, const bool *is_wanted);
 void source_view_free(struct source_view *view);

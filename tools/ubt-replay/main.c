@@ -16,7 +16,8 @@ enum {
 };
 
 static const struct option_spec OPTIONS[] = {
-    {OPTION_NO_COLLAPSE, "no-collapse", NULL, "show every repeat of a call, and every line of a log"},
+    {OPTION_NO_COLLAPSE, "no-collapse", NULL,
+     "show every repeat of a call, and every line of a log"},
     {0},
 };
 

@@ -4,7 +4,8 @@
 
 enum {
     FIGURE_COLUMNS = 5,
-    CELLS_BEFORE_SOURCE = 4 + FIGURE_COLUMNS, /* with the function, file, line and text for scripts */
+    CELLS_BEFORE_SOURCE =
+        4 + FIGURE_COLUMNS, /* with the function, file, line and text for scripts */
 };
 
 static struct source_view new_view(struct report *report)

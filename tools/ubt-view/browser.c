@@ -30,8 +30,8 @@ struct browser *browser_new(const struct profile *profile, uint32_t measure, str
 {
     struct browser *browser = allocate(1, sizeof *browser);
 
-    *browser = (struct browser){profile, screen, measure, .thread = NONE, .sort = SORT_SELF,
-                                .tree_sort = SORT_TOTAL};
+    *browser = (struct browser){
+        profile, screen, measure, .thread = NONE, .sort = SORT_SELF, .tree_sort = SORT_TOTAL};
     take_measure(browser);
     browser_open_page(browser, PAGE_FUNCTIONS, NONE);
     return browser;
@@ -65,8 +65,8 @@ void browser_select(struct browser *browser, uint32_t measure, uint32_t thread)
     for (size_t i = 0; i < browser->pages.count; i++) {
         struct browser_page *page = &browser->pages.items[i];
 
-        *page = (struct browser_page){page->kind,
-                              .subject = page->kind == PAGE_FLAME ? TREE_ROOT : page->subject};
+        *page = (struct browser_page){
+            page->kind, .subject = page->kind == PAGE_FLAME ? TREE_ROOT : page->subject};
     }
     browser_refresh(browser);
 }
@@ -78,7 +78,8 @@ static size_t first_cursor(const struct browser *browser)
     size_t best = 0;
 
     for (size_t i = 0; browser_page(browser)->kind == PAGE_SOURCE && i < browser->rows.count; i++)
-        if (rows[i].line > 0 && (rows[best].line == 0 || rows[i].sums.total > rows[best].sums.total))
+        if (rows[i].line > 0 &&
+            (rows[best].line == 0 || rows[i].sums.total > rows[best].sums.total))
             best = i;
     return best;
 }

@@ -115,7 +115,8 @@ static void go_to_match(struct browser *browser, size_t first, bool forwards)
     const size_t count = rows_count(browser);
 
     for (size_t step = first; step < count + first; step++) {
-        const size_t at = (browser_page(browser)->cursor + (forwards ? step : count - step)) % count;
+        const size_t at =
+            (browser_page(browser)->cursor + (forwards ? step : count - step)) % count;
 
         if (browser_matches(browser, rows_at(browser, at).text)) {
             browser_set_cursor(browser, at);

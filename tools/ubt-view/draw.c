@@ -23,7 +23,7 @@ static const char *const PAGE_NAMES[] = {"functions", "tree",    "flame graph", 
 /* The widths hold any figure of the measure, so that the columns stay put while rows scroll. */
 struct table_layout {
     size_t weight_width, count_width;
-    bool is_brief; /* without the self weight and the count, to leave room for source */
+    bool is_brief;          /* without the self weight and the count, to leave room for source */
     uint32_t hidden_levels; /* of a tree that is too deep at the cursor to indent in full */
 };
 

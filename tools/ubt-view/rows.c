@@ -20,9 +20,9 @@ enum row_group {
 
 static struct row *add_text(struct browser *browser, struct span text)
 {
-    array_push(&browser->rows,
-               (struct row){pool_copy(&browser->texts, text),
-                            pair_key(GROUP_BY_PLACE, (uint32_t)browser->rows.count), .label = NONE});
+    array_push(&browser->rows, (struct row){pool_copy(&browser->texts, text),
+                                            pair_key(GROUP_BY_PLACE, (uint32_t)browser->rows.count),
+                                            .label = NONE});
     return array_last(&browser->rows);
 }
 
@@ -39,9 +39,9 @@ static void add_flat(struct browser *browser, struct flat flat, enum row_group g
         if ((only != NONE && row.sums.label != only) ||
             (of_table && browser->search.used > 0 && !browser_matches(browser, row.name)))
             continue;
-        array_push(&browser->rows, (struct row){row.name, pair_key(group, row.sums.label),
-                                                row.sums.label, .has_figures = true,
-                                                .sums = row.sums});
+        array_push(&browser->rows,
+                   (struct row){row.name, pair_key(group, row.sums.label), row.sums.label,
+                                .has_figures = true, .sums = row.sums});
     }
     flat_view_free(view);
 }
@@ -111,8 +111,8 @@ bool rows_node_is_open(const struct browser *browser, uint32_t node)
 
 static void make_tree(struct browser *browser)
 {
-    struct tree_view *view = tree_view_of_tree(&browser->profile->trace, &browser->tree,
-                                               browser->tree_sort);
+    struct tree_view *view =
+        tree_view_of_tree(&browser->profile->trace, &browser->tree, browser->tree_sort);
 
     for (struct tree_view_row row; tree_view_take(view, &row);) {
         array_push(&browser->tree_rows, (struct tree_row){row.node, row.depth});
@@ -167,7 +167,11 @@ size_t rows_count(const struct browser *browser)
 static struct row row_of_node(const struct browser *browser, uint32_t id, uint32_t depth)
 {
     const struct tree_node *node = &browser->tree.nodes.items[id];
-    struct row row = {span_of("all"), id, node->label, .depth = depth, .has_figures = true,
+    struct row row = {span_of("all"),
+                      id,
+                      node->label,
+                      .depth = depth,
+                      .has_figures = true,
                       .sums = {node->label, tree_marks(&browser->tree, id), node->self, node->total,
                                .count = node->count}};
 

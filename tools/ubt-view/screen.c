@@ -7,9 +7,9 @@
 static const struct {
     const char *plain, *coloured;
 } STYLES[] = {
-    [STYLE_PLAIN] = {"", ""},      [STYLE_BOLD] = {"1", "1"},
-    [STYLE_SELECTED] = {"7", "7"}, [STYLE_MATCH] = {"1;4", "1;37;45"},
-    [STYLE_HOT] = {"", "31"},      [STYLE_WARM] = {"", "32"},
+    [STYLE_PLAIN] = {"", ""},       [STYLE_BOLD] = {"1", "1"},
+    [STYLE_SELECTED] = {"7", "7"},  [STYLE_MATCH] = {"1;4", "1;37;45"},
+    [STYLE_HOT] = {"", "31"},       [STYLE_WARM] = {"", "32"},
     [STYLE_FAILED] = {"1", "1;31"}, [STYLE_FLAME] = {"4", "30;48;5;208"},
     {"4", "30;48;5;214"},           {"4", "30;48;5;220"},
     {"4", "30;48;5;209"},
@@ -20,7 +20,8 @@ struct glyph {
     size_t length, width;
 };
 
-/* Takes one character off the text. One that the locale cannot show becomes \xNN, as controls do. */
+/* Takes one character off the text. One that the locale cannot show becomes \xNN, as controls do.
+ */
 static struct glyph take_glyph(struct span *text)
 {
     const char *const start = text->data;
