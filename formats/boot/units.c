@@ -205,6 +205,7 @@ static void settle_result(struct boot_units *units)
     if (!run) {
         run = unit_runs_add(&units->runs, &name, units->unclaimed_time);
         run->ended_on = CHANNEL_CONSOLE | CHANNEL_JOURNAL | CHANNEL_KMSG;
+        run->end_from = CHANNEL_KMSG;
     }
     run->has_failed = true;
     if (run->result.length == 0)
@@ -258,7 +259,7 @@ static void take_report(struct boot_units *units, const struct report *report)
     units->shows_all_ends = report->channel == CHANNEL_JOURNAL && !starts_journal(&report->message);
     if (units->queued == NO_TIME)
         units->queued = report->time;
-    if (event != UNIT_FAILS)
+    if (event != UNIT_FAILS || report->time > units->unclaimed_time + ONE_SECOND)
         settle_result(units);
     if (event == UNIT_BEGINS && !has_started)
         take_start(units, report);

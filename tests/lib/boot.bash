@@ -37,3 +37,11 @@ make_boot_specimens() {
     bootstage_records form=stash header=20 word=8 <bootstage.txt >stash.bin
     bootstage_records form=tree <bootstage.txt >bootstage.dtb
 }
+
+# outcomes THREAD [FILE]: each call of the threads of that name as NAME MILLISECONDS and its marks.
+outcomes() {
+    ubt-read -q "${2:-log}" | ubt-dump | awk -F '\t' -v thread="$1" '$5 == thread && $6 == "exit" {
+        line = $7 " " substr($9, 13) / 1e6
+        for (i = 10; i <= NF; i++) line = line " " $i
+        print line }'
+}
