@@ -97,7 +97,7 @@ journal() {
                 i % 3000, i % 6000 < 3000 ? "..." : "." }' >log
     ubt-read -q --strict log | ubt-dump | awk -F '\t' '$5 == "units" && $6 == "exit" { n[$9]++ } END { for (d in n) print d, n[d] }' |
         gives 'duration_ns=300000000 6000'
-    ubt-read -q log | ubt-check -q | grep 'in 3,001 threads'
+    ubt-read -q log | ubt-chrome | grep -c '"name": *"units' | gives 3000
 }
 
 @test "blame gives each unit's time, and no start" {
