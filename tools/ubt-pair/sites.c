@@ -1,9 +1,7 @@
 #include "tools/ubt-pair/sites.h"
 
+#include "common/schedule/softirqs.h"
 #include "common/stream/values.h"
-
-static const char *const SOFTIRQS[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                       "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
 
 static uint32_t define_site(struct pair_sites *sites, struct span name, bool is_main)
 {
@@ -121,8 +119,8 @@ static uint32_t site_of_field(struct pair_sites *sites, const struct event *even
     }
     if (field->kind == FIELD_TEXT)
         output_span(text, value.number > 0 ? value_span(value) : edge->start);
-    else if (pair == PAIR_SOFTIRQ && value.number < COUNT_OF(SOFTIRQS))
-        output_text(text, SOFTIRQS[value.number]);
+    else if (pair == PAIR_SOFTIRQ && softirq_name(value.number))
+        output_text(text, softirq_name(value.number));
     else
         output_value(text, trace, field->kind, value, ESCAPE_TERMINAL);
     return site_of_name(sites, output_contents(text));

@@ -1,7 +1,7 @@
 /* ubt-path: writes what one moment waited for, as nested calls. */
-#include "common/stream/rewrite.h"
 #include "common/tool/timed.h"
 #include "tools/ubt-path/chain.h"
+#include "tools/ubt-path/traced.h"
 
 enum {
     OPTION_TO = OPTION_LONG_ONLY,
@@ -27,16 +27,18 @@ static const struct tool_spec SPEC = {
 struct finder {
     struct path_request request;
     struct trace trace;
-    struct rewriter rewriter;
+    struct writer *writer;
+    /* Of the current part. */
     struct chain chain;
+    struct traced_path *traced;
 };
 
 static void begin_part(void *context)
 {
     struct finder *finder = context;
 
-    writer_next_part(finder->rewriter.writer);
-    rewrite_begin_part(&finder->rewriter);
+    writer_next_part(finder->writer);
+    finder->traced = traced_path_new(&finder->trace, &finder->request);
 }
 
 static void take_record(void *context, const struct record *record)
@@ -44,22 +46,44 @@ static void take_record(void *context, const struct record *record)
     struct finder *finder = context;
 
     if (record->type == RECORD_FACT || record->type == RECORD_FINDING)
-        rewrite_record(&finder->rewriter, record);
+        writer_copy(finder->writer, record->type, record->body);
+    else
+        traced_path_take_record(finder->traced, record);
 }
 
 static void take_calls(void *context, struct call_run *run)
 {
     struct finder *finder = context;
 
-    chain_take_calls(&finder->chain, &finder->trace, run);
+    if (!chain_take_calls(&finder->chain, &finder->trace, run))
+        traced_path_take_calls(finder->traced, run);
+}
+
+static void take_event(void *context, const struct event *event)
+{
+    const struct finder *finder = context;
+
+    traced_path_take_event(finder->traced, event);
 }
 
 static void end_part(void *context)
 {
     struct finder *finder = context;
+    const bool has_switches = traced_path_has_switches(finder->traced);
 
-    if (finder->chain.units.list.count > 0)
-        chain_write(&finder->chain, &finder->request, finder->rewriter.writer);
+    if (has_switches && !patterns_given(&finder->request.without)) {
+        traced_path_write(finder->traced, &finder->chain.units, finder->writer);
+    } else if (finder->chain.units.list.count > 0) {
+        if (has_switches)
+            diag_warn("--without estimates from the units alone, so the trace is not used");
+        chain_write(&finder->chain, &finder->request, finder->writer);
+    } else if (has_switches) {
+        fail("--without needs units, and the stream has none; read what systemctl show prints");
+    } else if (finder->trace.part.started) {
+        fail("the stream has neither switches nor units; record sched:sched_switch and "
+             "sched:sched_waking, as ubt-record --wall does, or read what systemctl show prints");
+    }
+    traced_path_free(finder->traced);
     chain_free(&finder->chain);
 }
 
@@ -80,9 +104,9 @@ static void take_options(struct tool *tool, struct path_request *request)
 int main(int argc, char *argv[])
 {
     static const struct stream_handlers handlers = {
-        .begin_part = begin_part, .record = take_record, .calls = take_calls, .end_part = end_part};
+        .begin_part = begin_part, .record = take_record, .calls = take_calls, .event = take_event, .end_part = end_part};
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct finder finder = {.rewriter = {.writer = tool->writer, .trace = &finder.trace}};
+    struct finder finder = {.writer = tool->writer};
 
     take_options(tool, &finder.request);
     tool_read_timed(tool, &finder.trace, &handlers, &finder, "a critical path");
@@ -90,7 +114,6 @@ int main(int argc, char *argv[])
     patterns_free(&finder.request.to);
     patterns_free(&finder.request.process);
     patterns_free(&finder.request.without);
-    rewriter_free(&finder.rewriter);
     trace_free(&finder.trace);
     return tool_finish(tool, STATUS_DONE);
 }

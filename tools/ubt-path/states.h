@@ -1,0 +1,32 @@
+/* What a task was doing during a stretch of time, and why a step of the path may be wrong. */
+#ifndef UBT_PATH_STATES_H
+#define UBT_PATH_STATES_H
+
+#include "common/base/basics.h"
+
+enum path_state {
+    PATH_UNKNOWN,
+    PATH_RUNNING,
+    PATH_RUNNABLE,
+    PATH_SLEEP,
+    PATH_IO,
+    PATH_BLOCKED,
+    PATH_STATE_COUNT,
+};
+
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_NO_WAKER,   /* the recording lacks the wake-up */
+    DOUBT_NO_WAKING,  /* it has only sched_wakeup, which may run in another task than the waker */
+    DOUBT_NO_CONTEXT, /* it does not say whether the wake-up was in an interrupt */
+    DOUBT_NO_UNITS,   /* systemd's reason to act is not known */
+    DOUBT_NO_TASK,    /* the path ends at a moment that belongs to no task */
+    DOUBT_COUNT,
+};
+
+static inline bool path_state_is_wait(unsigned state)
+{
+    return state >= PATH_SLEEP && state <= PATH_BLOCKED;
+}
+
+#endif
