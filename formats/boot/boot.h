@@ -15,8 +15,9 @@ struct boot_line {
     struct message message;
     size_t text_start; /* in the boot's `text` */
     uint32_t text_length;
-    bool is_replayed;  /* printed by dmesg, long after it was logged */
-    bool has_estimate; /* its stamp is an estimated lower bound */
+    bool is_replayed;        /* printed by dmesg, long after it was logged */
+    bool has_estimate;       /* its stamp is an estimated lower bound */
+    bool follows_late_lines; /* which were not kept, so the time before it was no silence */
 };
 
 enum step_kind {
@@ -66,7 +67,9 @@ struct boot_clocks {
     bool is_relative;   /* the stamps count from the first line */
     bool has_estimates; /* some lines of the kernel or systemd lack a stamp */
     bool lost_deltas;
-    int64_t kernel_zero; /* on the host's clock, or NO_TIME */
+    bool has_clock_steps;    /* steps of the wall clock were taken out of a journal's stamps */
+    int64_t stamp_precision; /* a second for a journal in its default form, and else 0 */
+    int64_t kernel_zero;     /* on the host's clock, or NO_TIME */
 };
 
 /* What steps.c finds. Times are on the kernel's clock, or NO_TIME. */
@@ -136,6 +139,8 @@ static inline bool is_kernel_start(const struct boot_line *line)
 uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *writer,
                        const struct read_options *options);
 void boot_resolve_clocks(struct boot *boot);
+/* For boot_resolve_clocks(). */
+void boot_resolve_journal_clock(struct boot *boot);
 void boot_find_steps(struct boot *boot);
 void boot_build_phases(struct boot *boot, const struct read_options *options);
 /* For boot_build_phases(), once the clocks' zeros are set. */

@@ -12,9 +12,14 @@ enum {
     GAIN_MAX = 50,
     LOSS_MAX = 10, /* more lenient, since a console may fall behind */
     THIRDS = 3,
+    /* A log was printed after the boot if it came this many times faster than it was logged. */
+    REPRINT_SPEED_MIN = 10,
+    REPRINT_LINES_MIN = 10,
 };
 
 static const int64_t ARRIVAL_JITTER = 20 * ONE_MILLISECOND;
+/* A serial line takes milliseconds for a line, and a loader waits for its devices. */
+static const int64_t REPRINT_LINE_TIME_MAX = 100 * ONE_MICROSECOND;
 static const int64_t JUMP_MIN = 60 * ONE_SECOND;
 /*
  * Lines later than this after init are not used to align the clocks: drift or a suspend would skew
@@ -26,8 +31,12 @@ static const struct finding_kind WRONG_CLOCK_RATE = {
     "wrong_clock_rate", SEVERITY_DAMAGE, "boots whose kernel's clock ran at the wrong rate",
     "all of the kernel's times are wrong; check the timer's frequency or calibration"};
 static const struct finding_kind LOST_DELTAS = {
-    "lost_deltas", SEVERITY_NOTICE, "lines with a date in place of their time",
-    "dmesg -e does that each minute, so the phases are lower bounds; use plain dmesg"};
+    "lost_deltas", SEVERITY_NOTICE, "lines that lack the time since the line before",
+    "dmesg's deltas leave it out after a stamp of 0, and with -e each minute, so the phases are "
+    "lower bounds; use plain dmesg"};
+static const struct finding_kind REPRINTED_LOGS = {
+    "reprinted_logs", SEVERITY_NOTE, "logs that the host stamped after the boot",
+    "the host's stamps were ignored; stamp the lines as they arrive (grabserial -t, tio -t)"};
 static const struct finding_kind STAMP_OFFSET = {"stamp_offset", SEVERITY_NOTE,
                                                  "kernels whose stamps do not count from 0",
                                                  "that much was taken off every stamp"};
@@ -56,6 +65,31 @@ static int64_t host_step(int64_t previous, int64_t next)
     if (next >= previous)
         return next - previous;
     return previous < ONE_DAY && previous - next > ONE_DAY / 2 ? next + ONE_DAY - previous : 0;
+}
+
+/* Stamps such as "[   0.900]" are the loader's own if other lines show that the host has none. */
+static void find_loader_stamps(struct boot *boot)
+{
+    bool has_doubt = false, kernel_has_host = false, has_unstamped = false;
+
+    for (size_t i = 0; i < boot->lines.count; i++) {
+        const struct boot_line *line = &boot->lines.items[i];
+
+        has_doubt |= line->prefix.host_may_be_loader;
+        kernel_has_host |= line->prefix.host != NO_TIME && is_kernel_line(line);
+        has_unstamped |= line->prefix.host == NO_TIME && line->message.kind != MESSAGE_OTHER;
+    }
+    for (size_t i = 0; i < boot->lines.count && has_doubt && has_unstamped && !kernel_has_host;
+         i++) {
+        struct prefix *prefix = &boot->lines.items[i].prefix;
+
+        if (is_kernel_line(&boot->lines.items[i]))
+            break;
+        if (prefix->host_may_be_loader) {
+            prefix->loader = bounded_time(prefix->host);
+            prefix->host = NO_TIME;
+        }
+    }
 }
 
 static void resolve_host(struct boot *boot)
@@ -104,7 +138,7 @@ static void drop_journal_times(struct boot *boot)
 
         if (is_kernel_start(line))
             boot->clocks.stamps_are_journal_times |=
-                line->prefix.is_in_journal && line->prefix.stamp > 0;
+                line->prefix.is_in_journal && !line->prefix.is_wall_time && line->prefix.stamp > 0;
         if (line->prefix.source != SOURCE_KERNEL)
             continue;
         if (!boot->clocks.stamps_are_journal_times)
@@ -112,6 +146,27 @@ static void drop_journal_times(struct boot *boot)
         line->prefix.stamp = NO_TIME;
         line->prefix.is_relative = false;
     }
+}
+
+/*
+ * dmesg prints a delta of 0 after a stamp of 0, so the time up to the first stamp above 0 is lost.
+ * It shows as a run of zeros from the kernel's first line.
+ */
+static void find_lost_first_delta(struct boot *boot)
+{
+    struct boot_line *line = boot->lines.items;
+    size_t first = 0;
+
+    while (first < boot->lines.count && !is_kernel_start(&line[first]))
+        first++;
+
+    size_t last = first;
+
+    while (last + 1 < boot->lines.count && line[last + 1].prefix.is_delta &&
+           line[last + 1].prefix.stamp == line[first].prefix.stamp)
+        last++;
+    if (last > first)
+        line[last].prefix.lost_delta = true;
 }
 
 static void resolve_stamps(struct boot *boot)
@@ -129,7 +184,7 @@ static void resolve_stamps(struct boot *boot)
         boot->clocks.is_relative = true;
         if (zero == NO_TIME) {
             zero = prefix->stamp;
-        } else if (prefix->lost_delta) {
+        } else if (prefix->is_delta && prefix->lost_delta) {
             boot->clocks.lost_deltas = true;
             findings_add(&boot->findings, &LOST_DELTAS, 1, NULL);
         }
@@ -168,6 +223,8 @@ static int64_t find_stamp_offset(const struct boot *boot)
     for (size_t i = 0; i < boot->lines.count; i++) {
         const struct boot_line *line = &boot->lines.items[i];
 
+        if (line->prefix.is_relative)
+            break;
         if (is_kernel_start(line) && !has_start && line->prefix.stamp != 0)
             return later_of(0, line->prefix.stamp);
         has_start |= is_kernel_start(line);
@@ -185,7 +242,7 @@ static void remove_stamp_offset(struct boot *boot)
 {
     const int64_t zero = find_stamp_offset(boot);
 
-    if (zero == 0 || boot->clocks.is_relative)
+    if (zero == 0)
         return;
     /* Keep the stamps if they restart from 0, as when the kernel switches to its own clock. */
     for (size_t i = 0; i < boot->lines.count; i++) {
@@ -312,14 +369,49 @@ static void join_kernel(struct boot *boot)
         !boot->clocks.host_is_coarse && !boot->clocks.has_wrong_rate && !live.may_be_none;
 }
 
+/* Whether the lines came much faster than the kernel, or without its stamps any board, printed
+ * them. */
+static bool is_reprinted(const struct boot *boot)
+{
+    const struct live_lines live = find_live_lines(boot);
+    const struct boot_line *lines = boot->lines.items;
+    int64_t last = 0;
+
+    if (live.end > 0 && live.to > live.from && !live.may_be_none) {
+        const int64_t arrival = lines[live.end - 1].prefix.host - lines[live.first].prefix.host;
+        const int64_t error = boot->clocks.host_is_coarse ? ONE_SECOND : ARRIVAL_JITTER;
+
+        if (arrival * REPRINT_SPEED_MIN + 2 * error < live.to - live.from)
+            return true;
+    }
+    for (size_t i = 0; i < boot->lines.count; i++)
+        last = later_of(last, lines[i].prefix.host);
+    return boot->lines.count >= REPRINT_LINES_MIN && !boot->clocks.host_is_coarse &&
+           last / (int64_t)boot->lines.count < REPRINT_LINE_TIME_MAX &&
+           (live.end == 0 || last < live.to);
+}
+
+static void drop_host(struct boot *boot)
+{
+    for (size_t i = 0; i < boot->lines.count; i++)
+        boot->lines.items[i].prefix.host = NO_TIME;
+    boot->clocks.has_host = boot->clocks.host_is_coarse = boot->clocks.host_runs_slow = false;
+    findings_add(&boot->findings, &REPRINTED_LOGS, 1, NULL);
+}
+
 void boot_resolve_clocks(struct boot *boot)
 {
     boot->clocks = (struct boot_clocks){.kernel_zero = NO_TIME};
     drop_journal_times(boot);
     drop_zero_stamps(boot);
-    resolve_stamps(boot);
+    find_lost_first_delta(boot);
     remove_stamp_offset(boot);
+    boot_resolve_journal_clock(boot);
+    resolve_stamps(boot);
+    find_loader_stamps(boot);
     resolve_host(boot);
+    if (boot->clocks.has_host && is_reprinted(boot))
+        drop_host(boot);
     if (boot->clocks.has_host && boot->clocks.has_stamps)
         join_kernel(boot);
 }

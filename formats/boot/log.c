@@ -1,11 +1,23 @@
 /* Collects a log's lines, and finds where one boot ends and the next begins. */
 #include "common/base/diag.h"
 #include "common/base/patterns.h"
-#include "common/io/lines.h"
+#include "formats/boot/copies.h"
 #include "formats/boot/extras.h"
+#include "formats/boot/log_lines.h"
 #include "formats/encoding/text/scan.h"
-#include "formats/encoding/text/terminal.h"
 
+enum {
+    /* How much of a log is kept after its boot is over. */
+    LATE_LINES_MAX = 20000,
+    LATE_TEXT_MAX = 4 << 20,
+};
+
+/* A boot that does not say when it is over is taken to be so after this long. */
+static const int64_t BOOT_LENGTH_MAX = ONE_HOUR;
+
+static const struct finding_kind LATE_LINES = {
+    "late_lines", SEVERITY_NOTE, "lines long after the boot",
+    "they are not among the events; --mark still matches them"};
 static const struct finding_kind UNMATCHED_MARKS = {
     "unmatched_marks", SEVERITY_DAMAGE, "milestones that match no line",
     "the calls that begin or end there are missing; check the expression of --mark"};
@@ -21,14 +33,19 @@ struct boot_progress {
     int64_t highest_stamp;
     int64_t finished;       /* the stamp of systemd's "Startup finished", or 0 */
     int64_t replayed_until; /* lines up to this stamp are known already */
+    struct second_copy copy;
+    bool is_over;
+    size_t over_lines, over_text; /* the boot's sizes at that point */
+    uint64_t late_lines;          /* that were not kept */
+    int64_t last_date;            /* the wall clock's, of a journal */
+    int64_t dated_time;           /* the sum of its advances */
 };
 
 struct log_reading {
     struct boot *boot;
     struct writer *writer;
     const struct read_options *options;
-    struct lines lines;
-    struct prefix_state prefixes;
+    struct log_lines lines;
     struct bootstage_report report;
     size_t report_margin; /* the width of any prefix before its heading, such as a quote's ">" */
     struct boot_progress progress;
@@ -46,6 +63,8 @@ static void count_unmatched_marks(struct log_reading *log)
 
 static void end_boot(struct log_reading *log)
 {
+    findings_add(&log->boot->findings, &LATE_LINES, log->progress.late_lines, NULL);
+
     const bool is_boot = boot_write(log->boot, log->writer, log->options);
 
     if (is_boot) {
@@ -110,6 +129,8 @@ static bool begins_boot(const struct log_reading *log, const struct boot_line *l
     case MESSAGE_BANNER:
         return has_kernel(progress) || ((progress->has_report || progress->has_banner) &&
                                         !follows_command(log->boot, "> version"));
+    case MESSAGE_FIRMWARE:
+    case MESSAGE_LOADER:
     case MESSAGE_REPORT:
         return has_kernel(progress);
     case MESSAGE_STARTING_KERNEL:
@@ -127,7 +148,7 @@ static bool begins_boot(const struct log_reading *log, const struct boot_line *l
             return progress->has_ended && line->prefix.source == SOURCE_UNKNOWN;
         /* Stamps from different CPUs can be out of order, but not by this much. */
         return stamp != NO_TIME && stamp < progress->highest_stamp / 2 - ONE_SECOND &&
-               !progress->is_replaying;
+               !progress->is_replaying && progress->copy.end == 0;
     }
 }
 
@@ -253,6 +274,75 @@ static bool repeats_last_line(const struct boot *boot, const struct boot_line *l
     return last->prefix.stamp == line->prefix.stamp && span_equal(boot_line_text(boot, last), text);
 }
 
+/* Returns true if the line repeats one of the boot's, in a second copy of its log. */
+static bool is_copied(struct log_reading *log, const struct boot_line *line, struct span text)
+{
+    struct second_copy *copy = &log->progress.copy;
+
+    if (copy->end == 0 && is_kernel_start(line) && log->progress.has_version &&
+        !log->progress.has_ended && !log->progress.awaits_replay)
+        second_copy_begin(copy, log->boot, line, text);
+    if (copy->end == 0)
+        return false;
+
+    const enum copy_verdict verdict = second_copy_take(copy, log->boot, line, text);
+
+    if (verdict == COPY_IS_OTHER_BOOT && copy->has_version) {
+        /* The new boot gets the first line back, which was dropped as a repeat. */
+        struct boot_line version = log->boot->lines.items[copy->version];
+        char *version_text = copy_span(boot_line_text(log->boot, &version));
+
+        version.prefix = line->prefix;
+        version.prefix.stamp = 0;
+        end_boot(log);
+        note_progress(log, &version);
+        keep_line(log, &version, span_of(version_text));
+        free(version_text);
+    }
+    return verdict == COPY_REPEATS;
+}
+
+/* Whether the boot is over and enough of what followed has been kept. */
+static bool is_late(struct log_reading *log, const struct boot_line *line)
+{
+    struct boot_progress *progress = &log->progress;
+    const struct boot *boot = log->boot;
+
+    if (progress->is_over)
+        return boot->lines.count - progress->over_lines > LATE_LINES_MAX ||
+               boot->text.used - progress->over_text > LATE_TEXT_MAX;
+    if (line->prefix.is_wall_time) {
+        const int64_t gap = line->prefix.host - progress->last_date;
+
+        /* A longer gap may be a step of the clock. */
+        progress->dated_time += gap > 0 && gap < BOOT_LENGTH_MAX ? gap : 0;
+        progress->last_date = line->prefix.host;
+    }
+    progress->is_over = line->message.kind == MESSAGE_STARTUP_FINISHED ||
+                        later_of(line->prefix.stamp, progress->dated_time) > BOOT_LENGTH_MAX;
+    progress->over_lines = boot->lines.count;
+    progress->over_text = boot->text.used;
+    return false;
+}
+
+/* Keeps the line only if it is a milestone. */
+static void take_late_line(struct log_reading *log, struct boot_line *line, struct span text)
+{
+    struct boot *boot = log->boot;
+    const size_t milestones = boot->milestones.count;
+
+    if (milestones < log->options->mark_count) {
+        keep_line(log, line, text);
+        if (boot->milestones.count > milestones) {
+            array_last(&boot->lines)->follows_late_lines = true;
+            return;
+        }
+        boot->text.used = line->text_start;
+        boot->lines.count--;
+    }
+    log->progress.late_lines++;
+}
+
 static void take_message(struct log_reading *log, struct boot_line *line, struct span text)
 {
     struct boot_progress *progress = &log->progress;
@@ -265,6 +355,8 @@ static void take_message(struct log_reading *log, struct boot_line *line, struct
     if (line->message.kind == MESSAGE_VERSION && line->prefix.source == SOURCE_UNKNOWN &&
         follows_command(log->boot, "/proc/version"))
         line->message.kind = MESSAGE_OTHER;
+    if (is_copied(log, line, text))
+        return;
     if (begins_boot(log, line))
         end_boot(log);
     if (progress->awaits_replay && is_kernel_start(line))
@@ -274,13 +366,13 @@ static void take_message(struct log_reading *log, struct boot_line *line, struct
     if (line->is_replayed && line->prefix.stamp != NO_TIME &&
         line->prefix.stamp <= progress->replayed_until)
         return;
-    if (log->prefixes.skipped_records > 0) {
+    if (log->lines.prefixes.skipped_records > 0 && progress->late_lines == 0) {
         struct boot_line loss = {
-            .prefix = {.stamp = NO_TIME, .host = NO_TIME},
-            .message = {.kind = MESSAGE_DROPPED, .number = log->prefixes.skipped_records}};
+            .prefix = NO_PREFIX,
+            .message = {.kind = MESSAGE_DROPPED, .number = log->lines.prefixes.skipped_records}};
 
         keep_line(log, &loss, span_of(""));
-        log->prefixes.skipped_records = 0;
+        log->lines.prefixes.skipped_records = 0;
     }
     if (line->message.kind == MESSAGE_TERMINAL_READY && !has_kernel(progress) &&
         !progress->has_banner && !progress->has_report && log->boot->milestones.count == 0) {
@@ -289,14 +381,10 @@ static void take_message(struct log_reading *log, struct boot_line *line, struct
     }
     boot_extras_take(&log->extras, log->writer, line, text);
     note_progress(log, line);
-    keep_line(log, line, text);
-}
-
-/* A live capture is usually stopped with Ctrl-C at a prompt, which has no line end. */
-static bool is_prompt(struct span line)
-{
-    return span_ends_with(line, ": ") || span_ends_with(line, "# ") || span_ends_with(line, "$ ") ||
-           span_ends_with(line, "> ");
+    if (is_late(log, line))
+        take_late_line(log, line, text);
+    else
+        keep_line(log, line, text);
 }
 
 /* Lines are kept until their boot ends, so a pipe is refused if it goes on with other text. */
@@ -305,39 +393,34 @@ static bool belongs_to_log(const struct boot_line *line, struct span text)
     const size_t address_digits = 8; /* of a row of a memory dump */
 
     return line->prefix.stamp != NO_TIME || line->prefix.host != NO_TIME ||
-           line->message.kind != MESSAGE_OTHER || count_hex(text) >= address_digits;
+           line->prefix.loader != NO_TIME || line->message.kind != MESSAGE_OTHER ||
+           count_hex(text) >= address_digits;
 }
 
 uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *writer,
                        const struct read_options *options)
 {
-    struct log_reading log = {
-        .boot = boot, .writer = writer, .options = options, .lines = lines_open(in)};
-    struct output buffer = {0};
+    struct log_reading log = {.boot = boot,
+                              .writer = writer,
+                              .options = options,
+                              .lines = log_lines_open(in, &boot->findings)};
+    struct boot_line line = {0};
     uint64_t last_record = 0;
 
     array_extend(&log.marked, options->mark_count);
-    for (struct span rest; lines_next(&log.lines, &rest);) {
-        if (rest.length > 0 && memchr(rest.data, '\033', rest.length))
-            rest = terminal_clean_line(rest, &buffer);
-        if (log.lines.unfinished && !is_prompt(rest))
-            diag_cut_input();
-        while (rest.length > 0) {
-            struct boot_line line = {0};
-            const struct span text = prefix_take_message(&log.prefixes, &rest, &line.prefix);
-
-            line.message = message_parse(text, line.prefix.source);
-            if (belongs_to_log(&line, text))
-                last_record = log.lines.number;
-            take_message(&log, &line, text);
-        }
-        if (!in->seekable)
-            lines_check_distance(&log.lines, last_record);
+    for (struct span text; log_lines_next(&log.lines, &line.prefix, &text);) {
+        line.message = message_parse(text, line.prefix.source);
+        if (!in->seekable && belongs_to_log(&line, text))
+            last_record = log.lines.lines.number;
+        else if (!in->seekable)
+            lines_check_distance(&log.lines.lines, last_record);
+        take_message(&log, &line, text);
     }
+    if (log.lines.ends_in_line)
+        diag_cut_input();
     close_report(&log);
     end_boot(&log);
     array_free(&log.marked);
-    output_free(&buffer);
-    lines_close(&log.lines);
+    log_lines_close(&log.lines);
     return log.boots + log.extras.parts;
 }

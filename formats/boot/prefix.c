@@ -1,79 +1,13 @@
 #include "formats/boot/prefix.h"
 
 #include "formats/boot/caller.h"
-#include "formats/encoding/text/scan.h"
+#include "formats/boot/journal.h"
+#include "formats/boot/stamp.h"
 
 enum {
     PREFIXES_MAX = 8,
     DATE_MAX = 16, /* characters before the time of day */
-    KERNEL_DECIMALS = 6,
-    UPTIME_DIGITS_MAX = 8, /* a longer number is seconds since 1970 */
 };
-
-static const uint64_t SECONDS_MAX = 4000000000;
-
-struct stamp {
-    int64_t time;
-    uint8_t decimals;
-};
-
-static bool take_fraction(struct span *text, struct stamp *stamp)
-{
-    uint64_t fraction;
-    const size_t decimals = scan_fraction(text, SECOND_DIGITS, &fraction);
-
-    if (decimals == 0)
-        return false;
-    stamp->time += (int64_t)fraction;
-    stamp->decimals = (uint8_t)decimals;
-    return true;
-}
-
-/* "16.268785" */
-static bool take_seconds(struct span *text, struct stamp *stamp)
-{
-    struct span rest = *text;
-    uint64_t seconds;
-
-    if (scan_digits(&rest, &seconds) == 0 || seconds > SECONDS_MAX || !scan_char(&rest, '.'))
-        return false;
-    stamp->time = (int64_t)seconds * ONE_SECOND;
-    if (!take_fraction(&rest, stamp))
-        return false;
-    *text = rest;
-    return true;
-}
-
-/* "[    3.989345]". Before the "]", Amlogic has "@CPU", Motorola ",CPU" and Huawei "s". */
-static ALWAYS_INLINE bool take_kernel_stamp(struct span *text, int64_t *time)
-{
-    struct span rest = span_after(*text, 1);
-    uint64_t seconds, fraction, cpu;
-
-    scan_blanks(&rest);
-    if (scan_digits(&rest, &seconds) - 1 >= UPTIME_DIGITS_MAX || !scan_char(&rest, '.') ||
-        scan_digits(&rest, &fraction) != KERNEL_DECIMALS)
-        return false;
-    if (scan_char(&rest, '@') || scan_char(&rest, ','))
-        scan_digits(&rest, &cpu);
-    else
-        scan_char(&rest, 's');
-    if (!scan_char(&rest, ']'))
-        return false;
-    *time = (int64_t)seconds * ONE_SECOND + (int64_t)fraction * ONE_MICROSECOND;
-    *text = rest;
-    return true;
-}
-
-static bool is_two_digits(struct span text, size_t at)
-{
-    return at + 2 <= text.length && is_digit(text.data[at]) && is_digit(text.data[at + 1]);
-}
-
-static int64_t two_digits(struct span text, size_t at)
-{
-    return (text.data[at] - '0') * 10 + text.data[at + 1] - '0';
-}
 
 /* Whether a date such as "2026-12-29T", "Dec 29 " or "Tue Dec 29 " is all of `text`. */
 static bool is_date(struct span text)
@@ -90,42 +24,26 @@ static bool is_date(struct span text)
     return true;
 }
 
-/* "03:56", after any date. */
-static bool take_minutes(struct span *text, struct stamp *stamp)
+/* Takes the date before a time of day, if there is one. */
+static bool skip_date(struct span *text)
 {
     const char *colon = memchr(text->data, ':', (size_t)min_u64(text->length, DATE_MAX + 3));
     const size_t at = colon ? (size_t)(colon - text->data) : 0;
 
-    if (at < 2 || !is_two_digits(*text, at - 2) || !is_two_digits(*text, at + 1) ||
-        (at > 2 && is_digit(text->data[at - 3])) || !is_date((struct span){text->data, at - 2}))
+    if (at < 2 || (at > 2 && is_digit(text->data[at - 3])) ||
+        !is_date((struct span){text->data, at - 2}))
         return false;
-    *stamp = (struct stamp){
-        (two_digits(*text, at - 2) * 60 + two_digits(*text, at + 1)) * 60 * ONE_SECOND, 0};
-    *text = span_after(*text, at + 3);
+    *text = span_after(*text, at - 2);
     return true;
 }
 
-/* The ":55.306" after the minutes. dmesg alone has a comma for the point, and six decimals. */
-static bool take_rest_of_time(struct span *text, struct stamp *stamp, bool *is_dmesg)
+static void set_host(struct prefix *prefix, struct stamp stamp, bool is_bracketed)
 {
-    if (!scan_char(text, ':') || !is_two_digits(*text, 0))
-        return false;
-    stamp->time += two_digits(*text, 0) * ONE_SECOND;
-    *text = span_after(*text, 2);
-
-    const bool has_comma = scan_char(text, ',');
-
-    if ((has_comma || scan_char(text, '.') || scan_char(text, ':')) && !take_fraction(text, stamp))
-        return false;
-    *is_dmesg = has_comma && stamp->decimals == KERNEL_DECIMALS;
-    return true;
-}
-
-static void set_host(struct prefix *prefix, struct stamp stamp)
-{
+    prefix->host_stamps++;
     if (prefix->host == NO_TIME) {
         prefix->host = stamp.time;
         prefix->host_decimals = stamp.decimals;
+        prefix->host_at_line_start = is_bracketed;
     }
 }
 
@@ -167,16 +85,58 @@ static void set_elapsed(struct prefix_state *state, struct prefix *prefix, struc
         state->host_base = bounded_time(state->host_base + state->last_host);
     state->last_host = elapsed.time;
     elapsed.time += state->host_base;
-    set_host(prefix, elapsed);
+    set_host(prefix, elapsed, true);
 }
 
-/* After a date in another language, as dmesg -T may print it. */
-static bool has_time_of_day(struct span text)
+/* Seconds alone in brackets. clocks.c decides whose they are if the line has no other stamp. */
+static void set_lone_seconds(struct prefix *prefix, struct stamp stamp)
 {
-    const size_t at = span_find(text, ":");
+    if (prefix->host != NO_TIME) {
+        prefix->loader = bounded_time(stamp.time);
+        return;
+    }
+    set_host(prefix, stamp, false);
+    prefix->host_may_be_loader = true;
+}
 
-    return at >= 3 && text.data[at - 3] == ' ' && is_two_digits(text, at - 2) &&
-           is_two_digits(text, at + 1) && is_two_digits(text, at + 4) && text.data[at + 3] == ':';
+/*
+ * barebox's "400us", or the milliseconds of Little Kernel and of Allwinner's loaders. A bare number
+ * counts only after the first line of one of those.
+ */
+static bool read_loader_count(struct prefix_state *state, struct span inside, struct prefix *prefix)
+{
+    uint64_t count;
+
+    if (scan_digits(&inside, &count) == 0)
+        return false;
+    if (span_is(inside, "us") || span_is(inside, "ms")) {
+        prefix->loader =
+            time_of_units(count, inside.data[0] == 'u' ? ONE_MICROSECOND : ONE_MILLISECOND);
+        return true;
+    }
+    if (inside.length > 0 || !state->counts_milliseconds)
+        return false;
+    prefix->loader = time_of_units(count, ONE_MILLISECOND);
+    return true;
+}
+
+/* A time of day in brackets: a terminal program's, or that of dmesg -T or -e. */
+static bool read_date_bracket(struct prefix_state *state, struct span inside, struct prefix *prefix)
+{
+    struct stamp stamp;
+
+    /* dmesg -T may print the date in any language. */
+    if (!skip_date(&inside))
+        return find_time_of_day(inside) < inside.length;
+    if (take_time_of_day(&inside, &stamp)) {
+        set_host(prefix, stamp, true);
+    } else if (take_minutes(&inside, &stamp) && inside.length == 0) {
+        add_delta(state, prefix, 0);
+        prefix->lost_delta = prefix->is_delta = true;
+    } else {
+        return false;
+    }
+    return true;
 }
 
 /* What is between the brackets of any stamp but the kernel's own. */
@@ -184,18 +144,17 @@ static bool read_bracket(struct prefix_state *state, struct span inside, struct 
 {
     struct stamp stamp;
     int64_t delta = 0;
-    bool is_dmesg;
 
     scan_blanks(&inside);
 
-    struct span angle = span_after(inside, span_find(inside, "<"));
+    struct span angle = span_after(inside, find_near(inside, 0, '<'));
     const bool has_delta = scan_char(&angle, '<') && take_delta(&angle, &delta);
 
     if (take_seconds(&inside, &stamp)) {
         if (has_delta)
             set_stamp(prefix, bounded_time(stamp.time));
         else if (inside.length == 0)
-            set_host(prefix, stamp);
+            set_lone_seconds(prefix, stamp);
         else if (take_delta(&inside, &delta))
             set_elapsed(state, prefix, stamp, delta);
         else
@@ -203,17 +162,26 @@ static bool read_bracket(struct prefix_state *state, struct span inside, struct 
     } else if (has_delta || ((span_starts_with(inside, "+") || span_starts_with(inside, "-")) &&
                              take_delta(&inside, &delta))) {
         add_delta(state, prefix, delta);
-    } else if (!take_minutes(&inside, &stamp)) {
-        return has_time_of_day(inside);
-    } else if (inside.length == 0) {
-        add_delta(state, prefix, 0);
-        prefix->lost_delta = true;
-    } else if (take_rest_of_time(&inside, &stamp, &is_dmesg)) {
-        set_host(prefix, stamp);
+        prefix->is_delta = true;
     } else {
-        return false;
+        return read_loader_count(state, inside, prefix) || read_date_bracket(state, inside, prefix);
     }
     return true;
+}
+
+/* Some vendors' U-Boots stamp their lines as the kernel does, from the banner to the last line. */
+static bool is_loader_stamp(struct prefix_state *state, int64_t time, struct span rest)
+{
+    if (span_starts_with(rest, " U-Boot 20") || span_starts_with(rest, " U-Boot SPL 20"))
+        state->loader_stamp = later_of(1, time);
+    else if (state->loader_stamp == 0)
+        return false;
+
+    const bool is_loader = later_of(1, time) >= state->loader_stamp;
+
+    state->loader_stamp =
+        is_loader && !span_starts_with(rest, " Starting kernel") ? later_of(1, time) : 0;
+    return is_loader;
 }
 
 static bool take_bracket(struct prefix_state *state, struct span *text, struct prefix *prefix)
@@ -229,14 +197,23 @@ static bool take_bracket(struct prefix_state *state, struct span *text, struct p
             (span_starts_with(rest, " [ ") || span_starts_with(rest, " U-Boot ")))
             state->brackets_are_host = true;
         if (prefix->host == NO_TIME && !is_padded && state->brackets_are_host) {
-            set_host(prefix, (struct stamp){time, KERNEL_DECIMALS});
+            set_host(prefix, (struct stamp){.time = time, .decimals = KERNEL_DECIMALS}, false);
+        } else if (is_loader_stamp(state, time, rest)) {
+            prefix->loader = time;
         } else {
+            state->counts_milliseconds = false;
             set_stamp(prefix, time);
             take_caller(&rest, prefix);
             take_vendor_task(&rest);
         }
-    } else if (!take_bracketed(&rest, &inside) || !read_bracket(state, inside, prefix)) {
-        return take_lone_caller(text, prefix);
+    } else {
+        if (!take_bracketed(&rest, &inside))
+            return false;
+        state->counts_milliseconds |= span_starts_with(rest, " welcome to lk") ||
+                                      span_starts_with(rest, "HELLO! BOOT0") ||
+                                      span_starts_with(rest, "HELLO! SBOOT");
+        if (!read_bracket(state, inside, prefix))
+            return take_lone_caller(text, prefix);
     }
     *text = rest;
     return true;
@@ -282,21 +259,21 @@ static bool take_bare_stamp(struct prefix_state *state, struct span *text, struc
 {
     struct span rest = *text;
     struct stamp stamp;
-    bool is_dmesg = false;
 
     if (take_seconds(&rest, &stamp)) {
         scan_char(&rest, ':');
         if (stamp.decimals < 3 || (rest.length > 0 && !is_blank(rest.data[0])))
             return false;
-    } else if (!take_minutes(&rest, &stamp) || !take_rest_of_time(&rest, &stamp, &is_dmesg)) {
+    } else if (!skip_date(&rest) || !take_time_of_day(&rest, &stamp)) {
         return false;
     }
     if (rest.length > 0 && !is_blank(rest.data[0]))
         span_take_word(&rest);
-    if (is_dmesg)
+    /* dmesg alone has a comma for the point, and six decimals. */
+    if (stamp.has_comma && stamp.decimals == KERNEL_DECIMALS)
         set_time_of_day(state, prefix, stamp.time);
     else
-        set_host(prefix, stamp);
+        set_host(prefix, stamp, false);
     *text = rest;
     return true;
 }
@@ -350,35 +327,29 @@ static bool take_tag(struct span *text, struct prefix *prefix)
     return false;
 }
 
+/* A syslog daemon may leave the kernel's stamp in the message. */
+static bool take_syslog_stamp(struct span *text, struct prefix *prefix)
+{
+    if (text->data[0] != '[' || !take_kernel_stamp(text, &prefix->stamp))
+        return false;
+    take_caller(text, prefix);
+    take_vendor_task(text);
+    return true;
+}
+
 static bool take_prefix(struct prefix_state *state, struct span *text, struct prefix *prefix)
 {
+    if (prefix->is_wall_time)
+        return prefix->source == SOURCE_KERNEL && prefix->stamp == NO_TIME &&
+               take_syslog_stamp(text, prefix);
     if (prefix->stamp != NO_TIME)
         return !prefix->is_in_journal && (take_lone_caller(text, prefix) || take_tag(text, prefix));
     if (text->data[0] == '[')
         return take_bracket(state, text, prefix);
     return take_priority(text) || take_kmsg(state, text, prefix) ||
+           (prefix->host == NO_TIME && journal_take_prefix(&state->journal, text, prefix)) ||
            take_bare_stamp(state, text, prefix) ||
            (prefix->host != NO_TIME && take_tag(text, prefix));
-}
-
-/* Where the next of the kernel's stamps starts, or the length of the text. */
-static size_t find_kernel_stamp(struct span text)
-{
-    int64_t time;
-
-    for (size_t at = 0; at < text.length; at++) {
-        const char *bracket = memchr(text.data + at, '[', text.length - at);
-
-        if (!bracket)
-            break;
-        at = (size_t)(bracket - text.data);
-
-        struct span rest = span_after(text, at);
-
-        if (take_kernel_stamp(&rest, &time))
-            return at;
-    }
-    return text.length;
 }
 
 struct span prefix_take_message(struct prefix_state *state, struct span *line,
@@ -386,7 +357,7 @@ struct span prefix_take_message(struct prefix_state *state, struct span *line,
 {
     struct span text = *line;
 
-    *prefix = (struct prefix){.stamp = NO_TIME, .host = NO_TIME, .caller = NONE};
+    *prefix = NO_PREFIX;
     /* A serial line is noisy as a board powers up. */
     while (text.length > 0 && (uint8_t)(text.data[0] - '!') > '~' - '!')
         text = span_after(text, 1);
@@ -397,8 +368,6 @@ struct span prefix_take_message(struct prefix_state *state, struct span *line,
     const size_t length = text.length > 0 ? 1 + find_kernel_stamp(span_after(text, 1)) : 0;
 
     *line = span_after(text, length);
-    text.length = length;
-    while (text.length > 0 && is_blank(text.data[text.length - 1]))
-        text.length--;
-    return text;
+    prefix->is_unfinished = line->length > 0;
+    return without_last_blanks((struct span){text.data, length});
 }

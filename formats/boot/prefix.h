@@ -3,11 +3,13 @@
 #define UBT_BOOT_PREFIX_H
 
 #include "common/base/span.h"
+#include "common/stream/format.h"
 
 #define NO_TIME INT64_MIN
 #define ONE_MICROSECOND INT64_C(1000)
 #define ONE_MILLISECOND INT64_C(1000000)
 #define ONE_SECOND INT64_C(1000000000)
+#define ONE_HOUR (3600 * ONE_SECOND)
 #define ONE_DAY (86400 * ONE_SECOND)
 /* Nine years. Every time is kept within it, so that a sum of several cannot overflow. */
 #define BOOT_TIME_MAX (INT64_C(1) << 58)
@@ -20,14 +22,41 @@ enum line_source {
 };
 
 struct prefix {
-    int64_t stamp;          /* the kernel's, or NO_TIME */
-    int64_t host;           /* as printed, or NO_TIME; it may be the time since the line before */
-    uint32_t caller;        /* a thread id, or NONE */
-    uint8_t source;         /* enum line_source */
-    uint8_t host_decimals;  /* digits after the point */
-    bool is_relative : 1;   /* `stamp` does not count from the kernel's zero */
-    bool lost_delta : 1;    /* dmesg -e gave the date in place of the time since the line before */
-    bool is_in_journal : 1; /* `host` is when journald read the line */
+    int64_t stamp;           /* the kernel's, or NO_TIME */
+    int64_t host;            /* as printed, or NO_TIME; it may be the time since the line before */
+    int64_t loader;          /* printed by a loader, from its own zero, or NO_TIME */
+    uint32_t caller;         /* a thread id, or NONE */
+    uint8_t source;          /* enum line_source */
+    uint8_t host_decimals;   /* digits after the point */
+    uint8_t host_stamps : 4; /* how many the line has; `host` is the first */
+    bool is_relative : 1;    /* `stamp` does not count from the kernel's zero */
+    bool is_delta : 1;       /* `stamp` is a sum of the deltas that dmesg printed */
+    bool lost_delta : 1;     /* an unknown time passed since the line before */
+    bool is_in_journal : 1;
+    bool is_wall_time : 1;       /* `host` is the journal's date, until clocks.c makes it `stamp` */
+    bool host_may_be_loader : 1; /* `host` has a form that loaders print too */
+    bool host_at_line_start : 1; /* `host` is when the line's first byte came, not its last */
+    bool is_unfinished : 1;      /* a kernel line was printed before this line had ended */
+};
+
+static const struct prefix NO_PREFIX = {
+    .stamp = NO_TIME, .host = NO_TIME, .loader = NO_TIME, .caller = NONE};
+
+enum {
+    JOURNAL_WORD_MAX = 48
+};
+
+struct journal_word {
+    char text[JOURNAL_WORD_MAX];
+    size_t length;
+};
+
+/* Of a journal or a syslog file with dates. */
+struct journal_state {
+    struct journal_word date, earlier_date;
+    struct journal_word first_word; /* after the time: the host's name, or the time zone */
+    int64_t day;                    /* how often the date has changed */
+    bool has_begun;
 };
 
 /* State carried from one line to the next. A zeroed struct is the start of a file. */
@@ -37,8 +66,11 @@ struct prefix_state {
     bool has_time_of_day;
     int64_t host_base, last_host; /* grabserial -m starts again from 0 */
     bool brackets_are_host;       /* the host's stamps look like the kernel's */
-    uint64_t next_sequence;       /* of /dev/kmsg */
-    uint64_t skipped_records;     /* by the sequence numbers; the caller may clear it */
+    bool counts_milliseconds;     /* a loader that stamps its lines "[3690]" is running */
+    int64_t loader_stamp;         /* the last of a loader that stamps as the kernel does, or 0 */
+    struct journal_state journal;
+    uint64_t next_sequence;   /* of /dev/kmsg */
+    uint64_t skipped_records; /* by the sequence numbers; the caller may clear it */
 };
 
 /*

@@ -1,8 +1,7 @@
 #include "formats/boot/recognise.h"
 
-#include "common/io/lines.h"
 #include "formats/boot/extras.h"
-#include "formats/encoding/text/terminal.h"
+#include "formats/boot/log_lines.h"
 
 enum {
     STASH_MAGIC_OFFSET = 12,
@@ -10,6 +9,7 @@ enum {
     LAST_SNIFF_SIZE = 4 << 20,
     SNIFF_GROWTH = 32,
     STAMPED_LINES_MIN = 3,
+    TEXT_BLOCK_SIZE = 512,
 };
 
 bool stash_recognise(struct input *in)
@@ -34,49 +34,70 @@ static bool shows_boot(enum message_kind kind)
            kind == MESSAGE_UNIT_STATUS || kind == MESSAGE_STARTUP_FINISHED;
 }
 
-static bool has_boot_lines(struct span text, const char *name)
+/* A console log with an md dump has these too. */
+static bool shows_console(enum message_kind kind)
 {
-    struct input *start = input_from_memory(text, name);
-    struct lines lines = lines_open(start);
-    struct prefix_state state = {0};
-    struct output buffer = {0};
-    unsigned stamped = 0;
-    bool found = false;
-
-    for (struct span line; !found && lines_next(&lines, &line);) {
-        struct prefix prefix;
-
-        for (line = terminal_clean_line(line, &buffer); !found && line.length > 0;) {
-            const struct span message = prefix_take_message(&state, &line, &prefix);
-
-            stamped += prefix.stamp != NO_TIME;
-            found = stamped == STAMPED_LINES_MIN ||
-                    shows_boot(message_parse(message, prefix.source).kind) ||
-                    blame_is_row(message) || coreboot_is_table(message);
-        }
-    }
-    output_free(&buffer);
-    lines_close(&lines);
-    input_close(start);
-    return found;
+    return kind == MESSAGE_BANNER || kind == MESSAGE_FIRMWARE || kind == MESSAGE_LOADER ||
+           kind == MESSAGE_STARTING_KERNEL || kind == MESSAGE_VERSION || kind == MESSAGE_FIRST_CPU;
 }
 
-/* The second half is also tested alone, since a serial line is often noisy at power-up. */
-static bool is_text(struct span start)
+static enum boot_evidence weigh_lines(struct span text, const char *name)
 {
-    return looks_like_text(start) || looks_like_text(span_after(start, start.length / 2));
+    struct input *start = input_from_memory(text, name);
+    struct findings findings = {0};
+    struct log_lines lines = log_lines_open(start, &findings);
+    enum boot_evidence evidence = lines.entries ? EVIDENCE_OF_BOOT : EVIDENCE_NONE;
+    struct prefix prefix;
+    unsigned stamped = 0;
+
+    for (struct span message;
+         evidence != EVIDENCE_OF_BOOT && log_lines_next(&lines, &prefix, &message);) {
+        const enum message_kind kind = message_parse(message, prefix.source).kind;
+
+        stamped += prefix.stamp != NO_TIME || prefix.is_wall_time;
+        if (stamped == STAMPED_LINES_MIN || shows_boot(kind) || blame_is_row(message) ||
+            coreboot_is_table(message))
+            evidence = EVIDENCE_OF_BOOT;
+        else if (shows_console(kind))
+            evidence = EVIDENCE_OF_CONSOLE;
+    }
+    log_lines_close(&lines);
+    findings_clear(&findings);
+    input_close(start);
+    return evidence;
+}
+
+/* A serial line is often noisy as a board powers up or down, so one block of text is enough. */
+static bool has_text(struct span start)
+{
+    for (size_t at = 0; at < start.length; at += TEXT_BLOCK_SIZE)
+        if (looks_like_text((struct span){start.data + at,
+                                          (size_t)min_u64(start.length - at, TEXT_BLOCK_SIZE)}))
+            return true;
+    return false;
+}
+
+enum boot_evidence boot_log_evidence(struct input *in)
+{
+    enum boot_evidence evidence = EVIDENCE_NONE;
+
+    /* A program may hold the very messages that it prints. */
+    if (span_is(input_peek(in, 4), "\177ELF"))
+        return evidence;
+    for (size_t size = FIRST_SNIFF_SIZE; size <= LAST_SNIFF_SIZE; size *= SNIFF_GROWTH) {
+        const struct span start = input_peek(in, size);
+        const bool is_readable = has_text(start);
+
+        if (is_readable)
+            evidence = weigh_lines(start, in->name);
+        if (evidence == EVIDENCE_OF_BOOT || start.length < size ||
+            (size > FIRST_SNIFF_SIZE && !looks_like_text(span_after(start, start.length / 2))))
+            break;
+    }
+    return evidence;
 }
 
 bool boot_log_recognise(struct input *in)
 {
-    for (size_t size = FIRST_SNIFF_SIZE; size <= LAST_SNIFF_SIZE; size *= SNIFF_GROWTH) {
-        const struct span start = input_peek(in, size);
-        const bool is_readable = is_text(start);
-
-        if (is_readable && has_boot_lines(start, in->name))
-            return true;
-        if (start.length < size || (!is_readable && size > FIRST_SNIFF_SIZE))
-            break;
-    }
-    return false;
+    return boot_log_evidence(in) == EVIDENCE_OF_BOOT;
 }

@@ -6,9 +6,16 @@
 
 #define STASH_MAGIC UINT32_C(0xb00757a3)
 
+enum boot_evidence {
+    EVIDENCE_NONE,
+    EVIDENCE_OF_CONSOLE, /* a banner or the like, and nothing more */
+    EVIDENCE_OF_BOOT,
+};
+
 /* None of these consumes any input. */
 bool stash_recognise(struct input *in);
 bool device_tree_recognise(struct input *in);
+enum boot_evidence boot_log_evidence(struct input *in);
 bool boot_log_recognise(struct input *in);
 
 #endif
