@@ -11,7 +11,7 @@
 #include "formats/perf/data/recognise.h"
 #include "formats/perf/text/columns.h"
 #include "formats/perfetto/read/recognise.h"
-#include "formats/systemd/show.h"
+#include "formats/systemd/properties.h"
 #include "formats/uboot/layout.h"
 #include "formats/uboot/md/recognise.h"
 

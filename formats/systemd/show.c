@@ -4,29 +4,6 @@
 #include "common/io/lines.h"
 #include "formats/encoding/text/findings.h"
 
-enum {
-    SNIFF_SIZE = 16 << 10
-};
-
-static const char *const KEYS[SHOW_KEY_COUNT] = {
-    [SHOW_FIRMWARE] = "FirmwareTimestampMonotonic",
-    [SHOW_LOADER] = "LoaderTimestampMonotonic",
-    [SHOW_INITRD] = "InitRDTimestampMonotonic",
-    [SHOW_USERSPACE] = "UserspaceTimestampMonotonic",
-    [SHOW_SECURITY] = "SecurityStartTimestampMonotonic",
-    [SHOW_FINISH] = "FinishTimestampMonotonic",
-    [SHOW_INACTIVE_EXIT] = "InactiveExitTimestampMonotonic",
-    [SHOW_ACTIVE_ENTER] = "ActiveEnterTimestampMonotonic",
-    [SHOW_INACTIVE_ENTER] = "InactiveEnterTimestampMonotonic",
-    [SHOW_CONDITION] = "ConditionTimestampMonotonic",
-    [SHOW_EXEC_START] = "ExecMainStartTimestampMonotonic",
-    [SHOW_MAIN_PID] = "ExecMainPID",
-    [SHOW_ID] = "Id",
-    [SHOW_NAMES] = "Names",
-    [SHOW_AFTER] = "After",
-    [SHOW_RESULT] = "Result",
-};
-
 struct show_parser {
     struct show show;
     struct show_block unit; /* the one being read */
@@ -34,53 +11,6 @@ struct show_parser {
     struct findings *findings;
     struct output text;
 };
-
-/* Leaves the value in `line`. Empty if the line is no property. */
-static struct span take_key(struct span *line)
-{
-    size_t length = 0;
-
-    while (length < line->length && (is_letter(line->data[length]) || is_digit(line->data[length])))
-        length++;
-    if (length == line->length || line->data[length] != '=')
-        return (struct span){0};
-    return span_take_until(line, '=');
-}
-
-static enum show_key find_key(struct span name)
-{
-    enum show_key key = 0;
-
-    while (key < SHOW_KEY_COUNT && !span_is(name, KEYS[key]))
-        key++;
-    return key;
-}
-
-bool show_recognise(struct input *in)
-{
-    const struct span bytes = input_peek(in, SNIFF_SIZE);
-
-    if (!looks_like_text(bytes))
-        return false;
-
-    struct input *start = input_from_memory(bytes, in->name);
-    struct lines lines = lines_open(start);
-    size_t properties = 0, others = 0;
-    bool is_systemd = false;
-
-    for (struct span line; lines_next(&lines, &line);) {
-        line = span_trim(line);
-
-        const struct span name = take_key(&line);
-
-        is_systemd |= find_key(name) <= SHOW_ID;
-        properties += name.length > 0;
-        others += name.length == 0 && line.length > 0;
-    }
-    lines_close(&lines);
-    input_close(start);
-    return is_systemd && properties > others;
-}
 
 /* systemctl quotes a name in a list as a shell would need it: "dev-disk-by\\x2duuid.device". */
 static struct span unquote_list(struct show_parser *parser, struct span list)
@@ -138,7 +68,7 @@ static bool take_number(struct show_parser *parser, struct show_block *block, en
         return false;
     number *= is_time ? 1000 : 1;
     if (show_has(block, key) && block->numbers[key] != number)
-        refuse_second_boot(parser, span_of(KEYS[key]));
+        refuse_second_boot(parser, span_of(SHOW_KEYS[key]));
     block->numbers[key] = number;
     return true;
 }
@@ -173,8 +103,8 @@ struct show show_parse(struct input *in, struct findings *findings)
     for (struct span line; lines_next(&parser.lines, &line);) {
         line = span_trim(line);
 
-        const struct span name = take_key(&line);
-        const enum show_key key = find_key(name);
+        const struct span name = show_take_name(&line);
+        const enum show_key key = show_find_key(name);
 
         lines_check_distance(&parser.lines, last_property);
         if (key < SHOW_KEY_COUNT)

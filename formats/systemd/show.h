@@ -3,31 +3,8 @@
 #define UBT_SYSTEMD_SHOW_H
 
 #include "common/base/names.h"
-#include "common/io/input.h"
 #include "common/stream/findings.h"
-
-/* The properties that are used. Those before SHOW_MAIN_PID are times. */
-enum show_key {
-    SHOW_FIRMWARE, /* this and the loader's count back from the kernel's start */
-    SHOW_LOADER,
-    SHOW_INITRD,
-    SHOW_USERSPACE,
-    SHOW_SECURITY,
-    SHOW_FINISH,
-
-    SHOW_INACTIVE_EXIT, /* the first that a unit has */
-    SHOW_ACTIVE_ENTER,
-    SHOW_INACTIVE_ENTER,
-    SHOW_CONDITION,
-    SHOW_EXEC_START,
-    SHOW_MAIN_PID,
-
-    SHOW_ID, /* the first that is text */
-    SHOW_NAMES,
-    SHOW_AFTER,
-    SHOW_RESULT,
-    SHOW_KEY_COUNT,
-};
+#include "formats/systemd/properties.h"
 
 /* What is absent is 0 or empty. systemd also prints 0 for what has not happened. */
 struct show_block {
@@ -49,7 +26,6 @@ static inline bool show_has(const struct show_block *block, enum show_key key)
     return block->keys >> key & 1;
 }
 
-bool show_recognise(struct input *in);
 /* Fails if the input holds more than one boot. */
 struct show show_parse(struct input *in, struct findings *findings);
 void show_free(struct show *show);
