@@ -1,5 +1,6 @@
 #include "formats/boot/log_lines.h"
 
+#include "formats/boot/colours.h"
 #include "formats/encoding/text/terminal.h"
 
 struct log_lines log_lines_open(struct input *in, struct findings *findings)
@@ -19,6 +20,7 @@ void log_lines_close(struct log_lines *log)
     lines_close(&log->lines);
     output_free(&log->cleaned);
     output_free(&log->unquoted);
+    output_free(&log->uncoloured);
 }
 
 /* A live capture is usually stopped with Ctrl-C at a prompt, which has no line end. */
@@ -32,7 +34,10 @@ static bool is_prompt(struct span line)
 static bool next_line(struct log_lines *log, struct stamp *stamp)
 {
     while (lines_next(&log->lines, &log->rest)) {
-        log->rest = terminal_without_escapes(log->rest, &log->cleaned);
+        /* A log that was pasted from a web page has no-break spaces, which start with 0xc2. */
+        log->rest = log->rest.length > 0 && memchr(log->rest.data, 0xc2, log->rest.length)
+                        ? terminal_clean_line(log->rest, &log->cleaned)
+                        : terminal_without_escapes(log->rest, &log->cleaned);
         /* A serial line is noisy as a board powers down. */
         log->ends_in_line =
             log->lines.unfinished && !is_prompt(log->rest) && looks_like_text(log->rest);
@@ -53,8 +58,11 @@ bool log_lines_next(struct log_lines *log, struct prefix *prefix, struct span *t
 
     if (log->entries)
         return journal_entries_next(log->entries, prefix, text);
-    if (log->rest.length == 0 && !next_line(log, &stamp))
-        return false;
+    if (log->rest.length == 0) {
+        if (!next_line(log, &stamp))
+            return false;
+        log->rest = colours_remove(log->rest, &log->uncoloured);
+    }
     *text = prefix_take_message(&log->prefixes, &log->rest, prefix);
     if (stamp.time == NO_TIME)
         return true;

@@ -13,7 +13,7 @@ struct log_lines {
     struct wrapping wrapping;
     struct prefix_state prefixes;
     struct span rest; /* of the current line */
-    struct output cleaned, unquoted;
+    struct output cleaned, unquoted, uncoloured;
     bool ends_in_line; /* the log was cut in the middle of a line */
 };
 

@@ -139,7 +139,9 @@ static void estimate_stamp(struct pairing *pairing, struct boot_line *line)
     clocks->has_estimates |=
         is_kernel_line(line) ? !clocks->has_stamps : line->prefix.source == SOURCE_SYSTEMD;
     line->prefix.stamp = pairing->now;
-    if (clocks->host_is_coarse && !is_kernel_line(line))
+    /* Whole seconds are enough for the units on a console. */
+    if (clocks->host_is_coarse && !is_kernel_line(line) &&
+        (clocks->host_runs_slow || line->prefix.source == SOURCE_SYSTEMD))
         line->prefix.host = NO_TIME;
     if (line->prefix.host == NO_TIME)
         return;

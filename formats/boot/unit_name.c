@@ -1,5 +1,7 @@
 #include "formats/boot/unit_name.h"
 
+#include "formats/encoding/text/scan.h"
+
 enum {
     AGREEMENT_MIN = 6 /* characters that two cut names must both show */
 };
@@ -32,16 +34,29 @@ static struct span without_escape(struct span tail)
     return tail;
 }
 
+/* Splits the text at its first ellipsis, which LAVA may have decoded as Windows-1252. */
+static struct unit_name split(struct span text)
+{
+    static const char *const ellipses[] = {"…", "...", "â€¦"};
+
+    for (size_t i = 0; i < COUNT_OF(ellipses); i++) {
+        struct span tail = text;
+
+        if (scan_past(&tail, ellipses[i]))
+            return (struct unit_name){
+                .head = {text.data, text.length - tail.length - strlen(ellipses[i])},
+                .tail = without_escape(tail),
+                .is_cut = true};
+    }
+    return (struct unit_name){.head = text, .tail = text};
+}
+
 struct unit_name unit_name_of(struct span text)
 {
-    /* Either ellipsis is three bytes long. */
-    const size_t at = (size_t)min_u64(span_find(text, "…"), span_find(text, "..."));
-    struct unit_name name = {.head = {text.data, at}, .tail = text, .is_cut = at < text.length};
+    struct unit_name name = split(text);
     struct span rest = name.head;
     const struct span word = span_take_until(&rest, ' ');
 
-    if (name.is_cut)
-        name.tail = without_escape(span_after(text, at + 3));
     if (has_unit_type(word) && (rest.length == 0 || rest.data[0] == '-'))
         name.id = word;
     return name;

@@ -22,10 +22,12 @@ struct unit_run {
     /* Without a time on its line, the latest possible start, and the earliest possible end. */
     int64_t start, end;
     int64_t first_elapsed, last_elapsed; /* of "A start job is running", or NO_TIME */
+    uint32_t losses;                     /* of time, before it began */
     uint32_t previous;                   /* the run before it with the same key, or NONE */
     unsigned begun_on, ended_on;         /* the channels that have reported these */
     unsigned start_from, end_from;       /* the channel that gave that time exactly, or 0 */
     bool is_device, has_failed;
+    bool lacks_time; /* an unknown time passed while it ran */
 };
 
 struct unit_runs {

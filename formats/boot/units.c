@@ -68,6 +68,7 @@ void boot_units_classify(struct boot_units *units, struct boot_line *line)
 {
     struct unit_message message;
 
+    units->losses += line->prefix.lost_delta;
     units->may_be_running |=
         units->has_status_lines &&
         (line->message.kind == MESSAGE_RUN_INIT || line->message.kind == MESSAGE_FREEING_INIT);
@@ -121,6 +122,7 @@ static void take_start(struct boot_units *units, const struct report *report)
     if (!run) {
         run = unit_runs_add(&units->runs, &report->name, report->time);
         run->start = next_stamp(units, report->line);
+        run->losses = units->losses;
         run->is_device = report->message.is_device;
     }
     run->begun_on |= report->channel;
@@ -179,6 +181,7 @@ static void take_end(struct boot_units *units, const struct report *report)
     if (!run->ended_on || (report->is_exact && report->channel > run->end_from)) {
         run->end = report->time;
         run->end_from = report->is_exact ? report->channel : 0;
+        run->lacks_time = run->begun_on && run->losses != units->losses;
     }
     run->ended_on |= report->channel;
     if (!fails)
@@ -404,8 +407,8 @@ static void add_step(struct boot_units *units, const struct unit_run *run)
         step->repair = REPAIR_OPEN;
         step->bound = BOUND_LOG_CUT;
         findings_add(&boot->findings, &FINDING_OPEN_STEPS, 1, "%.*s", SPAN_ARGS(name));
-    } else if (!is_exact) {
-        step->bound = is_untimed ? BOUND_UNSTAMPED : BOUND_LOST;
+    } else if (!is_exact || run->lacks_time) {
+        step->bound = is_untimed || run->lacks_time ? BOUND_UNSTAMPED : BOUND_LOST;
     }
     if (run->result.length > 0)
         boot_add_text(boot, index, "result", run->result);

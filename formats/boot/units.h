@@ -13,6 +13,7 @@ struct boot_units {
     size_t next_timed;   /* a line after the current one that has a time, or the count of lines */
     size_t journal_line; /* the first "Started Journal Service", or 0 */
     struct span started; /* the unit of the last message, if that was a "Started" of no run */
+    uint32_t losses;     /* lines so far before which an unknown time passed */
     uint32_t failed;     /* the run of the last message, if that was a failure; or NONE */
     /* A result of a unit that has no run by that id. It may belong to the next message. */
     struct span unclaimed_id, unclaimed_result;

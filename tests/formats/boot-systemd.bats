@@ -26,6 +26,29 @@ journal() {
     done
 }
 
+@test "status lines are read after their escapes were spelled out or removed, or their blanks changed" {
+    awk -v seed=1 -v names=id -v channels=console -f "$ROOT/tests/generators/systemd-boot.awk" >log
+    outcomes units >expected
+    for edit in 's/\x1b/^[/g' 's/\x1b//g; s/…/â€¦/' 's/\x1b/#033/g' 's/\x1b[^m]*m//g; s/  /\xc2\xa0 /g'; do
+        sed "$edit" log >edited
+        outcomes units edited | diff - expected
+    done
+}
+
+@test "a console that is stamped in whole seconds gives units to a second" {
+    printf 'Jan 01 10:00:%s\n' '00 [    0.000000] Linux version 6.1.0' '02 [    2.000000] Run /init as init process' \
+        '04          Starting Network...' '34 [  OK  ] Started Network.' >log
+    outcomes units | gives 'Network 30000'
+}
+
+@test "a unit that runs across a step of the wall clock is a lower bound" {
+    printf '%s\n' 'Jan 01 00:00:04 b kernel: Linux version 6.1.0' 'Jan 01 00:00:06 b systemd[1]: Starting a.service...' \
+        'Jan 01 00:00:08 b systemd[1]: Starting b.service...' 'Jan 01 00:00:09 b systemd[1]: Started b.service.' \
+        'Mar 01 10:00:20 b systemd[1]: Started a.service.' \
+        'Mar 01 10:00:21 b systemd[1]: Startup finished in 3s (kernel) + 17s (userspace) = 20s.' >log
+    outcomes units | sed 's/^a.service [0-9]* /a.service /' | sort | gives 'a.service lower_bound=unstamped' 'b.service 1000'
+}
+
 @test "a failed unit has its result, whichever line names it, and fails its gate" {
     journal '2 Starting a.service - A...' "2.1 a.service: Failed with result 'exit-code'." '2.2 Failed to start a.service - A.' \
         '3 Starting New...' "3.1 new.service: Failed with result 'signal'." '3.5 Failed to start New.' \

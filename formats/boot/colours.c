@@ -1,0 +1,49 @@
+#include "formats/boot/colours.h"
+
+#include "formats/encoding/text/scan.h"
+
+/* The length of "[0m" or "[0;1;39m" at the start of the text, or 0. */
+static size_t colour_length(struct span text)
+{
+    if (!span_starts_with(text, "[0m") && !span_starts_with(text, "[0;"))
+        return 0;
+
+    const size_t length = 1 + span_count_between(span_after(text, 1), '0', ';');
+
+    return length < text.length && text.data[length] == 'm' ? length + 1 : 0;
+}
+
+static size_t find_colour(struct span text)
+{
+    size_t at = find_near(text, 0, '[');
+
+    while (at < text.length && colour_length(span_after(text, at)) == 0)
+        at = find_near(text, at + 1, '[');
+    return at;
+}
+
+static struct span without_escape(struct span text)
+{
+    static const char *const spellings[] = {"^[", "#033", "\\033", "\\x1b", "\\e", "␛", "�"};
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (span_ends_with(text, spellings[i]))
+            return (struct span){text.data, text.length - strlen(spellings[i])};
+    return text;
+}
+
+struct span colours_remove(struct span line, struct output *buffer)
+{
+    size_t at = find_colour(line);
+
+    if (at == line.length)
+        return line;
+    output_clear(buffer);
+    for (; at < line.length; at = find_colour(line)) {
+        output_span(buffer, without_escape((struct span){line.data, at}));
+        line = span_after(line, at);
+        line = span_after(line, colour_length(line));
+    }
+    output_span(buffer, line);
+    return output_contents(buffer);
+}
