@@ -4,7 +4,7 @@
 set -eu
 
 PATH=$(cd "$1/bin" && pwd):$PATH
-cp "$(dirname "$0")/console.log" "$1/demo/console.log"
+cp "$(dirname "$0")/console.log" "$(dirname "$0")/units.txt" "$1/demo"
 cd "$1/demo"
 
 # step TITLE COMMAND...
@@ -46,4 +46,13 @@ step 'The whole boot of a pretend board, from reset to the login prompt, by its 
     "ubt-check --max '^kernel\$=2s' whole.ubt" \
     'ubt-timeline --title "A pretend board, from reset to login" whole.ubt -o timeline.svg'
 
-printf '\n# In %s/demo, open boot.svg and timeline.svg in a browser. For the tour: man man/ubt.7\n' "$1"
+step "What did a pretend board's application wait for? Its critical path, by systemctl show:" \
+    "ubt-read units.txt | ubt-path --to '^app.service\$' > path.ubt" \
+    'ubt-filter --min-time 100ms path.ubt | ubt-replay' \
+    'ubt-flame --title "What app.service waited for" path.ubt -o path.svg'
+
+step 'An estimate of that path if the modem took no time. It gains 780 ms, and not 2.5 s:' \
+    "ubt-read units.txt | ubt-path -q --to '^app.service\$' --without '^modem' > cut.ubt" \
+    'ubt-filter --min-time 100ms cut.ubt | ubt-replay'
+
+printf '\n# In %s/demo, open boot.svg, timeline.svg and path.svg in a browser. For the tour: man man/ubt.7\n' "$1"

@@ -10,6 +10,7 @@ big.bin
 trace.bin.gz
 console.log
 boot.log
+units.txt
 stash.bin
 bootstage.dtb
 perf.data
@@ -81,6 +82,7 @@ make_schedule_specimens() {
 make_specimens() {
     make_uboot_specimens
     make_boot_specimens
+    cp "$ROOT/tests/demo/units.txt" .
     make_perf_specimens
     make_schedule_specimens
 }

@@ -101,6 +101,8 @@ would_compile() {
     grep -q '^boot;board_init_f;dram_init;dram_train_lane;udelay [0-9]*$' build/demo/boot.folded
     grep -q dram_train_lane build/demo/boot.svg
     [ -s build/demo/trace.dat ]
+    grep -q modem.service build/demo/path.svg
+    ubt-check -q --max '^path$=3680ms' build/demo/cut.ubt
     # The README's picture. After a change to it, run make demo and copy the new one.
     cmp build/demo/timeline.svg "$ROOT/man/timeline.svg"
 }

@@ -62,6 +62,13 @@ three_units() {
     ubt-merge -q --auto trace.ubt log.ubt | steps main | gives 'own 875 10'
 }
 
+@test "a module's initcall is counted once, though a trace lacks its name" {
+    stream '10ms +a 11ms -a 50ms +loop_init%20[loop] 60ms -loop_init%20[loop]' >log.ubt
+    stream '10ms +a 11ms -a 50ms +init_module%20[loop] 60ms -init_module%20[loop]' >trace.ubt
+    ubt-merge -q --auto log.ubt trace.ubt | steps main | gives 'a 10 1' 'loop_init [loop] 50 10'
+    ubt-merge -q --auto trace.ubt log.ubt | steps main | gives 'a 10 1' 'init_module [loop] 50 10'
+}
+
 @test "unpaired initcalls, marks and forks each give an offset" {
     stream '50ms +a 51ms -a 60ms event milestone - name=ready' \
         '70ms event sched:sched_process_fork - child_pid=9' >base.ubt
@@ -97,10 +104,10 @@ three_units() {
     refuses 'another boot' ubt-merge --auto trace.ubt <(ubt-read "$CORPUS/path/cut-telemetry/systemctl-show.txt.xz")
 }
 
-@test "a real log and trace have each built-in initcall once" {
+@test "a real log and trace have each initcall once" {
     need_corpus
     ubt-read -q "$CORPUS/boot/arm64-plain/console.log" -o log.ubt
     ubt-read -q "$CORPUS/boot/arm64-plain/trace.dat" | ubt-pair -q | ubt-merge -q --auto log.ubt - >out.ubt
     steps boot out.ubt | has_line '^crypto_algapi_init '
-    ubt-dump -q out.ubt | awk -F '\t' '$6 == "exit" && ($4 == 1 || $4 == 0) && $5 ~ /^swapper/' | gives
+    ubt-dump -q out.ubt | awk -F '\t' '$6 == "exit" && $5 ~ /^(swapper|init|insmod)$/' | gives
 }

@@ -1,6 +1,7 @@
 #include "tools/ubt-merge/duplicates.h"
 
 #include "common/base/units.h"
+#include "common/io/output.h"
 
 enum {
     CLOSE = 10 * MILLISECOND,
@@ -16,7 +17,8 @@ static uint64_t shifted(uint64_t time, int64_t shift)
 static bool are_same_step(const struct step *base, const struct step *other, int64_t shift,
                           uint64_t tolerance)
 {
-    return (base->tid == NONE || other->tid == NONE || base->tid == other->tid) &&
+    return !base->is_dropped && !other->is_dropped &&
+           (base->tid == NONE || other->tid == NONE || base->tid == other->tid) &&
            base->start <= add_saturating(shifted(other->end, shift), tolerance) &&
            shifted(other->start, shift) <= add_saturating(base->end, tolerance);
 }
@@ -48,6 +50,28 @@ static void pair_steps(struct steps *base, struct steps *other, int64_t shift)
     }
 }
 
+/* A trace has a module's initcall as "init_module [loop]", and a log as "loop_init [loop]". */
+static void pair_module_initcalls(struct survey surveys[SIDES], size_t log, int64_t shift)
+{
+    struct output traced_name = {0};
+
+    for (uint32_t i = 0; i < surveys[log].steps.count; i++) {
+        const struct span name = names_text(&surveys[log].step_names, i);
+
+        output_clear(&traced_name);
+        output_text(&traced_name, "init_module");
+        output_span(&traced_name, span_after(name, span_find(name, " [")));
+
+        const uint32_t j = names_find(&surveys[!log].step_names, output_contents(&traced_name));
+
+        if (j != NONE && span_ends_with(name, "]") &&
+            names_find(&surveys[!log].step_names, name) == NONE)
+            pair_steps(&surveys[BASE].steps.items[log == BASE ? i : j],
+                       &surveys[OTHER].steps.items[log == BASE ? j : i], shift);
+    }
+    output_free(&traced_name);
+}
+
 void drop_duplicates(struct survey surveys[SIDES], int64_t shift)
 {
     struct survey *base = &surveys[BASE], *other = &surveys[OTHER];
@@ -58,4 +82,6 @@ void drop_duplicates(struct survey surveys[SIDES], int64_t shift)
         if (j != NONE)
             pair_steps(&base->steps.items[i], &other->steps.items[j], shift);
     }
+    pair_module_initcalls(surveys, BASE, shift);
+    pair_module_initcalls(surveys, OTHER, shift);
 }
