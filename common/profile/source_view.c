@@ -34,7 +34,7 @@ static uint32_t place_of(struct line_costs *costs, uint32_t function, struct sou
     const uint32_t place =
         map_find_or_add(&costs->places, pair_key(file, line.number), costs->list.count);
 
-    if (place == costs->list.count)
+    if (place >= costs->list.count)
         array_push(&costs->list, (struct line_cost){function, .line = line});
     return place;
 }
@@ -70,10 +70,10 @@ static void add_lines(struct line_costs *costs, struct selection selection, cons
 
     struct flat flat = flat_from_groups(tree, groups);
 
-    for (size_t i = 0; i < flat.rows.count; i++) {
-        struct flat_row *sums = &costs->list.items[flat.rows.items[i].label].sums;
+    for (uint32_t place = 0; place < costs->list.count; place++) {
+        struct flat_row *sums = &costs->list.items[place].sums;
 
-        *sums = flat.rows.items[i];
+        *sums = flat.rows.items[flat.places.items[place] - 1];
         /* That is the self time of the callees. */
         if (selection.measure->kind == MEASURE_CALLS)
             sums->self = sums->self_beside = 0;

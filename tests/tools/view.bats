@@ -145,6 +145,8 @@ is_restored() {
     shows 'thread async' '!\|boot'
 }
 
+# An emulated tool cannot load this machine's locales.
+# bats test_tags=kernel
 @test "names stay text and within their room, and NO_COLOR is heeded" {
     wide=$(printf '%%e6%%bc%%a2%.0s' {1..60})
     stream 'sample cycles 1 a%1b[2J%07%ff%c2%9b' "sample cycles 1 $wide" 'sample cycles 2 %f0%9f%98%80' >in.ubt
