@@ -13,13 +13,13 @@ enum {
 };
 
 /* Something that both streams show. The offset is from `low` to `high`. */
-struct match {
+struct shared_moment {
     uint64_t time;
     int64_t low, high;
 };
 
-struct matches {
-    ARRAY(struct match) list;
+struct shared_moments {
+    ARRAY(struct shared_moment) list;
     size_t kinds[MOMENT_KINDS];
 };
 
@@ -32,7 +32,7 @@ struct agreement {
 
 static int compare_times(const void *left, const void *right)
 {
-    const struct match *a = left, *b = right;
+    const struct shared_moment *a = left, *b = right;
 
     return a->time != b->time ? compare_u64(a->time, b->time)
                               : (a->low > b->low) - (a->low < b->low);
@@ -40,7 +40,7 @@ static int compare_times(const void *left, const void *right)
 
 static int compare_lows(const void *left, const void *right)
 {
-    const struct match *a = left, *b = right;
+    const struct shared_moment *a = left, *b = right;
 
     return a->low != b->low ? (a->low > b->low) - (a->low < b->low) : compare_u64(a->time, b->time);
 }
@@ -51,12 +51,12 @@ static uint64_t distance_i64(int64_t a, int64_t b)
 }
 
 /* How many matches allow the offset that `chosen` gives. */
-static struct agreement agreement_with(const struct match *matches, size_t count,
-                                       struct match chosen, uint64_t tolerance)
+static struct agreement agreement_with(const struct shared_moment *matches, size_t count,
+                                       struct shared_moment chosen, uint64_t tolerance)
 {
     struct agreement agreement = {.offset = chosen.low, .room = UINT64_MAX};
 
-    for (const struct match *match = matches; match < matches + count; match++) {
+    for (const struct shared_moment *match = matches; match < matches + count; match++) {
         const uint64_t error = chosen.low < match->low    ? distance_i64(chosen.low, match->low)
                                : chosen.low > match->high ? distance_i64(chosen.low, match->high)
                                                           : 0;
@@ -74,11 +74,11 @@ static struct agreement agreement_with(const struct match *matches, size_t count
  * systemd stamps a unit's main process after it has forked it, and before it forks again. The
  * offset of each match is the trace's time minus systemd's.
  */
-static struct matches match_forks(const struct survey *trace, const struct units *units)
+static struct shared_moments match_forks(const struct survey *trace, const struct units *units)
 {
     const struct init_fork *forks = trace->init_forks.items;
     const size_t count = trace->init_forks.count;
-    struct matches matches = {0};
+    struct shared_moments matches = {0};
     struct map by_pid = {0};
 
     /* A pid that was used twice gets the index `count`. */
@@ -98,14 +98,14 @@ static struct matches match_forks(const struct survey *trace, const struct units
             fork + 1 < count ? forks[fork + 1].time : min_u64(time + LAST_STAMP_DELAY, TIME_MAX);
 
         array_push(&matches.list,
-                   (struct match){time, (int64_t)time - stamp, (int64_t)next - stamp});
+                   (struct shared_moment){time, (int64_t)time - stamp, (int64_t)next - stamp});
     }
     map_free(&by_pid);
     return matches;
 }
 
 /* The greatest fork time minus stamp is that of the unit for which systemd was held up least. */
-static struct agreement agree_on_forks(struct matches *matches)
+static struct agreement agree_on_forks(struct shared_moments *matches)
 {
     const size_t count = matches->list.count;
     struct agreement best = {0};
@@ -121,10 +121,10 @@ static struct agreement agree_on_forks(struct matches *matches)
     return best;
 }
 
-static struct matches match_moments(const struct survey surveys[SIDES])
+static struct shared_moments match_moments(const struct survey surveys[SIDES])
 {
     const struct survey *base = &surveys[BASE], *other = &surveys[OTHER];
-    struct matches matches = {0};
+    struct shared_moments matches = {0};
 
     for (uint32_t i = 0; i < base->moments.count; i++) {
         const struct span key = names_text(&base->moment_keys, i);
@@ -136,7 +136,7 @@ static struct matches match_moments(const struct survey surveys[SIDES])
 
         const int64_t offset = (int64_t)time - (int64_t)other->moments.items[j];
 
-        array_push(&matches.list, (struct match){time, offset, offset});
+        array_push(&matches.list, (struct shared_moment){time, offset, offset});
         matches.kinds[(size_t)key.data[0]]++;
     }
     return matches;
@@ -150,15 +150,15 @@ static void report(struct agreement agreement, size_t count, const char *what)
 }
 
 /* On x86 a trace's clock parts from printk's early in the boot, so the later half decides. */
-static int64_t offset_by_moments(struct input *const inputs[SIDES], struct matches *matches)
+static int64_t offset_by_moments(struct input *const inputs[SIDES], struct shared_moments *matches)
 {
     const size_t count = matches->list.count, late_count = count - (count - 1) / 2;
-    struct match *late = matches->list.items + (count - late_count);
+    struct shared_moment *late = matches->list.items + (count - late_count);
 
     array_sort(&matches->list, compare_times);
     qsort(late, late_count, sizeof *late, compare_lows);
 
-    const struct match median = late[late_count / 2];
+    const struct shared_moment median = late[late_count / 2];
     const size_t agreeing = agreement_with(late, late_count, median, MOMENT_TOLERANCE).count;
 
     if (agreeing * 2 <= late_count)
@@ -180,7 +180,7 @@ static int64_t offset_by_moments(struct input *const inputs[SIDES], struct match
 static bool offset_by_forks(struct input *const inputs[SIDES], const struct survey surveys[SIDES],
                             size_t trace, int64_t *offset)
 {
-    struct matches matches = match_forks(&surveys[trace], &surveys[!trace].units);
+    struct shared_moments matches = match_forks(&surveys[trace], &surveys[!trace].units);
     struct agreement agreement = agree_on_forks(&matches);
     const size_t count = matches.list.count;
 
@@ -206,7 +206,7 @@ int64_t find_offset(struct input *const inputs[SIDES], const struct survey surve
         offset_by_forks(inputs, surveys, OTHER, &offset))
         return offset;
 
-    struct matches matches = match_moments(surveys);
+    struct shared_moments matches = match_moments(surveys);
 
     if (matches.list.count == 0 &&
         (surveys[BASE].units.has_ordering || surveys[OTHER].units.has_ordering))

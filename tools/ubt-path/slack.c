@@ -13,7 +13,7 @@ struct unit_order {
     uint32_t cycle[2]; /* an edge that was left out to break it */
 };
 
-struct visit {
+struct unit_visit {
     uint32_t unit;
     size_t next_edge;
 };
@@ -23,12 +23,12 @@ static struct unit_order order_units(const struct units *units, uint32_t goal, e
 {
     const struct unit *list = units->list.items;
     struct unit_order order = {.places = allocate(units->list.count, sizeof *order.places)};
-    ARRAY(struct visit) visits = {0};
+    ARRAY(struct unit_visit) visits = {0};
 
-    array_push(&visits, (struct visit){goal, 0});
+    array_push(&visits, (struct unit_visit){goal, 0});
     order.places[goal] = NONE;
     while (visits.count > 0) {
-        const struct visit visit = *array_last(&visits);
+        const struct unit_visit visit = *array_last(&visits);
 
         if (visit.next_edge == list[visit.unit].after_count) {
             array_push(&order.list, visit.unit);
@@ -43,7 +43,7 @@ static struct unit_order order_units(const struct units *units, uint32_t goal, e
             continue;
         if (order.places[earlier] == 0) {
             order.places[earlier] = NONE;
-            array_push(&visits, (struct visit){earlier, 0});
+            array_push(&visits, (struct unit_visit){earlier, 0});
         } else if (order.places[earlier] == NONE) {
             order.has_cycle = true;
             order.cycle[0] = visit.unit;
