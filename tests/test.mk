@@ -60,6 +60,13 @@ test-guest:
 	@$(MAKE) BUILD=$(BUILD)/guest LDFLAGS=-static all helpers
 	@UBT_GUEST=$(abspath $(UBT_GUEST)) JOBS=1 sh tests/run.sh $(BUILD)/guest $(call suites,guest)
 
+# Three boots of a real systemd in QEMU, which take too long for CI.
+.PHONY: test-cut
+test-cut: all helpers
+	@sh tests/guest/get-system.sh $(UBT_GUEST)
+	@sh tests/cut/get-systemd.sh $(UBT_GUEST)
+	@UBT_GUEST=$(abspath $(UBT_GUEST)) sh tests/run.sh $(BUILD) $(call suites,cut)
+
 # ubt-perfetto's output in Perfetto's importer, which no distribution packages.
 .PHONY: test-importer
 test-importer: all helpers
