@@ -35,7 +35,7 @@ static void add_children(struct layout *layout, struct grid_box parent, uint64_t
         if (column_of(layout, nodes[id].total) > 0)
             array_push(&layout->siblings,
                        (struct ranked){!tree_marks(layout->tree, id).is_beside,
-                                       trace_label(layout->trace, nodes[id].label), id});
+                                       trace_label(layout->trace, nodes[id].label), .index = id});
     array_sort(&layout->siblings, compare_ranked);
     for (size_t i = 0; i < layout->siblings.count; i++) {
         const uint32_t id = layout->siblings.items[i].index;

@@ -73,10 +73,12 @@ static void sort_rows(struct flat_view *view, enum sort_key key)
         key = SORT_CALLS;
     for (uint32_t i = 0; i < view->flat.rows.count; i++) {
         const struct flat_row *row = &view->flat.rows.items[i];
+        const uint64_t first = figure(view, row, key);
+        /* In a critical path only the states have self time. */
+        const uint64_t second = key == SORT_SELF && first == 0 ? figure(view, row, SORT_TOTAL) : 0;
 
         array_push(&view->order,
-                   (struct ranked){figure(view, row, key),
-                                   trace_label(&view->profile->trace, row->label), i});
+                   (struct ranked){first, trace_label(&view->profile->trace, row->label), i, second});
     }
     array_sort(&view->order, compare_ranked);
 }

@@ -66,7 +66,7 @@ size_t histogram_view_finish(struct histogram_view *view)
         if (histogram_count(durations) > 0)
             array_push(&view->order,
                        (struct ranked){histogram_sum(durations),
-                                       trace_label(&view->profile->trace, label), label});
+                                       trace_label(&view->profile->trace, label), .index = label});
     }
     array_sort(&view->order, compare_ranked);
     return view->order.count;

@@ -5,5 +5,8 @@ int compare_ranked(const void *left, const void *right)
     const struct ranked *a = left;
     const struct ranked *b = right;
 
-    return a->key != b->key ? compare_u64(b->key, a->key) : span_compare(a->name, b->name);
+    if (a->key != b->key)
+        return compare_u64(b->key, a->key);
+    return a->second_key != b->second_key ? compare_u64(b->second_key, a->second_key)
+                                          : span_compare(a->name, b->name);
 }

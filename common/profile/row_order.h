@@ -18,11 +18,12 @@ enum sort_key {
     SORT_LISTED,
 };
 
-/* A row to be sorted: the greatest key first, and equal keys by name. */
+/* A row to be sorted: the greatest key first, then the greatest second key, then by name. */
 struct ranked {
     uint64_t key;
     struct span name;
     uint32_t index;
+    uint64_t second_key;
 };
 
 /* For qsort. */

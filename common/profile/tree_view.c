@@ -44,7 +44,7 @@ static void push_group(struct tree_view *view, uint32_t parent, uint32_t depth, 
         if (!is_small(view, id)) {
             array_push(&view->siblings,
                        (struct ranked){sort_figure(view, &nodes[id]),
-                                       trace_label(view->trace, nodes[id].label), id});
+                                       trace_label(view->trace, nodes[id].label), .index = id});
         } else {
             small.folded++;
             small.total += nodes[id].total;
