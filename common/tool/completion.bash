@@ -96,4 +96,4 @@ _ubt() {
 }
 
 complete -F _ubt ubt-{bpf,check,chrome,diff,dump,filter,flame,fold,ftrace,merge,pair,perfetto} \
-    ubt-{pprof,proftool,read,record,replay,report,sched,symbolize,timeline,unwind,wall}
+    ubt-{path,pprof,proftool,read,record,replay,report,sched,symbolize,timeline,unwind,wall}

@@ -32,6 +32,7 @@ load faults
         survives ubt-sched -f "$view" sched.ubt
     done
     survives ubt-wall --comm . sched.ubt
+    survives ubt-path --process . sched.ubt
     survives ubt-chrome sched.ubt
     for stream in sched.ubt calls.ubt samples.ubt; do
         survives ubt-perfetto "$stream"

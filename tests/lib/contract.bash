@@ -16,6 +16,7 @@ TABLE='
     boot.ubt    stream   0                ubt-filter --depth 1
     boot.ubt    stream   0                ubt-pair
     sched.ubt   stream   0                ubt-wall
+    path.ubt    stream   0                ubt-path --process make
     boot.ubt    stream   0                ubt-merge small.ubt
     boot.ubt    folded   0                ubt-fold
     boot.ubt    folded   0                ubt-fold -f calls
@@ -77,7 +78,8 @@ setup_file() {
         'switch 9000 0 1 a S 2 b f;g next_dsq_id=1,next_layer_id=0' >sched.ubt
     seq 9 >a.c
     stream 'sample cycles 7 a@a.c@1;b@a.c@9' >samples.ubt
-    for name in sched.ubt samples.ubt; do
+    ubt-read "$ROOT/tests/demo/make.txt" >path.ubt
+    for name in sched.ubt path.ubt samples.ubt; do
         cat "$name" damaged-boot.ubt >"damaged-$name"
         cp empty-boot.ubt "empty-$name"
     done

@@ -16,7 +16,7 @@ make_inputs() {
     ubt-filter -N '^phy_reset$' boot.ubt >new.ubt
     schedule 'switch 1000 0 0 swapper R 7 cc' 'wakeup 900000 0 7 8 sh' \
         'switch 5000000 0 7 cc R 8 sh' 'switch 6000000 0 8 sh S 7 cc' >sched.data
-    cp "$ROOT/tests/demo/units.txt" .
+    cp "$ROOT"/tests/demo/{units,make}.txt .
     mkdir old new
     for log in console.log {old,new}/{1,2,3,4}.log; do
         cp "$ROOT/tests/demo/console.log" "$log"

@@ -333,7 +333,8 @@ void history_resume(struct history *history)
 void history_finish(struct history *history)
 {
     for (uint32_t i = 0; i < history->now.count; i++)
-        if (!history->now.items[i].is_dead && !history->tasks.list.items[i].has_exited) {
+        if (!history->now.items[i].is_dead &&
+            (sees_every_task(history) || !history->tasks.list.items[i].has_exited)) {
             const uint64_t last_seen = history->tasks.list.items[i].last_position;
 
             history_change(history, i, PATH_UNKNOWN, 0);

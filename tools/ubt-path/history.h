@@ -33,7 +33,7 @@ struct task_now {
     uint64_t since;         /* a position */
     uint64_t run_time;      /* since its last wake-up of another task, up to `run_start` */
     uint64_t run_start;     /* a time */
-    uint64_t wake_position; /* of its last wake-up of another task, plus one; or 0 */
+    uint64_t wake_position; /* of that wake-up, plus one, if it may have ended a join */
     uint32_t cpu;           /* that it runs on or waits for; or NONE */
     uint32_t exited_child;  /* the latest, if it exited during this wait; or NONE */
     uint8_t state;          /* enum path_state */

@@ -128,7 +128,8 @@ static void take_wakeup(struct history *history, const struct path_type *type,
     if (entry.other != NONE && is_waking == history->has_wakings) {
         struct task_now *waker = &history->now.items[entry.other];
 
-        waker->wake_position = history->entries.count + 1;
+        /* A join is never an uninterruptible wait. */
+        waker->wake_position = now->state == PATH_IO ? 0 : history->entries.count + 1;
         waker->run_time = 0;
         waker->run_start = history->time;
     }

@@ -28,6 +28,7 @@ struct finder {
     struct path_request request;
     struct trace trace;
     struct writer *writer;
+    bool has_path;
     /* Of the current part. */
     struct chain chain;
     struct traced_path *traced;
@@ -79,10 +80,8 @@ static void end_part(void *context)
         chain_write(&finder->chain, &finder->request, finder->writer);
     } else if (has_switches) {
         fail("--without needs units, and the stream has none; read what systemctl show prints");
-    } else if (finder->trace.part.started) {
-        fail("the stream has neither switches nor units; record sched:sched_switch and "
-             "sched:sched_waking, as ubt-record --wall does, or read what systemctl show prints");
     }
+    finder->has_path |= has_switches || finder->chain.units.list.count > 0;
     traced_path_free(finder->traced);
     chain_free(&finder->chain);
 }
@@ -110,6 +109,9 @@ int main(int argc, char *argv[])
 
     take_options(tool, &finder.request);
     tool_read_timed(tool, &finder.trace, &handlers, &finder, "a critical path");
+    if (!finder.has_path && !trace_is_empty(&finder.trace))
+        fail("the stream has neither switches nor units; record sched:sched_switch and "
+             "sched:sched_waking, as ubt-record --wall does, or read what systemctl show prints");
     patterns_warn_unmatched(&finder.request.without, "unit that the goal waits for");
     patterns_free(&finder.request.to);
     patterns_free(&finder.request.process);

@@ -173,12 +173,12 @@ static void enter_stretch(struct walker *walker, const struct spool_entry *entry
     walked->detail = entry->detail;
 }
 
-/* A thread that is busy when its process is ended needs no wake-up to die. */
+/* For a thread whose last wake-up was not seen, or that was busy and needed none. */
 static bool dies_with_leader(const struct walker *walker, uint32_t leader)
 {
     const uint32_t task = walker_top(walker)->task;
 
-    return walker->tasks[task].leader == leader && never_sleeps_again(walker, task) &&
+    return walker->tasks[task].leader == leader && walker->tasks[task].has_exited &&
            walker->tasks[task].exit_time < walker->time + PROCESS_EXIT_MAX && !is_unknown(walker);
 }
 
@@ -305,6 +305,8 @@ static bool sweep(struct walker *walker, struct spool_reader *reader)
         if (entry->time < walker->path.start)
             return false;
         walker->time = entry->time;
+        if (walker->position == walker->unknown_until)
+            walker_end_step(walker);
         if (entry->kind == ENTRY_GAP)
             take_gap(walker);
         else if (!take_entry(walker, entry))
