@@ -28,7 +28,7 @@ static const struct wording {
     {"Skipped ", ".", UNIT_ENDS, NULL},
     {"Condition check resulted in ", " being skipped.", UNIT_ENDS, NULL},
     {"Stopped target ", ".", UNIT_TARGET_STOPPED, NULL},
-    {"Stopped ", ".", UNIT_ENDS, NULL},
+    {"Stopped ", ".", UNIT_STOPPED, NULL},
     {"Reached target ", ".", UNIT_REACHED, NULL},
     {"Created slice ", ".", UNIT_REACHED, NULL},
     {"Set up automount ", ".", UNIT_REACHED, NULL},

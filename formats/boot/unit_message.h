@@ -9,7 +9,8 @@ enum unit_event {
     UNIT_BEGINS,
     UNIT_RUNS, /* "A start job is running" */
     UNIT_STARTED,
-    UNIT_ENDS,    /* it is ready, or was skipped or stopped */
+    UNIT_ENDS, /* it is ready, or was skipped */
+    UNIT_STOPPED,
     UNIT_FAILS,   /* its start failed */
     UNIT_RESULT,  /* "a.service: Failed with result", which may come long after it started */
     UNIT_REACHED, /* a target, or another unit that takes no time */

@@ -1,24 +1,9 @@
 #include "formats/boot/units.h"
 
-#include "formats/boot/pairing.h"
 #include "formats/boot/unit_message.h"
 
 /* systemd's default. */
 static const int64_t DEVICE_TIMEOUT = 90 * ONE_SECOND;
-/* A job that is still running is shown again within this time. */
-static const int64_t ANIMATION_PAUSE_MAX = 30 * ONE_SECOND;
-
-static const struct finding_kind FAILED_UNITS = {
-    "failed_units", SEVERITY_NOTICE, "units that failed",
-    "their calls are marked as failed; 'systemctl status' tells why"};
-static const struct finding_kind UNENDED_UNITS = {
-    "unended_units", SEVERITY_NOTE, "units whose end is not in the log",
-    "they were left out; systemd stops writing to the kernel's log and the console, so read the "
-    "journal"};
-static const struct finding_kind UNTIMED_UNITS = {
-    "untimed_units", SEVERITY_NOTICE, "units on lines that have no time",
-    "they are lower bounds, or were left out; capture with host stamps (grabserial -t, tio -t), or "
-    "read the journal"};
 
 /* A message, with what its line adds to it. */
 struct report {
@@ -125,6 +110,11 @@ static void take_start(struct boot_units *units, const struct report *report)
         run->losses = units->losses;
         run->is_device = report->message.is_device;
     }
+    /* Only the journal has every line, so elsewhere the first run's end was lost. */
+    if ((run->begun_on & report->channel) && report->channel != CHANNEL_JOURNAL) {
+        run->start = next_stamp(units, report->line);
+        run->begun_on = run->start_from = 0;
+    }
     run->begun_on |= report->channel;
     if (report->is_exact && report->channel > run->start_from) {
         run->start = report->time;
@@ -196,6 +186,21 @@ static void take_end(struct boot_units *units, const struct report *report)
     }
 }
 
+/* In the journal, a start was cancelled. Elsewhere its end may have been lost, long before. */
+static void take_stop(struct boot_units *units, const struct report *report)
+{
+    if (report->channel == CHANNEL_JOURNAL) {
+        take_end(units, report);
+        return;
+    }
+
+    struct unit_run *run =
+        unit_runs_find_end(&units->runs, &report->name, report->channel, report->time);
+
+    if (run)
+        run->ended_on |= report->channel;
+}
+
 /* A result that no "Failed to start" has claimed is of a unit that failed once it had started. */
 static void settle_result(struct boot_units *units)
 {
@@ -224,8 +229,10 @@ static void take_result(struct boot_units *units, const struct report *report, u
 {
     struct unit_run *last = failed == NONE ? NULL : &units->runs.list.items[failed];
 
-    if (last && last->name.id.length == 0 && last->result.length == 0) {
-        last->result = report->message.result;
+    if (last && last->name.id.length == 0 &&
+        (last->result.length == 0 || report->message.result.length == 0)) {
+        if (last->result.length == 0)
+            last->result = report->message.result;
         return;
     }
     units->unclaimed_id = report->message.unit;
@@ -257,7 +264,8 @@ static void take_report(struct boot_units *units, const struct report *report)
     units->has_ended |= ends_start_up(report);
     if (units->has_ended)
         return;
-    units->started.length = 0;
+    if (event != UNIT_BEGINS || !has_started)
+        units->started.length = 0;
     units->failed = NONE;
     units->shows_all_ends = report->channel == CHANNEL_JOURNAL && !starts_journal(&report->message);
     if (units->queued == NO_TIME)
@@ -268,6 +276,8 @@ static void take_report(struct boot_units *units, const struct report *report)
         take_start(units, report);
     else if (event == UNIT_RUNS)
         take_running(units, report);
+    else if (event == UNIT_STOPPED)
+        take_stop(units, report);
     else if (event == UNIT_RESULT)
         take_result(units, report, failed);
     else if (event == UNIT_STARTED || event == UNIT_ENDS || event == UNIT_FAILS)
@@ -362,86 +372,10 @@ void boot_units_take(struct boot_units *units, const struct boot_line *line, int
     }
 }
 
-/*
- * A lower bound. A job's time counts from when it was queued, and only a device's job runs from
- * then.
- */
-static int64_t least_length(const struct unit_run *run)
-{
-    const int64_t between_lines = later_of(0, run->end - run->start);
-
-    if (run->last_elapsed == NO_TIME)
-        return between_lines;
-    return later_of(between_lines, run->is_device
-                                       ? run->last_elapsed
-                                       : run->last_elapsed - run->first_elapsed - ONE_SECOND);
-}
-
-static struct span step_name(struct boot *boot, const struct unit_name *name)
-{
-    if (name->id.length > 0)
-        return name->id;
-    return name->is_cut ? boot_join_name(boot, name->head, "…", name->tail) : name->head;
-}
-
-static void add_step(struct boot_units *units, const struct unit_run *run)
-{
-    struct boot *boot = units->boot;
-    const struct span name = step_name(boot, &run->name);
-    const bool is_exact = run->start_from && run->end_from;
-    const bool is_untimed =
-        (run->begun_on && !run->start_from) || (run->ended_on && !run->end_from);
-    const int64_t start = run->start_from ? run->start : later_of(0, run->end - least_length(run));
-
-    findings_add(&boot->findings, &UNTIMED_UNITS, is_untimed && !run->has_failed, "%.*s",
-                 SPAN_ARGS(name));
-    /* A failure of unknown length is kept, unless the log has no times at all. */
-    if (!is_exact && run->end <= start && !(run->has_failed && units->now > 0))
-        return;
-
-    const uint32_t index = boot_add_step(boot, STEP_UNIT, name, start, run->end);
-    struct boot_step *step = step_at(boot, index);
-
-    step->failed = run->has_failed;
-    if (!run->ended_on) {
-        step->repair = REPAIR_OPEN;
-        step->bound = BOUND_LOG_CUT;
-        findings_add(&boot->findings, &FINDING_OPEN_STEPS, 1, "%.*s", SPAN_ARGS(name));
-    } else if (!is_exact || run->lacks_time) {
-        step->bound = is_untimed || run->lacks_time ? BOUND_UNSTAMPED : BOUND_LOST;
-    }
-    if (run->result.length > 0)
-        boot_add_text(boot, index, "result", run->result);
-    findings_add(&boot->findings, &FAILED_UNITS, run->has_failed, "%.*s", SPAN_ARGS(name));
-}
-
-/* Decides how long a run without an end is known to have lasted. False if it is to be left out. */
-static bool end_open_run(const struct boot_units *units, struct unit_run *run)
-{
-    if (run->last_elapsed != NO_TIME || run->has_failed) {
-        /* If the boot went on, it is only the last line that is missing. */
-        if (run->has_failed || units->has_ended ||
-            units->boot->kernel.last_status - run->end > ANIMATION_PAUSE_MAX)
-            run->ended_on = CHANNEL_CONSOLE;
-        return true;
-    }
-    run->end = units->now;
-    /* A device that is found is often named by its model. */
-    return units->shows_all_ends && !units->has_ended && !run->is_device;
-}
-
 void boot_units_close(struct boot_units *units, int64_t now)
 {
     units->now = later_of(units->now, now);
     settle_result(units);
-    for (size_t i = 0; i < units->runs.list.count; i++) {
-        struct unit_run *run = &units->runs.list.items[i];
-
-        if (run->ended_on || end_open_run(units, run))
-            add_step(units, run);
-        else
-            findings_add(&units->boot->findings, &UNENDED_UNITS, 1, "%.*s",
-                         SPAN_ARGS(step_name(units->boot, &run->name)));
-    }
+    boot_units_add_steps(units);
     unit_runs_free(&units->runs);
 }

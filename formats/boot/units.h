@@ -33,6 +33,8 @@ void boot_units_classify(struct boot_units *units, struct boot_line *line);
 void boot_units_take(struct boot_units *units, const struct boot_line *line, int64_t now);
 /* Adds the steps, and frees the memory. `now` is the log's last stamp. */
 void boot_units_close(struct boot_units *units, int64_t now);
+/* In unit_steps.c, for boot_units_close(). */
+void boot_units_add_steps(struct boot_units *units);
 
 static inline bool is_systemd_line(const struct boot_line *line)
 {

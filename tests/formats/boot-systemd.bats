@@ -94,6 +94,14 @@ journal() {
     outcomes units | gives 'net.service 120000 repaired=1 lower_bound=log_cut'
 }
 
+@test "a status line that another message has broken does not lengthen its unit" {
+    printf '%s\n' '0.000 [    0.000000] Linux version 6.1.0' '1.000 [    1.000000] Run /init as init process' \
+        '2.000          Starting Once...' '2.000          Starting Twice...' \
+        '3.000 [  OK  ] Started On[    3.000000] eth0: up' '3.100 [  OK  ] Star[    3.100000] eth1: up' \
+        '20.000 [  OK  ] Stopped Once.' '30.000          Starting Twice...' '31.000 [  OK  ] Started Twice.' >log
+    outcomes units | gives 'Twice 1000'
+}
+
 @test "an end that may be either of two cut names ends neither" {
     printf '%s\n' '0.000 [    0.000000] Linux version 6.1.0' '1.000 [    1.000000] Run /init as init process' \
         '2.000          Starting File System Check on /dev/a1 of the disk...' \
