@@ -48,9 +48,7 @@ static const struct cause CAUSES[BOUND_CAUSE_COUNT] = {
     [BOUND_TIMER_RESTART] = {"restart", CALLERS_TOO,
                              "U-Boot's timer started again, and the time before that is unknown; "
                              "set limits on the other stages"},
-    [BOUND_LOG_CUT] =
-        {"log_cut", PAST_THE_END,
-         "the log ends before the call does; capture it again, to the end of the boot"},
+    [BOUND_LOG_CUT] = {"log_cut", PAST_THE_END, "the log ends first; capture it again, to its end"},
     [BOUND_UNSTAMPED] = {"unstamped", CALLERS_TOO,
                          "the log's stamps are missing or too coarse; see ubt-boot(7) for how to "
                          "capture"},

@@ -16,14 +16,28 @@ uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name,
     return (uint32_t)(boot->steps.count - 1);
 }
 
+void boot_insert_child(struct boot *boot, uint32_t parent, uint32_t previous, uint32_t child)
+{
+    uint32_t *link = previous == NONE ? &step_at(boot, parent)->first_child
+                                      : &step_at(boot, previous)->next_sibling;
+
+    step_at(boot, child)->next_sibling = *link;
+    step_at(boot, child)->parent = parent;
+    *link = child;
+}
+
 void boot_add_child(struct boot *boot, struct child_list *children, uint32_t child)
 {
-    if (children->last == NONE)
-        step_at(boot, children->parent)->first_child = child;
-    else
-        step_at(boot, children->last)->next_sibling = child;
-    step_at(boot, child)->parent = children->parent;
+    boot_insert_child(boot, children->parent, children->last, child);
     children->last = child;
+}
+
+void boot_move_steps(struct boot *boot, uint32_t first, uint32_t end, int64_t shift)
+{
+    for (uint32_t i = first; i < end; i++) {
+        step_at(boot, i)->start += shift;
+        step_at(boot, i)->end += shift;
+    }
 }
 
 void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause)
@@ -69,6 +83,8 @@ int64_t boot_line_time(const struct boot *boot, const struct boot_line *line)
 {
     if (line->prefix.stamp != NO_TIME && !line->has_estimate)
         return boot->kernel_zero + line->prefix.stamp;
+    if (line->prefix.loader != NO_TIME)
+        return line->prefix.loader;
 
     const bool is_later = boot->kernel.first_line && line >= boot->kernel.first_line;
     const int64_t zero = is_later ? boot->later_host_zero : boot->host_zero;

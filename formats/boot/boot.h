@@ -157,7 +157,11 @@ void boot_write_steps(struct boot *boot, struct writer *writer);
 /* A step with no parent. `name` must last as long as the boot. */
 uint32_t boot_add_step(struct boot *boot, enum step_kind kind, struct span name, int64_t start,
                        int64_t end);
+/* Links a child in after `previous`, or first if that is NONE. */
+void boot_insert_child(struct boot *boot, uint32_t parent, uint32_t previous, uint32_t child);
 void boot_add_child(struct boot *boot, struct child_list *children, uint32_t child);
+/* Adds `shift` to the times of the steps from `first` to before `end`. */
+void boot_move_steps(struct boot *boot, uint32_t first, uint32_t end, int64_t shift);
 /* Marks a step and its ancestors as lower bounds. */
 void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause);
 /* These two add an argument after those that the step has. */

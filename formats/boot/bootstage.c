@@ -45,21 +45,28 @@ void bootstage_free(struct bootstage *records)
     records->lost = 0;
 }
 
-/* Digits and commas. From 100 s on, a column fills its width and touches the one before. */
+static bool is_separator(char c)
+{
+    return c == ',' || c == '.';
+}
+
+/* Digits, and commas or a vendor's points. From 100 s on, a column fills its width and touches the
+ * one before. */
 static bool take_column(struct span *text, uint64_t *value)
 {
     size_t length = 0;
 
     scan_blanks(text);
-    while (length < text->length && (is_digit(text->data[length]) || text->data[length] == ','))
+    while (length < text->length &&
+           (is_digit(text->data[length]) || is_separator(text->data[length])))
         length++;
     if (length > WIDE_COLUMN_WIDTH)
-        length = text->data[COLUMN_WIDTH] == ',' ? WIDE_COLUMN_WIDTH : COLUMN_WIDTH;
+        length = is_separator(text->data[COLUMN_WIDTH]) ? WIDE_COLUMN_WIDTH : COLUMN_WIDTH;
     if (length == 0 || !is_digit(text->data[0]))
         return false;
     *value = 0;
     for (size_t i = 0; i < length; i++)
-        if (text->data[i] != ',')
+        if (is_digit(text->data[i]))
             *value = *value * 10 + (uint64_t)(text->data[i] - '0');
     *text = span_after(*text, length);
     return true;

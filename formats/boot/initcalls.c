@@ -135,6 +135,13 @@ static void measure_printing(struct pairing *pairing, const struct open_step *op
                earlier_of(later_of(cost, 0), ONE_SECOND) * 1000 / open->line_length);
 }
 
+void pairing_keep_result(struct boot *boot, uint32_t step, const struct message *message)
+{
+    /* For async work, kernels before 5.13 print a 0 that is no result. */
+    if (message->has_result && step_at(boot, step)->kind != STEP_ASYNC)
+        boot_add_number(boot, step, "ret", message->result);
+}
+
 static void take_lone_return(struct pairing *pairing, const struct boot_line *line)
 {
     const uint32_t index = add_function(pairing, line, line->prefix.caller);
@@ -146,6 +153,7 @@ static void take_lone_return(struct pairing *pairing, const struct boot_line *li
     else
         step->start = later_of(0, step->end - printed);
     pairing_count_unpaired(pairing, step);
+    pairing_keep_result(pairing->boot, index, &line->message);
 }
 
 void pairing_take_returned(struct pairing *pairing, const struct boot_line *line)
@@ -178,6 +186,7 @@ void pairing_take_returned(struct pairing *pairing, const struct boot_line *line
     } else if (is_reliable && step->kind == STEP_INITCALL && !line->message.is_in_milliseconds) {
         measure_printing(pairing, open, stamped - printed);
     }
+    pairing_keep_result(pairing->boot, open->step, &line->message);
     probes_settle(pairing->boot, open->step, true);
     pairing_remove(pairing, open);
 }

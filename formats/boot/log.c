@@ -25,8 +25,9 @@ static const struct finding_kind UNMATCHED_MARKS = {
 /* What has been seen so far in the current boot. */
 struct boot_progress {
     bool has_banner; /* of U-Boot proper; some boards run two SPLs */
-    bool has_report;
+    bool has_report, has_handover;
     bool has_version, has_steps;
+    bool has_other_lines; /* than initcalls' results, which a user may have sorted by length */
     bool has_ended;
     bool awaits_replay; /* dmesg was typed, and has yet to print the kernel's first line */
     bool is_replaying;
@@ -61,8 +62,20 @@ static void count_unmatched_marks(struct log_reading *log)
                      SPAN_ARGS(log->options->marks[i].name));
 }
 
+static int earliest_stamp_first(const void *left, const void *right)
+{
+    const struct boot_line *a = left, *b = right;
+
+    if (a->prefix.stamp != b->prefix.stamp)
+        return a->prefix.stamp < b->prefix.stamp ? -1 : 1;
+    return compare_u64(a->text_start, b->text_start);
+}
+
 static void end_boot(struct log_reading *log)
 {
+    if (log->progress.highest_stamp > 0 && !log->progress.has_other_lines &&
+        log->boot->milestones.count == 0)
+        array_sort(&log->boot->lines, earliest_stamp_first);
     findings_add(&log->boot->findings, &LATE_LINES, log->progress.late_lines, NULL);
 
     const bool is_boot = boot_write(log->boot, log->writer, log->options);
@@ -127,10 +140,12 @@ static bool begins_boot(const struct log_reading *log, const struct boot_line *l
     case MESSAGE_NEXT_BOOT:
         return true;
     case MESSAGE_BANNER:
-        return has_kernel(progress) || ((progress->has_report || progress->has_banner) &&
-                                        !follows_command(log->boot, "> version"));
+        return has_kernel(progress) ||
+               ((progress->has_handover || progress->has_report || progress->has_banner) &&
+                !follows_command(log->boot, "> version"));
     case MESSAGE_FIRMWARE:
     case MESSAGE_LOADER:
+        return has_kernel(progress) || progress->has_handover;
     case MESSAGE_REPORT:
         return has_kernel(progress);
     case MESSAGE_STARTING_KERNEL:
@@ -146,6 +161,8 @@ static bool begins_boot(const struct log_reading *log, const struct boot_line *l
                    !progress->is_replaying;
         if (line->prefix.source != SOURCE_KERNEL)
             return progress->has_ended && line->prefix.source == SOURCE_UNKNOWN;
+        if (line->message.kind == MESSAGE_RETURNED && !progress->has_other_lines)
+            return false;
         /* Stamps from different CPUs can be out of order, but not by this much. */
         return stamp != NO_TIME && stamp < progress->highest_stamp / 2 - ONE_SECOND &&
                !progress->is_replaying && progress->copy.end == 0;
@@ -177,6 +194,8 @@ static void note_progress(struct log_reading *log, const struct boot_line *line)
 
     if (line->prefix.source == SOURCE_KERNEL)
         progress->highest_stamp = later_of(progress->highest_stamp, line->prefix.stamp);
+    progress->has_other_lines |=
+        line->prefix.stamp != NO_TIME && line->message.kind != MESSAGE_RETURNED;
     switch (line->message.kind) {
     case MESSAGE_BANNER:
         progress->has_banner = line->message.number;
@@ -191,6 +210,9 @@ static void note_progress(struct log_reading *log, const struct boot_line *line)
         progress->awaits_replay = !(progress->is_replaying && progress->has_version);
         progress->is_replaying = true;
         progress->replayed_until = has_kernel(progress) ? progress->highest_stamp : NO_TIME;
+        break;
+    case MESSAGE_STARTING_KERNEL:
+        progress->has_handover |= line->message.number != 0;
         break;
     case MESSAGE_VERSION:
         progress->has_version = true;

@@ -38,10 +38,13 @@ static bool take_duration(struct parse *parse)
 {
     struct span *rest = &parse->rest;
     uint64_t result;
+    const int sign = scan_char(rest, '-') ? -1 : 1;
 
-    scan_char(rest, '-');
-    if (scan_digits(rest, &result))
+    if (scan_digits(rest, &result)) {
+        parse->message.has_result = result <= INT32_MAX;
+        parse->message.result = sign * (int32_t)min_u64(result, INT32_MAX);
         scan_char(rest, ' ');
+    }
     if (!span_take_prefix(rest, "after ") || !scan_digits(rest, &parse->message.number))
         return false;
     parse->message.is_in_milliseconds = span_starts_with(*rest, " msecs");
@@ -114,6 +117,35 @@ static enum message_kind parse_step(struct parse *parse)
     return MESSAGE_OTHER;
 }
 
+/* A panic, or a watchdog's driver that resets the machine. */
+static enum message_kind parse_fatal(struct parse *parse)
+{
+    struct span text = parse->rest;
+
+    if (span_take_prefix(&text, "Kernel panic - not syncing: ") ||
+        span_take_prefix(&text, "---[ end Kernel panic - not syncing: ")) {
+        parse->message.number = span_starts_with(text, "VFS: Unable to mount root") ||
+                                span_starts_with(text, "No working init") ||
+                                span_starts_with(text, "No init found") ||
+                                span_starts_with(text, "Requested init ");
+        return MESSAGE_FATAL;
+    }
+    return span_starts_with(text, "softdog: Initiating ") ||
+                   span_starts_with(text, "Watchdog bark!") ||
+                   span_starts_with(text, "Causing a watchdog bite")
+               ? MESSAGE_FATAL
+               : MESSAGE_OTHER;
+}
+
+/* What init writes to the kernel's log: Android's, OpenWrt's or Upstart's. */
+static enum message_kind parse_init(struct parse *parse)
+{
+    parse->message.number = span_starts_with(parse->rest, "init first stage started") ||
+                            span_starts_with(parse->rest, "init started") ||
+                            span_starts_with(parse->rest, "Console is alive");
+    return MESSAGE_USER_SPACE;
+}
+
 static enum message_kind parse_kernel(struct parse *parse)
 {
     struct span *rest = &parse->rest;
@@ -148,7 +180,9 @@ static enum message_kind parse_kernel(struct parse *parse)
         return MESSAGE_CONSOLE;
     if (span_take_prefix(rest, "** ") && contains(*rest, " printk messages dropped"))
         return parse_number(parse, MESSAGE_DROPPED);
-    return MESSAGE_OTHER;
+    if (span_take_prefix(rest, "init: "))
+        return parse_init(parse);
+    return parse_fatal(parse);
 }
 
 /* "pci 0000:00:00.0: calling  ..." is a fixup, which has no "returned" line. */

@@ -1,5 +1,5 @@
 /* Gives times to the lines that --mark matched, and makes calls of the time between them. */
-#include "formats/boot/boot.h"
+#include "formats/boot/account.h"
 
 static const struct finding_kind UNTIMED_MARKS = {
     "untimed_marks", SEVERITY_DAMAGE, "milestones on a line that has no time",
@@ -20,8 +20,9 @@ void boot_time_milestones(struct boot *boot)
 
     for (size_t i = 0; i < boot->milestones.count; i++) {
         struct milestone milestone = boot->milestones.items[i];
+        bool is_exact;
 
-        milestone.time = boot_line_time(boot, &boot->lines.items[milestone.line]);
+        milestone.time = line_earliest_time(boot, &boot->lines.items[milestone.line], &is_exact);
         if (milestone.time != NO_TIME)
             boot->milestones.items[kept++] = milestone;
         else
@@ -41,6 +42,11 @@ static bool is_before_kernel(const struct boot *boot, const struct milestone *mi
 static enum bound_cause bound_between(const struct boot *boot, const struct milestone *from,
                                       const struct milestone *to)
 {
+    bool is_exact;
+
+    line_earliest_time(boot, &boot->lines.items[to->line], &is_exact);
+    if (!is_exact)
+        return BOUND_NO_END;
     if (boot->clocks.host_runs_slow || boot->clocks.lost_deltas)
         return BOUND_UNSTAMPED;
     if (!from && step_at(boot, boot->root)->bound == BOUND_TIMER_RESTART)

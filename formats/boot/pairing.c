@@ -11,7 +11,7 @@ const struct finding_kind FINDING_UNPAIRED_LINES = {
     "one without its end is a lower bound, and one without its start lasts as long as was printed"};
 const struct finding_kind FINDING_OPEN_STEPS = {
     "open_steps", SEVERITY_DAMAGE, "steps that never returned",
-    "the boot hung there, or the log is cut; each is an open call, up to the log's last stamp"};
+    "the log ends within them; each is an open call, up to the log's last stamp"};
 
 void pairing_count_unpaired(struct pairing *pairing, const struct boot_step *step)
 {

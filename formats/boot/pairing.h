@@ -55,6 +55,8 @@ void pairing_close_all(struct pairing *pairing);
 /* In initcalls.c. */
 void pairing_take_calling(struct pairing *pairing, const struct boot_line *line);
 void pairing_take_returned(struct pairing *pairing, const struct boot_line *line);
+/* Gives the step the argument "ret", if its closing line has a result. */
+void pairing_keep_result(struct boot *boot, uint32_t step, const struct message *message);
 void pairing_estimate_printing(struct pairing *pairing);
 
 #endif

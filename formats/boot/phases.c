@@ -1,34 +1,21 @@
-/* Puts U-Boot, the hand-off, the kernel and user space on one clock, and in one tree. */
-#include "formats/boot/boot.h"
+/* Puts the loader, the hand-off, the kernel and user space on one clock, and in one tree. */
+#include "formats/boot/account.h"
 
 /* The largest negative hand-off that is accepted as error in the host's stamps. */
 static const int64_t JOIN_ERROR_MAX = 5 * ONE_MILLISECOND;
-static const int64_t PAUSE_MAX = 60 * ONE_SECOND;
+/* A panic before this, in a log that shows nothing else of a boot, is taken to be in one. */
+static const int64_t EARLY_PANIC_MAX = 60 * ONE_SECOND;
 
 static const struct finding_kind UNKNOWN_HANDOFF = {
     "unknown_handoff", SEVERITY_NOTICE, "hand-offs to the kernel of unknown length",
     "'handoff' and 'boot' are lower bounds; capture with host stamps (grabserial -t, tio -t), or "
     "give --handoff"};
-static const struct finding_kind TIMER_RESTARTS = {
-    "timer_restarts", SEVERITY_NOTICE, "times U-Boot's timer started again",
-    "that stage, 'u-boot' and 'boot' are lower bounds"};
-static const struct finding_kind MIXED_STAGES = {
-    "mixed_stages", SEVERITY_DAMAGE, "reports that mix the marks of SPL and U-Boot",
-    "the timer started again and the report was sorted, so the stages are wrong and 'u-boot' is a "
-    "lower bound; use U-Boot v2025.01 or later, or the stash"};
-static const struct finding_kind LOST_BOOTSTAGE = {
-    "lost_bootstage", SEVERITY_DAMAGE, "bootstage records missing or garbled",
-    "stages are missing or run together; see LIMITS in ubt-boot(7)"};
 static const struct finding_kind LATE_START = {
     "late_start", SEVERITY_DAMAGE, "logs that lack the kernel's first lines",
     "the earliest steps are missing; add log_buf_len=4M to the kernel's command line"};
-static const struct finding_kind LATE_STEPS = {
-    "late_steps", SEVERITY_NOTICE, "steps after a minute without any",
-    "they may be no part of the boot, but 'userspace' and 'boot' include them; cut the log before "
-    "them, or read the journal"};
 static const struct finding_kind NO_INIT = {
-    "no_init", SEVERITY_DAMAGE, "logs that do not show init being run",
-    "the boot hung, or the log is cut or quiet; 'kernel' and 'boot' are lower bounds"};
+    "no_init", SEVERITY_NOTICE, "logs that do not show init being run",
+    "'kernel' is a lower bound; capture the log to its end, without 'quiet'"};
 static const struct finding_kind NO_INITCALLS = {
     "no_initcalls", SEVERITY_NOTICE, "logs without initcalls",
     "add 'initcall_debug log_buf_len=4M' to the kernel's command line, and read dmesg or add "
@@ -38,211 +25,164 @@ static const struct finding_kind NO_STAMPS = {
     "steps last as long as was printed, but their starts and the phases are lower bounds; use "
     "plain dmesg, and boot with printk.time=1"};
 
-static uint32_t add_phase(struct boot *boot, struct child_list *children, struct span name,
-                          int64_t start, int64_t end)
+uint32_t account_add_phase(struct account *account, const char *name, int64_t start, int64_t end)
 {
-    const uint32_t phase = boot_add_step(boot, STEP_PHASE, name, start, end);
+    const uint32_t phase = boot_add_step(account->boot, STEP_PHASE, span_of(name), start, end);
 
-    boot_add_child(boot, children, phase);
+    step_at(account->boot, phase)->is_divisible = true;
+    boot_add_child(account->boot, &account->phases, phase);
     return phase;
 }
 
-static const struct boot_line *find_line(const struct boot *boot, enum message_kind kind)
+/* Returns whether its length is known. */
+static bool add_handoff(struct account *account)
 {
-    for (size_t i = 0; i < boot->lines.count && !is_kernel_line(&boot->lines.items[i]); i++)
-        if (boot->lines.items[i].message.kind == kind)
-            return &boot->lines.items[i];
-    return NULL;
-}
-
-static int64_t arrival_of(const struct boot *boot, enum message_kind kind)
-{
-    const struct boot_line *line = find_line(boot, kind);
-
-    return line ? line->prefix.host : NO_TIME;
-}
-
-/* If the end of SPL follows U-Boot's first mark, the report was sorted across a timer restart. */
-static bool mixes_stages(const struct bootstage *records)
-{
-    bool has_begun = false;
-
-    for (size_t i = 0; i < records->marks.count; i++) {
-        const struct span name = records->marks.items[i].name;
-
-        if (has_begun &&
-            (span_is(name, "end phase") || span_is(name, "end SPL") || span_is(name, "end_spl")))
-            return true;
-        has_begun |= span_is(name, "board_init_f");
-    }
-    return false;
-}
-
-/* Returns the time of the mark "start_kernel", or NO_TIME. */
-static int64_t add_stages(struct boot *boot, struct child_list *phases)
-{
-    const struct bootstage_record *marks = boot->bootstage.marks.items;
-    struct child_list stages = {add_phase(boot, phases, span_of("u-boot"), 0, 0), NONE};
-    int64_t now = marks[0].time, start_kernel = NO_TIME;
-
-    for (size_t i = 1; i < boot->bootstage.marks.count; i++) {
-        const bool restarts = marks[i].time < marks[i - 1].time;
-        const int64_t end = bounded_time(now + marks[i].time - (restarts ? 0 : marks[i - 1].time));
-        const uint32_t stage = add_phase(
-            boot, &stages, boot_join_name(boot, marks[i - 1].name, "..", marks[i].name), now, end);
-
-        if (restarts) {
-            boot_set_bound(boot, stage, BOUND_TIMER_RESTART);
-            findings_add(&boot->findings, &TIMER_RESTARTS, 1, "before %.*s",
-                         SPAN_ARGS(marks[i].name));
-        }
-        now = end;
-        if (span_is(marks[i].name, "start_kernel"))
-            start_kernel = now;
-    }
-    if (mixes_stages(&boot->bootstage)) {
-        boot_set_bound(boot, stages.parent, BOUND_TIMER_RESTART);
-        findings_add(&boot->findings, &MIXED_STAGES, 1, NULL);
-    }
-    boot->uboot_end = step_at(boot, stages.parent)->end = now;
-    return start_kernel;
-}
-
-/* Sets `host_zero` if the log allows. Returns true if it is exact, false if a lower bound. */
-static bool add_uboot(struct boot *boot, struct child_list *phases)
-{
-    const int64_t starting = arrival_of(boot, MESSAGE_STARTING_KERNEL);
-    const int64_t report = arrival_of(boot, MESSAGE_REPORT);
-
-    if (boot->bootstage.marks.count > 0) {
-        const int64_t start_kernel = add_stages(boot, phases);
-
-        if (start_kernel != NO_TIME && starting != NO_TIME) {
-            boot->host_zero = start_kernel - starting;
-            return true;
-        }
-        if (report != NO_TIME)
-            boot->host_zero = boot->uboot_end - report;
-        /* U-Boot prints its own report directly after that mark. */
-        return start_kernel != NO_TIME;
-    }
-    if (starting == NO_TIME)
-        return false;
-    boot->host_zero = 0;
-    boot->uboot_end = starting;
-    boot_set_bound(boot, add_phase(boot, phases, span_of("u-boot"), 0, starting), BOUND_UNSTAMPED);
-    return true;
-}
-
-static void add_handoff(struct boot *boot, struct child_list *phases, bool host_is_exact,
-                        const struct read_options *options)
-{
+    struct boot *boot = account->boot;
+    const struct read_options *options = account->options;
     const struct boot_clocks *clocks = &boot->clocks;
     const bool is_joined = boot->host_zero != NO_TIME && clocks->is_joined;
     const int64_t joined = is_joined ? boot->host_zero + clocks->kernel_zero - boot->uboot_end : 0;
     const int64_t length = options->has_handoff ? time_of_units(options->handoff, 1)
                                                 : bounded_time(later_of(0, joined));
-    const uint32_t handoff =
-        add_phase(boot, phases, span_of("handoff"), boot->uboot_end, boot->uboot_end + length);
 
+    account->handoff =
+        account_add_phase(account, "handoff", boot->uboot_end, boot->uboot_end + length);
     boot->kernel_zero = boot->uboot_end + length;
     /* Without stamps, the kernel's clock starts with the arrival of its first line. */
     if (!clocks->has_stamps && !options->has_handoff && boot->host_zero != NO_TIME &&
         clocks->kernel_zero != NO_TIME)
         boot->kernel_zero = later_of(boot->kernel_zero, boot->host_zero + clocks->kernel_zero);
-    if (options->has_handoff || (is_joined && host_is_exact && joined >= -JOIN_ERROR_MAX))
+
+    struct boot_step *handoff = step_at(boot, account->handoff);
+
+    /* Without the loader's last message, the time after its last line may be the loader's. */
+    handoff->is_divisible = !account->lines.handover && boot->bootstage.marks.count == 0;
+    return options->has_handoff ||
+           (is_joined && account->host_is_exact && joined >= -JOIN_ERROR_MAX);
+}
+
+/* The host's stamps may give the boot's length, although not where the kernel began within it. */
+static void bound_handoff(struct account *account, struct boot_end end)
+{
+    struct boot *boot = account->boot;
+
+    step_at(boot, account->handoff)->repair = REPAIR_LOST;
+    if (end.is_host_time && account->host_is_exact && boot->later_host_zero == boot->host_zero) {
+        step_at(boot, account->handoff)->bound = BOUND_QUIET;
         return;
-    boot->lacks_handoff = true;
-    step_at(boot, handoff)->repair = REPAIR_LOST;
-    boot_set_bound(boot, handoff, BOUND_HANDOFF);
+    }
+    boot_set_bound(boot, account->handoff, BOUND_HANDOFF);
     findings_add(&boot->findings, &UNKNOWN_HANDOFF, 1,
-                 clocks->has_host && clocks->host_is_coarse ? "the host's stamps are too coarse"
-                                                            : NULL);
+                 boot->clocks.has_host && boot->clocks.host_is_coarse
+                     ? "the host's stamps are too coarse"
+                     : NULL);
 }
 
-static void add_kernel(struct boot *boot, struct child_list *phases, size_t step_count)
+/* Without a loader, time counts from the first line that the host saw. */
+static void place_kernel(struct account *account)
 {
-    const struct kernel_times *kernel = &boot->kernel;
-    const bool has_init = kernel->init != NO_TIME;
-    struct child_list initcalls = {
-        add_phase(boot, phases, span_of("kernel"), boot->kernel_zero,
-                  boot->kernel_zero + (has_init ? kernel->init : kernel->last)),
-        NONE};
-
-    for (uint32_t i = 0; i < step_count; i++)
-        if (step_at(boot, i)->kind == STEP_INITCALL)
-            boot_add_child(boot, &initcalls, i);
-    if (!has_init) {
-        struct boot_step *phase = step_at(boot, initcalls.parent);
-
-        if (initcalls.last != NONE)
-            phase->end = later_of(phase->end, step_at(boot, initcalls.last)->end);
-        phase->repair = step_at(boot, boot->root)->repair = REPAIR_OPEN;
-        boot_set_bound(boot, initcalls.parent, BOUND_LOG_CUT);
-    }
-    if (!boot->clocks.has_stamps || boot->clocks.lost_deltas ||
-        (!kernel->has_start && boot->clocks.is_relative))
-        boot_set_bound(boot, initcalls.parent, BOUND_UNSTAMPED);
-    findings_add(&boot->findings, &NO_STAMPS, !boot->clocks.has_stamps, NULL);
-    findings_add(&boot->findings, &NO_INIT, !has_init, NULL);
-    findings_add(&boot->findings, &NO_INITCALLS, !kernel->has_initcalls, NULL);
-}
-
-/* User space lasts until "Startup finished", or else until the last step or milestone. */
-static void add_user_space(struct boot *boot, struct child_list *phases, size_t step_count)
-{
-    const struct kernel_times *kernel = &boot->kernel;
-    const bool has_init = kernel->init != NO_TIME && !boot->clocks.stamps_are_journal_times;
-    int64_t start = has_init ? boot->kernel_zero + kernel->init : INT64_MAX;
-    int64_t end = NO_TIME;
-    enum bound_cause cause = BOUND_NONE;
-
-    for (uint32_t i = 0; i < step_count; i++) {
-        const struct boot_step *step = step_at(boot, i);
-
-        if (step->name.length == 0 || step->kind == STEP_INITCALL ||
-            (!has_init && step->kind != STEP_UNIT))
-            continue;
-        if (!has_init)
-            start = earlier_of(start, step->start);
-        if (kernel->finished == NO_TIME && step->start - later_of(start, end) > PAUSE_MAX)
-            findings_add(&boot->findings, &LATE_STEPS, 1, "%.*s", SPAN_ARGS(step->name));
-        end = later_of(end, step->end);
-        cause = step->repair == REPAIR_OPEN ? BOUND_LOG_CUT : cause;
-    }
-    for (size_t i = 0; i < boot->milestones.count; i++)
-        end = later_of(end, boot->milestones.items[i].time);
-    if (kernel->finished != NO_TIME) {
-        end = boot->kernel_zero + kernel->finished;
-        cause = BOUND_NONE;
-    }
-    if (end <= start)
-        return;
-    if (!has_init)
-        cause = BOUND_LOST;
-    if (boot->clocks.has_estimates || boot->clocks.lost_deltas ||
-        (boot->clocks.host_runs_slow && boot->milestones.count > 0))
-        cause = BOUND_UNSTAMPED;
-
-    const uint32_t phase = add_phase(boot, phases, span_of("userspace"), start, end);
-
-    if (cause != BOUND_NONE)
-        boot_set_bound(boot, phase, cause);
-}
-
-/* Without U-Boot's marks, time counts from the first line that the host saw. */
-static void place_kernel(struct boot *boot, struct child_list *phases, bool host_is_exact,
-                         const struct read_options *options)
-{
+    struct boot *boot = account->boot;
     const int64_t on_host = boot->clocks.kernel_zero;
 
-    if (phases->last != NONE)
-        add_handoff(boot, phases, host_is_exact, options);
-    else if (on_host != NO_TIME)
-        boot->kernel_zero = later_of(0, on_host);
+    if (account->has_stated_loader) {
+        boot->kernel_zero = boot->uboot_end;
+    } else if (account->phases.last != NONE) {
+        boot->lacks_handoff = !add_handoff(account);
+    } else if (on_host > 0) {
+        boot->kernel_zero = on_host;
+        boot_set_bound(boot, boot->root, BOUND_NO_START);
+    }
     boot->later_host_zero = on_host != NO_TIME ? boot->kernel_zero - on_host : boot->host_zero;
     if (boot->host_zero == NO_TIME)
         boot->host_zero = boot->later_host_zero;
+    account->shares_clock =
+        on_host != NO_TIME ? !boot->clocks.has_wrong_rate : account->options->has_handoff;
+}
+
+/* Android's kernels may not say that they run init, which logs a line as it starts. */
+static void find_init(struct account *account)
+{
+    const struct boot_line *line = account->lines.user_space;
+    struct kernel_times *kernel = &account->boot->kernel;
+
+    if (kernel->init == NO_TIME && line && line->message.kind == MESSAGE_USER_SPACE &&
+        line->message.number)
+        kernel->init = line->prefix.stamp;
+}
+
+/* The time until which the kernel is known not to have run init, in a log that does not say. */
+static int64_t last_before_init(const struct account *account)
+{
+    const struct boot *boot = account->boot;
+    const struct boot_line *fatal = account->lines.fatal;
+    const struct boot_line *end = account->lines.user_space ? account->lines.user_space : fatal;
+
+    if (fatal && fatal->message.number && fatal->prefix.stamp != NO_TIME)
+        return fatal->prefix.stamp;
+    /* The few lines of a quiet kernel may all have come after init. */
+    if (!boot->kernel.has_start && !boot->kernel.has_initcalls)
+        return 0;
+    if (!end || end < boot->kernel.first_line)
+        return boot->kernel.last;
+    for (end += end == fatal; end > boot->kernel.first_line;)
+        if ((--end)->prefix.stamp != NO_TIME)
+            return end->prefix.stamp;
+    return 0;
+}
+
+static bool has_exact_stamps(const struct boot *boot)
+{
+    return boot->clocks.has_stamps && !boot->clocks.lost_deltas &&
+           (boot->kernel.has_start || !boot->clocks.is_relative);
+}
+
+static void bound_kernel(struct account *account, bool reaches_user_space)
+{
+    struct boot *boot = account->boot;
+    struct boot_step *phase = step_at(boot, account->kernel);
+    const bool is_seen = boot->kernel.has_start || boot->kernel.has_initcalls;
+    const struct boot_line *fatal = account->lines.fatal;
+
+    if (boot->kernel.init == NO_TIME &&
+        (reaches_user_space || (fatal && !fatal->message.number && !is_seen))) {
+        phase->bound = BOUND_QUIET;
+    } else if (boot->kernel.init == NO_TIME && !fatal) {
+        phase->repair = step_at(boot, boot->root)->repair = REPAIR_OPEN;
+        boot_set_bound(boot, account->kernel, BOUND_LOG_CUT);
+    }
+    if (!is_seen && boot->kernel.init == NO_TIME)
+        return;
+    if (!has_exact_stamps(boot))
+        boot_set_bound(boot, account->kernel, BOUND_UNSTAMPED);
+    findings_add(&boot->findings, &NO_STAMPS, !boot->clocks.has_stamps, NULL);
+    findings_add(&boot->findings, &NO_INIT, boot->kernel.init == NO_TIME && !fatal, NULL);
+}
+
+/* The kernel lasts until it runs init. systemd's figure is until systemd runs, which is later. */
+static void add_kernel(struct account *account, bool reaches_user_space)
+{
+    struct boot *boot = account->boot;
+    const struct kernel_times *kernel = &boot->kernel;
+    const bool is_stated =
+        kernel->totals.kernel != NO_TIME &&
+        (kernel->init == NO_TIME || !has_exact_stamps(boot) || boot->clocks.stamp_precision > 0);
+    const int64_t length = is_stated                 ? kernel->totals.kernel
+                           : kernel->init != NO_TIME ? kernel->init
+                                                     : last_before_init(account);
+    struct child_list initcalls = {
+        account_add_phase(account, "kernel", boot->kernel_zero, boot->kernel_zero + length), NONE};
+    struct boot_step *phase = step_at(boot, initcalls.parent);
+
+    account->kernel = initcalls.parent;
+    for (uint32_t i = 0; i < account->line_step_count; i++)
+        if (step_at(boot, i)->kind == STEP_INITCALL)
+            boot_add_child(boot, &initcalls, i);
+    if (kernel->init == NO_TIME && !is_stated && initcalls.last != NONE)
+        phase->end = later_of(phase->end, step_at(boot, initcalls.last)->end);
+    if (!is_stated)
+        bound_kernel(account, reaches_user_space);
+    findings_add(&boot->findings, &NO_INITCALLS,
+                 !kernel->has_initcalls && (kernel->has_start || kernel->init != NO_TIME), NULL);
 }
 
 /*
@@ -258,47 +198,89 @@ static bool starts_late(const struct boot *boot, size_t step_count)
     return has_steps && !boot->kernel.has_start;
 }
 
+/* Other lines of the kernel's, with no loader before them, may be of a system that is long up. */
+static bool shows_kernel(const struct account *account)
+{
+    const struct kernel_times *kernel = &account->boot->kernel;
+    const struct landmarks *lines = &account->lines;
+
+    if (kernel->has_start || kernel->has_initcalls || kernel->init != NO_TIME ||
+        kernel->totals.total != NO_TIME)
+        return true;
+    if (lines->fatal &&
+        (lines->fatal->message.number ||
+         (lines->fatal->prefix.stamp != NO_TIME && lines->fatal->prefix.stamp < EARLY_PANIC_MAX)))
+        return true;
+    if (account->phases.last != NONE)
+        return kernel->first_line || lines->user_space ||
+               (lines->handover && account->boot->milestones.count > 0 &&
+                account->boot->lines.items + array_last(&account->boot->milestones)->line >
+                    lines->handover);
+    for (uint32_t i = 0; i < account->line_step_count; i++)
+        if (step_at(account->boot, i)->kind == STEP_UNIT && step_at(account->boot, i)->name.length)
+            return true;
+    return kernel->finished != NO_TIME;
+}
+
+static void end_root(struct account *account, struct boot_end end)
+{
+    struct boot *boot = account->boot;
+    struct boot_step *root = step_at(boot, boot->root);
+
+    root->end = step_at(boot, account->phases.last)->end;
+    if (account->kernel == NONE || !end.is_shown)
+        root->end = later_of(root->end, end.time);
+    if (end.cause != BOUND_NONE && root->bound == BOUND_NONE)
+        root->bound = (uint8_t)end.cause;
+    root->is_divisible = true;
+}
+
 void boot_build_phases(struct boot *boot, const struct read_options *options)
 {
-    const struct kernel_times *kernel = &boot->kernel;
-    const size_t step_count = boot->steps.count;
-    struct child_list phases = {boot_add_step(boot, STEP_PHASE, span_of("boot"), 0, 0), NONE};
+    struct account account = {.boot = boot,
+                              .options = options,
+                              .lines = landmarks_find(boot),
+                              .line_step_count = (uint32_t)boot->steps.count,
+                              .handoff = NONE,
+                              .kernel = NONE};
 
-    boot->root = phases.parent;
+    boot->root = boot_add_step(boot, STEP_PHASE, span_of("boot"), 0, 0);
+    account.phases = (struct child_list){boot->root, NONE};
     boot->kernel_zero = boot->uboot_end = 0;
-    boot->host_zero = NO_TIME;
+    boot->host_zero = boot->later_host_zero = NO_TIME;
     boot->lacks_handoff = false;
-    findings_add(&boot->findings, &LOST_BOOTSTAGE,
-                 max_u64(min_u64(boot->bootstage.lost, UINT32_MAX),
-                         find_line(boot, MESSAGE_BOOTSTAGE_FULL) != NULL),
-                 NULL);
+    find_init(&account);
+    account_add_loader(&account);
 
-    const bool host_is_exact = add_uboot(boot, &phases);
+    const bool has_kernel = shows_kernel(&account);
 
-    if (kernel->first_line)
-        place_kernel(boot, &phases, host_is_exact, options);
-    else if (phases.last == NONE)
+    if (has_kernel || boot->kernel.first_line)
+        place_kernel(&account);
+    else if (account.phases.last == NONE)
         boot->host_zero = 0;
-    for (uint32_t i = 0; i < step_count; i++) {
-        step_at(boot, i)->start += boot->kernel_zero;
-        step_at(boot, i)->end += boot->kernel_zero;
-    }
+    boot_move_steps(boot, 0, account.line_step_count, boot->kernel_zero);
     boot_time_milestones(boot);
-    if (kernel->has_start || kernel->has_initcalls || kernel->init != NO_TIME)
-        add_kernel(boot, &phases, step_count);
-    else if (kernel->first_line && phases.last != NONE && boot->milestones.count == 0)
-        boot_set_bound(boot, boot->root, BOUND_LOG_CUT);
-    findings_add(&boot->findings, &LATE_START, starts_late(boot, step_count), NULL);
-    add_user_space(boot, &phases, step_count);
-    boot_add_milestones(boot, &phases);
-    if (phases.last == NONE) {
+    account_find_steps(&account);
+
+    const struct boot_end end = account_find_end(&account);
+    const bool reaches_user_space = boot->kernel.init != NO_TIME || account.lines.user_space ||
+                                    boot->kernel.totals.total != NO_TIME || end.is_shown;
+
+    if (boot->lacks_handoff)
+        bound_handoff(&account, end);
+    if (has_kernel)
+        add_kernel(&account, reaches_user_space);
+    if (has_kernel && reaches_user_space &&
+        !(account.lines.fatal && account.lines.fatal->message.number))
+        account_add_user_space(&account, end);
+    findings_add(&boot->findings, &LATE_START, starts_late(boot, account.line_step_count), NULL);
+    boot_add_milestones(boot, &account.phases);
+    if (account.phases.last == NONE) {
         step_at(boot, boot->root)->name.length = 0;
         return;
     }
-
-    struct boot_step *root = step_at(boot, boot->root);
-
-    root->end = step_at(boot, phases.last)->end;
-    if (boot->milestones.count > 0 && kernel->finished == NO_TIME)
-        root->end = later_of(root->end, array_last(&boot->milestones)->time);
+    end_root(&account, end);
+    account_add_failure(&account, end);
+    account_place_steps(&account);
+    account_add_silences(&account);
 }

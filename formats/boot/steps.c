@@ -4,9 +4,13 @@
 #include "formats/linux/kernel_version.h"
 
 enum {
-    EXACT_MICROSECONDS_FROM = LINUX_VERSION(5, 18)
+    EXACT_MICROSECONDS_FROM = LINUX_VERSION(5, 18),
+    PROBE_DEFERRED = 517, /* EPROBE_DEFER; some kernels print it without the sign */
 };
 
+static const struct finding_kind DEFERRED_PROBES = {
+    "deferred_probes", SEVERITY_NOTE, "probes that were deferred",
+    "each has ret=517 or ret=-517, and the kernel tries its device again"};
 static const struct finding_kind DROPPED_MESSAGES = {
     "dropped_messages", SEVERITY_DAMAGE, "messages that the kernel dropped",
     "steps may be missing; add log_buf_len=4M to the kernel's command line"};
@@ -44,6 +48,9 @@ static void take_probe(struct pairing *pairing, const struct boot_line *line)
     const uint32_t parent =
         line->has_estimate ? NONE : find_prober(pairing, line->prefix.caller, start);
 
+    pairing_keep_result(boot, probe, &line->message);
+    findings_add(&boot->findings, &DEFERRED_PROBES, abs(line->message.result) == PROBE_DEFERRED,
+                 "%.*s", SPAN_ARGS(device));
     if (parent != NONE)
         probes_adopt(boot, parent, probe);
 }

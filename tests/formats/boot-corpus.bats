@@ -28,7 +28,7 @@ expected_steps() {
 }
 
 steps() {
-    durations "$1" | grep -vE '^(boot|u-boot|handoff|kernel|userspace|.*\.(service|mount))=' | sort
+    durations "$1" | grep -vE '^(boot|u-boot|handoff|kernel|userspace|initrd|silence after: .*|.*\.(service|mount))=' | sort
 }
 
 @test "each console log gives its stages, initcalls, modules, async work and probes" {

@@ -5,15 +5,6 @@ load ../lib/boot
 
 DEMO=$ROOT/tests/demo/console.log
 
-# kernel 'MICROSECONDS TEXT'...: those lines with stamps, after the start of Linux $RELEASE.
-kernel() {
-    printf '%s\n' "0 Linux version ${RELEASE:-6.1.0}" "$@" |
-        awk '{ us = $1; sub(/^[0-9]* /, ""); printf "[%5d.%06d]%s%s\n", us / 1e6, us % 1e6, /^\[/ ? "" : " ", $0 }'
-}
-
-SWITCH='10 clocksource: Switched to clocksource timer'
-INIT='900000 Run /init as init process'
-
 report() {
     printf '%s\n' "Timer summary in microseconds$1:" '       Mark    Elapsed  Stage' \
         '          0          0  reset' "${@:2}"
@@ -25,14 +16,14 @@ without_host() {
 
 @test "a host-stamped log is one tree from reset, with what ran beside it" {
     ubt-read --strict "$DEMO" 2>&1 >/dev/null | gives ''
-    calls "$DEMO" | gives 'boot 1 boot 0+2354000' 'boot 2 u-boot 0+820000' 'boot 3 reset..SPL 0+28000' \
+    calls "$DEMO" | gives 'boot 1 boot 0+2710000' 'boot 2 u-boot 0+820000' 'boot 3 reset..SPL 0+28000' \
         'boot 3 SPL..end phase 28000+143000' 'boot 3 end phase..board_init_f 171000+7500' \
         'boot 3 board_init_f..board_init_r 178500+57500' 'boot 3 board_init_r..main_loop 236000+195000' \
         'boot 3 main_loop..bootm_start 431000+371000' 'boot 3 bootm_start..start_kernel 802000+18000' \
         'boot 2 handoff 820000+140000' 'boot 2 kernel 960000+1000000' 'boot 3 inet_init 1040000+13000' \
         'boot 3 fec_driver_init 1070000+606000' 'boot 4 probe 30be0000.ethernet 1076000+598000' \
         'boot 3 sdhci_esdhc_imx_driver_init 1688000+52000' 'boot 4 probe 30b50000.mmc 1695000+45000' \
-        'boot 2 userspace 1960000+394000' 'async 1 do_populate_rootfs 1064000+303104' \
+        'boot 2 userspace 1960000+750000' 'async 1 do_populate_rootfs 1064000+303104' \
         'modules 1 cfg80211_init [cfg80211] 2270000+84000'
     ubt-read "$DEMO" | ubt-dump | cut -f 1,7- >events
     grep -qx $'820000000\taccumulated\tname=dm_r\tduration_ns=88300000' events
@@ -46,7 +37,7 @@ without_host() {
         echo "$form"
         awk -v seed=$((++seed)) -v form=$form -v steps=steps -f "$ROOT/tests/generators/random-boot.awk" >log
         durations log >found
-        same "$(grep -vE '^(boot|u-boot|handoff|kernel|userspace)=' found | sort)" "$(sort steps)"
+        same "$(grep -vE '^(boot|u-boot|handoff|kernel|userspace|silence after: .*)=' found | sort)" "$(sort steps)"
         case $form in
         grabserial* | t*) near "$(sed -n 's/^handoff=//p' found)" 250000000 1000000 ;;
         *) grep -qx handoff=0 found ;;
@@ -78,8 +69,8 @@ without_host() {
     ubt-check --strict --max '^kernel$=1s' boot.ubt
     run -1 ubt-check --max '^boot$=2s' boot.ubt
     run -2 ubt-diff --strict --budget 1ms boot.ubt boot.ubt
-    same "$(calls --handoff 140ms log)" "$(calls "$DEMO")"
-    ubt-read --handoff 140ms log | ubt-check --strict --max '^boot$=3s'
+    same "$(calls --handoff 140ms log | grep -v 'boot 0\|userspace')" "$(calls "$DEMO" | grep -v 'boot 0\|userspace')"
+    ubt-read --handoff 140ms --mark 'end=cfg80211.*returned' log | ubt-check --strict --max '^boot$=3s'
 }
 
 @test "stamps of whole seconds, or deltas in milliseconds, do not give a hand-off" {
@@ -115,7 +106,7 @@ without_host() {
 @test "dmesg on a quiet console gives the steps, and its late arrival no hand-off" {
     { head -n 21 "$DEMO" && echo '[9.000000 8.173100] # dmesg' &&
         without_host | awk '/^\[/ { printf "[9.%06d 0.001000] %s\n", NR * 1000, $0 }'; } >log
-    without_host >plain
+    without_host | sed '$d' >plain
     same "$(calls)" "$(calls plain)"
 }
 
@@ -176,11 +167,11 @@ without_host() {
         '5000 initcall 7_scan+0x0/0x1 returned 0 after 1000 usecs' '5500 deferred probe soc:mmc @ 6' \
         '6000 deferred probe soc:mmc returned after 400 usecs' '7000 calling  quirk+0x0/0x1 @ 1 for 0000:00:00.0' \
         '9000 Freeing unused kernel memory: 1024K' >log
-    calls | gives 'boot 1 boot 0+9000' 'boot 2 kernel 0+9000' 'boot 3 0xc0401234 20+1024' \
-        'async 1 scan 3000+1024' 'probes 1 probe soc:mmc 5600+400'
+    calls | gives 'boot 1 boot 0+9000!' 'boot 2 kernel 0+9000' 'boot 3 0xc0401234 20+1024' \
+        'boot 2 userspace 9000+0!' 'async 1 scan 3000+1024' 'probes 1 probe soc:mmc 5600+400'
     RELEASE=2.6.26 kernel "$SWITCH" '20 calling  a+0x0/0x1()' \
         '3000 initcall a+0x0/0x1() returned 0 after 2 msecs' '9000 Freeing init memory: 100K' >log
-    durations log | gives a=2097152 kernel=9000000 boot=9000000
+    durations log | gives a=2097152 kernel=9000000 userspace=0 boot=9000000
 }
 
 @test "a probe is under its thread's step or, without ids, under the only one that can have run it" {
@@ -190,10 +181,10 @@ without_host() {
         '500 initcall 3_w+0x0/0x1 returned after 0 usecs' '700 [    T8] probe of last returned 517 after 100 usecs'
         '710 initcall a+0x0/0x1 returned 0 after 590 usecs' "$INIT")
     kernel "${lines[@]}" >log
-    calls | tail -n +3 | gives 'boot 3 a 100+590' 'boot 4 probe out 150+250' 'boot 5 probe in 200+100' \
+    calls | grep -v '^boot [12]' | gives 'boot 3 a 100+590' 'boot 4 probe out 150+250' 'boot 5 probe in 200+100' \
         'async 1 w 110+0' 'probes 1 probe last 600+100'
     kernel "${lines[@]/\[    T?\] /}" >log
-    calls | tail -n +3 | gives 'boot 3 a 110+590' 'boot 4 probe last 600+100' 'async 1 w 110+0' \
+    calls | grep -v '^boot [12]' | gives 'boot 3 a 110+590' 'boot 4 probe last 600+100' 'async 1 w 110+0' \
         'probes 1 probe out 150+250' 'probes 1 probe in 200+100'
 }
 
@@ -204,7 +195,8 @@ without_host() {
         '1400000 b systemd[1]: Failed to start Old Daemon.' '1500000 b systemd[1]: Finished app.service - The app.' \
         '1600000 b systemd[1]: Startup finished in 1s (kernel) + 0.6s (userspace) = 1.6s.' \
         '1700000 b systemd[1]: Starting later.service...' >log
-    calls | tail -n +3 | gives 'boot 2 userspace 900000+700000' 'units 1 app.service 1000000+500000' \
+    calls | tail -n +3 | gives 'boot 2 userspace 900000+700000' 'boot 3 initrd 900000+100000' \
+        'units 1 app.service 1000000+500000' \
         'units 1 /boot 1100000+200000' 'units 1 Old Daemon 1200000+200000!'
     head -n 6 log >hung
     calls hung | grep -x 'units 1 app.service 1000000+250000!'
@@ -238,11 +230,11 @@ without_host() {
 
 @test "stamps that leap from 0 count from there, and stamps that stay 0 are none" {
     kernel '5000000000 xen' "500000${SWITCH/10/0010}" "5000$INIT" >log
-    calls | gives 'boot 1 boot 0+900000' 'boot 2 kernel 0+900000'
+    calls | gives 'boot 1 boot 0+900000!' 'boot 2 kernel 0+900000' 'boot 2 userspace 900000+0!'
     kernel "$SWITCH" "$INIT" | sed '1s/0.000000/0.300000/' >log
-    calls | gives 'boot 1 boot 0+900000' 'boot 2 kernel 0+900000'
+    calls | gives 'boot 1 boot 0+900000!' 'boot 2 kernel 0+900000' 'boot 2 userspace 900000+0!'
     kernel "$SWITCH" "90$INIT" >log
-    calls | gives 'boot 1 boot 0+90900000' 'boot 2 kernel 0+90900000'
+    calls | gives 'boot 1 boot 0+90900000!' 'boot 2 kernel 0+90900000' 'boot 2 userspace 90900000+0!'
     without_host | sed 's/^\[[^]]*]/[    0.000000]/' >log
     checked no_stamps log | gives 1
     durations log | grep -x fec_driver_init=606000000
@@ -273,7 +265,7 @@ without_host() {
     for level in 6 7s early rootfs con; do
         stub=__initstub__kmod_pci_dma__250_136_init_pci2$level.cfi_jt+0x0/0x8
         kernel "$SWITCH" "20 calling  $stub @ 1" "90 initcall $stub returned 0 after 50 usecs" "$INIT" >log
-        calls | tail -n 1 | gives 'boot 3 init_pci2 20+50'
+        calls | grep '^boot 3' | gives 'boot 3 init_pci2 20+50'
     done
 }
 
@@ -290,7 +282,7 @@ without_host() {
     kernel '5 hello' "$INIT" >log
     run -0 ubt-read --strict log -o boot.ubt
     contains "$output" "add 'initcall_debug"
-    calls | gives 'boot 1 boot 0+900000' 'boot 2 kernel 0+900000'
+    calls | gives 'boot 1 boot 0+900000!' 'boot 2 kernel 0+900000' 'boot 2 userspace 900000+0!'
     checked events:log log | gives 3
 }
 
@@ -314,7 +306,7 @@ without_host() {
     kernel "$SWITCH" '100 calling  a+0x0/0x1 @ 1' '200 initcall a+0x0/0x1 retu' '5000 calling  b+0x0/0x1 @ 1' \
         '5100 ** 7 printk messages dropped ** [    0.009000] initcall c+0x0/0x1 returned 0 after 300 usecs' \
         "$INIT" >log
-    calls | tail -n +3 | gives 'boot 3 a 100+100' 'boot 3 b 5000+0!' 'boot 3 c 8700+300'
+    calls | grep -v '^boot [12]' | gives 'boot 3 a 100+100' 'boot 3 b 5000+0!' 'boot 3 c 8700+300'
     checked unpaired_lines log | gives 2
     checked dropped_messages log | gives 7
     checked garbled_records log | gives 1
@@ -325,13 +317,13 @@ without_host() {
 }
 
 @test "a log that is cut anywhere gives no step a wrong time" {
-    durations "$DEMO" | grep -vE '^(boot|u-boot|userspace)=' >whole
+    durations "$DEMO" | grep -vE '^(boot|u-boot|userspace|silence after: .*)=' >whole
     for ((size = 500; size < 3100; size += 97)); do
         head -c $size "$DEMO" >log
         # A closing line that is cut short gives the time from stamp to stamp, and a finding.
         ubt-read -q log -o boot.ubt && [ -z "$(checked garbled_records log)" ] || continue
         ubt-dump boot.ubt | awk -F '\t' '$6 == "exit" && !$10 { print $7 "=" substr($9, 13) }' |
-            { grep -vE '^(boot|u-boot|userspace)=' || true; } | { grep -vxFf whole || true; } | gives ''
+            { grep -vE '^(boot|u-boot|userspace|silence after: .*)=' || true; } | { grep -vxFf whole || true; } | gives ''
     done
 }
 

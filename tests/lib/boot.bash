@@ -1,12 +1,17 @@
 # What the suites of boot logs share.
 
 # calls [UBT-READ ARGUMENT...]: each call as THREAD DEPTH NAME START+DURATION, in microseconds and
-# in the order of entry, with "!" after it if its exit was made up.
+# in the order of entry, with "!" after it if its exit was made up, is a lower bound, or failed.
+# Silences are left out; all_calls has them.
 calls() {
+    all_calls "$@" | sed '/^boot [0-9]* silence after: /d'
+}
+
+all_calls() {
     ubt-read -q "${@:-log}" | ubt-dump | awk -F '\t' '
         { thread = $5 "/" $4; depth = substr($8, 7) }
         $6 == "enter" { at[thread, depth] = ++count; line[count] = $5 " " depth " " $7 " " $1 / 1000 }
-        $6 == "exit" { line[at[thread, depth]] = line[at[thread, depth]] "+" substr($9, 13) / 1000 ($10 ? "!" : "") }
+        $6 == "exit" { line[at[thread, depth]] = line[at[thread, depth]] "+" substr($9, 13) / 1000 ($10 && $10 !~ /^arg_/ ? "!" : "") }
         END { for (i = 1; i <= count; i++) print line[i] }' OFMT=%.3f CONVFMT=%.3f
 }
 
@@ -45,3 +50,14 @@ outcomes() {
         for (i = 10; i <= NF; i++) line = line " " $i
         print line }'
 }
+
+# kernel 'MICROSECONDS TEXT'...: those lines with stamps, after the start of Linux $RELEASE.
+kernel() {
+    printf '%s\n' "0 Linux version ${RELEASE:-6.1.0}" "$@" |
+        awk '{ us = $1; sub(/^[0-9]* /, ""); printf "[%5d.%06d]%s%s\n", us / 1e6, us % 1e6, /^\[/ ? "" : " ", $0 }'
+}
+
+# shellcheck disable=SC2034 # for the suites
+SWITCH='10 clocksource: Switched to clocksource timer'
+# shellcheck disable=SC2034
+INIT='900000 Run /init as init process'

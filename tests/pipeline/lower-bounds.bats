@@ -153,8 +153,7 @@ sinks_that_show() {
             esac
             through "${chain[@]}" <merged.ubt >in.ubt
             total_is_bound in.ubt | gives 1
-            answer=$([ $source = log-cut ] && echo 1 || echo 2) # a log that is cut is damaged too
-            run "-$answer" ubt-check --max 100s in.ubt
+            run -2 ubt-check --max 100s in.ubt
             run ! ubt-diff --budget 100s in.ubt in.ubt
             [ "$(ubt-dump -q in.ubt | grep -c 'enter')" -gt 0 ] || continue
             sinks_that_show in.ubt | gives "${SINKS[@]}"

@@ -32,7 +32,7 @@ titles() {
 @test "ubt-report: the heading is the boot's, with the cause, and rows are marked" {
     boot | ubt-report -f tree | gives \
         'at least 50.00 us in 3 calls; beside that, 115.0 us in 2 calls' \
-        'lower bound (>=): the boot hung, or its log is cut; capture it again, to its end' '' \
+        'lower bound (>=): the log ends first; capture it again, to its end' '' \
         '     total   share        self  calls  function' \
         '>=50.00 us  100.0%      >=0 ns      1  boot' \
         '>=30.00 us   60.0%  >=30.00 us      1    init' \
@@ -70,7 +70,7 @@ titles() {
 @test "ubt-flame: the heading, the frames and the shares are the boot's" {
     boot | ubt-flame >out.svg
     heading <out.svg | gives 'Total at least 50.00 us in 3 calls · beside that, 115.0 us · 2 frames failed' \
-        'A lower bound: the boot hung, or its log is cut; capture it again, to its end'
+        'A lower bound: the log ends first; capture it again, to its end'
     titles <out.svg | gives 'all (at least 50.00 us, 100.0%, 3 calls)' \
         'boot (at least 50.00 us, 100.0%, self at least 0 ns, 1 call)' \
         'init (at least 30.00 us, 60.0%, self at least 30.00 us, 1 call)' \
@@ -79,7 +79,7 @@ titles() {
         'net (75.00 us, 150.0%, self 75.00 us, 1 call, beside the main call, failed)' \
         'probe (40.00 us, 80.0%, self 40.00 us, 1 call, beside the main call)'
     boot | ubt-flame --width 400 | heading | sed 1d |
-        gives 'A lower bound: the boot hung, or its log is cut;' 'capture it again, to its end'
+        gives 'A lower bound: the log ends first;' 'capture it again, to its end'
     boot | ubt-flame -f calls | heading | gives 'Total 5 calls · 2 frames failed'
 }
 
@@ -122,7 +122,7 @@ titles() {
     need_pprof
     boot | ubt-pprof -o boot.pb
     pprof -comments boot.pb | gives \
-        'The total is a lower bound: the boot hung, or its log is cut; capture it again, to its end' \
+        'The total is a lower bound: the log ends first; capture it again, to its end' \
         'Elapsed: at least 50.00 us; -tagignore=beside=yes leaves out what ran beside that'
     for choice in tagignore=beside=yes:50 tagfocus=failed=yes:95 tagfocus=lower_bound=log_cut:30; do
         pprof -top -unit=us "-${choice%:*}" boot.pb | has_line "accounting for ${choice#*:}us"

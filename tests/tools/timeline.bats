@@ -60,7 +60,7 @@ hatched() {
     need_corpus
     ubt-read -q --mark 'init=Run /init' "$CORPUS/boot/arm64-whole/console.log" | ubt-timeline >out.svg
     line highlights |
-        gives 'boot at least 6.376 s: u-boot 692.2 ms · handoff unknown · kernel 4.612 s · userspace 1.072 s'
+        gives 'boot at least 6.376 s: u-boot 692.2 ms · handoff unknown · kernel 4.612 s · userspace at least 1.072 s'
     contains "$(line summary)" 'the hand-off took an unknown time'
     lanes | sed -n 1,3p | gives log 'phases and steps' 'longest steps'
     grep -c '^<path class="milestone"' out.svg | gives 2

@@ -7,6 +7,7 @@
 enum {
     OPTION_DEPTH_LIMIT = OPTION_LONG_ONLY,
     OPTION_MARK,
+    OPTION_STEP,
     OPTION_HANDOFF,
     READERS_MAX = 16,
 };
@@ -16,6 +17,7 @@ static const struct option_spec OPTIONS[] = {
     {OPTION_DEPTH_LIMIT, "depth-limit", "N",
      "U-Boot: calls at depth N have no exits (0: all have)"},
     {OPTION_MARK, "mark", "NAME=RE", "boot log: the first line that matches RE is a milestone"},
+    {OPTION_STEP, "step", "RE", "boot log: a matching line is a step, named by RE's group"},
     {OPTION_HANDOFF, "handoff", "DURATION", "boot log: from U-Boot's last mark to the kernel"},
     {0},
 };
@@ -54,12 +56,16 @@ int main(int argc, char *argv[])
     const struct reader *reader = NULL;
     struct read_options options = {0};
     ARRAY(struct read_mark) marks = {0};
+    struct patterns steps = {0};
 
     for (const struct given_option *option; (option = tool_next_option(tool));) {
         if (option->spec->key == 'f') {
             reader = choose_reader(option);
         } else if (option->spec->key == OPTION_MARK) {
             array_push(&marks, parse_mark(option));
+        } else if (option->spec->key == OPTION_STEP) {
+            patterns_add(&steps, option->value, PATTERN_WITH_GROUP, "--step");
+            options.steps = &steps;
         } else if (option->spec->key == OPTION_HANDOFF) {
             options.has_handoff = true;
             options.handoff = option_duration(option);
@@ -70,7 +76,7 @@ int main(int argc, char *argv[])
     }
     options.marks = marks.items;
     options.mark_count = marks.count;
-    if (marks.count > 0 && !reader)
+    if ((marks.count > 0 || options.steps) && !reader)
         reader = &BOOT_READER;
     for (size_t i = 0; i < tool_input_count(tool); i++) {
         perf_refuse_directory(tool_input_path(tool, i));
@@ -84,5 +90,7 @@ int main(int argc, char *argv[])
     for (size_t i = 0; i < marks.count; i++)
         patterns_free(&marks.items[i].pattern);
     array_free(&marks);
+    patterns_warn_unmatched(&steps, "line");
+    patterns_free(&steps);
     return tool_finish(tool, STATUS_DONE);
 }
