@@ -44,6 +44,8 @@ struct landmarks landmarks_find(const struct boot *boot)
         const struct boot_line *line = &boot->lines.items[i];
         const enum message_kind kind = line->message.kind;
 
+        if (kind == MESSAGE_SUSPEND)
+            break;
         if (kind >= MESSAGE_FIRST_CPU)
             continue;
         found.lost_marks |= kind == MESSAGE_BOOTSTAGE_FULL;
