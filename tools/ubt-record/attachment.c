@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/diag.h"
+#include "formats/perf/live/tracker.h"
 #include "tools/ubt-record/open_error.h"
 #include "tools/ubt-record/probe_events.h"
 #include "tools/ubt-record/uprobe_holders.h"
@@ -18,30 +19,7 @@ enum {
     TRACING_RINGS_TOTAL = 64 << 20,
     LEAST_RING_SIZE = 64 << 10,
     WAKE_MAX = 256 << 10,
-    LINUX_CLOCK_MONOTONIC = 1,
 };
-
-/* An old kernel refuses what it does not know, so features are dropped, newest first. */
-static struct perf_attr choose_tracker(uint32_t cpu)
-{
-    static const uint64_t newest_first[] = {ATTR_BUILD_ID, ATTR_KERNEL_SYMBOLS, ATTR_USE_CLOCK,
-                                            ATTR_MMAP2};
-    struct perf_attr attr = sources_dummy_attr();
-
-    attr.clock = LINUX_CLOCK_MONOTONIC;
-    attr.flags |= ATTR_DISABLED | ATTR_MMAP | ATTR_COMM | ATTR_TASK | ATTR_BUILD_ID |
-                  ATTR_KERNEL_SYMBOLS | ATTR_USE_CLOCK | ATTR_MMAP2;
-
-    int fd = perf_call_open_counting_lost(&attr, 0, cpu);
-
-    for (size_t i = 0; fd < 0 && i < COUNT_OF(newest_first); i++) {
-        attr.flags &= ~newest_first[i];
-        fd = perf_call_open_counting_lost(&attr, 0, cpu);
-    }
-    if (fd >= 0)
-        close(fd);
-    return attr;
-}
 
 /* False if the kernel is too old for it; see uprobe_holders.h. */
 static bool forbid_swaps(struct perf_attr *tracker, uint32_t cpu)
@@ -176,7 +154,7 @@ static void share_ring(int fd, const struct ring *ring)
 static int open_trackers(struct attachment *attachment)
 {
     const struct event_source tracker = {.attr = attachment->tracker};
-    const struct event_source ring_owner = {.attr = sources_dummy_attr(), .skips_new_tasks = true};
+    const struct event_source ring_owner = {.attr = tracker_dummy_attr(), .skips_new_tasks = true};
 
     for (size_t r = 0; r < attachment->rings.count; r++) {
         struct ring *ring = &attachment->rings.items[r];
@@ -230,7 +208,7 @@ void attachment_open(struct attachment *attachment, const struct record_options 
     attachment->events =
         allocate((attachment->threads.ids.count + 1) * (attachment->rings.count + 1),
                  (sources->list.count + 1) * sizeof *attachment->events);
-    attachment->tracker = choose_tracker(first_cpu);
+    attachment->tracker = tracker_choose(first_cpu);
     /* Trackers of the whole system are not inherited, and so cannot forbid swaps. */
     attachment->needs_holders =
         uprobe_holders_are_needed(sources) &&

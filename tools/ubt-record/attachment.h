@@ -12,8 +12,8 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "tools/ubt-record/ring.h"
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/ring.h"
+#include "formats/perf/live/running.h"
 #include "tools/ubt-record/sources.h"
 
 struct opened_event {

@@ -2,7 +2,7 @@
 
 #include "formats/linux/kernel_file.h"
 #include "formats/linux/perf_call.h"
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/running.h"
 
 enum {
     COMMAND_LINE_MAX = 4096 /* bytes; a linker's can have megabytes */

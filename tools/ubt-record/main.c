@@ -6,8 +6,8 @@
 #include "common/tool/signals.h"
 #include "common/tool/watch.h"
 #include "formats/linux/command.h"
+#include "formats/perf/live/running.h"
 #include "tools/ubt-record/recorder.h"
-#include "tools/ubt-record/running.h"
 #include "tools/ubt-record/settings.h"
 
 enum {

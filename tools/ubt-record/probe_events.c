@@ -12,7 +12,7 @@
 #include "common/base/diag.h"
 #include "formats/linux/kernel_file.h"
 #include "formats/linux/tracefs.h"
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/running.h"
 
 enum {
     REMOVAL_TRIES = 50,

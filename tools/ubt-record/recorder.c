@@ -5,11 +5,10 @@
 
 #include "common/stream/command_facts.h"
 #include "formats/linux/tracefs.h"
+#include "formats/perf/live/tracker.h"
 #include "formats/perf/session/loss.h"
 #include "tools/ubt-record/attachment.h"
 #include "tools/ubt-record/command_lines.h"
-#include "tools/ubt-record/module_ids.h"
-#include "tools/ubt-record/namespaces.h"
 #include "tools/ubt-record/probe_calls.h"
 #include "tools/ubt-record/probe_events.h"
 #include "tools/ubt-record/uprobe_holders.h"
@@ -19,9 +18,6 @@ enum {
     SHORT_ROUND_MS = 5
 };
 
-static const struct finding_kind HIDDEN_MAPPINGS = {
-    "hidden_mappings", SEVERITY_NOTICE, "processes whose mappings may not be read",
-    "their code cannot be named; that takes root or CAP_SYS_PTRACE"};
 static const struct finding_kind UNPROBED_TASKS = {
     "unprobed_tasks", SEVERITY_DAMAGE, "new threads and processes that the probes did not follow",
     "their hits are missing; only probes defined through tracefs are inherited"};
@@ -31,9 +27,6 @@ static const struct finding_kind MISSED_PROBES = {
 static const struct finding_kind CPU_CHANGES = {
     "cpu_changes", SEVERITY_NOTICE, "times a CPU went offline or came online",
     "what a CPU ran after it came online may be missing"};
-
-static const struct live_system LIVE_SYSTEM = {namespaces_root_of, namespaces_jit_map_of,
-                                               build_id_of_module};
 
 /* Static, for signal handlers. */
 static struct {
@@ -103,7 +96,7 @@ static void describe_running(const struct record_options *options)
         hidden = running_describe_all(session);
     else if (!options->starts_at_exec)
         hidden = !running_describe_process(session, options->pid);
-    findings_add(&session->writer->findings, &HIDDEN_MAPPINGS, hidden, NULL);
+    findings_add(&session->writer->findings, &FINDING_HIDDEN_MAPPINGS, hidden, NULL);
 }
 
 static bool intercept(uint32_t type, uint32_t event, struct span record,

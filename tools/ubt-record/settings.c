@@ -1,6 +1,6 @@
 #include "tools/ubt-record/settings.h"
 
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/running.h"
 
 enum {
     OPTION_PID = OPTION_LONG_ONLY,

@@ -7,8 +7,9 @@
 #include "formats/linux/kernel_file.h"
 #include "formats/linux/probe_device.h"
 #include "formats/linux/tracefs.h"
+#include "formats/perf/live/namespaces.h"
+#include "formats/perf/live/tracker.h"
 #include "formats/perf/session/registers.h"
-#include "tools/ubt-record/namespaces.h"
 #include "tools/ubt-record/open_error.h"
 #include "tools/ubt-record/probe_events.h"
 
@@ -20,8 +21,6 @@ enum {
     WALL_TRACEPOINTS = 6, /* the first of the scheduler's */
     HARDWARE_EVENTS = 6,
     CONFIG_CONTEXT_SWITCHES = 3,
-    COMMON_FIELDS = HAS_IDENTIFIER | HAS_TID | HAS_TIME | HAS_CPU,
-    USER_ONLY = ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HYPERVISOR | ATTR_EXCLUDE_KERNEL_CHAIN,
 };
 
 /* In the kernel's order: the hardware events, and then the software ones. */
@@ -62,12 +61,6 @@ struct planner {
     uint32_t cpu; /* the lowest chosen, on which events are tried */
     struct event_sources sources;
 };
-
-struct perf_attr sources_dummy_attr(void)
-{
-    return (struct perf_attr){SOURCE_SOFTWARE, .config = CONFIG_DUMMY, .period = 1,
-                              .sample_type = COMMON_FIELDS, .flags = USER_ONLY};
-}
 
 static int try_with_kernel(const struct planner *planner, pid_t task)
 {
@@ -238,7 +231,7 @@ static void add_scheduler(struct planner *planner)
 
     if (problem) {
         struct event_source *source =
-            add_source(planner, format_string("context switches"), sources_dummy_attr());
+            add_source(planner, format_string("context switches"), tracker_dummy_attr());
 
         source->role = SOURCE_SWITCHES;
         source->attr.flags |= ATTR_CONTEXT_SWITCH;
@@ -341,7 +334,7 @@ struct event_sources sources_plan(const struct record_options *options,
                               .cpu = cpus_from(&options->cpus, 0)};
     const bool is_system_wide = options->pid == EVERY_TASK;
     const int error =
-        perf_call_try(sources_dummy_attr(), is_system_wide ? EVERY_TASK : 0, planner.cpu);
+        perf_call_try(tracker_dummy_attr(), is_system_wide ? EVERY_TASK : 0, planner.cpu);
 
     if (error != 0)
         fail("cannot record%s: %s", is_system_wide ? " the whole system" : "",

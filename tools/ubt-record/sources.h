@@ -55,8 +55,6 @@ struct event_sources sources_plan(const struct record_options *options,
                                   struct perf_session *session);
 /* Whether ubt-unwind knows this machine. */
 bool sources_can_copy_stacks(void);
-/* An event that counts nothing, and takes the least permission to open. */
-struct perf_attr sources_dummy_attr(void);
 void sources_free(struct event_sources *sources);
 
 #endif

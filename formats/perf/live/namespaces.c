@@ -1,4 +1,4 @@
-#include "tools/ubt-record/namespaces.h"
+#include "formats/perf/live/namespaces.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "formats/linux/paths.h"
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/running.h"
 
 struct proc_path {
     char text[48];

@@ -1,6 +1,6 @@
 /* The buffer in which the kernel leaves the perf records of one CPU, or of one thread. */
-#ifndef UBT_RECORD_RING_H
-#define UBT_RECORD_RING_H
+#ifndef UBT_PERF_LIVE_RING_H
+#define UBT_PERF_LIVE_RING_H
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 /* Processes that see other files than this one does, as in a container or after chroot(2). */
-#ifndef UBT_RECORD_NAMESPACES_H
-#define UBT_RECORD_NAMESPACES_H
+#ifndef UBT_PERF_LIVE_NAMESPACES_H
+#define UBT_PERF_LIVE_NAMESPACES_H
 
 #include "common/base/span.h"
 

@@ -1,4 +1,4 @@
-#include "tools/ubt-record/module_ids.h"
+#include "formats/perf/live/module_ids.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "tools/ubt-record/running.h"
+#include "formats/perf/live/running.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 
 #include "formats/linux/kernel_file.h"
-#include "tools/ubt-record/namespaces.h"
+#include "formats/perf/live/namespaces.h"
 
 static struct tasks list_numbers(const char *path)
 {

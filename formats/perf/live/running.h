@@ -2,8 +2,8 @@
  * What /proc and /sys say of the running system. The kernel reports only changes, so a recording
  * starts from this. What cannot be read, or has gone meanwhile, is left out.
  */
-#ifndef UBT_RECORD_RUNNING_H
-#define UBT_RECORD_RUNNING_H
+#ifndef UBT_PERF_LIVE_RUNNING_H
+#define UBT_PERF_LIVE_RUNNING_H
 
 #include <sys/types.h>
 

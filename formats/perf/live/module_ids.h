@@ -1,6 +1,6 @@
 /* The build-ids that the kernel does not put in its records: its own, and before Linux 5.12 all. */
-#ifndef UBT_RECORD_MODULE_IDS_H
-#define UBT_RECORD_MODULE_IDS_H
+#ifndef UBT_PERF_LIVE_MODULE_IDS_H
+#define UBT_PERF_LIVE_MODULE_IDS_H
 
 #include "formats/binary/elf/identity.h"
 

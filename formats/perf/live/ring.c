@@ -1,4 +1,4 @@
-#include "tools/ubt-record/ring.h"
+#include "formats/perf/live/ring.h"
 
 enum {
     /* With less room than this, a record with a deep call chain does not fit. */
