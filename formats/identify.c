@@ -93,10 +93,15 @@ enum content identify_content(struct input *in)
         return CONTENT_PERF_TEXT;
     if (perfetto_recognise(in))
         return CONTENT_PERFETTO;
-    if (boot_log_recognise(in))
+
+    const enum boot_evidence evidence = boot_log_evidence(in);
+
+    if (evidence == EVIDENCE_OF_BOOT)
         return CONTENT_BOOT;
     if (md_recognise(in))
         return CONTENT_MD_LOG;
+    if (evidence == EVIDENCE_OF_CONSOLE)
+        return CONTENT_BOOT;
     if (stack_map_recognise(in))
         return CONTENT_STACK_MAP;
 

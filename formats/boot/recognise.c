@@ -96,8 +96,3 @@ enum boot_evidence boot_log_evidence(struct input *in)
     }
     return evidence;
 }
-
-bool boot_log_recognise(struct input *in)
-{
-    return boot_log_evidence(in) == EVIDENCE_OF_BOOT;
-}

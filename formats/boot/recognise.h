@@ -16,6 +16,5 @@ enum boot_evidence {
 bool stash_recognise(struct input *in);
 bool device_tree_recognise(struct input *in);
 enum boot_evidence boot_log_evidence(struct input *in);
-bool boot_log_recognise(struct input *in);
 
 #endif

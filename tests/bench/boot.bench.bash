@@ -2,7 +2,7 @@
 # shellcheck source=tests/bench/measure.bash
 . "$(dirname "$0")/measure.bash"
 
-generators=$(dirname "$(realpath "$BENCH_SCRIPT")")/../generators
+generators=$(dirname "$0")/../generators
 
 # Each has 600 MB: two months of lines as text, and three weeks as JSON.
 for size in short-precise=5400000 json=2200000; do
