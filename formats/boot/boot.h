@@ -57,6 +57,7 @@ struct milestone {
 
 /* What clocks.c finds. Host times count from the first line's. */
 struct boot_clocks {
+    bool has_times;                /* some line has a time, by any clock */
     bool has_stamps;               /* the lines have printk times */
     bool stamps_are_journal_times; /* the kernel's lines have the time when journald read them */
     bool has_host;                 /* most lines have the host's stamp */
@@ -141,6 +142,8 @@ uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *write
 void boot_resolve_clocks(struct boot *boot);
 /* For boot_resolve_clocks(). */
 void boot_resolve_journal_clock(struct boot *boot);
+/* Marks the steps that span a step of the wall clock as lower bounds, once the phases are built. */
+void boot_bound_at_clock_steps(struct boot *boot);
 void boot_find_steps(struct boot *boot);
 void boot_build_phases(struct boot *boot, const struct read_options *options);
 /* For boot_build_phases(), once the clocks' zeros are set. */

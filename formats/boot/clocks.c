@@ -414,4 +414,10 @@ void boot_resolve_clocks(struct boot *boot)
         drop_host(boot);
     if (boot->clocks.has_host && boot->clocks.has_stamps)
         join_kernel(boot);
+    for (size_t i = 0; i < boot->lines.count && !boot->clocks.has_times; i++) {
+        const struct prefix *prefix = &boot->lines.items[i].prefix;
+
+        boot->clocks.has_times =
+            prefix->stamp != NO_TIME || prefix->host != NO_TIME || prefix->loader != NO_TIME;
+    }
 }

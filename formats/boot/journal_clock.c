@@ -254,3 +254,42 @@ void boot_resolve_journal_clock(struct boot *boot)
     remove_silent_step(&clock);
     set_stamps(&clock, find_zero(&clock));
 }
+
+/* Whether one of the times, which are in order, is within the step. */
+static bool spans_any(const struct boot_step *step, const int64_t *times, size_t count)
+{
+    size_t low = 0;
+
+    for (size_t high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (times[middle] < step->start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && times[low] <= step->end;
+}
+
+void boot_bound_at_clock_steps(struct boot *boot)
+{
+    ARRAY(int64_t) times = {0};
+
+    for (size_t i = 0; i < boot->lines.count && boot->clocks.has_clock_steps; i++) {
+        const struct boot_line *line = &boot->lines.items[i];
+
+        if (line->prefix.is_wall_time && line->prefix.lost_delta && line->prefix.stamp != NO_TIME)
+            array_push(&times, boot->kernel_zero + line->prefix.stamp);
+    }
+    for (uint32_t i = 0; i < boot->steps.count && times.count > 0; i++) {
+        const struct boot_step *step = step_at(boot, i);
+        /* systemd measures its totals on the monotonic clock. */
+        const bool is_timed_by_lines =
+            step->kind == STEP_UNIT || step->kind == STEP_MILESTONES ||
+            (step->kind == STEP_PHASE && boot->kernel.totals.total == NO_TIME);
+
+        if (is_timed_by_lines && spans_any(step, times.items, times.count))
+            boot_set_bound(boot, i, BOUND_UNSTAMPED);
+    }
+    array_free(&times);
+}

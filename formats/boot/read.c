@@ -23,9 +23,17 @@ static void read_boot(struct input *in, struct writer *writer, const struct read
     } else {
         found = boot_read_log(&boot, in, writer, options) > 0;
     }
+
+    const bool has_times = boot.clocks.has_times;
+
     boot_free(&boot);
     if (found)
         return;
+    if (!has_times)
+        fail("%s: found no boot to measure: the log has no times, and no md dump; capture it with "
+             "host stamps (grabserial -t, tio -t), or boot with printk.time=1; see ubt-boot(7), or "
+             "ubt-uboot(7) for U-Boot's function trace",
+             in->name);
     if (options->mark_count > 0)
         fail("%s: found no boot, and no --mark matches a line that has a time; capture with host "
              "stamps (grabserial -t, tio -t), and see ubt-boot(7)",

@@ -181,6 +181,9 @@ static void follow_line(struct pairing *pairing, struct boot_line *line)
     const bool is_kernel = is_kernel_line(line);
     const bool is_systemd = is_systemd_line(line);
 
+    /* A journal's dates count from when journald started, which was after the kernel's steps. */
+    if (line->prefix.is_relative && line->prefix.is_wall_time && !pairing->in_user_space)
+        pairing->recovered = later_of(pairing->recovered, pairing->now - line->prefix.stamp);
     if (line->prefix.is_relative)
         line->prefix.stamp = bounded_time(line->prefix.stamp + pairing->recovered);
     else if (line->prefix.stamp == NO_TIME && (is_kernel || is_systemd))

@@ -188,19 +188,33 @@ static bool leads_to(struct span text, const char *message, struct prefix *prefi
     return found.data >= message && prefix->host_stamps < 2;
 }
 
+/* The least that must be taken off a line for the known prefixes to lead to its message. */
+static size_t measure_margin(struct span line, size_t message, struct prefix *prefix)
+{
+    size_t quoted = message;
+
+    while (quoted > 0 && !is_quote(line.data[quoted - 1]))
+        quoted--;
+    if (quoted > 0 && line.data[quoted] == '\\')
+        return quoted;
+    for (size_t length = quoted; length < message; length++)
+        if ((length == quoted || is_blank(line.data[length - 1])) &&
+            leads_to(span_after(line, length), line.data + message, prefix))
+            return length;
+    *prefix = NO_PREFIX;
+    return message;
+}
+
 static void take_sample(struct samples *samples, struct span line)
 {
     const size_t message = find_known_message(line);
-    struct prefix prefix;
-    size_t length = 0;
+    struct prefix prefix = NO_PREFIX;
 
     if (message == line.length || message > MARGIN_MAX)
         return;
-    for (; length < message; length++)
-        if ((length == 0 || is_blank(line.data[length - 1]) || is_quote(line.data[length - 1])) &&
-            !is_quote(line.data[length]) &&
-            leads_to(span_after(line, length), line.data + message, &prefix))
-            break;
+
+    const size_t length = measure_margin(line, message, &prefix);
+
     samples->count++;
     if (length == 0)
         return;
@@ -209,8 +223,7 @@ static void take_sample(struct samples *samples, struct span line)
 
     memcpy(wrapping->margin, line.data, length);
     wrapping->length = length;
-    wrapping->wraps_stamps =
-        length < message && prefix.host != NO_TIME && !prefix.host_may_be_loader;
+    wrapping->wraps_stamps = prefix.host != NO_TIME && !prefix.host_may_be_loader;
     wrapping->time_start = find_time_of_day(margin_of(wrapping));
 }
 

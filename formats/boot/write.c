@@ -238,8 +238,12 @@ bool boot_write(struct boot *boot, struct writer *writer, const struct read_opti
     boot_resolve_clocks(boot);
     boot_find_steps(boot);
     boot_build_phases(boot, options);
-    for (size_t i = 0; i < boot->steps.count && !has_calls; i++)
-        has_calls = is_root(&boot->steps.items[i]);
+    boot_bound_at_clock_steps(boot);
+    for (size_t i = 0; i < boot->steps.count && !has_calls; i++) {
+        const struct boot_step *step = step_at(boot, (uint32_t)i);
+
+        has_calls = is_root(step) && (boot->clocks.has_times || step->end > step->start);
+    }
     if (!has_calls && boot->milestones.count == 0)
         return false;
     boot_write_steps(boot, writer);

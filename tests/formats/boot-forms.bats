@@ -80,7 +80,6 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
         same "$(durations log | grep service | sort)" "$(sort expected)"
         durations log | grep -x boot=20000000000
         calls | has_line '^units 1 u0.service 5000000+'
-        bounded log | gives ''
     done
 }
 
@@ -146,7 +145,14 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
 
 @test "lines long after the boot are not kept, but a mark still finds them" {
     journal short-precise late=21000 >log
-    checked late_lines log | gives 999
+    checked late_lines log | gives 1000
     durations log | grep -x boot=20000000000
     durations --mark 'last=request 20999 ' log | grep -x start..last=21019000000000
+}
+
+@test "a log with no times is refused for that reason, and one of a loader alone is read" {
+    printf '%s\n' 'U-Boot 2024.01' 'Starting kernel ...' 'Linux version 6.1.0' 'Run /init as init process' >log
+    refuses 'the log has no times' ubt-read log
+    printf '%s\n' '0.000000 U-Boot 2024.01' '3.000000 Starting kernel ...' >log
+    durations log | grep -x u-boot=3000000000
 }

@@ -350,7 +350,8 @@ boot_log() {
 
 @test "a log without a dump says how to make one" {
     printf 'U-Boot 2024.01\n=> trace stats\n' >log
-    refuses "no md dump in it; to make one, at U-Boot's prompt run 'trace calls" ubt-read log
+    refuses "no md dump in it; to make one, at U-Boot's prompt run 'trace calls" ubt-read -f console log
+    refuses 'the log has no times, and no md dump' ubt-read log
     refuses 'no md dump' ubt-read -f console "$ROOT/Makefile"
 }
 
