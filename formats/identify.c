@@ -88,8 +88,12 @@ enum content identify_content(struct input *in)
         return CONTENT_SYSTEMCTL;
     if (ftrace_text_recognise(in))
         return CONTENT_FTRACE_TEXT;
-    /* A row of md.q, or a frame that bcc prints, can look like a sample's address. */
-    if (perf_text_recognise(in) && !md_recognise(in) && !stack_map_recognise(in))
+    /*
+     * A row of md.q, or a frame that bcc prints, can look like a sample's address. The test for
+     * perf's text would double the time to read a boot log.
+     */
+    if (!boot_log_has_banner(in) && perf_text_recognise(in) && !md_recognise(in) &&
+        !stack_map_recognise(in))
         return CONTENT_PERF_TEXT;
     if (perfetto_recognise(in))
         return CONTENT_PERFETTO;

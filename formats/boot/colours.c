@@ -15,11 +15,16 @@ static size_t colour_length(struct span text)
 
 static size_t find_colour(struct span text)
 {
-    size_t at = find_near(text, 0, '[');
+    for (size_t at = 0; at < text.length; at++) {
+        const char *bracket = memchr(text.data + at, '[', text.length - at);
 
-    while (at < text.length && colour_length(span_after(text, at)) == 0)
-        at = find_near(text, at + 1, '[');
-    return at;
+        if (!bracket)
+            break;
+        at = (size_t)(bracket - text.data);
+        if (colour_length(span_after(text, at)) > 0)
+            return at;
+    }
+    return text.length;
 }
 
 static struct span without_escape(struct span text)

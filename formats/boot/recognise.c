@@ -77,6 +77,24 @@ static bool has_text(struct span start)
     return false;
 }
 
+bool boot_log_has_banner(struct input *in)
+{
+    struct input *start = input_copy_start(in, FIRST_SNIFF_SIZE);
+    struct lines lines = lines_open(start);
+    struct prefix_state state = {0};
+    struct prefix prefix;
+    bool found = false;
+
+    for (struct span line; !found && lines_next(&lines, &line);) {
+        const struct span message = prefix_take_message(&state, &line, &prefix);
+
+        found = shows_console(message_parse(message, prefix.source).kind);
+    }
+    lines_close(&lines);
+    input_close(start);
+    return found;
+}
+
 enum boot_evidence boot_log_evidence(struct input *in)
 {
     enum boot_evidence evidence = EVIDENCE_NONE;

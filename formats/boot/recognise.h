@@ -15,6 +15,8 @@ enum boot_evidence {
 /* None of these consumes any input. */
 bool stash_recognise(struct input *in);
 bool device_tree_recognise(struct input *in);
+/* A quick test for the banner of a loader or a kernel among the first lines. */
+bool boot_log_has_banner(struct input *in);
 enum boot_evidence boot_log_evidence(struct input *in);
 
 #endif
