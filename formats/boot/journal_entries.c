@@ -7,7 +7,7 @@
 #include "formats/encoding/text/terminal.h"
 
 enum {
-    FIRST_BYTES = 16,
+    HEADING_MAX = 1 << 10,
     SNIFF_SIZE = 16 << 10,
     VALUE_MAX = UINT16_MAX,
 };
@@ -56,23 +56,37 @@ struct journal_entries {
     bool has_waiting_entry; /* the first of a boot, which follows the separator */
 };
 
+/* From the first entry on, or empty. The command, or a hint of journalctl's, may precede it. */
+static struct span find_first_entry(struct span text)
+{
+    span_take_prefix(&text, "\xef\xbb\xbf");
+    while (text.length > 0) {
+        struct span rest = text;
+
+        /* `jq -s` makes an array of the entries. */
+        scan_char(&rest, '[');
+        rest = span_after(rest, span_count_between(rest, '\t', ' '));
+        if (span_starts_with(rest, "{") || span_starts_with(text, "__CURSOR="))
+            break;
+        span_take_until(&text, '\n');
+    }
+    return text;
+}
+
 struct journal_entries *journal_entries_open(struct input *in, struct findings *findings)
 {
-    struct span start = input_peek(in, FIRST_BYTES);
+    const struct span heading = input_peek(in, HEADING_MAX);
+    const struct span first = find_first_entry(heading);
+    const bool is_json = !span_starts_with(first, "__CURSOR=");
 
-    span_take_prefix(&start, "\xef\xbb\xbf");
-    /* `jq -s` makes an array of the entries. */
-    if (scan_char(&start, '['))
-        start = span_after(start, span_count_between(start, '\t', ' '));
-
-    const bool is_json =
-        span_starts_with(span_after(start, span_count_between(start, '\t', ' ')), "{");
-
-    if (!is_json && !span_starts_with(start, "__CURSOR="))
+    if (first.length == 0)
         return NULL;
-    start = input_peek(in, SNIFF_SIZE);
+
+    struct span start = input_peek(in, SNIFF_SIZE);
+
     if (!scan_past(&start, is_json ? "\"__MONOTONIC_TIMESTAMP\"" : "__MONOTONIC_TIMESTAMP="))
         return NULL;
+    input_skip(in, heading.length - first.length);
 
     struct journal_entries *entries = allocate(1, sizeof *entries);
 

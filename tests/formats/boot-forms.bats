@@ -117,6 +117,7 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
 
 @test "entries of several boots, with binary messages, garbled or cut" {
     for form in json export; do
+        { echo "$ journalctl -b -o $form" && journal "$form"; } | ubt-read --strict -q >/dev/null
         { journal "$form" && journal "$form" boot=b2 | sed 's/Linux version/No/'; } >log
         checked parts log | gives 2
         journal "$form" | head -c -20 >log
