@@ -283,9 +283,9 @@ void boot_bound_at_clock_steps(struct boot *boot)
     }
     for (uint32_t i = 0; i < boot->steps.count && times.count > 0; i++) {
         const struct boot_step *step = step_at(boot, i);
-        /* systemd measures its totals on the monotonic clock. */
+        /* systemd measures its totals on the monotonic clock, and units.c marks the units. */
         const bool is_timed_by_lines =
-            step->kind == STEP_UNIT || step->kind == STEP_MILESTONES ||
+            step->kind == STEP_MILESTONES ||
             (step->kind == STEP_PHASE && boot->kernel.totals.total == NO_TIME);
 
         if (is_timed_by_lines && spans_any(step, times.items, times.count))

@@ -27,7 +27,8 @@ bounded() {
 LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
 
 @test "any prefix that a CI system or a logger repeats on every line is taken off, and its time used" {
-    calls "$DEMO" >expected
+    wrapped '%s %s' | calls - >expected
+    grep -x 'boot 2 u-boot 0+820000' expected
     for format in "$LAVA" "- {dt: '2027-03-01T%s', lvl: target, msg: '%s'}" '2027-03-01T%sZ 01O %s' \
         $'boot test\tRun QEMU\t2027-03-01T%sZ %s' '2027-03-01 %s - INFO - console: %s' \
         'qemu-1  | %s %s' '%s R SERIAL-CPU> %s' '[2027-03-01T%sZ] [board 2] %s' \
@@ -41,7 +42,7 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
 @test "the wrapper's own lines are no part of the boot, and escapes in its strings are read" {
     { echo '- {"dt": "2027-03-01T09:50:00.000000", "lvl": "debug", "msg": "U-Boot 2020.01"}' &&
         wrapped "$LAVA" | sed 's/board login:/\\e[1m\\"board\\" login:/'; } >log
-    same "$(calls)" "$(calls "$DEMO")"
+    same "$(calls)" "$(wrapped '%s %s' | calls -)"
     ubt-read log | ubt-dump | has_line 'text="board" login:$'
 }
 
@@ -77,7 +78,7 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
         no-hostname syslog; do
         echo "$form"
         journal "$form" seed=$((++seed)) >log
-        same "$(durations log | grep service | sort)" "$(sort expected)"
+        same "$(durations log | grep '\.service=' | sort)" "$(sort expected)"
         durations log | grep -x boot=20000000000
         calls | has_line '^units 1 u0.service 5000000+'
     done
@@ -99,12 +100,12 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
         # shellcheck disable=SC2086 # several assignments
         journal short-precise $step >log
         same "$(durations log | grep '^u[0-9]' | sort)" "$(grep '^u' expected)"
-        bounded log | grep service | gives across.service
+        bounded log | grep 'service$' | gives across.service
         checked clock_steps log | gives 1
         (($(durations log | sed -n 's/^boot=//p') <= 20000000000))
     done
     journal json step=7200 >log
-    same "$(durations log | grep service | sort)" "$(sort expected)"
+    same "$(durations log | grep '\.service=' | sort)" "$(sort expected)"
 }
 
 @test "what a syslog daemon stamped as it started has no time" {
@@ -112,7 +113,7 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
         04.000200 'systemd[1]: Starting early.service...' 04.000300 'systemd[1]: Started early.service.' \
         04.100000 'rsyslogd: [origin software="rsyslogd"] start' 06.000000 'systemd: Starting late.service...' \
         08.000000 'systemd: Started late.service.' >log
-    durations log | grep service | gives late.service=2000000000
+    durations log | grep '\.service=' | gives late.service=2000000000
 }
 
 @test "entries of several boots, with binary messages, garbled or cut" {
