@@ -1,6 +1,6 @@
 /* ubt-chrome: a stream to Trace Event JSON, for timeline viewers. */
 #include "common/tool/timed.h"
-#include "formats/chrome/write.h"
+#include "formats/chrome/write/write.h"
 
 static const struct option_spec OPTIONS[] = {
     {OPTION_LONG_ONLY, "switches", NULL, "also draw each context switch as an event of its thread"},

@@ -2,7 +2,7 @@
 #include "common/base/units.h"
 #include "common/tool/profile_options.h"
 #include "common/tool/tool.h"
-#include "formats/pprof/write.h"
+#include "formats/pprof/write/write.h"
 
 static const struct option_spec OPTIONS[] = {
     PROFILE_OPTIONS,

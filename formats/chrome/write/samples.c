@@ -1,4 +1,4 @@
-#include "formats/chrome/samples.h"
+#include "formats/chrome/write/samples.h"
 
 enum {
     PERIOD_UNKNOWN = 1000000,

@@ -1,9 +1,9 @@
 /* A track for each CPU, with a slice for each run of a task, under a process of their own. */
-#ifndef UBT_CHROME_CPUS_H
-#define UBT_CHROME_CPUS_H
+#ifndef UBT_CHROME_WRITE_CPUS_H
+#define UBT_CHROME_WRITE_CPUS_H
 
 #include "common/schedule/schedule.h"
-#include "formats/chrome/threads.h"
+#include "formats/chrome/write/threads.h"
 
 /* Set the first two, and zero the rest, which is of the current part. */
 struct cpu_tracks {

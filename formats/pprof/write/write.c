@@ -1,4 +1,4 @@
-#include "formats/pprof/write.h"
+#include "formats/pprof/write/write.h"
 
 #include "common/base/diag.h"
 #include "common/base/units.h"
@@ -70,7 +70,8 @@ static void put_mapping(struct encoder *encoder)
     struct output *message = &encoder->message;
 
     protobuf_put_number(message, PPROF_MAPPING_ID, MAPPING_ID);
-    protobuf_put_number(message, PPROF_MAPPING_FILE, put_string(encoder, span_of("[trace]")));
+    protobuf_put_number(message, PPROF_MAPPING_FILE,
+                        put_string(encoder, span_of(PPROF_OWN_MAPPING)));
     protobuf_put_number(message, PPROF_MAPPING_HAS_FUNCTIONS, true);
     if (encoder->profile->lines.count > 0) {
         protobuf_put_number(message, PPROF_MAPPING_HAS_FILENAMES, true);

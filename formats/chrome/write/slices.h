@@ -5,10 +5,10 @@
  * rounds up as a double. So no two times on a track are equal: a tie moves the later one by a
  * picosecond, which disappears when rounded to nanoseconds.
  */
-#ifndef UBT_CHROME_SLICES_H
-#define UBT_CHROME_SLICES_H
+#ifndef UBT_CHROME_WRITE_SLICES_H
+#define UBT_CHROME_WRITE_SLICES_H
 
-#include "formats/chrome/json.h"
+#include "formats/chrome/write/json.h"
 
 struct slice {
     struct chrome_time start;

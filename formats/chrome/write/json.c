@@ -1,4 +1,4 @@
-#include "formats/chrome/json.h"
+#include "formats/chrome/write/json.h"
 
 #include "common/stream/bounds.h"
 #include "common/stream/values.h"

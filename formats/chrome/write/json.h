@@ -1,6 +1,6 @@
 /* The text of a Trace Event file: an object whose traceEvents are written one to a line. */
-#ifndef UBT_CHROME_JSON_H
-#define UBT_CHROME_JSON_H
+#ifndef UBT_CHROME_WRITE_JSON_H
+#define UBT_CHROME_WRITE_JSON_H
 
 #include "common/io/output.h"
 #include "common/stream/trace.h"

@@ -1,8 +1,8 @@
 /* What a Trace Event file draws on the tracks of threads, and how it names tracks. */
-#ifndef UBT_CHROME_THREADS_H
-#define UBT_CHROME_THREADS_H
+#ifndef UBT_CHROME_WRITE_THREADS_H
+#define UBT_CHROME_WRITE_THREADS_H
 
-#include "formats/chrome/samples.h"
+#include "formats/chrome/write/samples.h"
 #include "formats/picture/tracks/tracks.h"
 
 struct chrome_track {

@@ -1,4 +1,4 @@
-#include "formats/chrome/slices.h"
+#include "formats/chrome/write/slices.h"
 
 #include "common/base/diag.h"
 #include "common/stream/arguments.h"

@@ -3,11 +3,11 @@
  * next one, and the frames that the two share run on. After more than two periods without one the
  * thread is taken to have slept, and the sample lasts one period.
  */
-#ifndef UBT_CHROME_SAMPLES_H
-#define UBT_CHROME_SAMPLES_H
+#ifndef UBT_CHROME_WRITE_SAMPLES_H
+#define UBT_CHROME_WRITE_SAMPLES_H
 
 #include "common/stream/stacks.h"
-#include "formats/chrome/slices.h"
+#include "formats/chrome/write/slices.h"
 
 enum {
     SAMPLER_GAPS = 4

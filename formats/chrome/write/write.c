@@ -1,9 +1,9 @@
-#include "formats/chrome/write.h"
+#include "formats/chrome/write/write.h"
 
 #include "common/base/diag.h"
 #include "common/profile/total_bound.h"
 #include "common/stream/values.h"
-#include "formats/chrome/cpus.h"
+#include "formats/chrome/write/cpus.h"
 
 struct chrome_writer {
     struct chrome_file file;

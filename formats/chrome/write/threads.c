@@ -1,4 +1,4 @@
-#include "formats/chrome/threads.h"
+#include "formats/chrome/write/threads.h"
 
 struct chrome_track *chrome_threads_find(struct chrome_threads *threads, uint32_t thread,
                                          uint32_t cpu, uint32_t type)

@@ -1,4 +1,4 @@
-#include "formats/chrome/cpus.h"
+#include "formats/chrome/write/cpus.h"
 
 uint32_t cpu_tracks_process(struct cpu_tracks *cpus)
 {
