@@ -60,9 +60,9 @@ LAYERS := tool source profile schedule stream io base
 # FROM:TO lets one format include another. Any may include the interface of a reader, identify, the
 # encodings and the kernel's interfaces.
 FORMAT_EDGES := *:reader *:identify *:encoding *:linux \
-	$(addprefix identify:,boot folded ftrace perf perfetto systemd uboot binary/elf binary/symbols) \
+	$(addprefix identify:,boot chrome foreign pprof folded ftrace perf perfetto systemd uboot binary/elf binary/symbols) \
 	picture/flame:picture/page picture/timeline:picture/page \
-	chrome:picture/tracks perfetto:picture/tracks \
+	chrome:picture/tracks perfetto:picture/tracks tracks:picture/tracks chrome:tracks perfetto:tracks \
 	binary/bpf:binary/elf binary/bpf:binary/dwarf binary/symbols:binary/elf binary/symbols:binary/dwarf \
 	linux:binary/elf perf:binary/elf ftrace:binary/symbols
 lint-layers:

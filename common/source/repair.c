@@ -91,7 +91,7 @@ void repair_close(struct repair *repair, struct moment moment, struct call exit)
     write_call(repair, moment, exit);
 }
 
-void repair_enter(struct repair *repair, struct moment moment, uint32_t key, uint32_t site)
+void repair_open(struct repair *repair, struct moment moment, uint32_t key, struct call entry)
 {
     struct repair_thread *state = thread_state(repair, moment.thread);
     const char *subject = repair->writer->findings.subject;
@@ -100,7 +100,13 @@ void repair_enter(struct repair *repair, struct moment moment, uint32_t key, uin
         fail("%s: calls nest deeper than the limit of 65,536 at %" PRIu64 " ns; are exits missing?",
              subject ? subject : "the trace", moment.time);
     array_push(&state->frames, (struct repair_frame){key, 0});
-    write_call(repair, moment, (struct call){.site = site, .kind = CALL_ENTER});
+    entry.kind = CALL_ENTER;
+    write_call(repair, moment, entry);
+}
+
+void repair_enter(struct repair *repair, struct moment moment, uint32_t key, uint32_t site)
+{
+    repair_open(repair, moment, key, (struct call){.site = site});
 }
 
 static uint32_t open_count(const struct repair *repair, uint32_t thread, uint32_t key)

@@ -32,6 +32,8 @@ void repair_finish(struct repair *repair);
 
 /* `key` is any number that identifies the function. Fails beyond DEPTH_MAX frames. */
 void repair_enter(struct repair *repair, struct moment moment, uint32_t key, uint32_t site);
+/* The same, with an entry that has the site and the repair of `entry`. */
+void repair_open(struct repair *repair, struct moment moment, uint32_t key, struct call entry);
 /* False, having written nothing, if no frame matches; the caller then calls repair_orphan(). */
 bool repair_exit(struct repair *repair, struct moment moment, uint32_t key);
 void repair_orphan(struct repair *repair, struct moment moment, uint32_t site);

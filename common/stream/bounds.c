@@ -89,6 +89,14 @@ const char *bound_key(enum bound_cause cause)
     return describe(cause)->key;
 }
 
+enum bound_cause bound_of_key(struct span key)
+{
+    for (enum bound_cause cause = 0; cause < BOUND_CAUSE_COUNT; cause++)
+        if (span_is(key, CAUSES[cause].key))
+            return cause;
+    return span_is(key, OTHER.key) ? BOUND_CAUSE_MAX : BOUND_NONE;
+}
+
 const char *bound_reason(enum bound_cause cause)
 {
     return describe(cause)->reason;

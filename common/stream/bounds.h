@@ -10,6 +10,8 @@ bool bound_affects_callers(enum bound_cause cause);
 bool bound_is_open_ended(enum bound_cause cause);
 /* For scripts: "handoff". Empty for BOUND_NONE. */
 const char *bound_key(enum bound_cause cause);
+/* BOUND_NONE if the text is no key. */
+enum bound_cause bound_of_key(struct span key);
 /* For people: the cause and its remedy, as a clause. Not for BOUND_NONE. */
 const char *bound_reason(enum bound_cause cause);
 /*

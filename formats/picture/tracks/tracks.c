@@ -1,9 +1,5 @@
 #include "formats/picture/tracks/tracks.h"
 
-enum {
-    FIRST_SPARE = 5000000 /* above any id that Linux gives out */
-};
-
 static const struct thread *thread_of(const struct tracks *tracks, uint32_t thread)
 {
     return trace_thread(tracks->trace, thread);
@@ -11,12 +7,12 @@ static const struct thread *thread_of(const struct tracks *tracks, uint32_t thre
 
 uint32_t tracks_spare(struct tracks *tracks)
 {
-    return FIRST_SPARE + tracks->spares++;
+    return TRACKS_FIRST_SPARE + tracks->spares++;
 }
 
 static bool can_keep(const struct tracks *tracks, uint32_t id)
 {
-    return id > 0 && id < FIRST_SPARE && tracks->trace->part_count == 1;
+    return id > 0 && id < TRACKS_FIRST_SPARE && tracks->trace->part_count == 1;
 }
 
 uint32_t tracks_process(struct tracks *tracks, uint32_t pid, uint32_t thread)

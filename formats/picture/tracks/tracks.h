@@ -12,6 +12,10 @@
 #include "common/io/output.h"
 #include "common/stream/trace.h"
 
+enum {
+    TRACKS_FIRST_SPARE = 5000000 /* above any id that Linux gives out */
+};
+
 struct viewer_track {
     uint32_t thread;   /* or NONE */
     uint32_t type;     /* of its samples; NONE for calls and other events */
