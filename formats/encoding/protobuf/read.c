@@ -51,3 +51,14 @@ bool protobuf_gather(struct span message, struct protobuf_field *fields, size_t 
             fields[field.number] = field;
     return !cursor.overrun;
 }
+
+bool protobuf_append_numbers(struct protobuf_numbers *numbers, const struct protobuf_field *field)
+{
+    struct cursor packed = cursor_over(field->bytes, false);
+
+    if (field->wire != PROTOBUF_COUNTED)
+        array_push(numbers, field->value);
+    while (packed.left > 0)
+        array_push(numbers, cursor_varint(&packed));
+    return !packed.overrun;
+}

@@ -6,6 +6,7 @@
 #ifndef UBT_ENCODING_PROTOBUF_READ_H
 #define UBT_ENCODING_PROTOBUF_READ_H
 
+#include "common/base/array.h"
 #include "common/base/cursor.h"
 #include "formats/encoding/protobuf/wire.h"
 
@@ -30,5 +31,15 @@ bool protobuf_next(struct cursor *message, struct protobuf_field *field);
  * others are zeroed, which is what an absent field means. False if the message is not well formed.
  */
 bool protobuf_gather(struct span message, struct protobuf_field *fields, size_t count);
+
+/* The values of a repeated field of integers. It is an array; see array.h. */
+struct protobuf_numbers {
+    uint64_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Appends one number, or those of a packed field. False if they are not well formed. */
+bool protobuf_append_numbers(struct protobuf_numbers *numbers, const struct protobuf_field *field);
 
 #endif

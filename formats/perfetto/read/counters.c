@@ -120,12 +120,25 @@ bool counters_describe(struct counters *counters, struct span message)
     if (owner[OWNER_PID].value > 0) {
         track->pid = perfetto_task_id(owner[OWNER_PID].value);
         track->tid = of_thread ? perfetto_task_id(owner[OWNER_TID].value) : track->pid;
-        track->task_name =
-            keep(counters, owner[of_thread ? OWNER_THREAD_NAME : OWNER_PROCESS_NAME].bytes);
+        track->is_thread = of_thread;
     }
+
+    const struct span task_name = owner[of_thread ? OWNER_THREAD_NAME : OWNER_PROCESS_NAME].bytes;
+
+    if (task_name.length > 0)
+        track->task_name = keep(counters, task_name);
+    if (name.length > 0 && !track->is_counter)
+        track->name = keep(counters, name);
     if (fields[TRACK_COUNTER].number)
         describe_counter(counters, track, name, counter);
     return true;
+}
+
+const struct counter_track *counters_find(const struct counters *counters, uint64_t uuid)
+{
+    const uint32_t place = uuid ? map_get(&counters->places, uuid) : NONE;
+
+    return place == NONE ? NULL : &counters->tracks.items[place];
 }
 
 void counters_describe_tasks(const struct counters *counters, struct ftrace_events *events)
@@ -218,10 +231,10 @@ static bool multiply(const struct counter_reading *reading, int64_t multiplier, 
 static uint32_t owner_of(const struct counters *counters, const struct counter_track *track,
                          struct threads *threads)
 {
-    const uint32_t parent = track->parent ? map_get(&counters->places, track->parent) : NONE;
+    const struct counter_track *parent = counters_find(counters, track->parent);
 
-    if (track->tid == NONE && parent != NONE)
-        track = &counters->tracks.items[parent];
+    if (track->tid == NONE && parent)
+        track = parent;
     if (track->tid == NONE || track->tid == 0)
         return NONE;
     return threads_id(threads, track->pid, track->tid, NONE);

@@ -1,4 +1,4 @@
-/* Counter tracks: what their descriptors say, and their values as events. */
+/* What the descriptors of tracks say, and the values of counters as events. */
 #ifndef UBT_PERFETTO_READ_COUNTERS_H
 #define UBT_PERFETTO_READ_COUNTERS_H
 
@@ -10,6 +10,7 @@ struct counter_track {
     uint32_t pid;    /* these two may be NONE */
     uint32_t tid;
     struct span task_name;
+    bool is_thread;
     bool is_counter;
     bool incremental;
     struct span name;
@@ -38,13 +39,15 @@ struct track_event_setting {
 
 enum track_event_result {
     TRACK_EVENT_COUNTED,
-    TRACK_EVENT_OTHER, /* not a counter's */
+    TRACK_EVENT_OTHER, /* of a kind that the function does not take */
     TRACK_EVENT_UNTIMED,
     TRACK_EVENT_MALFORMED,
 };
 
 /* Takes a TrackDescriptor. False if it is malformed. */
 bool counters_describe(struct counters *counters, struct span message);
+/* NULL for a uuid of 0, and for one that nothing has used. */
+const struct counter_track *counters_find(const struct counters *counters, uint64_t uuid);
 enum track_event_result counters_add_event(struct counters *counters, struct span message,
                                            const struct track_event_setting *setting);
 /* Tells `events` of the processes and threads that tracks belong to. */

@@ -3,11 +3,14 @@
 #include "common/base/diag.h"
 #include "formats/perfetto/proto.h"
 #include "formats/perfetto/read/compressed.h"
+#include "formats/perfetto/read/samples.h"
+#include "formats/perfetto/read/track_events.h"
 
 enum {
     SCAN_REACH = 64 << 10,
     FRAMES_PER_PROCESS = 1024,
     FLAG_STATE_CLEARED = 1,
+    FLAG_NEEDS_STATE = 2,
     DEFAULTS_TRACK_EVENT = 11,
     DEFAULTS_CLOCK_ID = 58,
     DEFAULTS_TRACK = 11,
@@ -32,6 +35,14 @@ static const struct finding_kind UNTIMED_VALUES = {
     "untimed_counter_values", SEVERITY_DAMAGE,
     "counter values without a time, or on a clock that no snapshot ties to boot time",
     "they were dropped, so counters have gaps"};
+static const struct finding_kind UNTIMED_EVENTS = {
+    "untimed_track_events", SEVERITY_DAMAGE,
+    "track events and samples without a time, or on a clock that no snapshot ties to boot time",
+    "they were dropped, so counts are too low"};
+static const struct finding_kind STATELESS_PACKETS = {
+    "stateless_packets", SEVERITY_DAMAGE,
+    "track events and samples that need packets which were lost",
+    "they were dropped; raise size_kb in the trace's buffers, or set incremental_state_config"};
 
 /* The packets of one writer, which share state. */
 struct sequence {
@@ -40,6 +51,8 @@ struct sequence {
     uint64_t track;
     uint64_t generation;
     bool has_bundles;
+    bool has_state;               /* no packet was lost since it was cleared */
+    struct sequence_state *state; /* NULL until it is needed */
 };
 
 struct packet_scan {
@@ -65,7 +78,7 @@ struct packet {
     uint32_t sequence;
     uint32_t clock;
     uint64_t time;
-    bool timed, clears_state, follows_drop, starts_sequence, by_service;
+    bool timed, clears_state, needs_state, follows_drop, starts_sequence, by_service;
 };
 
 /* Reports damage to data that may have held bundles, and counts it as a loss. */
@@ -94,6 +107,7 @@ static void note_field(struct packet *packet, const struct stored_field *field)
         packet->clock = (uint32_t)field->value;
     } else if (field->number == PACKET_SEQUENCE_FLAGS || field->number == PACKET_STATE_CLEARED) {
         packet->clears_state |= (field->value & FLAG_STATE_CLEARED) != 0;
+        packet->needs_state |= (field->value & FLAG_NEEDS_STATE) != 0;
     } else if (field->number == PACKET_PREVIOUS_DROPPED) {
         packet->follows_drop = field->value != 0;
     } else if (field->number == PACKET_FIRST_ON_SEQUENCE) {
@@ -157,6 +171,13 @@ static bool next_packet(struct packet_scan *scan, struct store_range *packets,
     return true;
 }
 
+static struct sequence_state *state_of(struct packet_scan *scan, struct sequence *sequence)
+{
+    if (!sequence->state)
+        sequence->state = sequence_state_new(&scan->machine->timeline, scan->trace->store.findings);
+    return sequence->state;
+}
+
 static bool take_defaults(struct packet_scan *scan, struct sequence *sequence,
                           struct store_range message)
 {
@@ -169,7 +190,7 @@ static bool take_defaults(struct packet_scan *scan, struct sequence *sequence,
         return false;
     sequence->clock = (uint32_t)fields[DEFAULTS_CLOCK_ID].value;
     sequence->track = of_events[DEFAULTS_TRACK].value;
-    return true;
+    return samples_take_defaults(state_of(scan, sequence), bytes);
 }
 
 static struct perfetto_machine *machine_of(struct packet_scan *scan, uint32_t id)
@@ -181,7 +202,8 @@ static struct perfetto_machine *machine_of(struct packet_scan *scan, uint32_t id
         store_count(&trace->store, LIMIT_MACHINES, 1);
         array_push(&trace->machines,
                    (struct perfetto_machine){id, .clocks.store = &trace->store,
-                                             .counters.readings.store = &trace->store});
+                                             .counters.readings.store = &trace->store,
+                                             .timeline = perfetto_timeline_new()});
     }
     return &trace->machines.items[place];
 }
@@ -201,7 +223,7 @@ static struct sequence_origin origin_of(const struct packet *packet)
     return origin;
 }
 
-static const struct sequence *follow_sequence(struct packet_scan *scan, const struct packet *packet)
+static struct sequence *follow_sequence(struct packet_scan *scan, const struct packet *packet)
 {
     const uint64_t key = pair_key(packet->machine, packet->sequence);
     const uint32_t place = map_find_or_add(&scan->sequence_places, key, scan->sequences.count);
@@ -221,6 +243,9 @@ static const struct sequence *follow_sequence(struct packet_scan *scan, const st
     }
     if (!begun || packet->follows_drop || packet->clears_state)
         sequence->origin.symbol_scope = ++scan->symbol_scopes;
+    sequence->has_state = packet->clears_state || (sequence->has_state && !packet->follows_drop);
+    if (packet->clears_state && sequence->state)
+        sequence_state_clear(sequence->state);
     if (packet->clears_state) {
         sequence->clock = 0;
         sequence->track = 0;
@@ -268,24 +293,66 @@ static bool take_process_tree(struct packet_scan *scan, struct store_range tree)
     return range_size(tree) == 0;
 }
 
-static bool take_track_event(struct packet_scan *scan, const struct packet *packet,
-                             const struct sequence *sequence, struct span bytes)
+static enum track_event_result add_to_timeline(struct perfetto_timeline *timeline, uint32_t kind,
+                                               const struct timeline_packet *data)
 {
-    const struct track_event_setting setting = {packet->timed, packet->time, sequence->track,
-                                                sequence->generation};
-    const enum track_event_result result =
-        counters_add_event(&scan->machine->counters, bytes, &setting);
+    switch (kind) {
+    case PACKET_TRACK_EVENT:
+        return track_events_add(timeline, data);
+    case PACKET_PERF_SAMPLE:
+        return samples_add_perf(timeline, data);
+    case PACKET_STACK_SAMPLE:
+        return samples_add_stack(timeline, data);
+    case PACKET_STREAMING_PROFILE:
+        return samples_add_streaming(timeline, data);
+    default:
+        return perfetto_timeline_describe_thread(timeline, data) ? TRACK_EVENT_COUNTED
+                                                                 : TRACK_EVENT_MALFORMED;
+    }
+}
 
+static bool take_track_data(struct packet_scan *scan, const struct packet *packet,
+                            struct sequence *sequence, struct span bytes)
+{
+    const struct timeline_packet data = {
+        bytes, state_of(scan, sequence), &scan->machine->counters,
+        .setting = {packet->timed, packet->time, sequence->track, sequence->generation}};
+    const uint32_t kind = packet->data.number;
+    const struct finding_kind *untimed = &UNTIMED_VALUES;
+    enum track_event_result result = TRACK_EVENT_OTHER;
+
+    if (kind == PACKET_TRACK_EVENT)
+        result = counters_add_event(&scan->machine->counters, bytes, &data.setting);
+    if (result == TRACK_EVENT_OTHER && packet->needs_state && !sequence->has_state) {
+        store_report(&scan->trace->store, &STATELESS_PACKETS, "one", packet->address);
+        return true;
+    }
+    if (result == TRACK_EVENT_OTHER) {
+        result = add_to_timeline(&scan->machine->timeline, kind, &data);
+        untimed = &UNTIMED_EVENTS;
+    }
     if (result == TRACK_EVENT_OTHER)
-        skipped_count(&scan->trace->skipped, SKIPPED_PACKET, PACKET_TRACK_EVENT);
+        skipped_count(&scan->trace->skipped, SKIPPED_PACKET, kind);
     else if (result == TRACK_EVENT_UNTIMED)
-        store_report(&scan->trace->store, &UNTIMED_VALUES, "one", packet->address);
+        store_report(&scan->trace->store, untimed, "one", packet->address);
     return result != TRACK_EVENT_MALFORMED;
+}
+
+/* A bundle's interned data are the kernel's symbols, which may be too many to hold at once. */
+static bool take_interned(struct packet_scan *scan, const struct packet *packet,
+                          struct sequence *sequence)
+{
+    struct span bytes;
+
+    if (!packet->interned.number || packet->data.number == PACKET_FTRACE_EVENTS)
+        return true;
+    return read_cache_message(&scan->cache, packet->interned.body, &bytes) &&
+           interned_add(&state_of(scan, sequence)->interned, bytes);
 }
 
 /* False if the data is malformed. */
 static bool take_data(struct packet_scan *scan, const struct packet *packet,
-                      const struct sequence *sequence)
+                      struct sequence *sequence)
 {
     struct perfetto_trace *trace = scan->trace;
     struct perfetto_machine *machine = scan->machine;
@@ -313,8 +380,12 @@ static bool take_data(struct packet_scan *scan, const struct packet *packet,
         return read_cache_message(&scan->cache, body, &bytes) &&
                counters_describe(&machine->counters, bytes);
     case PACKET_TRACK_EVENT:
+    case PACKET_PERF_SAMPLE:
+    case PACKET_STACK_SAMPLE:
+    case PACKET_STREAMING_PROFILE:
+    case PACKET_THREAD_DESCRIPTOR:
         return read_cache_message(&scan->cache, body, &bytes) &&
-               take_track_event(scan, packet, sequence, bytes);
+               take_track_data(scan, packet, sequence, bytes);
     case PACKET_TRACE_STATS:
         return read_cache_message(&scan->cache, body, &bytes) &&
                recording_add_stats(&trace->recording, bytes);
@@ -340,14 +411,15 @@ static bool take_data(struct packet_scan *scan, const struct packet *packet,
 
 static void take_packet(struct packet_scan *scan, struct packet *packet)
 {
-    const struct sequence *sequence = follow_sequence(scan, packet);
+    scan->machine = machine_of(scan, packet->machine);
+
+    struct sequence *sequence = follow_sequence(scan, packet);
     const uint32_t clock = packet->clock ? packet->clock : sequence->clock;
 
-    scan->machine = machine_of(scan, packet->machine);
     scan->trace->by_service |= packet->by_service;
     packet->timed = packet->timed &&
                     clocks_convert(&scan->machine->clocks, packet->sequence, clock, &packet->time);
-    if (!take_data(scan, packet, sequence))
+    if (!take_interned(scan, packet, sequence) || !take_data(scan, packet, sequence))
         store_report(&scan->trace->store, &FINDING_GARBLED_RECORDS, "a packet", packet->address);
 }
 
@@ -415,6 +487,8 @@ void perfetto_scan_packets(struct perfetto_trace *trace)
     trace->recording.cut |= trace->store.in->unpacker_failed;
     read_cache_free(&scan.cache);
     map_free(&scan.machine_places);
+    for (size_t i = 0; i < scan.sequences.count; i++)
+        sequence_state_free(scan.sequences.items[i].state);
     array_free(&scan.sequences);
     map_free(&scan.sequence_places);
     array_free(&scan.frames);

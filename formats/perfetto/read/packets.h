@@ -1,5 +1,5 @@
 /*
- * The first pass over a trace. It indexes the bundles, collects the counters and takes in the
+ * The first pass over a trace. It indexes the bundles, collects the tracks' events and takes in the
  * process trees, and writes no event.
  */
 #ifndef UBT_PERFETTO_READ_PACKETS_H
@@ -10,6 +10,7 @@
 #include "formats/perfetto/read/counters.h"
 #include "formats/perfetto/read/events.h"
 #include "formats/perfetto/read/skipped.h"
+#include "formats/perfetto/read/timeline.h"
 
 /* Each has CPUs, tasks and clocks of its own. */
 struct perfetto_machine {
@@ -17,6 +18,7 @@ struct perfetto_machine {
     struct clocks clocks;
     struct bundles bundles;
     struct counters counters;
+    struct perfetto_timeline timeline;
     struct ftrace_events events;
 };
 

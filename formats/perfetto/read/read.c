@@ -1,4 +1,4 @@
-/* The second pass: merges the bundles and the counters by time, a part for each machine. */
+/* The second pass: merges the bundles, counters and tracks by time, a part for each machine. */
 #include "formats/perfetto/read/read.h"
 
 #include "formats/perfetto/read/bundle_reader.h"
@@ -33,7 +33,7 @@ static int by_cpu_and_time(const void *left, const void *right)
                                 : compare_u64(a->fields.at, b->fields.at);
 }
 
-static void write_counters_until(struct perfetto_machine *machine, uint64_t limit)
+static void write_tracks_until(struct perfetto_machine *machine, uint64_t limit)
 {
     const struct counter_reading *reading;
 
@@ -43,10 +43,12 @@ static void write_counters_until(struct perfetto_machine *machine, uint64_t limi
         if (time > TIME_MAX) /* before ftrace's clock began */
             time = 0;
         if (time > limit)
-            return;
+            break;
+        track_log_write_until(machine->timeline.log, time);
         counters_write(&machine->counters, &machine->events.threads, reading, time);
         readings_pop(&machine->counters.readings);
     }
+    track_log_write_until(machine->timeline.log, limit);
 }
 
 static bool must_open(const struct bundle_merge *merge)
@@ -90,7 +92,7 @@ static void write_next(struct bundle_merge *merge)
     struct bundle *bundle = &merge->machine->bundles.list.items[top.value];
     uint64_t time;
 
-    write_counters_until(merge->machine, top.key);
+    write_tracks_until(merge->machine, top.key);
     bundle_reader_step(bundle->reader);
     if (bundle_reader_time(bundle->reader, &time)) {
         heap_rekey_top(&merge->open, time);
@@ -121,7 +123,7 @@ static void write_events(struct perfetto_trace *trace, struct perfetto_machine *
         else
             write_next(&merge);
     }
-    write_counters_until(machine, TIME_MAX);
+    write_tracks_until(machine, TIME_MAX);
     heap_free(&merge.waiting);
     heap_free(&merge.open);
     names_free(&merge.context.comms);
@@ -157,12 +159,16 @@ static void write_part(struct perfetto_trace *trace, struct perfetto_machine *ma
     if (trace->machines.count > 1)
         writer_fact(writer, "machine", "%" PRIu32, machine->id);
     counters_describe_tasks(&machine->counters, events);
+    perfetto_timeline_name_tracks(&machine->timeline, &machine->counters, &events->threads,
+                                  machine->bundles.list.count > 0);
+    track_log_start(machine->timeline.log, writer, (int64_t)machine->bundles.clock_offset);
     write_events(trace, machine);
     report_overruns(machine);
 }
 
 static void free_machine(struct perfetto_machine *machine)
 {
+    perfetto_timeline_free(&machine->timeline);
     clocks_free(&machine->clocks);
     bundles_free(&machine->bundles);
     counters_free(&machine->counters);
@@ -179,11 +185,12 @@ static void read_file(struct input *in, struct writer *writer, const struct read
     input_make_seekable(in);
     perfetto_scan_packets(&trace);
     if (trace.machines.count == 0)
-        array_extend(&trace.machines, 1);
+        array_push(&trace.machines, (struct perfetto_machine){.timeline = perfetto_timeline_new()});
     for (size_t i = 0; i < trace.machines.count; i++) {
         struct perfetto_machine *machine = &trace.machines.items[i];
 
         if (machine->bundles.list.count > 0 || machine->counters.readings.held.count > 0 ||
+            !track_log_is_empty(machine->timeline.log) ||
             (parts == 0 && i + 1 == trace.machines.count)) {
             if (parts++ > 0)
                 writer_next_part(writer);

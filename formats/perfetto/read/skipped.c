@@ -96,7 +96,6 @@ static const struct field_name PACKET_NAMES[] = {
     {46, "trigger"},
     {47, "packages_list"},
     {52, "gpu_counter_event"},
-    {66, "perf_sample"},
     {67, "cpu_info"},
     {70, "initial_display_state"},
     {71, "gpu_mem_total_event"},

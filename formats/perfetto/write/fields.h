@@ -10,9 +10,6 @@ enum track_event_type {
 };
 
 enum {
-    /* TracePacket */
-    PACKET_PERF_SAMPLE = 66,
-
     /* TracePacketDefaults, PerfSampleDefaults and Timebase */
     DEFAULTS_TRACK_EVENT = 11,
     DEFAULTS_PERF_SAMPLE = 12,
