@@ -5,12 +5,15 @@
 #include "formats/binary/elf/elf.h"
 #include "formats/binary/symbols/listing/listing.h"
 #include "formats/boot/recognise.h"
+#include "formats/chrome/read/recognise.h"
 #include "formats/folded/read/recognise.h"
+#include "formats/foreign/foreign.h"
 #include "formats/ftrace/dat.h"
 #include "formats/ftrace/text/recognise.h"
 #include "formats/perf/data/recognise.h"
 #include "formats/perf/text/columns.h"
 #include "formats/perfetto/read/recognise.h"
+#include "formats/pprof/read/recognise.h"
 #include "formats/systemd/properties.h"
 #include "formats/uboot/layout.h"
 #include "formats/uboot/md/recognise.h"
@@ -31,6 +34,8 @@ const char *content_description(enum content content)
         [CONTENT_FTRACE_TEXT] = "ftrace text",
         [CONTENT_UBOOT] = "a U-Boot trace",
         [CONTENT_PERFETTO] = "a Perfetto trace",
+        [CONTENT_CHROME] = "Chrome's trace events or a V8 profile",
+        [CONTENT_PPROF] = "a pprof profile",
         [CONTENT_MD_LOG] = "a console log with an md dump",
         [CONTENT_BOOT] = "a boot log or bootstage records",
         [CONTENT_FOLDED] = "folded stacks",
@@ -41,6 +46,7 @@ const char *content_description(enum content content)
         [CONTENT_FEW_BYTES] = "only a few bytes (a file cut inside its header?)",
         [CONTENT_ELF] = "an ELF file",
         [CONTENT_JITDUMP] = "a jitdump",
+        [CONTENT_FOREIGN] = "a profile in a format that ubt does not read",
         [CONTENT_SYMBOL_MAP] = "a symbol map",
         [CONTENT_DIFFERENTIAL] = "folded stacks with two counts",
         [CONTENT_OTHER_TEXT] = "text",
@@ -86,6 +92,12 @@ enum content identify_content(struct input *in)
         return CONTENT_UBOOT;
     if (show_recognise(in))
         return CONTENT_SYSTEMCTL;
+    if (chrome_recognise(in))
+        return CONTENT_CHROME;
+    if (pprof_recognise(in))
+        return CONTENT_PPROF;
+    if (foreign_recognise(in))
+        return CONTENT_FOREIGN;
     if (ftrace_text_recognise(in))
         return CONTENT_FTRACE_TEXT;
     /*

@@ -10,7 +10,7 @@ work=$UBT_BUILD/fuzz
 options=$2
 shift 2
 [ $# -gt 0 ] || set -- stream copy uboot console boot perf ftrace perfetto scxtop scxtop-sized \
-    perf-script ftrace-text systemctl-show \
+    perf-script ftrace-text systemctl-show chrome pprof \
     atrace maps elf unwind dwarf bpf folded stack-map flame-text config zlib
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}
 

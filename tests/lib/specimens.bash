@@ -27,6 +27,9 @@ trace.pftrace
 compact.pftrace
 calls.folded
 stack-maps.txt
+calls.json
+calls.pb
+calls.pftrace
 -f scxtop fixed.raw
 -f scxtop-sized sized.raw'
 
@@ -41,6 +44,9 @@ make_uboot_specimens() {
     ubt-read -q trace.bin -o raw.ubt
     ubt-symbolize -q -m System.map raw.ubt -o calls.ubt
     ubt-fold -q calls.ubt -o calls.folded
+    ubt-chrome -q calls.ubt -o calls.json
+    ubt-pprof -q calls.ubt -o calls.pb
+    ubt-perfetto -q calls.ubt -o calls.pftrace
     printf '%s\n' '@[, a]: 2' '@[' '    g+4' '    f+8' ', a]: 3' '    wait_for_completion' \
         '    submit_and_wait' '    -                worker (7)' '        5' >stack-maps.txt
 }

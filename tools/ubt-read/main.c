@@ -1,6 +1,7 @@
 /* ubt-read: any supported trace file to a stream. */
 #include "common/tool/tool.h"
 #include "formats/boot/read.h"
+#include "formats/foreign/foreign.h"
 #include "formats/perf/data/read.h"
 #include "tools/ubt-read/readers.h"
 
@@ -9,7 +10,7 @@ enum {
     OPTION_MARK,
     OPTION_STEP,
     OPTION_HANDOFF,
-    READERS_MAX = 16,
+    READERS_MAX = 32,
 };
 
 static const struct option_spec OPTIONS[] = {
@@ -80,6 +81,7 @@ int main(int argc, char *argv[])
         reader = &BOOT_READER;
     for (size_t i = 0; i < tool_input_count(tool); i++) {
         perf_refuse_directory(tool_input_path(tool, i));
+        foreign_refuse_directory(tool_input_path(tool, i));
 
         struct input *in = tool_open_input(tool, tool_input_path(tool, i));
 

@@ -4,13 +4,16 @@
 #include "common/io/failure.h"
 #include "common/stream/reader.h"
 #include "formats/boot/read.h"
+#include "formats/chrome/read/read.h"
 #include "formats/folded/read/readers.h"
+#include "formats/foreign/foreign.h"
 #include "formats/ftrace/read/read.h"
 #include "formats/ftrace/text/read.h"
 #include "formats/linux/tracepoint/metadata.h"
 #include "formats/perf/data/read.h"
 #include "formats/perf/text/read.h"
 #include "formats/perfetto/read/read.h"
+#include "formats/pprof/read/read.h"
 #include "formats/scxtop/scxtop.h"
 #include "formats/systemd/read.h"
 #include "formats/uboot/md/md.h"
@@ -58,6 +61,8 @@ const struct reader *const READERS[] = {
     &SCXTOP_READER,
     &SCXTOP_SIZED_READER,
     &PERFETTO_READER,
+    &CHROME_READER,
+    &PPROF_READER,
     &CONSOLE_READER,
     &BOOT_READER,
     &SYSTEMCTL_READER,
@@ -97,6 +102,8 @@ static void read_by_content(struct input *in, struct writer *writer,
 {
     const enum content content = identify_content(in);
 
+    if (content == CONTENT_FOREIGN)
+        foreign_refuse(in);
     if (content == CONTENT_BOOT && console_read_if_dump(in, writer, options))
         return;
     for (const struct reader *const *reader = READERS; *reader; reader++) {

@@ -1,0 +1,42 @@
+# Chrome's JSON and pprof to a table, beside Perfetto's importer and go tool pprof.
+# shellcheck source=tests/bench/measure.bash
+. "$(dirname "$0")/measure.bash"
+
+# 200 MB of complete events on 8 threads, each written when it ends, a quarter with arguments.
+awk -v seed=1 -v count=3400000 -f "$(dirname "$0")/../generators/random-calls.awk" | awk '
+    BEGIN { print "[" }
+    $2 ~ /^\+/ { start[++depth] = $1; next }
+    {
+        printf "{\"pid\":4021,\"tid\":%d,\"ts\":%d.%03d,\"ph\":\"X\",\"cat\":\"toplevel\",", 4021 + int(NR / 2000) % 8, start[depth], depth
+        printf "\"name\":\"Scheduler::Run_%s_%d\",\"dur\":%d,\"args\":{%s}},\n", substr($2, 2), NR % 50,
+            $1 - start[depth] - ($1 > start[depth]), NR % 4 ? "" : "\"src_file\":\"base/task.cc\",\"line\":" NR % 900
+        depth--
+    }' >trace.json
+table='ubt-read -q trace.json | ubt-report -q -n 20'
+figure "Chrome's JSON to a table" "$(ratio $(($(wc -c <trace.json) / 1000000)) "$(seconds 3 "$table")")" MB/s
+if [ -n "${TRACE_PROCESSOR:-}" ]; then
+    versus "  Perfetto's importer, over ubt" 1 "$TRACE_PROCESSOR -q /dev/null trace.json" "$table" at-least 8
+else
+    echo "skipped: Perfetto's importer; name it with TRACE_PROCESSOR"
+fi
+# Each copy is a further process, so that its slices do not lie within those of the others.
+figure '  peak memory for 2 GB' "$(peak "for pid in 0 1 2 3 4 5 6 7 8 9; do sed \"s/4021,/402\$pid,/; \\\$a]\" trace.json; done" \
+    'ubt-read -q' 'ubt-report -q -n 20')" MiB at-most 128
+rm trace.json
+
+if command -v go >/dev/null; then
+    awk 'BEGIN {
+        for (seed = 1; line++ < 200000; print stack, seed % 1000 + 1) {
+            stack = "main"
+            for (depth = 1; depth < 12 + line % 20; depth++) {
+                seed = seed * 16807 % 2147483647
+                stack = stack ";pkg.f" depth "_" seed % (depth < 12 ? 2 : depth < 10 + line % 20 ? 1 : 200)
+            }
+        }
+    }' | ubt-read | ubt-pprof | gzip -f >profile.pb.gz
+    versus 'go tool pprof -top, over ubt' 1 'go tool pprof -top profile.pb.gz' \
+        'ubt-read profile.pb.gz | ubt-report -q -n 20' at-least 5
+    rm profile.pb.gz
+else
+    echo 'skipped: go tool pprof is not installed'
+fi
