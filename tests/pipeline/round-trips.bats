@@ -38,11 +38,15 @@ calls() {
     done
 }
 
-@test "calls keep their stacks and self times in pprof" {
+# A call that took no time is only in the sample type "calls".
+@test "calls keep their stacks, self times and counts in pprof" {
     for seed in 1 2 3 4; do
         random_trace $seed >trace.ubt
-        ubt-report -q --tsv trace.ubt | cut -f 1,2,4 | sort >expected
-        ubt-pprof -q trace.ubt | ubt-read --strict | ubt-report -q --tsv | cut -f 1,2,4 | sort | diff expected -
+        ubt-pprof -q trace.ubt | ubt-read --strict >back.ubt
+        ubt-report -q --tsv trace.ubt | awk -F '\t' 'NR > 1 && $4 > 0 { print $1, $2, $4 }' | sort >expected
+        ubt-report -q --tsv back.ubt | awk -F '\t' 'NR > 1 { print $1, $2, $4 }' | sort | diff expected -
+        ubt-fold -q -f calls trace.ubt | sort >expected
+        ubt-fold -q --event calls back.ubt | sort | diff expected -
     done
 }
 
