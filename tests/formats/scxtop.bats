@@ -320,8 +320,8 @@ switches() {
     for _ in $(seq 40); do
         cp sized.bin changed.bin
         for _ in 1 2 3; do
-            printf '%b' "\\0$(printf %o $((RANDOM % 256)))" |
-                dd of=changed.bin bs=1 seek=$((RANDOM % 1150)) conv=notrunc 2>/dev/null
+            byte=$((RANDOM % 256)) offset=$((RANDOM % 1150)) # a subshell would have another seed
+            printf '%b' "\\0$(printf %o $byte)" | dd of=changed.bin bs=1 seek=$offset conv=notrunc 2>/dev/null
         done
         if ubt-read -q -f scxtop-sized changed.bin -o out.ubt 2>err; then
             [ "$(columns out.ubt | wc -l)" -ge 15 ] ||
