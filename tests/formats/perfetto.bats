@@ -43,7 +43,7 @@ random_switches() {
     for name in api32-startup-warm ms-test-trace; do
         base=$CORPUS/sched/perfetto-$name
         ubt-read -q --strict "$base.pftrace" >trace.ubt
-        ubt-dump trace.ubt | awk -F '\t' '{ sub(/.*:/, "", $7); n[$7 "\t" $2]++ }
+        ubt-dump trace.ubt | awk -F '\t' '$2 != "-" { sub(/.*:/, "", $7); n[$7 "\t" $2]++ }
             END { for (key in n) print key "\t" n[key] }' | sort >decoded
         ubt-check --tsv trace.ubt | sed -n '/skipped:packet\./d; s/^finding:skipped://p' | sort >skipped
         awk 'FILENAME == "skipped" { gone[$1]; next } FNR > 1 && !($1 in gone)' skipped "$base.counts.tsv" |
@@ -52,6 +52,7 @@ random_switches() {
             END { for (kind in n) print kind "\t" n[kind] }' decoded "$base.counts.tsv" | sort | diff - skipped
         grep -q sched_switch decoded
     done
+    ubt-dump trace.ubt | awk -F '\t' '$2 == "-" { print $7 }' | gives 'Hello Trace'
 }
 
 @test "the switches of a real trace are those that protoc sees" {
@@ -241,7 +242,7 @@ END
         'sequence: 8 time: 1 track_event { type: 4 track: 77 value: 1 }' \
         'sequence: 8 time: 1 track_event { type: 4 track: 2 value: 0x7000000000000000 }' \
         'bundle { clock: 4 ftrace_time: 900 boot_time: 1000 }' >trace
-    rows trace | gives '5400 - - - - load value=1.5' '6900 - 4 5 - heap value=3072' '8900 - 4 5 - heap value=2048'
+    rows trace | grep value= | gives '5400 - - - - load value=1.5' '6900 - 4 5 - heap value=3072' '8900 - 4 5 - heap value=2048'
     same "$(found trace untimed_counter_values unusable_counter_values)" '1 2'
 }
 
