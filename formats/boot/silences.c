@@ -45,7 +45,8 @@ static bool may_be_silence(const struct account *account, const struct boot_line
     if (after->message.kind == MESSAGE_RETURNED &&
         (before->message.kind == MESSAGE_CALLING || before->message.kind == MESSAGE_RETURNED))
         return false;
-    if (after->prefix.lost_delta || after->follows_late_lines || after->message.kind == MESSAGE_DROPPED ||
+    if (after->prefix.lost_delta || after->follows_late_lines ||
+        after->message.kind == MESSAGE_DROPPED ||
         (after > before && after[-1].message.kind == MESSAGE_DROPPED))
         return false;
     if ((before->prefix.loader != NO_TIME) != (after->prefix.loader != NO_TIME))

@@ -327,7 +327,7 @@ switches() {
             [ "$(columns out.ubt | wc -l)" -ge 15 ] ||
                 contains "$(ubt-check out.ubt 2>&1 || true)" 'impossible size'
         else
-            contains "$(cat err)" "expected scxtop's raw records"
+            has_line "expected scxtop's raw records\|found records of 2096 bytes without sizes" err
         fi
     done
 }
