@@ -40,18 +40,26 @@ void step_write(struct writer *writer, uint32_t thread, struct span name, uint64
     step_exit(writer, thread, exit);
 }
 
-uint32_t step_free_thread(struct writer *writer, struct heap *threads, const char *comm,
-                          uint64_t start, uint64_t end)
+uint32_t step_free_thread(struct writer *writer, struct step_threads *threads, uint32_t tid,
+                          const char *comm, uint64_t start, uint64_t end)
 {
-    if (!heap_is_empty(threads) && heap_top(threads).key <= start) {
-        const uint32_t thread = (uint32_t)heap_top(threads).value;
+    uint32_t thread;
 
-        heap_rekey_top(threads, end);
-        return thread;
+    for (; !heap_is_empty(&threads->busy) && heap_top(&threads->busy).key <= start;
+         heap_pop(&threads->busy))
+        heap_push(&threads->idle, heap_top(&threads->busy).value, heap_top(&threads->busy).value);
+    if (heap_is_empty(&threads->idle)) {
+        thread = writer_thread(writer, NONE, tid, span_of(comm));
+    } else {
+        thread = (uint32_t)heap_top(&threads->idle).value;
+        heap_pop(&threads->idle);
     }
-
-    const uint32_t thread = writer_thread(writer, NONE, NONE, span_of(comm));
-
-    heap_push(threads, end, thread);
+    heap_push(&threads->busy, end, thread);
     return thread;
+}
+
+void step_threads_free(struct step_threads *threads)
+{
+    heap_free(&threads->busy);
+    heap_free(&threads->idle);
 }

@@ -16,11 +16,18 @@ void step_exit(struct writer *writer, uint32_t thread, struct call exit);
 void step_write(struct writer *writer, uint32_t thread, struct span name, uint64_t start,
                 struct call exit);
 
+/* The threads of steps that may overlap. A zeroed struct has none. The heaps' values are ids. */
+struct step_threads {
+    struct heap busy; /* by the end of the last step */
+    struct heap idle; /* by id */
+};
+
 /*
- * A thread that is free from `start` to `end`, defined as `comm` if there is none. `threads` begins
- * empty, and the caller frees it. Steps that come in the order of their starts need the fewest.
+ * The first thread that is free from `start` to `end`, defined by `tid` and `comm` if there is
+ * none. Steps come in the order of their starts.
  */
-uint32_t step_free_thread(struct writer *writer, struct heap *threads, const char *comm,
-                          uint64_t start, uint64_t end);
+uint32_t step_free_thread(struct writer *writer, struct step_threads *threads, uint32_t tid,
+                          const char *comm, uint64_t start, uint64_t end);
+void step_threads_free(struct step_threads *threads);
 
 #endif

@@ -47,36 +47,35 @@ void boot_set_bound(struct boot *boot, uint32_t index, enum bound_cause cause)
             step_at(boot, index)->bound = (uint8_t)cause;
 }
 
-static void keep_argument(struct boot *boot, struct boot_step *step)
+static struct span keep_scratch(struct boot *boot)
 {
-    step->arguments =
-        boot_join_name(boot, step->arguments, "", output_contents(&boot->argument_buffer));
-    output_clear(&boot->argument_buffer);
+    const struct span kept = pool_copy(&boot->names, output_contents(&boot->scratch));
+
+    output_clear(&boot->scratch);
+    return kept;
 }
 
 void boot_add_number(struct boot *boot, uint32_t index, const char *name, int64_t number)
 {
-    arguments_add_signed(&boot->argument_buffer, name, number);
-    keep_argument(boot, step_at(boot, index));
+    output_span(&boot->scratch, step_at(boot, index)->arguments);
+    arguments_add_signed(&boot->scratch, name, number);
+    step_at(boot, index)->arguments = keep_scratch(boot);
 }
 
 void boot_add_text(struct boot *boot, uint32_t index, const char *name, struct span text)
 {
-    arguments_add_text(&boot->argument_buffer, name, text);
-    keep_argument(boot, step_at(boot, index));
+    output_span(&boot->scratch, step_at(boot, index)->arguments);
+    arguments_add_text(&boot->scratch, name, text);
+    step_at(boot, index)->arguments = keep_scratch(boot);
 }
 
 struct span boot_join_name(struct boot *boot, struct span first, const char *middle,
                            struct span last)
 {
-    const struct span pieces[] = {first, span_of(middle), last};
-    char *joined = pool_allocate(&boot->names, first.length + pieces[1].length + last.length + 1);
-    size_t length = 0;
-
-    for (size_t i = 0; i < COUNT_OF(pieces); length += pieces[i++].length)
-        if (pieces[i].length > 0)
-            memcpy(joined + length, pieces[i].data, pieces[i].length);
-    return (struct span){joined, length};
+    output_span(&boot->scratch, first);
+    output_text(&boot->scratch, middle);
+    output_span(&boot->scratch, last);
+    return keep_scratch(boot);
 }
 
 int64_t boot_line_time(const struct boot *boot, const struct boot_line *line)
@@ -105,7 +104,7 @@ void boot_free(struct boot *boot)
 {
     boot_clear(boot);
     output_free(&boot->text);
-    output_free(&boot->argument_buffer);
+    output_free(&boot->scratch);
     array_free(&boot->lines);
     array_free(&boot->milestones);
     array_free(&boot->steps);

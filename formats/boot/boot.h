@@ -99,7 +99,7 @@ struct boot {
     struct kernel_times kernel;
     ARRAY(struct boot_step) steps;
     struct pool names;
-    struct output argument_buffer;
+    struct output scratch; /* where a name or a list of arguments is put together */
 
     /* Set by phases.c: the root of the main tree, and each clock's zero or NO_TIME. */
     uint32_t root;

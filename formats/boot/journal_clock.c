@@ -16,7 +16,7 @@ static const int64_t STEP_MIN = 2 * ONE_SECOND;
 static const int64_t FIRST_STAMP_MAX = 20 * ONE_MILLISECOND;
 
 static const struct finding_kind CLOCK_STEPS = {
-    "clock_steps", SEVERITY_NOTICE, "steps of the wall clock",
+    "wall_clock_steps", SEVERITY_NOTICE, "steps of the wall clock",
     "they were taken out, and what spans one is a lower bound; use journalctl -o json"};
 static const struct finding_kind WHOLE_SECONDS = {
     "whole_seconds", SEVERITY_NOTICE, "journals with times in whole seconds",

@@ -302,7 +302,8 @@ static bool take_tag(struct span *text, struct prefix *prefix)
 {
     const char *colon = memchr(text->data, ':', text->length);
 
-    if (!colon)
+    /* Every tag ends in "kernel" or "]". */
+    if (!colon || colon == text->data || (colon[-1] != 'l' && colon[-1] != ']'))
         return false;
 
     struct span tag = {text->data, (size_t)(colon - text->data)};
@@ -318,7 +319,8 @@ static bool take_tag(struct span *text, struct prefix *prefix)
     }
     if (span_is(tag, "systemd[1]"))
         prefix->source = SOURCE_SYSTEMD;
-    else if (has_host && span_ends_with(tag, "]") && !memchr(tag.data, ' ', tag.length))
+    else if (has_host && span_ends_with(tag, "]") && tag.data[0] != '[' &&
+             !memchr(tag.data, ' ', tag.length))
         prefix->source = SOURCE_PROGRAM;
     else
         return false;

@@ -9,7 +9,7 @@ enum {
 /* How much later than one channel another may report the same event. */
 static const int64_t DELAY_MAX = 2 * ONE_SECOND;
 
-struct search {
+struct run_search {
     const struct unit_name *name;
     enum unit_channel channel;
     int64_t time;
@@ -53,7 +53,7 @@ struct unit_run *unit_runs_find_latest(struct unit_runs *runs, const struct unit
     return id == NONE ? NULL : &runs->list.items[runs->latest.items[id]];
 }
 
-static bool fits(const struct unit_run *run, const struct search *search)
+static bool fits(const struct unit_run *run, const struct run_search *search)
 {
     if (!run->ended_on)
         return true;
@@ -62,7 +62,7 @@ static bool fits(const struct unit_run *run, const struct search *search)
 }
 
 /* The earliest that fits, since a second channel may report all the runs again from the first. */
-static struct unit_run *find_by_key(struct unit_runs *runs, const struct search *search)
+static struct unit_run *find_by_key(struct unit_runs *runs, const struct run_search *search)
 {
     struct unit_run *run = unit_runs_find_latest(runs, search->name), *found = NULL;
 
@@ -78,7 +78,7 @@ static struct unit_run *find_by_key(struct unit_runs *runs, const struct search 
  * Two starts on one channel are of two units, even if their cut names are alike. NULL if an end may
  * be that of several units.
  */
-static struct unit_run *find_by_cut_name(struct unit_runs *runs, const struct search *search)
+static struct unit_run *find_by_cut_name(struct unit_runs *runs, const struct run_search *search)
 {
     struct unit_run *found = NULL;
 
@@ -98,7 +98,7 @@ static struct unit_run *find_by_cut_name(struct unit_runs *runs, const struct se
     return found;
 }
 
-static struct unit_run *find(struct unit_runs *runs, const struct search *search)
+static struct unit_run *find(struct unit_runs *runs, const struct run_search *search)
 {
     const struct unit_name *name = search->name;
     struct unit_run *run = find_by_key(runs, search);
@@ -116,13 +116,13 @@ static struct unit_run *find(struct unit_runs *runs, const struct search *search
 struct unit_run *unit_runs_find_start(struct unit_runs *runs, const struct unit_name *name,
                                       enum unit_channel channel, int64_t time)
 {
-    return find(runs, &(struct search){name, channel, time, true});
+    return find(runs, &(struct run_search){name, channel, time, true});
 }
 
 struct unit_run *unit_runs_find_end(struct unit_runs *runs, const struct unit_name *name,
                                     enum unit_channel channel, int64_t time)
 {
-    return find(runs, &(struct search){name, channel, time, false});
+    return find(runs, &(struct run_search){name, channel, time, false});
 }
 
 void unit_runs_free(struct unit_runs *runs)

@@ -6,7 +6,7 @@
 static const int64_t DEVICE_TIMEOUT = 90 * ONE_SECOND;
 
 /* A message, with what its line adds to it. */
-struct report {
+struct unit_report {
     struct unit_message message;
     struct unit_name name;
     const struct boot_line *line;
@@ -99,7 +99,7 @@ static int64_t next_stamp(struct boot_units *units, const struct boot_line *line
     return *next < boot->lines.count ? boot->lines.items[*next].prefix.stamp : BOOT_TIME_MAX;
 }
 
-static void take_start(struct boot_units *units, const struct report *report)
+static void take_start(struct boot_units *units, const struct unit_report *report)
 {
     struct unit_run *run =
         unit_runs_find_start(&units->runs, &report->name, report->channel, report->time);
@@ -122,7 +122,7 @@ static void take_start(struct boot_units *units, const struct report *report)
     }
 }
 
-static void take_running(struct boot_units *units, const struct report *report)
+static void take_running(struct boot_units *units, const struct unit_report *report)
 {
     struct unit_run *run =
         unit_runs_find_end(&units->runs, &report->name, report->channel, report->time);
@@ -145,7 +145,7 @@ static void take_running(struct boot_units *units, const struct report *report)
  * Most releases do not log the start of a wait for a device. It starts with the first jobs, and
  * one that timed out lasted at least until now or for the default time.
  */
-static struct unit_run *add_failure(struct boot_units *units, const struct report *report)
+static struct unit_run *add_failure(struct boot_units *units, const struct unit_report *report)
 {
     struct unit_run *run = unit_runs_add(&units->runs, &report->name, report->time);
 
@@ -156,7 +156,7 @@ static struct unit_run *add_failure(struct boot_units *units, const struct repor
     return run;
 }
 
-static void take_end(struct boot_units *units, const struct report *report)
+static void take_end(struct boot_units *units, const struct unit_report *report)
 {
     const bool fails = report->message.event == UNIT_FAILS;
     struct unit_run *run =
@@ -187,7 +187,7 @@ static void take_end(struct boot_units *units, const struct report *report)
 }
 
 /* In the journal, a start was cancelled. Elsewhere its end may have been lost, long before. */
-static void take_stop(struct boot_units *units, const struct report *report)
+static void take_stop(struct boot_units *units, const struct unit_report *report)
 {
     if (report->channel == CHANNEL_JOURNAL) {
         take_end(units, report);
@@ -225,7 +225,7 @@ static void settle_result(struct boot_units *units)
  * A result names the unit by its id, and the "Failed to start" next to it perhaps by its
  * description. The result comes second in releases before 2018.
  */
-static void take_result(struct boot_units *units, const struct report *report, uint32_t failed)
+static void take_result(struct boot_units *units, const struct unit_report *report, uint32_t failed)
 {
     struct unit_run *last = failed == NONE ? NULL : &units->runs.list.items[failed];
 
@@ -247,14 +247,14 @@ static void switch_root(struct boot_units *units, int64_t time)
     units->queued = NO_TIME;
 }
 
-static bool ends_start_up(const struct report *report)
+static bool ends_start_up(const struct unit_report *report)
 {
     return report->message.event == UNIT_TARGET_STOPPED &&
            (unit_name_is(&report->name, "multi-user.target", "Multi-User System") ||
             unit_name_is(&report->name, "graphical.target", "Graphical Interface"));
 }
 
-static void take_report(struct boot_units *units, const struct report *report)
+static void take_report(struct boot_units *units, const struct unit_report *report)
 {
     const enum unit_event event = report->message.event;
     /* For a service that starts at once, systemd 219 logs "Started" and then "Starting". */
@@ -294,9 +294,9 @@ static void take_unit_line(struct boot_units *units, const struct boot_line *lin
                                       : line->message.name.start == 0 ? CHANNEL_CONSOLE
                                                                       : CHANNEL_KMSG;
     struct span text = text_of(units->boot, line);
-    struct report report = {.line = line,
-                            .channel = channel,
-                            .is_exact = has_time(line) && !is_stamped_late(units, line)};
+    struct unit_report report = {.line = line,
+                                 .channel = channel,
+                                 .is_exact = has_time(line) && !is_stamped_late(units, line)};
     const bool is_status = line->message.kind == MESSAGE_UNIT_STATUS;
 
     while (is_status ? unit_message_take_status(&text, &report.message)

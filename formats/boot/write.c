@@ -1,6 +1,8 @@
 /* Writes a boot as a part: its main tree, the parallel threads, and its lines as events. */
+#include "common/base/map.h"
 #include "common/stream/bounds.h"
-#include "formats/boot/side_threads.h"
+#include "common/stream/steps.h"
+#include "formats/boot/boot.h"
 
 enum boot_event_type {
     EVENT_LOG,
@@ -20,7 +22,8 @@ struct boot_writing {
     struct writer *writer;
     int64_t origin; /* a milestone may precede the reset of U-Boot's timer */
     ARRAY(struct call) calls;
-    struct side_threads threads;
+    ARRAY(struct step_threads) threads; /* one group for each kind and tid */
+    struct map groups;
     ARRAY(struct timed_index) order;
 };
 
@@ -54,15 +57,9 @@ static int64_t add_calls(struct boot_writing *writing, const struct boot_step *s
     const struct boot_step *steps = writing->boot->steps.items;
     const int64_t start = earlier_of(later_of(step->start + shift, earliest), latest);
     const int64_t end = earlier_of(start + (step->end - step->start), latest);
-    /* Each step has its own frame, with the step's index as the address. */
-    const uint64_t address = (uint64_t)(step - steps);
-    const uint32_t frame = writer_frame(writing->writer, FRAME_FUNCTION, NONE, address);
-
-    writer_name(writing->writer, frame, &(struct frame_name){address, 0, step->name});
-
-    const uint32_t site = address == writing->boot->root
-                              ? writer_main_site(writing->writer, frame)
-                              : writer_site(writing->writer, frame, NONE);
+    const uint32_t site = step == &steps[writing->boot->root]
+                              ? step_main_site(writing->writer, step->name)
+                              : step_site(writing->writer, step->name);
 
     array_push(&writing->calls, (struct call){.time = (uint64_t)(start - writing->origin),
                                               .site = site,
@@ -102,8 +99,13 @@ static uint32_t find_side_thread(struct boot_writing *writing, const struct boot
         [STEP_UNIT] = "units",       [STEP_MILESTONES] = "milestones", [STEP_LINE] = "steps",
         [STEP_CALLBACK] = "devices",
     };
+    const uint32_t group =
+        map_find_or_add(&writing->groups, pair_key(step->kind, step->tid), writing->threads.count);
 
-    return side_threads_take(&writing->threads, writing->writer, step, names[step->kind]);
+    array_extend(&writing->threads, (size_t)group + 1);
+    return step_free_thread(writing->writer, &writing->threads.items[group], step->tid,
+                            names[step->kind], (uint64_t)(step->start - writing->origin),
+                            (uint64_t)(step->end - writing->origin));
 }
 
 static int compare_timed(const void *left, const void *right)
@@ -219,7 +221,10 @@ static void write_part(struct boot *boot, struct writer *writer)
     write_side_steps(&writing);
     write_events(&writing, thread);
     array_free(&writing.calls);
-    side_threads_free(&writing.threads);
+    for (size_t i = 0; i < writing.threads.count; i++)
+        step_threads_free(&writing.threads.items[i]);
+    array_free(&writing.threads);
+    map_free(&writing.groups);
     array_free(&writing.order);
 }
 

@@ -3,7 +3,9 @@
 #include "common/io/lines.h"
 
 enum {
-    SNIFF_SIZE = 16 << 10
+    SNIFF_SIZE = 16 << 10,
+    TEXT_SNIFF_SIZE = 512,
+    OTHER_LINES_MAX = 16, /* more than there are properties so far */
 };
 
 const char *const SHOW_KEYS[SHOW_KEY_COUNT] = {
@@ -47,17 +49,15 @@ enum show_key show_find_key(struct span name)
 
 bool show_recognise(struct input *in)
 {
-    const struct span bytes = input_peek(in, SNIFF_SIZE);
-
-    if (!looks_like_text(bytes))
+    if (!looks_like_text(input_peek(in, TEXT_SNIFF_SIZE)))
         return false;
 
-    struct input *start = input_from_memory(bytes, in->name);
+    struct input *start = input_copy_start(in, SNIFF_SIZE);
     struct lines lines = lines_open(start);
     size_t properties = 0, others = 0;
     bool is_systemd = false;
 
-    for (struct span line; lines_next(&lines, &line);) {
+    for (struct span line; others <= properties + OTHER_LINES_MAX && lines_next(&lines, &line);) {
         line = span_trim(line);
 
         const struct span name = show_take_name(&line);

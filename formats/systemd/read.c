@@ -12,7 +12,7 @@ struct show_writing {
     uint64_t firmware, zero; /* the stream's time is systemd's plus the first, minus the second */
     uint64_t latest;         /* of all stamps */
     uint32_t boot_thread;
-    struct heap threads; /* by the end of the last call */
+    struct step_threads threads;
     struct output after, arguments;
     ARRAY(uint32_t) pending; /* skipped units whose ordering is still to be added */
     uint32_t *listed_for;    /* by unit: one more than the last unit to inherit it */
@@ -191,7 +191,7 @@ static void write_unit(struct show_writing *writing, uint32_t index)
     const uint64_t start = stream_time(writing, unit_start(unit));
     struct call exit = unit_exit(writing, unit);
     const uint32_t thread =
-        step_free_thread(writing->writer, &writing->threads, UNITS_THREAD, start, exit.time);
+        step_free_thread(writing->writer, &writing->threads, NONE, UNITS_THREAD, start, exit.time);
 
     exit.arguments = arguments.length > 0 ? &arguments : NULL;
     step_write(writing->writer, thread, unit->id, start, exit);
@@ -236,7 +236,7 @@ static void read_show(struct input *in, struct writer *writer, const struct read
     array_free(&writing.pending);
     output_free(&writing.after);
     output_free(&writing.arguments);
-    heap_free(&writing.threads);
+    step_threads_free(&writing.threads);
     heap_free(&starts);
     show_free(&writing.show);
 }

@@ -101,7 +101,7 @@ LAVA='- {"dt": "2027-03-01T%s", "lvl": "target", "msg": "%s"}'
         journal short-precise $step >log
         same "$(durations log | grep '^u[0-9]' | sort)" "$(grep '^u' expected)"
         bounded log | grep 'service$' | gives across.service
-        checked clock_steps log | gives 1
+        checked wall_clock_steps log | gives 1
         (($(durations log | sed -n 's/^boot=//p') <= 20000000000))
     done
     journal json step=7200 >log

@@ -177,7 +177,8 @@ static void write_chain(struct chain_writing *writing, uint32_t goal)
 static void write_beside(struct chain_writing *writing)
 {
     const struct units *units = &writing->chain->units;
-    struct heap starts = {0}, threads = {0};
+    struct heap starts = {0};
+    struct step_threads threads = {0};
     struct span arguments;
 
     for (uint32_t i = 0; i < units->list.count; i++)
@@ -186,14 +187,14 @@ static void write_beside(struct chain_writing *writing)
     for (; !heap_is_empty(&starts); heap_pop(&starts)) {
         const uint32_t index = (uint32_t)heap_top(&starts).value;
         const struct unit_timing *timing = &writing->timings[index];
-        const uint32_t thread =
-            step_free_thread(writing->writer, &threads, UNITS_THREAD, timing->start, timing->ready);
+        const uint32_t thread = step_free_thread(writing->writer, &threads, NONE, UNITS_THREAD,
+                                                 timing->start, timing->ready);
 
         step_write(writing->writer, thread, units->list.items[index].name, timing->start,
                    unit_exit(writing, index, &arguments));
     }
     heap_free(&starts);
-    heap_free(&threads);
+    step_threads_free(&threads);
 }
 
 static void add_findings(const struct chain_writing *writing, uint32_t goal, bool is_estimate)
