@@ -10,7 +10,7 @@ struct pool {
     size_t free_left;
 };
 
-/* Room for `size` bytes, aligned for any type, that stays where it is until pool_free(). */
+/* Room for `size` zeros, aligned for any type, that stays where it is until pool_free(). */
 void *pool_allocate(struct pool *pool, size_t size);
 /* The copy has a NUL after it, and stays where it is until pool_free(). */
 struct span pool_copy(struct pool *pool, struct span text);

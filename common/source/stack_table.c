@@ -1,12 +1,19 @@
 #include "common/source/stack_table.h"
 
 enum {
-    /* A little under 2^20, past which the map would double. */
+    /* A little under 2^20, past which the tables would double. */
     STACKS_KEPT = 1000000
 };
 
 _Static_assert(STACKS_KEPT + STACKS_PER_TRIM_MAX * DEPTH_MAX <= STACKS_MAX,
                "a table that is trimmed stays within the stream's limit");
+
+uint32_t stack_table_find(const struct stack_table *table, uint32_t parent, uint32_t frame)
+{
+    if (parent < table->next_frames.count && table->next_frames.items[parent] == frame + 1)
+        return parent + 1;
+    return map_get(&table->stacks, pair_key(parent, frame));
+}
 
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count)
@@ -14,7 +21,7 @@ uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const ui
     size_t known = 0;
 
     for (; known < count; known++) {
-        const uint32_t stack = map_get(&table->stacks, pair_key(parent, frames[known]));
+        const uint32_t stack = stack_table_find(table, parent, frames[known]);
 
         if (stack == NONE)
             break;
@@ -23,12 +30,16 @@ uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const ui
     if (known == count)
         return parent;
 
-    uint32_t stack = table->writer->part.stacks;
+    const uint32_t first = table->writer->part.stacks;
+    const uint32_t last = writer_stack(table->writer, parent, frames + known, count - known);
 
-    writer_stack(table->writer, parent, frames + known, count - known);
-    for (; known < count; known++, parent = stack++)
-        map_put(&table->stacks, pair_key(parent, frames[known]), stack);
-    return parent;
+    map_put(&table->stacks, pair_key(parent, frames[known]), first);
+    if (last > first)
+        array_extend(&table->next_frames, (size_t)last);
+    for (uint32_t stack = first; stack < last; stack++)
+        table->next_frames.items[stack] = frames[++known] + 1;
+    table->count += last - first + 1;
+    return last;
 }
 
 void stack_table_follow(const struct stack_table *table, struct stack_path *paths, size_t count)
@@ -37,8 +48,7 @@ void stack_table_follow(const struct stack_table *table, struct stack_path *path
         moved = false;
         for (struct stack_path *path = paths; path < paths + count; path++) {
             const uint32_t stack =
-                path->count > 0 ? map_get(&table->stacks, pair_key(path->stack, path->frames[0]))
-                                : NONE;
+                path->count > 0 ? stack_table_find(table, path->stack, path->frames[0]) : NONE;
 
             if (stack == NONE)
                 continue;
@@ -52,16 +62,18 @@ void stack_table_follow(const struct stack_table *table, struct stack_path *path
 
 bool stack_table_trim(struct stack_table *table)
 {
-    if (table->stacks.count >= STACKS_KEPT)
+    if (table->count >= STACKS_KEPT)
         writer_reset_stacks(table->writer);
     if (table->resets == table->writer->part.stack_resets)
         return false;
     table->resets = table->writer->part.stack_resets;
-    map_free(&table->stacks);
+    stack_table_free(table);
     return true;
 }
 
 void stack_table_free(struct stack_table *table)
 {
+    array_free(&table->next_frames);
     map_free(&table->stacks);
+    table->count = 0;
 }

@@ -10,11 +10,23 @@ enum {
 
 struct stack_table {
     struct writer *writer;
-    struct map stacks; /* by parent and frame */
-    uint64_t resets;   /* the writer's, as of `stacks` */
+    /*
+     * Most stacks are defined right after their parent. Those need no hashing: by the parent's id,
+     * this has their frame plus one, and otherwise 0.
+     */
+    ARRAY(uint32_t) next_frames;
+    struct map stacks; /* the others, by parent and frame */
+    size_t count;
+    uint64_t resets; /* the writer's, as of these tables */
 };
 
-/* `parent`, or NONE, with these frames on top, root first. The caller keeps within DEPTH_MAX. */
+/* `parent`, or NONE, with the frame on top. NONE if that is not defined yet. */
+uint32_t stack_table_find(const struct stack_table *table, uint32_t parent, uint32_t frame);
+
+/*
+ * `parent`, or NONE, with these frames on top, root first. The stacks that this defines have
+ * consecutive ids. The caller keeps within DEPTH_MAX.
+ */
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count);
 
@@ -35,6 +47,8 @@ void stack_table_follow(const struct stack_table *table, struct stack_path *path
 static ALWAYS_INLINE void stack_table_prefetch(const struct stack_table *table, uint32_t parent,
                                                uint32_t frame)
 {
+    if (parent < table->next_frames.count)
+        PREFETCH(&table->next_frames.items[parent]);
     map_prefetch(&table->stacks, pair_key(parent, frame));
 }
 

@@ -296,9 +296,12 @@ static void read_stack_copy(struct record_body *body, struct record *record)
     copy->known = take_number(body);
     for (size_t i = 0; i < COUNT_OF(copy->registers); i++)
         copy->registers[i] = copy->known >> i & 1 ? take_number(body) : 0;
-    output_clear(&pending->bytes);
-    output_span(&pending->bytes, cursor_counted(&body->cursor));
-    copy->bytes = output_contents(&pending->bytes);
+    copy->bytes = cursor_counted(&body->cursor);
+    if (!stream_has_block_ready(body->reader)) {
+        output_clear(&pending->bytes);
+        output_span(&pending->bytes, copy->bytes);
+        copy->bytes = output_contents(&pending->bytes);
+    }
     pending->is_pending = true;
 }
 

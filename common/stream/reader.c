@@ -97,6 +97,14 @@ static struct record next_record(struct stream_reader *reader)
     return record;
 }
 
+bool stream_has_block_ready(const struct stream_reader *reader)
+{
+    const size_t available = input_fill(reader->in, 0);
+    const uint32_t header = load_u32(input_data(reader->in), false);
+
+    return available >= RECORD_HEADER_SIZE + (header >> 8) && (header & 0xff) == RECORD_EVENTS;
+}
+
 static void forget_extras(struct block_extras *extras)
 {
     output_clear(&extras->bytes);

@@ -17,7 +17,7 @@ struct pending_copy {
     uint32_t thread;
     uint64_t time;
     struct stack_copy copy;
-    struct output bytes;
+    struct output bytes; /* of the copy, unless they are still in the input's buffer */
 };
 
 struct outcome {
@@ -89,6 +89,9 @@ void read_definition(struct stream_reader *reader, struct record *record);
 void measure_stacks(struct stream_reader *reader);
 /* INPUT_SLACK bytes after the block must be readable. */
 void read_calls(struct stream_reader *reader, struct span block);
+/* Whether the next record is a block of events that can be read without refilling the input. */
+bool stream_has_block_ready(const struct stream_reader *reader);
+/* Hands each event of the block to the handler. */
 void read_events(struct stream_reader *reader, struct span block);
 
 #endif

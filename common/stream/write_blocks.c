@@ -184,4 +184,7 @@ void writer_event(struct writer *writer, const struct event *event)
     output_advance(&writer->block, at);
     put_values(writer, shape, event->values);
     writer->block_time = writer->part.event_time = time;
+    /* With no definition between a copy and its block, a reader can use the copy in place. */
+    if (UNLIKELY(event->copy))
+        writer_end_block(writer);
 }

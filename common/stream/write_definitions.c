@@ -301,9 +301,10 @@ void writer_put_stack_copy(struct writer *writer, const struct event *event, uin
     output_varint(body, (copy->big_endian ? COPY_BIG_ENDIAN : 0) | (copy->is_full ? COPY_FULL : 0));
     output_varint(body, copy->pc);
     output_varint(body, copy->known);
-    for (size_t i = 0; i < COUNT_OF(copy->registers); i++)
+    for (size_t i = 0; i < COUNT_OF(copy->registers) && copy->known >> i != 0; i++)
         if (copy->known >> i & 1)
             output_varint(body, copy->registers[i]);
-    output_counted(body, copy->bytes);
-    end_record_in_order(writer, RECORD_STACK_COPY);
+    output_varint(body, copy->bytes.length);
+    writer_end_block(writer);
+    writer_put_record_with_tail(writer, RECORD_STACK_COPY, output_contents(body), copy->bytes);
 }

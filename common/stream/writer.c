@@ -71,16 +71,26 @@ static bool adds_secrets(uint32_t type, struct span body)
     return type == RECORD_STACK_COPY || (type == RECORD_EVENT_TYPE && has_hex_field(cursor));
 }
 
-void writer_put_record(struct writer *writer, uint32_t type, struct span body)
+void writer_put_record_with_tail(struct writer *writer, uint32_t type, struct span body,
+                                 struct span tail)
 {
-    if (body.length > RECORD_SIZE_MAX)
+    const size_t length = body.length + tail.length;
+
+    if (length > RECORD_SIZE_MAX)
         fail("a name or an event of %zu bytes is more than a stream's record can hold (16 MiB)",
-             body.length);
+             length);
     if (adds_secrets(type, body))
         secrets_note();
-    output_little_endian(writer->out, (uint64_t)body.length << 8 | type, RECORD_HEADER_SIZE);
+    output_little_endian(writer->out, (uint64_t)length << 8 | type, RECORD_HEADER_SIZE);
     output_span(writer->out, body);
+    if (tail.length > 0)
+        output_span(writer->out, tail);
     writer->part.used = true;
+}
+
+void writer_put_record(struct writer *writer, uint32_t type, struct span body)
+{
+    writer_put_record_with_tail(writer, type, body, (struct span){0});
 }
 
 /* The block's length tells a reader if an older filter has changed the block since. */

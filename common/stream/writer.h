@@ -139,6 +139,9 @@ void encode_stop(struct output *body, const struct log_stop *stop);
 
 /* For the writer's own files: a record, ahead of the block being filled. */
 void writer_put_record(struct writer *writer, uint32_t type, struct span body);
+/* Likewise, for a body that is in two pieces. */
+void writer_put_record_with_tail(struct writer *writer, uint32_t type, struct span body,
+                                 struct span tail);
 /* Likewise: ends the block, and writes the copy of an event that is about to start the next. */
 void writer_put_stack_copy(struct writer *writer, const struct event *event, uint64_t time);
 

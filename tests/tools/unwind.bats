@@ -194,7 +194,22 @@ linked() {
     ends_by stacks_of_damaged_tables "$CUT;endless" "$CUT;unbalanced"
     sample_in leaf "$WHOLE" | copies >perf.data
     patch_section .eh_frame 24 '\377\377\377\177'
+    ends_by stacks_of_damaged_tables "$CUT;root;middle;leaf"
+    patch_section .eh_frame_hdr 0 '\0'
     ends_by stacks_of_damaged_tables "$CUT;leaf"
+}
+
+@test "a damaged index of .eh_frame is passed over, or is damage, and never gives another's rule" {
+    sample_in leaf "$WHOLE" | copies >perf.data
+    cp chain.so sound.so
+    for place in 8 12 16 20 24; do
+        cp sound.so chain.so
+        patch_section .eh_frame_hdr $place '\377\377\377\177'
+        unwinds | gives 'root;middle;leaf'
+    done
+    cp sound.so chain.so
+    patch_section .eh_frame_hdr 12 '\0\0'
+    ends_by stacks_of_damaged_tables "$CUT;root;middle;leaf"
 }
 
 @test "a .debug_frame that claims to unpack to a terabyte is damage" {

@@ -12,11 +12,13 @@ enum {
 static enum unwind_outcome row_of_table(const struct cfi_table *table, uint64_t address,
                                         struct cfi_row *row)
 {
-    const struct cfi_range *range = cfi_table_find(table, address);
+    struct cfi_fde fde;
+    const enum cfi_result result = cfi_table_find(table, address, &fde);
 
-    if (!range)
+    if (result == CFI_ABSENT)
         return UNWIND_NO_RULE;
-    return cfi_row_at(table, range, address, row) ? UNWIND_CONTINUES : UNWIND_DAMAGED;
+    return result == CFI_FOUND && cfi_row_at(&table->section, &fde, address, row) ? UNWIND_CONTINUES
+                                                                                  : UNWIND_DAMAGED;
 }
 
 static enum unwind_outcome row_of_exidx(struct program *program, uint64_t address, bool is_return,
@@ -132,7 +134,8 @@ static void describe_code(struct locations *locations, struct module_locations *
     location->outcome = find_row(module, address, location, &row);
     if (location->outcome == UNWIND_CONTINUES)
         keep_row(&locations->pool, &row, location);
-    if (cfi_file_bounds(&program->tables, address, &start, &end))
+    if (identity->machine == ELF_MACHINE_AARCH64 &&
+        cfi_file_bounds(&program->tables, address, &start, &end))
         location->function = start;
     location->saved_size = saved_size_of(location, identity->machine == ELF_MACHINE_ARM ? 4 : 8);
     if (location->is_return && !location->is_signal_frame && !identity->lacks_code) {

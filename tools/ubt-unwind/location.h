@@ -10,7 +10,7 @@
 #include "tools/ubt-unwind/program.h"
 
 enum {
-    RECENT_LOCATION_BITS = 12
+    RECENT_LOCATION_BITS = 13
 };
 
 struct column_rule {
@@ -27,7 +27,7 @@ struct location {
     bool is_plausible; /* false for a return address that is known not to follow a call */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
-    uint64_t function; /* where its entry in the unwind tables starts; else 0 */
+    uint64_t function; /* on AArch64, where its entry in the unwind tables starts; else 0 */
     uint64_t callee;   /* of the call before a return address, if that is direct; else 0 */
 
     /* The rest is set only with UNWIND_GOES_ON. */
@@ -48,11 +48,23 @@ struct module_locations {
     struct map places[2];    /* by whether they are return addresses, and by offset */
 };
 
+/*
+ * The rule of most frames, cut down to the stack pointer, the frame pointer and the return address.
+ * The last two are saved so many bytes below the CFA.
+ */
+struct short_rule {
+    uint32_t cfa_offset;
+    uint16_t return_depth; /* 0 if the rule is not of this kind */
+    uint8_t fp_depth;      /* 0 if the frame pointer is unchanged */
+    bool is_from_fp;       /* the CFA counts from the frame pointer, not the stack pointer */
+};
+
 /* A cached location, by its address in one version of a thread's mappings. */
 struct recent_location {
     uint64_t pc;
     uint64_t context; /* the version, and whether it is a return address; 0 in a free place */
     struct location *location;
+    struct short_rule rule;
 };
 
 struct locations {

@@ -38,6 +38,7 @@ struct unwinder {
     struct outcomes outcomes;
     ARRAY(struct thread_code) threads;
     uint64_t last_version;
+    uint32_t last_mapped; /* the thread of the latest mappings */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
     struct walked_stack walked;
@@ -55,6 +56,7 @@ static void begin_part(void *context)
     search_begin_part(&unwinder->search, unwinder->tool->in);
     unwinder->stacks = (struct stack_table){.writer = unwinder->tool->writer};
     unwinder->last.count = 0;
+    unwinder->last_mapped = 0;
     unwinder->marked_root = NONE;
 }
 
@@ -70,22 +72,45 @@ static bool counts_copies(const struct record *record)
     return span_is(key, FINDING_STACK_COPIES.key) || span_is(key, FINDING_LINK_REGISTERS.key);
 }
 
+static bool has_same_mappings(const struct thread_code *code, const struct record *record)
+{
+    if (code->version == 0 || code->mappings.count != record->number)
+        return false;
+    for (size_t i = 0; i < code->mappings.count; i++) {
+        const struct code_mapping *a = &code->mappings.items[i];
+        const struct code_mapping *b = &record->mappings[i];
+
+        if (a->start != b->start || a->end != b->end || a->module != b->module ||
+            a->offset != b->offset)
+            return false;
+    }
+    return true;
+}
+
+/* The threads of a process get one version, so that they share their cached locations. */
+static void take_mappings(struct unwinder *unwinder, const struct record *record)
+{
+    array_extend(&unwinder->threads, (size_t)record->id + 1);
+
+    struct thread_code *code = &unwinder->threads.items[record->id];
+    const struct thread_code *previous = &unwinder->threads.items[unwinder->last_mapped];
+
+    code->version =
+        has_same_mappings(previous, record) ? previous->version : ++unwinder->last_version;
+    code->mappings.count = 0;
+    for (size_t i = 0; i < record->number; i++)
+        array_push(&code->mappings, record->mappings[i]);
+    unwinder->last_mapped = record->id;
+}
+
 static void take_record(void *context, const struct record *record)
 {
     struct unwinder *unwinder = context;
 
-    if (record->type == RECORD_MAPPINGS) {
-        array_extend(&unwinder->threads, (size_t)record->id + 1);
-
-        struct thread_code *code = &unwinder->threads.items[record->id];
-
-        code->version = ++unwinder->last_version;
-        code->mappings.count = 0;
-        for (size_t i = 0; i < record->number; i++)
-            array_push(&code->mappings, record->mappings[i]);
-    } else if (record->type != RECORD_FINDING || !counts_copies(record)) {
+    if (record->type == RECORD_MAPPINGS)
+        take_mappings(unwinder, record);
+    else if (record->type != RECORD_FINDING || !counts_copies(record))
         rewrite_record(&unwinder->rewriter, record);
-    }
 }
 
 static void take_calls(void *context, struct call_run *run)
@@ -137,10 +162,16 @@ static uint32_t stack_of_frames(struct unwinder *unwinder)
 
     uint32_t stack = depth > 0 ? array_last(&unwinder->last)->stack : NONE;
 
-    for (; depth < count; depth++) {
-        stack = stack_table_extend(&unwinder->stacks, stack, &frames[depth], 1);
+    for (uint32_t next; depth < count &&
+                        (next = stack_table_find(&unwinder->stacks, stack, frames[depth])) != NONE;
+         depth++) {
+        stack = next;
         array_push(&unwinder->last, (struct stack_level){frames[depth], stack});
     }
+    stack = stack_table_extend(&unwinder->stacks, stack, frames + depth, count - depth);
+    for (; depth < count; depth++)
+        array_push(&unwinder->last,
+                   (struct stack_level){frames[depth], stack - (uint32_t)(count - 1 - depth)});
     return stack;
 }
 

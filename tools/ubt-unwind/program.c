@@ -36,6 +36,7 @@ struct program *programs_get(struct programs *programs, struct binary *binary)
     array_push(&programs->list, program);
     program->owner = programs;
     program->binary = binary;
+    program->reader = &programs->readers[programs->list.count % OPEN_PROGRAMS];
     cfi_file_read(&program->tables, programs->files, binary);
     binary_read(programs->files, binary, read_entry_and_stubs, program);
     return program;
@@ -50,49 +51,69 @@ void programs_free(struct programs *programs)
         free(programs->list.items[i]);
     }
     array_free(&programs->list);
-    input_close(programs->in);
+    for (size_t i = 0; i < OPEN_PROGRAMS; i++)
+        input_close(programs->readers[i].in);
 }
 
-static uint8_t byte_at(const struct program *program, uint64_t offset)
+/* The bytes of the file from an offset to the end of its block. */
+static struct span block_from(const struct program *program, uint64_t offset)
 {
-    struct programs *cache = program->owner;
+    struct code_reader *reader = program->reader;
     const struct binary *binary = program->binary;
-    const uint64_t page_offset = offset - offset % CODE_PAGE_SIZE;
+    const size_t place = offset % CODE_BLOCK_SIZE;
 
-    if (cache->opened != program) {
-        input_close(cache->in);
-        cache->in = binary->kept ? NULL : open_regular_file(binary->path);
+    if (reader->program != program) {
+        input_close(reader->in);
+        reader->in = binary->kept ? NULL : open_regular_file(binary->path);
     }
-    if (cache->opened != program || cache->page_offset != page_offset) {
-        const struct input *in = binary->kept ? binary->kept : cache->in;
+    if (reader->program != program || reader->offset != offset - place) {
+        const struct input *in = binary->kept ? binary->kept : reader->in;
 
-        cache->opened = program;
-        cache->page_offset = page_offset;
-        cache->page_length = in ? input_read_at(in, page_offset, cache->page, CODE_PAGE_SIZE) : 0;
+        reader->program = program;
+        reader->offset = offset - place;
+        reader->length = in ? input_read_at(in, reader->offset, reader->block, CODE_BLOCK_SIZE) : 0;
     }
-    return offset - page_offset < cache->page_length ? cache->page[offset - page_offset] : 0;
+    return span_after(span_of_bytes(reader->block, reader->length),
+                      (size_t)min_u64(place, reader->length));
 }
 
-static uint8_t loaded_byte(const struct program *program, uint64_t address)
+/* Some of the bytes that are loaded from an address on; none if the file lacks the first. */
+static struct span loaded_from(const struct program *program, uint64_t address)
 {
     const struct elf_identity *identity = &program->binary->identity;
 
     for (size_t i = 0; i < identity->segments.count && !identity->lacks_code; i++) {
         const struct elf_segment *segment = &identity->segments.items[i];
+        const uint64_t place = address - segment->address;
 
-        if (address - segment->address < segment->size)
-            return byte_at(program, segment->offset + address - segment->address);
+        if (place < segment->size) {
+            const struct span bytes = block_from(program, segment->offset + place);
+
+            return (struct span){bytes.data, (size_t)min_u64(bytes.length, segment->size - place)};
+        }
     }
-    return 0;
+    return (struct span){0};
+}
+
+/* The bytes that the file lacks are left as they are. */
+static void read_code(const struct program *program, uint64_t address, uint8_t *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const struct span loaded = loaded_from(program, address + done);
+        const size_t step = (size_t)min_u64(loaded.length, size - done);
+
+        if (step > 0)
+            memcpy(bytes + done, loaded.data, step);
+        done += step > 0 ? step : 1;
+    }
 }
 
 uint32_t program_word(const struct program *program, uint64_t address)
 {
-    uint32_t word = 0;
+    uint8_t bytes[4] = {0};
 
-    for (unsigned i = 0; i < sizeof word; i++)
-        word |= (uint32_t)loaded_byte(program, address + i) << i * 8;
-    return word;
+    read_code(program, address, bytes, sizeof bytes);
+    return load_u32(bytes, false);
 }
 
 struct elf_call program_call_before(struct program *program, uint64_t address)
@@ -101,8 +122,7 @@ struct elf_call program_call_before(struct program *program, uint64_t address)
     const struct elf_contents code = {span_of_bytes(bytes, sizeof bytes), address - sizeof bytes,
                                       NULL};
 
-    store_u32(bytes, program_word(program, code.address), false);
-    store_u32(bytes + 4, program_word(program, code.address + 4), false);
+    read_code(program, code.address, bytes, sizeof bytes);
     return elf_call_before(program->binary->identity.machine, &code, address);
 }
 

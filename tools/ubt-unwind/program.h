@@ -6,7 +6,8 @@
 #include "formats/binary/symbols/cfi_file.h"
 
 enum {
-    CODE_PAGE_SIZE = 4096
+    CODE_BLOCK_SIZE = 256,
+    OPEN_PROGRAMS = 16,
 };
 
 /* Code of 32-bit Arm whose instruction set a symbol gives. */
@@ -18,6 +19,7 @@ struct mode_range {
 struct program {
     struct programs *owner;
     struct binary *binary;
+    struct code_reader *reader; /* which it may share with other programs */
     struct cfi_file tables;
     bool has_read_debug_file;
     uint64_t entry;
@@ -25,16 +27,20 @@ struct program {
     ARRAY(struct mode_range) mode_ranges; /* by start; each ends at the next, if that is sooner */
 };
 
+/* An open file, with the block of code that was last read from it. */
+struct code_reader {
+    const struct program *program; /* or NULL */
+    struct input *in;
+    uint64_t offset;
+    size_t length;
+    uint8_t block[CODE_BLOCK_SIZE];
+};
+
 /* Set `files` in a zeroed struct. */
 struct programs {
     struct files *files;
     ARRAY(struct program *) list;
-    /* Code is read a page at a time, from one open file. */
-    const struct program *opened;
-    struct input *in;
-    uint64_t page_offset;
-    size_t page_length;
-    uint8_t page[CODE_PAGE_SIZE];
+    struct code_reader readers[OPEN_PROGRAMS];
 };
 
 /* Reads the file's tables when it is first asked for. */

@@ -71,18 +71,57 @@ static struct location *search_mappings(const struct walk *walk, uint64_t pc, bo
                           pc - all[count - 1].start + all[count - 1].offset, is_return);
 }
 
-/* NULL if no code is mapped there. */
-static ALWAYS_INLINE struct location *locate(const struct walk *walk, uint64_t signed_pc,
-                                             bool is_return)
+static struct short_rule short_rule_of(const struct machine *machine,
+                                       const struct location *location)
+{
+    const struct short_rule none = {0};
+
+    if (!location || !location->is_plausible || location->outcome != UNWIND_CONTINUES ||
+        location->saved_size == 0 || location->saved_size > UINT16_MAX || location->is_in_vdso ||
+        location->is_signal_frame || machine->word_size != 8 ||
+        location->cfa.kind != CFI_IS_REGISTER || location->cfa.offset > UINT32_MAX ||
+        (location->cfa.source != machine->sp && location->cfa.source != machine->fp))
+        return none;
+
+    struct short_rule rule = {(uint32_t)location->cfa.offset,
+                              .is_from_fp = location->cfa.source == machine->fp};
+
+    for (size_t i = 0; i < location->rule_count; i++) {
+        const unsigned column = location->rules[i].column;
+        const uint64_t depth = 0 - location->rules[i].rule.offset;
+
+        if (column == machine->sp || (column == machine->fp && depth > UINT8_MAX))
+            return none;
+        if (column == location->return_column)
+            rule.return_depth = (uint16_t)depth;
+        if (column == machine->fp)
+            rule.fp_depth = (uint8_t)depth;
+    }
+    return rule;
+}
+
+/* It is valid until the next call. */
+static ALWAYS_INLINE const struct recent_location *find_recent(const struct walk *walk,
+                                                               uint64_t signed_pc, bool is_return)
 {
     const uint64_t pc = signed_pc & walk->code_mask;
     const uint64_t context = (walk->code->version + 1) * 2 + is_return;
     struct recent_location *recent =
         &walk->locations->recent[pc * HASH_MULTIPLIER >> (64 - RECENT_LOCATION_BITS)];
 
-    if (UNLIKELY(recent->pc != pc || recent->context != context))
-        *recent = (struct recent_location){pc, context, search_mappings(walk, pc, is_return)};
-    return recent->location;
+    if (UNLIKELY(recent->pc != pc || recent->context != context)) {
+        struct location *location = search_mappings(walk, pc, is_return);
+
+        *recent =
+            (struct recent_location){pc, context, location, short_rule_of(walk->machine, location)};
+    }
+    return recent;
+}
+
+/* NULL if no code is mapped there. */
+static struct location *locate(const struct walk *walk, uint64_t signed_pc, bool is_return)
+{
+    return find_recent(walk, signed_pc, is_return)->location;
 }
 
 /* The caller that a word would return to, or NULL if it is no return address. */
@@ -205,7 +244,7 @@ static enum unwind_outcome enter_interrupted(struct walk *walk, uint64_t pc)
 
 static bool is_aarch64_signal_frame(const struct walk *walk)
 {
-    uint64_t magic;
+    uint64_t magic = 0;
 
     return walk->machine->id == ELF_MACHINE_AARCH64 &&
            memory_value(&walk->memory, walk->sp + AARCH64_EXTENSIONS, 4, &magic) == VALUE_KNOWN &&
@@ -341,6 +380,54 @@ static enum unwind_outcome step(struct walk *walk)
                                                              : outcome;
 }
 
+/*
+ * Passes the frames that have a short rule, up to the stack's depth `most`. Every other register is
+ * unknown afterwards. Whatever is unusual is left to step().
+ */
+static void take_short_steps(struct walk *walk, struct walked_stack *stack, size_t most)
+{
+    const struct machine *machine = walk->machine;
+    const struct stack_memory memory = walk->memory;
+    const uint64_t needed = bit(machine->sp) | bit(machine->fp);
+    struct location *location = walk->location;
+    struct short_rule rule = short_rule_of(machine, location);
+    uint64_t sp = walk->sp;
+    uint64_t fp = walk->registers.values[machine->fp];
+    size_t count = stack->count;
+
+    if ((walk->registers.known & needed) != needed)
+        return;
+    while (rule.return_depth > 0 && count + 1 < most) {
+        const uint64_t cfa = (rule.is_from_fp ? fp : sp) + rule.cfa_offset;
+        const uint64_t top = cfa - memory.address;
+
+        if (top > memory.bytes.length || top < rule.return_depth || top < rule.fp_depth ||
+            cfa < memory.address || cfa < sp + sizeof sp)
+            break;
+
+        const uint8_t *frame = (const uint8_t *)memory.bytes.data + top;
+        const struct recent_location *caller =
+            find_recent(walk, load_u64(frame - rule.return_depth, memory.big_endian), true);
+
+        if (caller->rule.return_depth == 0 &&
+            (!caller->location || !caller->location->is_plausible))
+            break;
+        if (rule.fp_depth > 0)
+            fp = load_u64(frame - rule.fp_depth, memory.big_endian);
+        sp = cfa;
+        stack->frames[count++] = location;
+        location = caller->location;
+        rule = caller->rule;
+    }
+    if (count == stack->count)
+        return;
+    stack->count = count;
+    walk->location = location;
+    walk->registers.known = needed;
+    walk->registers.values[machine->sp] = walk->sp = sp;
+    walk->registers.values[machine->fp] = fp;
+}
+
 /* A sample does not say how many bits an address has, but the stack is at the top. */
 static uint64_t code_mask_of(const struct walk *walk)
 {
@@ -384,8 +471,9 @@ static void begin_walk(struct walk *walk, const struct stack_copy *copy)
         walk->location = locations_find(walk->locations, copy->machine, NONE, copy->pc, false);
 }
 
-enum unwind_outcome walk_stack(struct locations *locations, const struct thread_code *code,
-                               const struct stack_copy *copy, struct walked_stack *stack)
+static enum unwind_outcome walk_once(struct locations *locations, const struct thread_code *code,
+                                     const struct stack_copy *copy, struct walked_stack *stack,
+                                     bool keeps_all_registers)
 {
     struct walk walk = {locations, code, machine_of(copy), .is_full = copy->is_full};
     /* Bounds the walk for rules that never read the stack, and for cycles of signal frames. */
@@ -397,10 +485,23 @@ enum unwind_outcome walk_stack(struct locations *locations, const struct thread_
         return UNWIND_OTHER_MACHINE;
     begin_walk(&walk, copy);
     while (outcome == UNWIND_CONTINUES && stack->count < most) {
+        if (!keeps_all_registers)
+            take_short_steps(&walk, stack, most);
         stack->frames[stack->count++] = walk.location;
         outcome = step(&walk);
     }
     return outcome == UNWIND_CONTINUES ? UNWIND_STRAY : outcome;
+}
+
+/* Few rules need more than short rules restore. If one may have, the stack is walked again. */
+enum unwind_outcome walk_stack(struct locations *locations, const struct thread_code *code,
+                               const struct stack_copy *copy, struct walked_stack *stack)
+{
+    const enum unwind_outcome outcome = walk_once(locations, code, copy, stack, false);
+
+    return outcome == UNWIND_COMPLETE || outcome == UNWIND_CUT
+               ? outcome
+               : walk_once(locations, code, copy, stack, true);
 }
 
 struct location *walk_link_register(struct locations *locations, const struct thread_code *code,

@@ -7,16 +7,19 @@ enum pointer_encoding {
     POINTER_WORD = 0,
     POINTER_VARINT = 1,
     POINTER_16 = 2,
+    POINTER_32 = 3,
     POINTER_64 = 4,
     POINTER_SIGNED = 8,
     POINTER_FORMAT = 0x0f,
     POINTER_RELATIVE = 0x10,
+    POINTER_FROM_HEADER = 0x30,
 };
 
 enum {
     /* A CIE may be read again for each FDE, so the time that this takes must be bounded. */
     AUGMENTATION_MAX = 16,
     FUNCTION_ALIGNMENT = 16, /* the most that compilers use by default */
+    INDEX_PAIR_SIZE = 8,     /* a function's start, and the address of its FDE */
 };
 
 struct cfi_entry {
@@ -72,17 +75,38 @@ uint64_t cfi_take_address(struct cursor *cursor, const struct cfi_section *secti
     return section->word_size == 4 ? (uint32_t)value : value;
 }
 
-bool cfi_header_target(const struct cfi_section *header, uint64_t *address)
-{
-    struct cursor cursor = cursor_over(header->bytes, header->big_endian);
-    const uint8_t version = cursor_u8(&cursor);
-    const uint8_t encoding = cursor_u8(&cursor);
+struct cfi_header {
+    uint64_t target;
+    struct span index; /* empty unless it is in the one encoding that linkers write */
+};
 
-    cursor_skip(&cursor, 2);
+static bool read_header(const struct cfi_section *section, struct cfi_header *header)
+{
+    struct cursor cursor = cursor_over(section->bytes, section->big_endian);
+    const uint8_t version = cursor_u8(&cursor);
+    const uint8_t target_encoding = cursor_u8(&cursor);
+    const uint8_t count_encoding = cursor_u8(&cursor);
+    const uint8_t index_encoding = cursor_u8(&cursor);
+
+    *header = (struct cfi_header){0};
     if (cursor.overrun || version != 1)
         return false;
-    *address = cfi_take_address(&cursor, header, encoding);
-    return !cursor.overrun;
+    header->target = cfi_take_address(&cursor, section, target_encoding);
+    if (cursor.overrun)
+        return false;
+    if (count_encoding == POINTER_32 &&
+        index_encoding == (POINTER_FROM_HEADER | POINTER_SIGNED | POINTER_32))
+        header->index = cursor_bytes(&cursor, (uint64_t)cursor_u32(&cursor) * INDEX_PAIR_SIZE);
+    return true;
+}
+
+bool cfi_header_target(const struct cfi_section *header, uint64_t *address)
+{
+    struct cfi_header fields;
+    const bool is_sound = read_header(header, &fields);
+
+    *address = fields.target;
+    return is_sound;
 }
 
 /* False if there is no whole entry at that offset. */
@@ -258,22 +282,86 @@ void cfi_table_read(struct cfi_table *table, const struct cfi_section *section)
     finish_ranges(table, &runs);
 }
 
-const struct cfi_range *cfi_table_find(const struct cfi_table *table, uint64_t address)
+/* The address at an offset in the index. */
+static uint64_t indexed_address(const struct cfi_table *table, size_t offset)
 {
-    const struct cfi_range *ranges = table->ranges.items;
-    const size_t count = sorted_count_up_to(ranges, table->ranges.count, start, address);
+    const uint32_t distance =
+        load_u32((const uint8_t *)table->index.data + offset, table->section.big_endian);
 
-    return count > 0 && address < ranges[count - 1].end ? &ranges[count - 1] : NULL;
+    return table->index_base + sign_extend(distance, 32);
 }
 
-bool cfi_table_fde(const struct cfi_table *table, const struct cfi_range *range,
-                   struct cfi_fde *fde)
+static bool is_index_sound(const struct cfi_table *table)
+{
+    const struct cfi_section *section = &table->section;
+    uint64_t previous = 0;
+
+    for (size_t at = 0; at < table->index.length; at += INDEX_PAIR_SIZE) {
+        const uint64_t start = indexed_address(table, at);
+
+        if (start < previous ||
+            indexed_address(table, at + 4) - section->address >= section->bytes.length)
+            return false;
+        previous = start;
+    }
+    return table->index.length > 0;
+}
+
+void cfi_table_read_indexed(struct cfi_table *table, const struct cfi_section *section,
+                            const struct cfi_section *header)
+{
+    struct cfi_header fields;
+
+    read_header(header, &fields);
+    *table = (struct cfi_table){*section, fields.index, .index_base = header->address};
+    if (!is_index_sound(table))
+        cfi_table_read(table, section);
+}
+
+static bool read_fde_at(const struct cfi_section *section, uint64_t offset, struct cfi_fde *fde)
 {
     struct cfi_entry entry;
 
-    return read_entry(&table->section, range->offset, &entry) &&
-           read_cie(&table->section, entry.cie_offset, &fde->cie) &&
-           read_fde(&table->section, entry.body, fde);
+    return read_entry(section, offset, &entry) && !entry.is_cie &&
+           read_cie(section, entry.cie_offset, &fde->cie) && read_fde(section, entry.body, fde);
+}
+
+static enum cfi_result find_in_index(const struct cfi_table *table, uint64_t address,
+                                     struct cfi_fde *fde)
+{
+    size_t at = 0;
+
+    for (size_t count = table->index.length / INDEX_PAIR_SIZE; count > 1; count -= count / 2) {
+        const size_t middle = at + count / 2 * INDEX_PAIR_SIZE;
+
+        at = indexed_address(table, middle) <= address ? middle : at;
+    }
+    /* An empty function may have the same start as the one after it. */
+    for (const uint64_t start = indexed_address(table, at); start <= address;
+         at -= INDEX_PAIR_SIZE) {
+        if (!read_fde_at(&table->section, indexed_address(table, at + 4) - table->section.address,
+                         fde) ||
+            fde->start != start)
+            return CFI_DAMAGED;
+        if (address < fde->end)
+            return CFI_FOUND;
+        if (fde->end > start || at == 0 || indexed_address(table, at - INDEX_PAIR_SIZE) != start)
+            break;
+    }
+    return CFI_ABSENT;
+}
+
+enum cfi_result cfi_table_find(const struct cfi_table *table, uint64_t address, struct cfi_fde *fde)
+{
+    if (table->index.length > 0)
+        return find_in_index(table, address, fde);
+
+    const struct cfi_range *ranges = table->ranges.items;
+    const size_t count = sorted_count_up_to(ranges, table->ranges.count, start, address);
+
+    if (count == 0 || address >= ranges[count - 1].end)
+        return CFI_ABSENT;
+    return read_fde_at(&table->section, ranges[count - 1].offset, fde) ? CFI_FOUND : CFI_DAMAGED;
 }
 
 void cfi_table_free(struct cfi_table *table)

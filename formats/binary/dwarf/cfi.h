@@ -26,7 +26,9 @@ struct cfi_range {
 
 struct cfi_table {
     struct cfi_section section;
-    ARRAY(struct cfi_range) ranges; /* by start */
+    struct span index;              /* the sorted pairs of .eh_frame_hdr, if there are any */
+    uint64_t index_base;            /* the address that they count from */
+    ARRAY(struct cfi_range) ranges; /* without those: by start */
     bool is_damaged;                /* some entries could not be read */
 };
 
@@ -48,12 +50,20 @@ struct cfi_fde {
     struct span instructions;
 };
 
+enum cfi_result {
+    CFI_ABSENT,
+    CFI_FOUND,
+    CFI_DAMAGED,
+};
+
+/* Reads every entry, to sort them. */
 void cfi_table_read(struct cfi_table *table, const struct cfi_section *section);
-/* NULL if no entry covers the address. */
-const struct cfi_range *cfi_table_find(const struct cfi_table *table, uint64_t address);
-/* False if the entry is damaged. */
-bool cfi_table_fde(const struct cfi_table *table, const struct cfi_range *range,
-                   struct cfi_fde *fde);
+/* The same, but reads no entry if .eh_frame_hdr has a usable index. Its bytes must stay, too. */
+void cfi_table_read_indexed(struct cfi_table *table, const struct cfi_section *section,
+                            const struct cfi_section *header);
+/* The entry that covers an address. */
+enum cfi_result cfi_table_find(const struct cfi_table *table, uint64_t address,
+                               struct cfi_fde *fde);
 void cfi_table_free(struct cfi_table *table);
 
 /* Where .eh_frame starts, given .eh_frame_hdr. False if that is damaged. */

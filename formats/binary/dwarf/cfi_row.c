@@ -199,25 +199,24 @@ static bool run(struct cfi_program *program, struct span instructions, uint64_t 
     return !program->code.overrun;
 }
 
-bool cfi_row_at(const struct cfi_table *table, const struct cfi_range *range, uint64_t address,
+bool cfi_row_at(const struct cfi_section *section, const struct cfi_fde *fde, uint64_t address,
                 struct cfi_row *row)
 {
     struct cfi_program program;
-    struct cfi_fde fde;
 
-    if (!cfi_table_fde(table, range, &fde) || fde.cie.return_column >= CFI_COLUMNS)
+    if (fde->cie.return_column >= CFI_COLUMNS)
         return false;
-    *row = (struct cfi_row){.return_column = (uint8_t)fde.cie.return_column,
-                            .is_signal_frame = fde.cie.is_signal_frame};
-    program.section = &table->section;
-    program.cie = &fde.cie;
-    program.location = fde.start;
+    *row = (struct cfi_row){.return_column = (uint8_t)fde->cie.return_column,
+                            .is_signal_frame = fde->cie.is_signal_frame};
+    program.section = section;
+    program.cie = &fde->cie;
+    program.location = fde->start;
     program.row = row;
     program.initial = *row;
     program.state_count = 0;
-    if (!run(&program, fde.cie.instructions, address))
+    if (!run(&program, fde->cie.instructions, address))
         return false;
     program.initial = *row;
-    return run(&program, fde.instructions, address) &&
+    return run(&program, fde->instructions, address) &&
            (row->cfa.kind != CFI_SAME || row->columns[row->return_column].kind == CFI_UNDEFINED);
 }

@@ -36,8 +36,8 @@ struct cfi_row {
     bool is_signal_frame; /* the caller was interrupted, and made no call */
 };
 
-/* The row for an address in the range. False if the entry is damaged. */
-bool cfi_row_at(const struct cfi_table *table, const struct cfi_range *range, uint64_t address,
+/* The row for an address in the entry. False if the entry is damaged. */
+bool cfi_row_at(const struct cfi_section *section, const struct cfi_fde *fde, uint64_t address,
                 struct cfi_row *row);
 
 #endif

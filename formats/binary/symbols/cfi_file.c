@@ -7,20 +7,16 @@ static struct cfi_section section_of(const struct binary *binary, struct elf_con
 }
 
 /* A file without section headers still has a segment that points to it. */
-static struct cfi_section find_eh_frame(struct files *files, struct binary *program)
+static void read_eh_frame(struct cfi_table *table, struct files *files, struct binary *program)
 {
-    const struct elf_contents named = binary_section(files, program, ".eh_frame");
-    uint64_t address;
-
-    if (named.bytes.length > 0)
-        return section_of(program, named);
-
     const struct cfi_section header =
         section_of(program, binary_segment(files, program, ELF_SEGMENT_EH_FRAME_INDEX));
+    struct cfi_section section = section_of(program, binary_section(files, program, ".eh_frame"));
+    uint64_t address;
 
-    return section_of(program, cfi_header_target(&header, &address)
-                                   ? binary_loaded_from(files, program, address)
-                                   : named);
+    if (section.bytes.length == 0 && cfi_header_target(&header, &address))
+        section = section_of(program, binary_loaded_from(files, program, address));
+    cfi_table_read_indexed(table, &section, &header);
 }
 
 static void read_exidx(struct exidx_table *table, struct files *files, struct binary *program)
@@ -37,9 +33,7 @@ void cfi_file_read(struct cfi_file *file, struct files *files, struct binary *pr
 {
     *file = (struct cfi_file){0};
     if (!program->identity.lacks_code) {
-        const struct cfi_section section = find_eh_frame(files, program);
-
-        cfi_table_read(&file->eh_frame, &section);
+        read_eh_frame(&file->eh_frame, files, program);
         if (program->identity.machine == ELF_MACHINE_ARM)
             read_exidx(&file->exidx, files, program);
     }
@@ -59,15 +53,14 @@ void cfi_file_add_debug(struct cfi_file *file, struct files *files, struct binar
 
 bool cfi_file_bounds(const struct cfi_file *file, uint64_t address, uint64_t *start, uint64_t *end)
 {
-    const struct cfi_range *range = cfi_table_find(&file->eh_frame, address);
+    struct cfi_fde fde;
     struct exidx_entry entry;
     struct cfi_row row;
 
-    if (!range)
-        range = cfi_table_find(&file->debug_frame, address);
-    if (range) {
-        *start = range->start;
-        *end = range->end;
+    if (cfi_table_find(&file->eh_frame, address, &fde) == CFI_FOUND ||
+        cfi_table_find(&file->debug_frame, address, &fde) == CFI_FOUND) {
+        *start = fde.start;
+        *end = fde.end;
         return true;
     }
     if (!exidx_find(&file->exidx, address, &entry) ||
