@@ -76,7 +76,7 @@ test-importer: all helpers
 # BPF_OBJECTS=DIRECTORY and SCXTOP_OBJECTS=DIRECTORY have objects that were built elsewhere.
 .PHONY: test-bpf-objects test-scxtop
 test-bpf-objects:
-	@$(MAKE) test-guest TESTS=tests/bpf/objects.bats BPF_OBJECTS=$(abspath $(BPF_OBJECTS))
+	@$(MAKE) test-guest TESTS='tests/bpf/objects.bats tests/bpf/front-ends.bats' BPF_OBJECTS=$(abspath $(BPF_OBJECTS))
 test-scxtop:
 	@$(MAKE) test-guest TESTS=tests/bpf/scxtop.bats SCXTOP_OBJECTS=$(abspath $(SCXTOP_OBJECTS))
 

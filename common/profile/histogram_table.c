@@ -2,7 +2,12 @@
 
 #include "common/base/units.h"
 
-static const char BAR[] = "########################################";
+struct span histogram_bar(uint64_t count, uint64_t most)
+{
+    static const char BAR[] = "########################################";
+
+    return (struct span){BAR, (size_t)max_u64(scale_u64(count, sizeof BAR - 1, most), count > 0)};
+}
 
 static void put_marks(struct table *table, struct marks marks)
 {
@@ -20,7 +25,6 @@ void histogram_put_marked_rows(const struct histogram *histogram, const struct m
         most = max_u64(most, histogram->buckets[i].count);
     for (uint32_t i = 0, next; i < histogram->size; i = next) {
         const struct histogram_bucket *bucket = &histogram->buckets[i];
-        const uint64_t length = scale_u64(bucket->count, sizeof BAR - 1, most);
         const struct marks marks =
             buckets ? mark_list_get(buckets, histogram->first + i) : (struct marks){0};
 
@@ -36,7 +40,7 @@ void histogram_put_marked_rows(const struct histogram *histogram, const struct m
         table_number(table, bucket->count);
         table_mark_bound(table, marks.bound != BOUND_NONE);
         table_number(table, bucket->sum);
-        table_text(table, (struct span){BAR, (size_t)max_u64(length, bucket->count > 0)});
+        table_text(table, histogram_bar(bucket->count, most));
         if (buckets)
             put_marks(table, marks);
     }

@@ -14,6 +14,9 @@
     {NULL, "", COLUMN_TEXT}
 /* clang-format on */
 
+/* The bar of a bucket, where the fullest has `most`. */
+struct span histogram_bar(uint64_t count, uint64_t most);
+
 /* A row for each bucket from the first in use to the last. `subject`, if any, is its first cell. */
 void histogram_put_rows(const struct histogram *histogram, struct table *table,
                         const struct span *subject);

@@ -78,6 +78,13 @@ struct span threads_comm(const struct threads *threads, uint32_t tid, uint32_t c
     return place == NONE ? (struct span){0} : threads->known.items[place].comm;
 }
 
+uint32_t threads_pid(const struct threads *threads, uint32_t tid)
+{
+    const uint32_t place = map_get(&threads->places, key_of(tid, NONE));
+
+    return place == NONE ? NONE : threads->known.items[place].pid;
+}
+
 void threads_free(struct threads *threads)
 {
     array_free(&threads->known);

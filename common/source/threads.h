@@ -33,6 +33,8 @@ uint32_t threads_named_id(struct threads *threads, uint32_t pid, uint32_t tid, u
 void threads_create(struct threads *threads, uint32_t pid, uint32_t tid, struct span comm);
 /* Empty if unknown. It lasts as long as the table. */
 struct span threads_comm(const struct threads *threads, uint32_t tid, uint32_t cpu);
+/* The process of a thread that is not an idle task; NONE if unknown. */
+uint32_t threads_pid(const struct threads *threads, uint32_t tid);
 void threads_free(struct threads *threads);
 
 #endif

@@ -12,10 +12,10 @@ enum {
 
 /* Rows for a tool's table of options. */
 /* clang-format off */
-#define TABLE_OPTIONS \
-    {'n', "rows", "N", "print only the first N rows (0: all)"}, \
+#define TABLE_STYLE_OPTIONS \
     {OPTION_TSV, "tsv", NULL, "print tab-separated values, with a header line"}, \
     {OPTION_JSON, "json", NULL, "print a JSON array of objects"}
+#define TABLE_OPTIONS {'n', "rows", "N", "print only the first N rows (0: all)"}, TABLE_STYLE_OPTIONS
 /* clang-format on */
 
 /* A zeroed struct holds the defaults. */

@@ -31,6 +31,7 @@ HELPER(14, uint64_t, current_pid_and_tid, void);
 HELPER(16, long, current_comm, void *comm, uint32_t size);
 HELPER(25, long, perf_output, void *context, void *map, uint64_t flags, const void *data,
        uint64_t size);
+HELPER(27, long, stack_id, void *context, void *map, uint64_t flags);
 HELPER(93, long, lock, void *lock);
 HELPER(94, long, unlock, void *lock);
 HELPER(113, long, read_kernel, void *to, uint32_t size, const void *from);

@@ -12,9 +12,10 @@ load ../lib/common
 
 GUEST_SYSTEM=${UBT_GUEST:-$ROOT/build/guest-system}
 GUEST_SECONDS=300
+GUEST_DEVICES=()
 
 # boot_guest [HELPER | PATH]...: those programs of the tests, and those files, are in its /bin.
-# GUEST_ARGUMENTS are added to the kernel's command line.
+# GUEST_ARGUMENTS are added to the kernel's command line, and GUEST_DEVICES to QEMU's.
 boot_guest() {
     local root=$BATS_FILE_TMPDIR/root extra
     mkdir -p "$root/bin" "$BATS_FILE_TMPDIR/results"
@@ -31,7 +32,7 @@ boot_guest() {
 
     # With a thread for each CPU, QEMU 7.2 can hang while the kernel patches in a tracepoint.
     timeout --foreground "$GUEST_SECONDS" qemu-system-x86_64 -accel tcg,thread=single -smp 3 \
-        -m 512 -nic none -nodefaults -display none -no-reboot \
+        -m 512 -nic none -nodefaults -display none -no-reboot "${GUEST_DEVICES[@]}" \
         -serial file:console -serial file:results.tar.gz \
         -kernel "$GUEST_SYSTEM/vmlinuz" -initrd initramfs \
         -append "console=ttyS0 quiet panic=-1 no_timer_check cryptomgr.notests ${GUEST_ARGUMENTS:-}" \

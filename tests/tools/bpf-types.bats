@@ -231,3 +231,72 @@ reading() {
         'extern int seen; int note(void) { return seen = 2; }'
     recorded --map seen | field value | gives 2
 }
+
+@test "BTF with a longer header and a newer kind of type is read, if it lists the layouts" {
+    need llvm-objcopy perl
+    local plan=(ubt-bpf -n --attach ask=uprobe/app:probed)
+    cp core.o newer.o
+    add_newer_type newer.o 40
+    "${plan[@]}" core.o --btf core.o >expected
+    "${plan[@]}" newer.o --btf newer.btf | cmp - expected
+    head -c -1 newer.btf >cut.btf
+    refuses 'damaged BTF' "${plan[@]}" core.o --btf cut.btf
+}
+
+@test "BTF that is too new to read is not called damaged" {
+    need llvm-objcopy perl
+    local plan=(ubt-bpf -n --attach ask=uprobe/app:probed)
+    cp core.o newer.o
+    add_newer_type newer.o 20 unlisted
+    refuses 'BTF with a type of kind 20 is newer than ubt-bpf' "${plan[@]}" newer.o --btf core.o
+    printf '\2' | dd of=older.btf bs=1 seek=2 conv=notrunc status=none
+    refuses 'BTF with version 2 is newer than ubt-bpf' "${plan[@]}" core.o --btf older.btf
+}
+
+@test "a ring buffer that overwrites is refused, also inside another map" {
+    local ring='struct ring { NUMBER(type, 27); NUMBER(max_entries, 4096); NUMBER(map_flags, 1 << 19); };'
+    object "$ring" 'struct ring events SECTION(".maps");' "$ON_APP int watch(void) { return 0; }"
+    refuses 'map events is a ring buffer that overwrites its records' ubt-bpf -n x.o
+    object "$ring" 'struct { NUMBER(type, 12); TYPE(key, int); struct ring *values[]; } rings SECTION(".maps");' \
+        "$ON_APP int watch(void) { return 0; }"
+    refuses 'map rings is a ring buffer that overwrites its records' ubt-bpf -n x.o
+}
+
+@test "the settings of --map are checked" {
+    build_bpf x.o profiles
+    ubt-bpf -n x.o --map counts --map times,unit=us --map unusual,user=key.where,weight=calls 2>&1 |
+        cut -f 1 | gives count_call
+    refuses 'the settings are user, kernel,' ubt-bpf -n x.o --map counts,colour=red
+    refuses 'expected SETTING=VALUE' ubt-bpf -n x.o --map counts,unit
+    refuses 'no such integer; it has key.pid, key.user_stack_id,' ubt-bpf -n x.o --map counts,pid=name
+    refuses 'no such text; it has key.name' ubt-bpf -n x.o --map counts,comm=pid
+    refuses 'stacks= names no map of stack traces' ubt-bpf -n x.o --map counts,stacks=times
+    refuses 'add ,user=MEMBER or ,kernel=MEMBER' ubt-bpf -n x.o --map unusual,unit=ms
+    run -0 ubt-bpf -n x.o --map unusual,user=where
+    contains "$output" 'each entry of unusual counts once'
+}
+
+@test "stack ids that cannot be used get a warning that says what to do" {
+    local traces='struct { NUMBER(type, 7); NUMBER(key_size, 4);' watch="$ON_APP int watch(void) { return 0; }"
+    local counts='struct key { int ID; }; struct { NUMBER(type, 1); TYPE(key, struct key); TYPE(value, long); }'
+    object "$traces } one SECTION(\".maps\"), two SECTION(\".maps\");" \
+        "${counts/ID/kstack} counts SECTION(\".maps\");" "$watch"
+    contains "$(ubt-bpf -n x.o --map counts 2>&1)" 'add ,stacks=MAP to its name'
+    ubt-bpf -n x.o --map counts,stacks=two 2>&1 | cut -f 1 | gives watch
+    object "$traces NUMBER(map_flags, 32); } one SECTION(\".maps\");" \
+        "${counts/ID/stack_id} counts SECTION(\".maps\");" "$watch"
+    contains "$(ubt-bpf -n x.o --map counts 2>&1)" 'add ,user=MEMBER or ,kernel=MEMBER'
+    refuses 'without BPF_F_STACK_BUILD_ID' ubt-bpf -n x.o --map counts,user=stack_id
+}
+
+@test "--histogram takes only what has slots" {
+    object 'struct { int reads[8], writes[8]; } both; int one; long keyed[8];' "$ON_APP int watch(void) { return 0; }"
+    ubt-bpf -n x.o --histogram both,slots=writes,unit=ms --tsv | cut -f 1 | gives watch
+    refuses 'has several arrays of integers; add ,slots=MEMBER' ubt-bpf -n x.o --histogram both
+    refuses 'has no such array' ubt-bpf -n x.o --histogram both,slots=read
+    refuses 'one has no slots' ubt-bpf -n x.o --histogram one
+    refuses 'takes the unit ns, us, ms or s' ubt-bpf -n x.o --histogram keyed,unit=bytes
+    refuses 'can be given once' ubt-bpf -n x.o --histogram keyed --histogram keyed
+    refuses 'cannot go with --map' ubt-bpf -n x.o --histogram keyed --map one
+    refuses 'are for --histogram' ubt-bpf -n x.o --tsv
+}

@@ -6,12 +6,11 @@
 #include "formats/linux/cpus.h"
 #include "tools/ubt-bpf/kernel.h"
 
-struct entry_writing {
+struct entry_walk {
     struct bpf_entries *entries;
-    struct writer *writer;
-    struct event event;
+    bpf_entry_visitor *visit;
+    void *context;
     struct output entry;
-    uint64_t count;
 };
 
 /* An array of anything but bytes is taken as a map, with its indexes as the keys. */
@@ -42,10 +41,13 @@ static bool can_be_listed(const struct bpf_map *map)
            map->type == BPF_MAP_PREFIX_TRIE;
 }
 
-struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const char *name)
+struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const char *option,
+                                       const char *text)
 {
+    struct span settings = span_of(text);
+    char *name = copy_span(span_take_until(&settings, ','));
     const uint32_t variable = bpf_variable_named(object, span_of(name));
-    struct bpf_entries entries = {name, bpf_map_named(object, span_of(name)),
+    struct bpf_entries entries = {option, name, settings, bpf_map_named(object, span_of(name)),
                                   .decoder.btf = &object->btf};
 
     if (variable != NONE && object->variables.items[variable].size > 0) {
@@ -55,12 +57,12 @@ struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const ch
         return entries;
     }
     if (entries.map == NONE || object->maps.items[entries.map].is_section)
-        fail("--map: %s has no map or variable %s", object->name, name);
+        fail("%s: %s has no map or variable %s", option, object->name, name);
 
     const struct bpf_map *map = &object->maps.items[entries.map];
 
     if (!can_be_listed(map))
-        fail("--map: %s has no entries that can be listed; %s", name,
+        fail("%s: %s has no entries that can be listed; %s", option, name,
              bpf_has_records(map)
                  ? "for records, use --type"
                  : "it takes a hash, an array, an LPM trie or a map of stack traces");
@@ -69,77 +71,76 @@ struct bpf_entries bpf_entries_prepare(const struct bpf_object *object, const ch
     return entries;
 }
 
-static void write_entry(struct entry_writing *writing, struct span key, struct span value)
+static void visit_entry(struct entry_walk *walk, struct span key, struct span value, uint32_t cpu)
 {
-    output_clear(&writing->entry);
-    output_span(&writing->entry, key);
-    output_span(&writing->entry, value);
-    writing->event.values =
-        bpf_decode(&writing->entries->decoder, output_contents(&writing->entry));
-    if (!writing->event.values)
-        fail("--map: an entry of %s is shorter than its type", writing->entries->name);
-    writer_event(writing->writer, &writing->event);
-    writing->count++;
+    struct bpf_entries *entries = walk->entries;
+
+    output_clear(&walk->entry);
+    output_span(&walk->entry, key);
+    output_span(&walk->entry, value);
+
+    const struct value *values = bpf_decode(&entries->decoder, output_contents(&walk->entry));
+
+    if (!values)
+        fail("%s: an entry of %s is shorter than its type", entries->option, entries->name);
+    walk->visit(walk->context, values, cpu);
 }
 
-static void write_variable(struct entry_writing *writing, const uint8_t *section)
+static void visit_variable(struct entry_walk *walk, const uint8_t *section)
 {
-    const struct bpf_variable *variable = &writing->entries->variable;
-    const uint32_t size = writing->entries->element_size;
+    const struct bpf_variable *variable = &walk->entries->variable;
+    const uint32_t size = walk->entries->element_size;
 
     for (uint32_t index = 0; index < variable->size / size; index++)
-        write_entry(writing, span_of_bytes(&index, sizeof index),
-                    span_of_bytes(section + variable->offset + (size_t)index * size, size));
+        visit_entry(walk, span_of_bytes(&index, sizeof index),
+                    span_of_bytes(section + variable->offset + (size_t)index * size, size), NONE);
 }
 
 /* A per-CPU map gives a value for each possible CPU, each padded to 8 bytes. */
-static void write_map(struct entry_writing *writing, const struct bpf_map *map, int fd)
+uint64_t bpf_entries_visit(struct bpf_entries *entries, const struct bpf_object *object, int map_fd,
+                           bpf_entry_visitor *visit, void *context)
 {
+    const struct bpf_map *map = &object->maps.items[entries->map];
+    struct entry_walk walk = {entries, visit, .context = context};
     const bool is_per_cpu = has_value_for_each_cpu(map);
     struct intervals cpus = cpus_possible();
     const size_t stride = ((size_t)map->value_size + 7) / 8 * 8;
     uint8_t *values = allocate((size_t)array_last(&cpus.list)->to, stride);
     uint8_t *key = allocate(map->key_size, 1);
-    int result = bpf_kernel_next_key(fd, NULL, key);
+    uint64_t keys = 0;
+    int result = bpf_kernel_next_key(map_fd, NULL, key);
 
-    for (; result == 0; result = bpf_kernel_next_key(fd, key, key)) {
+    for (; result == 0; result = bpf_kernel_next_key(map_fd, key, key)) {
         const uint8_t *value = values;
-        struct event *event = &writing->event;
+        uint32_t cpu = is_per_cpu ? cpus_from(&cpus, 0) : NONE;
 
-        if (bpf_kernel_look_up(fd, key, values) != 0) {
+        if (bpf_kernel_look_up(map_fd, key, values) != 0) {
             if (errno == ENOENT)
                 continue;
             break;
         }
+        keys++;
         if (map->is_section) {
-            write_variable(writing, values);
+            visit_variable(&walk, values);
             continue;
         }
-        event->cpu = is_per_cpu ? cpus_from(&cpus, 0) : NONE;
         do {
-            write_entry(writing, span_of_bytes(key, map->key_size),
-                        span_of_bytes(value, map->value_size));
+            visit_entry(&walk, span_of_bytes(key, map->key_size),
+                        span_of_bytes(value, map->value_size), cpu);
             value += stride;
-        } while (is_per_cpu && (event->cpu = cpus_from(&cpus, event->cpu + 1)) != NONE);
+        } while (is_per_cpu && (cpu = cpus_from(&cpus, cpu + 1)) != NONE);
     }
     if (errno != ENOENT)
-        fail("--map: cannot list %s: %s", writing->entries->name, strerror(errno));
+        fail("%s: cannot list %s: %s", entries->option, entries->name, strerror(errno));
     free(key);
     free(values);
     array_free(&cpus.list);
+    output_free(&walk.entry);
+    return keys;
 }
 
-uint64_t bpf_entries_write(struct bpf_entries *entries, const struct bpf_object *object, int map_fd,
-                           struct writer *writer, uint64_t time)
+void bpf_entries_free(struct bpf_entries *entries)
 {
-    const struct event_type type = {.name = span_of(entries->name),
-                                    .fields = entries->decoder.fields.items,
-                                    .field_count = entries->decoder.fields.count};
-    struct entry_writing writing = {
-        entries, writer,
-        .event = {time, .type = writer_event_type(writer, &type), NONE, NONE, NONE}};
-
-    write_map(&writing, &object->maps.items[entries->map], map_fd);
-    output_free(&writing.entry);
-    return writing.count;
+    free(entries->name);
+    bpf_decoder_free(&entries->decoder);
 }

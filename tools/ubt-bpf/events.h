@@ -7,7 +7,7 @@
 
 struct bpf_event_options {
     ARRAY(const char *) types; /* "STRUCT" or "RING=STRUCT" */
-    ARRAY(const char *) maps;
+    ARRAY(const char *) maps;  /* "NAME[,SETTING=VALUE]..." */
 };
 
 struct bpf_events;

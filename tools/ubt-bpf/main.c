@@ -11,11 +11,13 @@
 #include "common/tool/watch.h"
 #include "formats/linux/command.h"
 #include "tools/ubt-bpf/events.h"
+#include "tools/ubt-bpf/histograms.h"
 #include "tools/ubt-bpf/relay.h"
 
 enum {
     OPTION_ATTACH = OPTION_LONG_ONLY,
     OPTION_BTF,
+    OPTION_HISTOGRAM,
     OPTION_MAP,
     OPTION_SET,
     OPTION_SKIP,
@@ -28,7 +30,10 @@ enum {
 
 static const struct option_spec OPTIONS[] = {
     {OPTION_TYPE, "type", "[RING=]STRUCT", "write a stream, with each record as an event"},
-    {OPTION_MAP, "map", "NAME", "write a stream, with a map's entries as events at the end"},
+    {OPTION_MAP, "map", "NAME[,SETTING]",
+     "write a stream, with a map's entries as events or samples"},
+    {OPTION_HISTOGRAM, "histogram", "NAME[,SETTING]", "print a map's power-of-two slots"},
+    TABLE_STYLE_OPTIONS,
     {OPTION_SET, "set", "NAME=VALUE", "set a variable, or MAP.max_entries"},
     {OPTION_SKIP, "skip", "RE", "leave out the programs whose names match"},
     {OPTION_ATTACH, "attach", "PROGRAM=PROBE",
@@ -57,6 +62,8 @@ struct bpf_settings {
     const char *btf_path;
     struct bpf_plan_options plan;
     struct bpf_event_options events;
+    const char *histogram;
+    struct table_options table;
     struct live_options live;
 };
 
@@ -99,20 +106,27 @@ static void take_option(struct bpf_settings *settings, const struct given_option
         array_push(&settings->events.maps, option->value);
     else if (key == OPTION_BTF)
         settings->btf_path = option->value;
-    else if (!live_take_option(&settings->live, option))
+    else if (key == OPTION_HISTOGRAM && settings->histogram)
+        tool_refuse_usage("--histogram can be given once");
+    else if (key == OPTION_HISTOGRAM)
+        settings->histogram = option->value;
+    else if (key == 'n')
         settings->plan.is_dry_run = true;
+    else if (!live_take_option(&settings->live, option))
+        table_take_option(&settings->table, option);
 }
 
 static struct bpf_settings read_settings(struct tool *tool, char *const argv[])
 {
-    struct bpf_settings settings = {.object = tool_take_operand(tool), .live = LIVE_DEFAULTS};
+    struct bpf_settings settings = {
+        .object = tool_take_operand(tool), .table.rows = UINT64_MAX, .live = LIVE_DEFAULTS};
 
     for (const struct given_option *option; (option = tool_next_option(tool));)
         take_option(&settings, option);
 
     const bool is_stream = settings.events.types.count + settings.events.maps.count > 0;
 
-    if (settings.plan.is_dry_run || is_stream)
+    if (settings.plan.is_dry_run || is_stream || settings.histogram)
         tool->failure_text = NULL;
     if (!settings.plan.is_dry_run && is_stream && !isatty(tool->out->fd)) {
         tool->spec = &STREAM_SPEC;
@@ -123,7 +137,11 @@ static struct bpf_settings read_settings(struct tool *tool, char *const argv[])
     if (tool->line.operands.count > 0 && !follows_dashes(tool->line.operands.items[0], argv))
         tool_refuse_usage("%s: there can be one object, and a command comes after --",
                           tool->line.operands.items[0]);
-    if (!settings.plan.is_dry_run && isatty(tool->out->fd))
+    if (settings.histogram && is_stream)
+        tool_refuse_usage("--histogram prints a table, so it cannot go with --map or --type");
+    if (!settings.histogram && settings.table.style != TABLE_TEXT)
+        tool_refuse_usage("--tsv and --json are for --histogram");
+    if (!settings.plan.is_dry_run && !settings.histogram && isatty(tool->out->fd))
         tool_refuse_usage("binary output is not for a terminal; use a pipe, or -o FILE");
     return settings;
 }
@@ -143,6 +161,12 @@ static void print_plan(struct output *out, const struct bpf_plan *plan)
 static void copy_record(void *out, const struct bpf_record *record)
 {
     output_span(out, record->bytes);
+}
+
+static void drop_record(void *out, const struct bpf_record *record)
+{
+    (void)out;
+    (void)record;
 }
 
 static void flush_records(void *out, uint64_t time)
@@ -178,15 +202,16 @@ static void report_rings(const struct bpf_loader *loader)
 }
 
 static enum status record(struct tool *tool, struct bpf_plan *plan, struct bpf_events *events,
-                          const struct bpf_settings *settings)
+                          struct bpf_histograms *histograms, const struct bpf_settings *settings)
 {
     const size_t words = tool->line.operands.count;
     const struct bpf_consumer consumer =
         tool->writer ? bpf_events_start(events, tool->writer)
-                     : (struct bpf_consumer){copy_record, flush_records, tool->out};
+                     : (struct bpf_consumer){histograms ? drop_record : copy_record, flush_records,
+                                             tool->out};
 
     tool->failure_text = NULL;
-    unfinished_fd = tool->writer ? -1 : tool->out->fd;
+    unfinished_fd = tool->writer || histograms ? -1 : tool->out->fd;
     signals_set_cleanup(clean_up);
 
     /* First, so that the command inherits neither of the changes to signals and to limits. */
@@ -213,6 +238,8 @@ static enum status record(struct tool *tool, struct bpf_plan *plan, struct bpf_e
     unfinished_fd = -1;
     if (tool->writer) {
         bpf_events_finish(events, &loader);
+    } else if (histograms) {
+        bpf_histograms_print(histograms, &loader, tool, &settings->table);
     } else {
         tool->failure_text = BPF_FAILURE_TEXT;
         report_rings(&loader);
@@ -235,11 +262,14 @@ int main(int argc, char *argv[])
     struct bpf_target target = {.object = &object, .btf_path = settings.btf_path};
     struct bpf_plan plan = bpf_plan_make(&target, &settings.plan);
     struct bpf_events *events = bpf_events_prepare(&object, &settings.events);
+    struct bpf_histograms *histograms =
+        settings.histogram ? bpf_histograms_prepare(&object, settings.histogram) : NULL;
 
     if (settings.plan.is_dry_run)
         print_plan(tool->out, &plan);
     else
-        status = record(tool, &plan, events, &settings);
+        status = record(tool, &plan, events, histograms, &settings);
+    bpf_histograms_free(histograms);
     bpf_events_free(events);
     bpf_plan_free(&plan);
     bpf_target_free(&target);

@@ -5,6 +5,8 @@
 enum {
     VERSION = 1,
     BPF_POINTER_SIZE = 8,
+    HEADER_WITH_LAYOUT_SIZE = 32,
+    LAYOUT_SIZE = 4, /* of one kind's: the two sizes of DETAILS, and flags */
 };
 
 /* The bytes that follow a type: a fixed size, plus a size for each member. */
@@ -22,10 +24,22 @@ void btf_refuse(const struct btf *btf, uint64_t offset, const char *found)
     fail("%s: offset %" PRIu64 ": damaged BTF: %s; build it again", btf->file, offset, found);
 }
 
+void btf_refuse_newer(const struct btf *btf, uint64_t offset, const char *what, uint32_t number)
+{
+    fail("%s: offset %" PRIu64 ": BTF with %s %" PRIu32 " is newer than ubt-bpf; "
+         "use a later ubt, or an earlier compiler or pahole",
+         btf->file, offset, what, number);
+}
+
 uint32_t btf_read_header(const struct btf *btf, struct cursor *cursor, uint64_t offset)
 {
-    if (cursor_u16(cursor) != BTF_MAGIC || cursor_u8(cursor) != VERSION)
-        btf_refuse(btf, offset, "no magic number, or a version other than 1");
+    const uint16_t magic = cursor_u16(cursor);
+    const uint8_t version = cursor_u8(cursor);
+
+    if (magic != BTF_MAGIC || version == 0)
+        btf_refuse(btf, offset, "no magic number, or no version");
+    if (version > VERSION)
+        btf_refuse_newer(btf, offset, "version", version);
     cursor_skip(cursor, 1); /* flags */
     return cursor_u32(cursor);
 }
@@ -56,6 +70,22 @@ static uint32_t first_offset(const struct btf *btf)
     return btf->base ? (uint32_t)btf->base->bytes.length : 0;
 }
 
+/* BTF may list the layout of each kind, so that an older reader can pass over a newer one. */
+static size_t newer_details_size(const struct btf *btf, const struct btf_type *type)
+{
+    struct cursor sizes = cursor_over(btf->layout, btf->big_endian);
+
+    cursor_skip(&sizes, (uint64_t)type->kind * LAYOUT_SIZE);
+
+    const size_t fixed = cursor_u8(&sizes);
+    const size_t each = cursor_u8(&sizes);
+
+    if (sizes.overrun)
+        btf_refuse_newer(btf, btf->offset + type->offset - first_offset(btf), "a type of kind",
+                         type->kind);
+    return (size_t)min_u64(fixed + (uint64_t)each * type->count, INT32_MAX);
+}
+
 static void read_types(struct btf *btf, struct span types)
 {
     const uint8_t *const start = (const uint8_t *)btf->bytes.data;
@@ -71,20 +101,24 @@ static void read_types(struct btf *btf, struct span types)
             btf_refuse(btf, btf->offset + offset, "a type that is cut short");
 
         const uint32_t info = load_u32(at + 4, btf->big_endian);
-        const struct btf_type type = {
+        struct btf_type type = {
             .offset = first_offset(btf) + offset,
             .name = load_u32(at, btf->big_endian),
             .size_or_type = load_u32(at + 8, btf->big_endian),
-            .count = (uint16_t)info,
-            .kind = info >> 24 & 0x1f,
+            .count = info & 0xffffff,
+            .kind = info >> 24 & 0x7f,
             .has_flag = info >> 31,
         };
 
-        if (type.kind == BTF_VOID || type.kind >= BTF_KIND_COUNT)
-            btf_refuse(btf, btf->offset + offset, "a type of no known kind");
+        if (type.kind == BTF_VOID)
+            btf_refuse(btf, btf->offset + offset, "a type of no kind");
 
-        const size_t size = BTF_TYPE_SIZE + details_size(&type);
+        const bool is_newer = type.kind >= BTF_NEWER;
+        const size_t size =
+            BTF_TYPE_SIZE + (is_newer ? newer_details_size(btf, &type) : details_size(&type));
 
+        if (is_newer)
+            type = (struct btf_type){type.offset, type.name, .kind = BTF_NEWER};
         if (left < size)
             btf_refuse(btf, btf->offset + offset, "a type that is cut short");
         array_push(&btf->types, type);
@@ -101,6 +135,10 @@ static struct btf read_parts(struct btf btf)
     const struct span types = btf_take_part(&header, section, header_size);
 
     btf.strings = btf_take_part(&header, section, header_size);
+    if (header_size >= HEADER_WITH_LAYOUT_SIZE)
+        btf.layout = btf_take_part(&header, section, header_size);
+    if (btf.base && btf.layout.length == 0)
+        btf.layout = btf.base->layout;
     if (header.overrun || btf.bytes.length > INT32_MAX)
         btf_refuse(&btf, btf.offset, "types or names that lie outside their section");
     read_types(&btf, types);

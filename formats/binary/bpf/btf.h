@@ -29,6 +29,7 @@ enum btf_kind {
     BTF_DECLARATION_TAG,
     BTF_TYPE_TAG,
     BTF_WIDE_ENUM,
+    BTF_NEWER, /* stands for every later kind; it has a name, but no size and no details */
     BTF_KIND_COUNT,
 };
 
@@ -53,7 +54,7 @@ struct btf_type {
     uint32_t offset; /* in the BTF */
     uint32_t name;
     uint32_t size_or_type; /* depending on the kind */
-    uint16_t count;        /* of members, enumerators, parameters or variables */
+    uint32_t count;        /* of members, enumerators, parameters or variables */
     uint8_t kind;
     bool has_flag; /* a struct has bitfields; an enum is signed; a forward is of a union */
 };
@@ -66,6 +67,7 @@ struct btf {
     uint32_t pointer_size;
     struct span bytes;
     struct span strings;
+    struct span layout; /* of each kind; empty in older BTF */
     ARRAY(struct btf_type) types;
     /* A module's BTF is split: its ids, and its offsets of types and names, follow the kernel's. */
     const struct btf *base;
@@ -98,6 +100,9 @@ void btf_check(const struct btf *btf);
 void btf_free(struct btf *btf);
 
 _Noreturn void btf_refuse(const struct btf *btf, uint64_t offset, const char *found);
+/* For what is not damage, but may come from a later libbpf or kernel. */
+_Noreturn void btf_refuse_newer(const struct btf *btf, uint64_t offset, const char *what,
+                                uint32_t number);
 /* Reads what .BTF and .BTF.ext both start with. Returns the size of the whole header. */
 uint32_t btf_read_header(const struct btf *btf, struct cursor *cursor, uint64_t offset);
 /* The part of a section whose offset and size come next in its header. */

@@ -82,7 +82,7 @@ struct output bpf_btf_for_kernel(const struct bpf_object *object, bool for_old_k
 
         if (type->kind == BTF_SECTION) {
             write_section(&writer, object, *type, id);
-        } else if (is_extern(btf, type) || is_refused_tag) {
+        } else if (is_extern(btf, type) || is_refused_tag || type->kind == BTF_NEWER) {
             btf_write_type(&writer, &PLACEHOLDER);
         } else if (for_old_kernel && type->kind >= BTF_FLOAT) {
             btf_write_type(&writer, &(struct btf_type){

@@ -57,7 +57,8 @@ static void read_query(struct core_query *query)
     uint64_t index;
 
     if (relocation->kind >= CORE_KIND_COUNT)
-        refuse(query, "a CO-RE relocation of no known kind");
+        btf_refuse_newer(local, relocation->file_offset, "a CO-RE relocation of kind",
+                         relocation->kind);
     if (is_about_field(relocation->kind) &&
         !core_path_read(&query->path, local, relocation->type, relocation->access))
         refuse(query, "a CO-RE relocation for a field that its own type lacks");

@@ -8,7 +8,12 @@
 /* For a map of stacks that leaves its sizes to user space. The depth is the kernel's limit. */
 enum {
     DEFAULT_STACK_SIZE = 127 * sizeof(uint64_t),
-    DEFAULT_STACKS = 1024,
+    /* Two stacks with the same hash modulo this cannot both be kept, so most must stay free. */
+    DEFAULT_STACKS = 16384,
+};
+
+enum {
+    RING_OVERWRITES = 1 << 19 /* among a map's flags */
 };
 
 static _Noreturn void refuse_member(const struct bpf_reading *reading, const struct bpf_map *map,
@@ -89,6 +94,10 @@ static void read_members(const struct bpf_reading *reading, struct bpf_map *map,
         map->value_size = DEFAULT_STACK_SIZE;
     if (map->type == BPF_MAP_STACKS && map->max_entries == 0)
         map->max_entries = DEFAULT_STACKS;
+    if (map->type == BPF_MAP_RING && (map->flags & RING_OVERWRITES))
+        fail("%s: map %.*s is a ring buffer that overwrites its records, which is not supported; "
+             "build it without BPF_F_RB_OVERWRITE",
+             reading->object->name, SPAN_ARGS(map->name));
     if (map->type == 0)
         fail("%s: map %.*s has no type; give it one with __uint(type, ...)", reading->object->name,
              SPAN_ARGS(map->name));

@@ -148,6 +148,13 @@ static inline bool bpf_has_records(const struct bpf_map *map)
     return map->type == BPF_MAP_RING || map->type == BPF_MAP_PERF_EVENTS || bpf_holds_rings(map);
 }
 
+/* Whether a map with so many keys must refuse another, or drop an old one. */
+static inline bool bpf_is_full(const struct bpf_map *map, uint64_t keys)
+{
+    return map->type != BPF_MAP_ARRAY && map->type != BPF_MAP_ARRAY_PER_CPU &&
+           keys >= map->max_entries;
+}
+
 /* A program is attached to something. The other functions are only called. */
 static inline bool bpf_is_program(const struct bpf_function *function)
 {
