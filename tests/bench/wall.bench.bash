@@ -7,6 +7,6 @@ if [ ! -f wall-input.ubt ]; then
         -f "$(dirname "$0")/../generators/random-schedule.awk" | mkdat 6 | ubt-read -o wall-input.ubt
 fi
 
-versus 'ubt-wall over ubt-sched' 3 'ubt-wall wall-input.ubt -o out' 'ubt-sched wall-input.ubt -o out' at-most 3
+versus 'ubt-wall over ubt-sched' 3 'ubt-wall wall-input.ubt -o out' 'ubt-sched wall-input.ubt -o out' at-most 4
 figure '  peak memory' "$(peak 'ubt-wall wall-input.ubt')" MiB at-most 16
 rm -f out

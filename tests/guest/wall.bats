@@ -83,3 +83,42 @@ fold_wall() {
         weighs '^make;.*blocked' 1300
     done
 }
+
+# fold_path STREAM: into the file `folded`. Warnings go to err.
+fold_path() {
+    ubt-path "$1" 2>err | ubt-fold -q --unit ns >folded
+    weighs 'unknown|ubt-record|bystander' 0 30
+}
+
+@test "root: a program's path leads through each thread and process that it waited for" {
+    scenario root
+    fold_path waits.ubt
+    weighs '^path;planted;.sleep' 190
+    weighs '^path;planted;owner;.sleep' 250
+    weighs '^path;planted;solver;.running' 200
+    weighs '^path;planted;sleep;.sleep' 300
+    weighs '^path;planted;.running' 140
+    ubt-path -q waits.ubt | ubt-dump -q | has_line 'cmdline=sleep 0.35'
+}
+
+@test "without root: the path leads through a child, and says that it is uncertain" {
+    for who in user strict_user; do
+        scenario $who
+        fold_path waits.ubt
+        weighs '^path;planted;sleep;.(sleep|blocked)' 300
+        weighs '^path;planted;.running' 140
+        ubt-path -q waits.ubt | ubt-dump -q | has_line uncertain=
+    done
+}
+
+@test "make -j: the path has the longest chain of jobs, and no other, with root and without" {
+    for who in root user strict_user; do
+        scenario $who
+        fold_path make.ubt
+        weighs '^path;make;(sh;)?sleep;.(sleep|blocked)' 680
+        weighs '^path;make;(sh;)?planted;.running' 750
+        ubt-path -q make.ubt | ubt-dump -q >calls
+        has_line 'cmdline=planted burn 800' calls
+        run ! has_line 'cmdline=\(planted burn 50\|sleep 0.1\)' calls
+    done
+}
