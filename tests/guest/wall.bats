@@ -19,7 +19,7 @@ fold_wall() {
     ubt-wall --strict "$1" >wall.ubt
     adds_up "$1" wall.ubt
     ubt-fold -q wall.ubt >folded
-    weighs unknown 0 0
+    weighs 'unknown. [0-9]+$' 0 0
 }
 
 @test "root: each wait of a program has its stack and its waker" {
@@ -40,7 +40,9 @@ fold_wall() {
     scenario root
     ubt-dump -q waits.ubt >events
     has_line 'next_comm=ubt-record' events
-    awk -F '\t' '/\t(stack|cmdline)=/ { print $5 }' events | sort -u | gives bystander owner planted sleep solver
+    # Until late in its exec the command has the recorder's name.
+    awk -F '\t' '/\t(stack|cmdline)=/ { name[$4] = $5 } END { for (tid in name) print name[tid] }' events |
+        sort | gives bystander owner planted sleep solver
     grep -o 'cmdline=.*' events | gives 'cmdline=planted waits' 'cmdline=sleep 0.35'
 }
 
