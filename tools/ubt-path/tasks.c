@@ -1,12 +1,9 @@
 #include "tools/ubt-path/tasks.h"
 
 #include "common/base/diag.h"
-#include "common/base/units.h"
 
 enum {
-    KTHREADD_TID = 2,
-    /* systemd stamps a fork after it, and later still if it is preempted. */
-    STAMP_DELAY_MAX = 100 * MILLISECOND,
+    KTHREADD_TID = 2
 };
 
 static void add_program(struct tasks *tasks, uint32_t task, uint64_t start, uint32_t file)

@@ -2,10 +2,13 @@
 #ifndef UBT_PATH_TASKS_H
 #define UBT_PATH_TASKS_H
 
+#include "common/base/units.h"
 #include "common/schedule/units.h"
 
 enum {
-    INIT_TID = 1
+    INIT_TID = 1,
+    /* systemd stamps a fork after it, and later still if it is preempted. */
+    STAMP_DELAY_MAX = 100 * MILLISECOND,
 };
 
 /* A task's life from one exec to the next. Texts are labels, or NONE. */

@@ -71,9 +71,10 @@ static void follow_waker(struct walker *walker, uint32_t task, uint32_t waker, u
     } else if (guesses_cause && is_descendant) {
         const bool is_own = exits && walker->tasks[waker].unit == walker->tasks[task].unit &&
                             walker->tasks[task].unit != NONE;
+        const uint8_t guess = walker->units->has_ordering ? DOUBT_NO_ORDERING : DOUBT_NO_UNITS;
 
         walker->trusts_waker = false;
-        walker_push(walker, (struct level){waker, is_own ? doubt : DOUBT_NO_UNITS, false});
+        walker_push(walker, (struct level){waker, is_own ? doubt : guess, false});
     } else if (ends_child || (exits && walker->tasks[waker].has_lost_fork)) {
         walker_push(walker, (struct level){waker, doubt, false});
     } else if (is_woken_to_die(walker, task, waker)) {
@@ -81,46 +82,6 @@ static void follow_waker(struct walker *walker, uint32_t task, uint32_t waker, u
     } else {
         walker_push(walker, (struct level){waker, doubt, true});
     }
-}
-
-static void begin_handover(struct walker *walker, struct handover handover)
-{
-    if (walker->handover_level > 0)
-        return;
-    walker->handover = handover;
-    walker->handover_level = walker->stack.count;
-    walker->handover_is_due = false;
-}
-
-static void hand_over(struct walker *walker, uint32_t task)
-{
-    walker_end_step(walker);
-    walker_pop_to(walker, walker->handover_level);
-    walker_move_to(walker, task);
-}
-
-/* The walk is about to pass the time at which systemd saw that a unit was ready. */
-static void reach_handover(struct walker *walker)
-{
-    const struct handover *handover = &walker->handover;
-    uint32_t found = NONE;
-
-    walker->time = min_u64(walker->time, max_u64(handover->time, walker->path.start));
-    walker->handover_is_due = true;
-    if (handover->unit == NONE) {
-        walker->trusts_waker = handover->is_unexplained;
-        walker->handover_level = 0;
-        return;
-    }
-    for (size_t cpu = 0; cpu < walker->history->cpus.count; cpu++) {
-        const uint32_t task = walker->running[cpu];
-
-        if (task != NONE && handover_admits(handover, &walker->tasks[task]) &&
-            (found == NONE || task == handover->likely))
-            found = task;
-    }
-    if (found != NONE)
-        hand_over(walker, found);
 }
 
 /* The top task begins here. False if the path does too. */
@@ -136,7 +97,7 @@ static bool go_to_parent(struct walker *walker, uint32_t task)
     }
     walker_move_to(walker, parent);
     if (walker->tasks[task].unit != NONE && is_other_unit(walker, parent, task))
-        begin_handover(walker, handover_of_fork(walker->history, walker->units, task));
+        walker_begin_handover(walker, handover_of_fork(walker->history, walker->units, task));
     return true;
 }
 
@@ -146,7 +107,7 @@ static void take_gap(struct walker *walker)
     walker->gap_position = walker->position;
     walker->awaited_child = NONE;
     if (walker->handover_level > 0 && walker->handover_is_due)
-        hand_over(walker, walker->handover.likely);
+        walker_hand_over(walker, walker->handover.likely);
     /* A wait that began before the gap may have ended in it. */
     for (size_t level = 1; level < walker->stack.count; level++)
         if (walker->stack.items[level].is_awaited)
@@ -190,8 +151,8 @@ static void consider_other_task(struct walker *walker, const struct spool_entry 
 
     if (walker->handover_level > 0 && walker->handover_is_due &&
         (entry->kind == PATH_RUNNING || entry->kind == ENTRY_FORK) &&
-        handover_admits(&walker->handover, &walker->tasks[task])) {
-        hand_over(walker, task);
+        handover_admits(&walker->handover, walker->tasks, task)) {
+        walker_hand_over(walker, task);
     } else if (level > 0) {
         walker_end_step(walker);
         walker_pop_to(walker, level);
@@ -227,6 +188,8 @@ static bool take_entry(struct walker *walker, const struct spool_entry *entry)
     walker->awaited_child = NONE;
     if (entry->kind == ENTRY_FORK)
         return go_to_parent(walker, task);
+    if (walker->handover_level == walker->stack.count && walker_take_idle_wait(walker, entry))
+        return true;
     /* A task whose state a gap hid may have been running when it was woken. */
     if (entry->other == NONE || (!was_known && (entry->flags & STRETCH_SINCE_GAP)))
         return true;
@@ -237,18 +200,6 @@ static bool take_entry(struct walker *walker, const struct spool_entry *entry)
     else
         walker->awaited_child = entry->other;
     return true;
-}
-
-static uint32_t find_systemd(const struct history *history, const struct units *units)
-{
-    const uint32_t init = map_get(&history->tasks.by_tid, INIT_TID);
-
-    return init != NONE &&
-                   (units->list.count > 0 ||
-                    span_is(program_name(tasks_program(&history->tasks, init), history->trace),
-                            "systemd"))
-               ? init
-               : NONE;
 }
 
 /* A moment of no task, such as a line of a log, is taken to be PID 1's unless only others ran. */
@@ -288,7 +239,7 @@ static void seek_goal(struct walker *walker, struct spool_reader *reader, struct
     walker->position = left;
     walker_push(walker, first_level(walker, goal));
     if (goal.unit != NONE && walker_top(walker)->task == walker->systemd)
-        begin_handover(walker, handover_of_unit(walker->history, walker->units, walker->systemd,
+        walker_begin_handover(walker, handover_of_unit(walker->history, walker->units, walker->systemd,
                                                 goal.unit));
 }
 
@@ -301,7 +252,7 @@ static bool sweep(struct walker *walker, struct spool_reader *reader)
 
         if (walker->handover_level > 0 && !walker->handover_is_due &&
             entry->time <= walker->handover.time)
-            reach_handover(walker);
+            walker_reach_handover(walker);
         if (entry->time < walker->path.start)
             return false;
         walker->time = entry->time;
@@ -329,7 +280,7 @@ struct path walk_back(const struct history *history, const struct units *units, 
         .step_end = goal.end,
         .counted_to = goal.end,
         .gap_position = UINT64_MAX,
-        .systemd = find_systemd(history, units),
+        .systemd = walker_find_systemd(history, units),
     };
     struct spool_reader reader = {0};
 
@@ -349,6 +300,7 @@ struct path walk_back(const struct history *history, const struct units *units, 
     walker.path.start = walker.step_end;
     walker_pop_to(&walker, 0);
     array_free(&reader.entries);
+    array_free(&walker.lookahead.entries);
     array_free(&walker.stack);
     array_free(&walker.rivals);
     free(walker.running);

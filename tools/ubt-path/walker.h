@@ -44,6 +44,7 @@ struct walker {
     struct handover handover;
     size_t handover_level; /* plus one; 0 if no handover is pending */
     bool handover_is_due;
+    struct spool_reader lookahead;
     uint32_t awaited_child; /* whose exit ended the top's wait, though no wake-up says so */
 };
 
@@ -63,5 +64,15 @@ void walker_push(struct walker *walker, struct level level);
 void walker_pop_to(struct walker *walker, size_t count);
 /* The path goes on in another task than the top one, on behalf of the same tasks beneath. */
 void walker_move_to(struct walker *walker, uint32_t task);
+
+/* PID 1 if it is systemd, or NONE. */
+uint32_t walker_find_systemd(const struct history *history, const struct units *units);
+/* With PID 1 on top. Does nothing if another is pending. */
+void walker_begin_handover(struct walker *walker, struct handover handover);
+/* The walk is about to pass the time at which systemd saw that a unit was ready. */
+void walker_reach_handover(struct walker *walker);
+void walker_hand_over(struct walker *walker, uint32_t task);
+/* For an entry of PID 1 while a handover is pending. True if its waker is not to be followed. */
+bool walker_take_idle_wait(struct walker *walker, const struct spool_entry *entry);
 
 #endif
