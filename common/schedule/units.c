@@ -23,6 +23,8 @@ static void take_argument(struct unit *unit, const struct argument *argument)
     } else if (argument->field.kind == FIELD_SIGNED && span_is(name, UNIT_EXEC_START)) {
         unit->exec_start = unit->start + number;
         unit->has_exec_start = unit->exec_start <= TIME_MAX;
+    } else if (span_is(name, UNIT_EXEC_HANDOFF)) {
+        unit->has_exec_handoff = true;
     }
 }
 
@@ -45,6 +47,7 @@ static void take_unit(struct units *units, struct span name, const struct call *
     array_extend(&units->list, (size_t)index + 1);
     units->list.items[index] = unit;
     units->has_ordering |= unit.has_ordering;
+    units->stamps_before_fork |= unit.has_exec_handoff;
 }
 
 bool units_take_calls(struct units *units, const struct trace *trace, const struct call_run *run)
@@ -97,5 +100,5 @@ void units_free(struct units *units)
     array_free(&units->list);
     names_free(&units->names);
     pool_free(&units->pool);
-    units->has_ordering = false;
+    units->has_ordering = units->stamps_before_fork = false;
 }

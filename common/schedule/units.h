@@ -11,7 +11,8 @@
 /* The arguments of a unit's call. */
 #define UNIT_AFTER "after" /* names, separated by blanks */
 #define UNIT_MAIN_PID "main_pid"
-#define UNIT_EXEC_START "exec_start_ns" /* from the call's start; may be negative */
+#define UNIT_EXEC_START "exec_start_ns"     /* from the call's start; may be negative */
+#define UNIT_EXEC_HANDOFF "exec_handoff_ns" /* the same */
 
 struct unit {
     struct span name; /* has a NUL after it */
@@ -19,8 +20,8 @@ struct unit {
     uint8_t bound; /* enum bound_cause; with one, `ready` is a lower bound */
     bool failed;
     bool has_ordering;
-    bool has_exec_start;
-    uint64_t exec_start; /* stamped by systemd after it forked the main process */
+    bool has_exec_start, has_exec_handoff;
+    uint64_t exec_start; /* stamped by systemd as it forked the main process */
     uint32_t main_pid;   /* or NONE */
     struct span after_names;
     /* Set by units_link(): the After= units that the stream has, as indexes. */
@@ -33,6 +34,8 @@ struct units {
     struct names names; /* an id is an index into `list` */
     struct pool pool;
     bool has_ordering; /* some unit has */
+    /* systemd 256 added the time of the handoff, and moved `exec_start` from after the fork. */
+    bool stamps_before_fork;
 };
 
 bool thread_has_units(const struct trace *trace, uint32_t thread);

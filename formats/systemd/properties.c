@@ -20,6 +20,7 @@ const char *const SHOW_KEYS[SHOW_KEY_COUNT] = {
     [SHOW_INACTIVE_ENTER] = "InactiveEnterTimestampMonotonic",
     [SHOW_CONDITION] = "ConditionTimestampMonotonic",
     [SHOW_EXEC_START] = "ExecMainStartTimestampMonotonic",
+    [SHOW_EXEC_HANDOFF] = "ExecMainHandoffTimestampMonotonic",
     [SHOW_MAIN_PID] = "ExecMainPID",
     [SHOW_ID] = "Id",
     [SHOW_NAMES] = "Names",

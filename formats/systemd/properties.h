@@ -18,6 +18,7 @@ enum show_key {
     SHOW_INACTIVE_ENTER,
     SHOW_CONDITION,
     SHOW_EXEC_START,
+    SHOW_EXEC_HANDOFF,
     SHOW_MAIN_PID,
 
     SHOW_ID, /* the first that is text */

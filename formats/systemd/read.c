@@ -159,6 +159,9 @@ static struct span unit_arguments(struct show_writing *writing, uint32_t index)
     if (unit->numbers[SHOW_EXEC_START] != 0)
         arguments_add_signed(list, UNIT_EXEC_START,
                              (int64_t)unit->numbers[SHOW_EXEC_START] - (int64_t)unit_start(unit));
+    if (unit->numbers[SHOW_EXEC_HANDOFF] != 0)
+        arguments_add_signed(list, UNIT_EXEC_HANDOFF,
+                             (int64_t)unit->numbers[SHOW_EXEC_HANDOFF] - (int64_t)unit_start(unit));
     if (has_failed(unit))
         arguments_add_text(list, "result", unit->result);
     return output_contents(list);

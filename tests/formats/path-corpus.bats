@@ -16,26 +16,41 @@ units_agree() {
               exit failed }' "$1" folded
 }
 
-@test "every boot has its planted waits, no decoy, and the model's units" {
+# boot_is_right DIRECTORY: for the trace's stream on standard input.
+boot_is_right() {
+    local unit wait
+    ubt-merge -q --auto - <(ubt-read -q "$1/systemctl-show.txt.xz") | path --to '/app-ready$' >folded
+    units_agree "$1/expected.tsv"
+    for unit in migrate db keyd netwait; do
+        wait=$(awk -v unit="$unit.service" '$2 == unit && $3 == "sleep" && /hrtimer/ { sum += $1 * 1000 }
+            END { print sum + 0 }' "$1/expected.tsv")
+        near "$wait" 10 "${unit}[.]service;.*sleep;.sleep"
+    done
+    near 0 50 'telemetry|chatty'
+    near 0 0 unknown
+}
+
+@test "every boot has its planted waits, no decoy, and the model's units, in each form" {
     need_corpus
     need xz
-    local boots=0 wait
-    for expected in "$UBT_CORPUS"/path/*/expected.tsv; do
-        local boot=${expected%/*}
-        echo "$boot"
-        ubt-merge -q --auto <(ubt-read "$boot/trace.txt.xz") <(ubt-read -q "$boot/systemctl-show.txt.xz") |
-            path --strict --to '/app-ready$' >folded
+    local traces=("$UBT_CORPUS"/path/*/trace.{txt.xz,dat})
+    [ "${#traces[@]}" -ge 12 ]
+    for trace in "${traces[@]}"; do
+        echo "$trace"
+        ubt-read "$trace" -o trace.ubt
+        boot_is_right "${trace%/*}" <trace.ubt
         gives '' <err
-        units_agree "$expected"
-        for unit in migrate db keyd netwait; do
-            wait=$(awk -v unit="$unit.service" '$2 == unit && $3 == "sleep" && /hrtimer/ { sum += $1 * 1000 }
-                END { print sum + 0 }' "$expected")
-            near "$wait" 10 "${unit}[.]service;.*sleep;.sleep"
-        done
-        near 0 50 'telemetry|chatty'
-        boots=$((boots + 1))
     done
-    [ "$boots" -ge 10 ]
+}
+
+@test "so it has without the optional events" {
+    need_corpus
+    need xz
+    for trace in "$UBT_CORPUS"/path/*/trace.txt.xz; do
+        echo "$trace"
+        xz -dc "$trace" | grep -vE ': (irq_handler|softirq|hrtimer|cgroup|initcall)_' | ubt-read -q |
+            boot_is_right "${trace%/*}"
+    done
 }
 
 @test "trace.dat alone shows the kernel's start, and a wait that no unit file has" {
@@ -69,6 +84,7 @@ program() {
         near 300 10 'server;.sleep'
         near 0 20 ticker
         program "make.$form" make
+        # docs or small would make it 900 or 1,000.
         near 700 10 'sleep;.sleep'
         near 850 50 'plant;.running'
     done

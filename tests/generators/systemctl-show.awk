@@ -33,7 +33,7 @@ $1 == "manager" {
     set("InactiveEnterTimestampMonotonic", 0)
     for (i = 5; i <= NF; i++) {
         split($i, pair, "=")
-        if (pair[1] ~ /^(InactiveEnter|Condition|ExecMainStart)$/)
+        if (pair[1] ~ /^(InactiveEnter|Condition|ExecMainStart|ExecMainHandoff)$/)
             set(pair[1] "TimestampMonotonic", stamp(pair[2]))
         else
             set(pair[1], pair[2])

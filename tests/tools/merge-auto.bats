@@ -29,6 +29,19 @@ three_units() {
     same "$output" ''
 }
 
+@test "systemd 256 and later stamp a process before its fork, and may be preempted between the two" {
+    units 'a.service 1011 1100 - ExecMainPID=10 ExecMainStart=1000 ExecMainHandoff=1050' \
+        'b.service 1021 1200 - ExecMainPID=11 ExecMainStart=1020 ExecMainHandoff=1060' \
+        'c.service 1541 1600 - ExecMainPID=12 ExecMainStart=1500' >units.ubt
+    forks 10@1160 11@1170 13@1172 12@1690 >trace.ubt
+    run -0 ubt-merge --auto trace.ubt units.ubt -o out.ubt
+    contains "$output" '--shift 150000000ns: 3 of 3'
+    steps units out.ubt | has_line '^a.service 1161 89 .*exec_handoff_ns=39000000'
+    run -0 ubt-merge --auto units.ubt trace.ubt -o out.ubt
+    contains "$output" '--shift -150000000ns: 3 of 3'
+    refuses 'units of another boot' ubt-merge --auto <(forks 10@1160 11@1170 13@1680 12@1690) units.ubt
+}
+
 @test "units whose clock is ahead give no warning" {
     three_units
     run -0 ubt-merge --auto <(forks 10@850 11@870 12@1350) units.ubt -o out.ubt

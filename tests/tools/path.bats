@@ -98,6 +98,56 @@ boot() {
     path --to '^db.target$' in.ubt | grep db | gives 'path;db.service;db;[running] 490'
 }
 
+@test "of a unit's threads, the one that said that it was ready is followed, not one that is busy" {
+    NAMES='systemd db ticker app chatty'
+    local start=('0 0 forks 1' '0 1 in' '0 5 in' '10 1 forks 2' '10 2 in' '10 2 joins /db.service' '10 2 execs /bin/db'
+        '20 2 forks 3' '20 3 in' '20 2 out S' '30 1 out S' '490 2 woken hard' '490 2 in')
+    local end=('500 2 out S' '505 1 in' '520 1 forks 4' '520 4 in' '520 4 joins /app.service' '600 4 execs /bin/app'
+        'thread - - units 10ns +db.service 510ns arg after=- -db.service'
+        '520ns +app.service 600ns arg after=db.service -app.service')
+    for waker in 2 5; do
+        script "${start[@]}" "495 $waker wakes 1" "${end[@]}" | path --to /app | grep db.service |
+            gives 'path;db.service;db;[running] 20' 'path;db.service;db;[sleep] 470'
+    done
+}
+
+# late_boot AFTER EVENT...: systemd sleeps for a second before it starts app, and chatty wakes it.
+# Times are in ms, and the events are those from 950 to 1000, when PID 1 runs again.
+late_boot() {
+    NAMES='systemd job chatty app'
+    {
+        printf '%s\n' '0 0 forks 1' '0 1 in' '10 1 forks 2' '10 2 in' '10 2 joins /job.service' '20 2 out S' \
+            '20 1 forks 3' '20 3 in' '20 3 joins /chatty.service' '40 1 out S' '500 3 wakes 1' '500 1 in' \
+            '500 1 out S' "${@:2}" '1000 1 in' '1010 1 forks 4' '1010 4 in' '1010 4 joins /app.service' \
+            '1020 4 execs /bin/app' | sed 's/ /000000 /'
+        echo "thread - - units 30ms +$1 arg after=- -$1 1010ms +app.service arg after=$1 -app.service"
+    } >lines
+    mapfile -t lines <lines
+    script "${lines[@]}" | path --to /app >folded
+    contains "$(cat err)" 'After= does not say why a unit started'
+    near 0 0 chatty
+}
+
+@test "a unit that its ordering did not start follows systemd's last wake-up, and is uncertain" {
+    late_boot app.path '990 2 woken hard' '990 2 in' '1000 2 wakes 1'
+    near 970 0 'job.service;job;.sleep'
+    late_boot basic.target '1000 1 woken hard'
+    near 960 0 '^path;systemd;.sleep'
+    late_boot app.timer '1000 3 wakes 1'
+    near 960 0 '^path;systemd;.sleep'
+}
+
+@test "a restart follows the run before it" {
+    NAMES='systemd app chatty app'
+    script '0 0 forks 1' '0 1 in' '10 1 forks 2' '10 2 in' '10 2 joins /app.service' '20 1 forks 3' '20 3 in' \
+        '20 3 joins /chatty.service' '30 1 out S' '500 2 exits' '500 2 wakes 1' '500 2 out Z' '500 1 in' '500 1 out S' \
+        '2000000500 3 wakes 1' '2000000500 1 in' '2000000500 1 forks 4' '2000000500 4 in' \
+        '2000000500 4 joins /app.service' '2000000600 4 execs /bin/ready' \
+        'thread - - units 2000000500ns +app.service arg after=- -app.service' | path --to /ready |
+        gives 'path;app.service;app;[running] 490' 'path;app.service;ready;[running] 100' \
+            'path;systemd;[running] 10' 'path;systemd;[sleep] 2000000000'
+}
+
 @test "without the units, systemd's steps are uncertain and say what to add" {
     boot | ubt-path --to /app 2>err | ubt-dump | grep uncertain= | cut -f 7 | gives chatty
     contains "$(cat err)" 'ubt-merge --auto'

@@ -8,7 +8,7 @@ enum {
     /* NTP may slew systemd's clock against the trace's by this much: one part in 2,000. */
     DRIFT_DIVISOR = 2000,
     STAMP_TOLERANCE = MILLISECOND / 10,
-    LAST_STAMP_DELAY = 1000 * MILLISECOND, /* the most, where no later fork limits it */
+    STAMP_DISTANCE_MAX = 1000 * MILLISECOND, /* from its fork, where no other fork limits it */
     FORK_CANDIDATES = 32,
 };
 
@@ -71,8 +71,9 @@ static struct agreement agreement_with(const struct shared_moment *matches, size
 }
 
 /*
- * systemd stamps a unit's main process after it has forked it, and before it forks again. The
- * offset of each match is the trace's time minus systemd's.
+ * systemd stamps a unit's main process between that fork and its next one, or the one before. The
+ * offset of each match is the trace's time minus systemd's. It is negated for stamps before the
+ * fork, so that `low` is always by the unit's own fork.
  */
 static struct shared_moments match_forks(const struct survey *trace, const struct units *units)
 {
@@ -94,17 +95,26 @@ static struct shared_moments match_forks(const struct survey *trace, const struc
             continue;
 
         const uint64_t time = forks[fork].time;
-        const uint64_t next =
-            fork + 1 < count ? forks[fork + 1].time : min_u64(time + LAST_STAMP_DELAY, TIME_MAX);
+        struct shared_moment match = {.time = time};
 
-        array_push(&matches.list,
-                   (struct shared_moment){time, (int64_t)time - stamp, (int64_t)next - stamp});
+        if (units->stamps_before_fork) {
+            match.low = stamp - (int64_t)time;
+            match.high = stamp - (int64_t)(fork > 0 ? forks[fork - 1].time
+                                                    : time - min_u64(time, STAMP_DISTANCE_MAX));
+        } else {
+            match.low = (int64_t)time - stamp;
+            match.high =
+                (int64_t)(fork + 1 < count ? forks[fork + 1].time
+                                           : min_u64(time + STAMP_DISTANCE_MAX, TIME_MAX)) -
+                stamp;
+        }
+        array_push(&matches.list, match);
     }
     map_free(&by_pid);
     return matches;
 }
 
-/* The greatest fork time minus stamp is that of the unit for which systemd was held up least. */
+/* The greatest `low` is that of the unit for which systemd was held up least. */
 static struct agreement agree_on_forks(struct shared_moments *matches)
 {
     const size_t count = matches->list.count;
@@ -192,7 +202,8 @@ static bool offset_by_forks(struct input *const inputs[SIDES], const struct surv
         fail("%s: --auto: these are units of another boot than %s: only %zu of %zu main processes "
              "started when the trace forks them; save 'systemctl show' in the boot that is traced",
              inputs[!trace]->name, inputs[trace]->name, agreement.count, count);
-    agreement.offset = trace == BASE ? agreement.offset : -agreement.offset;
+    if ((trace == OTHER) != surveys[!trace].units.stamps_before_fork)
+        agreement.offset = -agreement.offset;
     report(agreement, count, "forks of units");
     *offset = agreement.offset;
     return true;

@@ -14,8 +14,8 @@ static bool is_of_activation(const struct task *task, const struct unit *unit)
 }
 
 /*
- * Looks among `child` and the children of PID 1 before it for the unit's latest process. If that had
- * exited, it is what systemd waited for. Otherwise any of the unit's tasks may have told it.
+ * Looks among `child` and the children of PID 1 before it for the unit's latest process. If that
+ * had exited, it is what systemd waited for. Otherwise any of the unit's tasks may have told it.
  */
 static bool find_process(const struct history *history, const struct unit *unit, uint32_t child,
                          struct handover *handover)

@@ -10,11 +10,11 @@
 /* Going back from `time`, the path leaves PID 1 for the first of these tasks that is running. */
 struct handover {
     uint64_t time;
-    uint32_t unit;    /* a label: any task of that unit; or NONE */
-    uint32_t process; /* a leader: any task of that process; or NONE */
-    uint32_t task;    /* only this task; or NONE */
-    uint32_t likely;  /* the task to prefer, and to take if a gap hides the answer; or NONE */
-    bool is_unexplained; /* the units do not say what PID 1 waited for before `time` */
+    uint32_t unit;        /* a label: any task of that unit; or NONE */
+    uint32_t process;     /* a leader: any task of that process; or NONE */
+    uint32_t task;        /* only this task; or NONE */
+    uint32_t likely;      /* the task to prefer, and to take if a gap hides the answer; or NONE */
+    bool is_unexplained;  /* the units do not say what PID 1 waited for before `time` */
     bool waits_for_timer; /* after `time`, so the tasks that wake PID 1 meanwhile are no cause */
 };
 

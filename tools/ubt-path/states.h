@@ -16,12 +16,12 @@ enum path_state {
 
 enum doubt {
     DOUBT_NONE,
-    DOUBT_NO_WAKER,   /* the recording lacks the wake-up */
-    DOUBT_NO_WAKING,  /* it has only sched_wakeup, which may run in another task than the waker */
-    DOUBT_NO_CONTEXT, /* it does not say whether the wake-up was in an interrupt */
-    DOUBT_NO_UNITS,   /* systemd's reason to act is not known */
+    DOUBT_NO_WAKER,    /* the recording lacks the wake-up */
+    DOUBT_NO_WAKING,   /* it has only sched_wakeup, which may run in another task than the waker */
+    DOUBT_NO_CONTEXT,  /* it does not say whether the wake-up was in an interrupt */
+    DOUBT_NO_UNITS,    /* systemd's reason to act is not known */
     DOUBT_NO_ORDERING, /* the units' ordering is not systemd's reason to act */
-    DOUBT_NO_TASK,    /* the path ends at a moment that belongs to no task */
+    DOUBT_NO_TASK,     /* the path ends at a moment that belongs to no task */
     DOUBT_COUNT,
 };
 

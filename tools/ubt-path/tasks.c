@@ -195,7 +195,8 @@ uint32_t tasks_last_to_exit(const struct tasks *tasks, uint32_t leader)
     return last;
 }
 
-/* systemd names a child "(name)" while it prepares the exec, in some versions after another exec. */
+/* systemd names a child "(name)" while it prepares the exec, in some versions after another exec.
+ */
 static bool only_prepares_exec(const struct program *program, const struct task *task,
                                const struct trace *trace)
 {

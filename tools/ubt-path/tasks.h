@@ -30,9 +30,9 @@ struct task {
     uint32_t unit;    /* a label, or NONE; inherited in tasks_link() */
     uint32_t program; /* the latest */
     uint64_t fork_time, exit_time;
-    uint64_t fork_position; /* of the fork, or of the gap that may hide it */
-    uint64_t exit_position; /* its wake-ups from here on are those of its exit */
-    uint64_t last_position; /* of its last entry */
+    uint64_t fork_position;  /* of the fork, or of the gap that may hide it */
+    uint64_t exit_position;  /* its wake-ups from here on are those of its exit */
+    uint64_t last_position;  /* of its last entry */
     uint64_t sleep_position; /* of the end of its last wait that a signal could have ended */
     bool has_fork, has_lost_fork, has_exited;
     bool was_reaped; /* it left no zombie, as is so of every thread but the main one */

@@ -25,7 +25,8 @@ static void doubt_since_fork(struct walker *walker, uint32_t task)
     walker->unknown_until = min_u64(walker->unknown_until, walker->tasks[task].fork_position);
 }
 
-/* The top task has been through a stretch that is unknown, in which a child's exit may have woken it. */
+/* The top task has been through a stretch that is unknown, in which a child's exit may have woken
+ * it. */
 static void doubt_children(struct walker *walker, uint32_t task)
 {
     const uint64_t end = walker->walked[task].position;
@@ -239,8 +240,8 @@ static void seek_goal(struct walker *walker, struct spool_reader *reader, struct
     walker->position = left;
     walker_push(walker, first_level(walker, goal));
     if (goal.unit != NONE && walker_top(walker)->task == walker->systemd)
-        walker_begin_handover(walker, handover_of_unit(walker->history, walker->units, walker->systemd,
-                                                goal.unit));
+        walker_begin_handover(
+            walker, handover_of_unit(walker->history, walker->units, walker->systemd, goal.unit));
 }
 
 /* False if the history or the goal's start came before the path's own beginning. */

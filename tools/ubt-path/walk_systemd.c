@@ -67,10 +67,12 @@ static uint32_t find_notifier(struct walker *walker)
         if (entry->kind == ENTRY_GAP)
             return NONE;
         if (entry->subject == walker->systemd && entry->kind == PATH_SLEEP)
-            return entry->other != NONE && handover_admits(&walker->handover, walker->tasks, entry->other)
+            return entry->other != NONE &&
+                           handover_admits(&walker->handover, walker->tasks, entry->other)
                        ? entry->other
                        : last;
-        if (last == NONE && entry->kind == PATH_RUNNING && is_main_thread_of_unit(walker, entry->subject))
+        if (last == NONE && entry->kind == PATH_RUNNING &&
+            is_main_thread_of_unit(walker, entry->subject))
             last = entry->subject;
     }
     return last;
@@ -98,7 +100,8 @@ void walker_reach_handover(struct walker *walker)
 
 /*
  * systemd does not sleep while it has a job that can run. So if it slept after the cause was ready,
- * its last wake-up made it start the unit: a timer, a path, a command, or a unit that was not saved.
+ * its last wake-up made it start the unit: a timer, a path, a command, or a unit that was not
+ * saved.
  */
 bool walker_take_idle_wait(struct walker *walker, const struct spool_entry *entry)
 {

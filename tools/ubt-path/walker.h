@@ -39,7 +39,7 @@ struct walker {
     uint64_t gap_position;  /* of the last gap that was read, or UINT64_MAX */
     uint64_t unknown_until; /* a position: later than this, the top's steps are unknown */
 
-    uint32_t systemd; /* PID 1 if it is systemd, or NONE */
+    uint32_t systemd;  /* PID 1 if it is systemd, or NONE */
     bool trusts_waker; /* of systemd, once */
     struct handover handover;
     size_t handover_level; /* plus one; 0 if no handover is pending */

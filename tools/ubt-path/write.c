@@ -4,8 +4,8 @@
 #include "common/stream/arguments.h"
 #include "common/stream/steps.h"
 
-static const char *const STATE_NAMES[PATH_STATE_COUNT] = {
-    "[unknown]", "[running]", "[runnable]", "[sleep]", "[io]", "[blocked]"};
+static const char *const STATE_NAMES[PATH_STATE_COUNT] = {"[unknown]", "[running]", "[runnable]",
+                                                          "[sleep]",   "[io]",      "[blocked]"};
 
 /* Each one's meaning is also the argument `uncertain` of its steps. */
 static const struct finding_kind DOUBTS[DOUBT_COUNT] = {
@@ -21,9 +21,10 @@ static const struct finding_kind DOUBTS[DOUBT_COUNT] = {
     [DOUBT_NO_UNITS] = {"path_without_units", SEVERITY_NOTICE,
                         "uncertain steps, where systemd is taken to wait for whatever woke it",
                         "save systemctl show --all '*', and add it with ubt-merge --auto"},
-    [DOUBT_NO_ORDERING] = {"path_without_ordering", SEVERITY_NOTICE,
-                           "uncertain steps, where After= does not say why a unit started",
-                           "a device, timer, path or command started it, or systemctl show was saved without --all"},
+    [DOUBT_NO_ORDERING] =
+        {"path_without_ordering", SEVERITY_NOTICE,
+         "uncertain steps, where After= does not say why a unit started",
+         "a device, timer, path or command started it, or systemctl show was saved without --all"},
     [DOUBT_NO_TASK] = {"path_without_task", SEVERITY_NOTICE,
                        "uncertain steps, from an end that belongs to no task",
                        "end the path at an exec, a unit or a line written to trace_marker"},
@@ -123,7 +124,8 @@ static uint64_t want_tasks(struct path_writing *writing)
         const struct program *program =
             tasks_program_at(writing->tasks, writing->trace, waiter->task, writing->time);
         const bool is_kernel = task->tid == INIT_TID && task->has_fork && program->file == NONE;
-        /* While a child that it will wait for runs, a task makes calls that have no bearing on it. */
+        /* While a child that it will wait for runs, a task makes calls that have no bearing on it.
+         */
         const bool works_beside =
             i + 1 < writing->waiters.count && !(waiter[1].flags & STEP_IS_AWAITED);
 
@@ -266,8 +268,8 @@ static void write_calls(void *context, struct rewriter *rewriter)
 void path_write(const struct path *path, const struct history *history, struct open_calls *calls,
                 struct held_stream *held, struct writer *writer)
 {
-    struct path_writing writing = {
-        path, &history->tasks, history->trace, calls, .writer = writer, .time = path->start};
+    struct path_writing writing = {path,  &history->tasks,  history->trace,
+                                   calls, .writer = writer, .time = path->start};
 
     for (size_t i = 0; i < PATH_STATE_COUNT; i++)
         writing.state_labels[i] = names_intern(&history->trace->labels, span_of(STATE_NAMES[i]));
