@@ -100,12 +100,12 @@ install: all
 	$(foreach n,1 5 7,install -m 644 $(filter %.$(n),$(PAGES)) "$(DESTDIR)$(MANDIR)/man$(n)" &&) true
 	mkdir -p "$(DESTDIR)$(COMPLETIONDIR)"
 	install -m 644 common/tool/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/ubt"
-	$(foreach command,$(COMMANDS),ln -sf ubt "$(DESTDIR)$(COMPLETIONDIR)/$(command)" &&) true
+	$(foreach command,$(filter-out ubt,$(COMMANDS)),ln -sf ubt "$(DESTDIR)$(COMPLETIONDIR)/$(command)" &&) true
 
 uninstall:
 	rm -f $(COMMANDS:%="$(DESTDIR)$(BINDIR)/%")
 	rm -f $(foreach page,$(PAGES),$(call installed_page,$(page)))
-	rm -f $(foreach name,ubt $(COMMANDS),"$(DESTDIR)$(COMPLETIONDIR)/$(name)")
+	rm -f $(foreach name,$(COMMANDS),"$(DESTDIR)$(COMPLETIONDIR)/$(name)")
 
 # BUILD/ubt-VERSION.tar.gz. It needs GNU tar, and the same sources give the same bytes.
 RELEASE = ubt-$(shell sed -n 's/.*UBT_VERSION "\(.*\)"/\1/p' common/tool/version.h)

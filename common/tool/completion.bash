@@ -95,5 +95,21 @@ _ubt() {
     fi
 }
 
+# A command of ubt, and then what its tool takes.
+_ubt_front() {
+    local front=${1/#\~\//$HOME/} at=1
+    COMPREPLY=()
+    [[ $COMP_CWORD == 1 || ${COMP_WORDS[1]} != -* ]] || at=2
+    if ((COMP_CWORD > at)); then
+        local COMP_WORDS=("${COMP_WORDS[@]:at}") COMP_CWORD=$((COMP_CWORD - at))
+        _ubt "$front-${COMP_WORDS[0]}" "$2" "$3"
+    elif [[ $2 == -* ]]; then
+        _ubt_offer -W '-n --dry-run -h --help --version' -- "$2"
+    else
+        _ubt_offer -W "$("$front" | awk '/^  [a-z]/ { print $1 } sub(/^For [a-z ]*:/, "")')" -- "$2"
+    fi
+}
+
+complete -F _ubt_front ubt
 complete -F _ubt ubt-{bpf,check,chrome,diff,dump,filter,flame,fold,ftrace,merge,pair,perfetto} \
     ubt-{path,pprof,proftool,read,record,replay,report,sched,symbolize,timeline,unwind,wall}

@@ -12,9 +12,9 @@ shift
 MAKE=${MAKE:-make}
 export UBT_NATIVE="$native"
 
-# These need the kernel's own interfaces, or test the build and not the tools. So does a
-# test with the tag `kernel`.
-NOT_EMULATED='bpf|bpf-types|build|completion|examples|layers|perf-real|record'
+# These need the kernel's own interfaces, start tools of that processor, or test the build and not
+# the tools. So does a test with the tag `kernel`.
+NOT_EMULATED='bpf|bpf-types|build|completion|examples|front|layers|perf-real|record'
 
 need() {
     command -v "$1" >/dev/null && return

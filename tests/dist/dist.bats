@@ -63,7 +63,7 @@ setup() {
 @test "man finds the tour and each tool's page by PATH alone" {
     need man
     unset MANPATH
-    contains "$(man ubt)" 'trace tools that are joined by pipes'
+    contains "$(man 7 ubt)" 'trace tools that are joined by pipes'
     for page in $(tools) ubt-stream ubt-uboot; do
         contains "$(man -w "$page")" /prefix/share/man/
     done

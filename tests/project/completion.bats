@@ -20,10 +20,16 @@ offered() {
 }
 
 @test "a tool's options are offered: those of its page, and the shared ones" {
-    for tool in $(tools); do
+    for tool in $(tools | grep -vx ubt); do
         echo "checking $tool"
         offered "$tool" - | gives "$({ options_in_page "$tool.1" && shared_options; } | sort -u)"
     done
+}
+
+@test "ubt is offered its options, its commands, and then what the command's tool takes" {
+    offered ubt - | gives "$(options_in_page ubt.1)"
+    offered ubt '' | gives "$(tools | sed -n 's/^ubt-//p')"
+    typed 'ubt sched -f wo\t' 'ubt -n sch\t--ts\t' | gives 'ubt sched -f worst' 'ubt -n sched --tsv'
 }
 
 @test "each choice that is offered is in the tool's page, and is taken" {

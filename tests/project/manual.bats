@@ -17,7 +17,7 @@ load ../lib/manual
 
 @test "a tool's own options are the same in --help and in its page" {
     shared_options >shared
-    for tool in $(tools); do
+    for tool in $(tools | grep -vx ubt); do
         echo "checking $tool"
         same "$(options_in_page "$tool.1" | comm -23 - shared)" \
             "$(options_in_help "$tool" | comm -23 - shared)"
