@@ -112,4 +112,5 @@ _ubt_front() {
 
 complete -F _ubt_front ubt
 complete -F _ubt ubt-{bpf,check,chrome,diff,dump,filter,flame,fold,ftrace,merge,pair,perfetto} \
-    ubt-{path,pprof,proftool,read,record,replay,report,sched,symbolize,timeline,unwind,wall}
+    ubt-{path,pprof,proftool,read,record,replay,report,sched,summary,symbolize} \
+    ubt-{timeline,unwind,view,wall}

@@ -28,7 +28,8 @@ void stage_add(struct stage *stage, const char *argument)
 
 void pipeline_free(struct pipeline *pipeline)
 {
-    for (struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count; stage++) {
+    for (struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count;
+         stage++) {
         for (size_t i = 0; i < stage->arguments.count; i++)
             free(stage->arguments.items[i]);
         array_free(&stage->arguments);
@@ -57,7 +58,8 @@ void pipeline_print(struct output *out, const struct pipeline *pipeline)
     struct output unread[STAGES_MAX] = {0}; /* the text of each pipeline that nothing reads yet */
     size_t count = 0;
 
-    for (const struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count; stage++) {
+    for (const struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count;
+         stage++) {
         struct output text = {0};
 
         if (stage->input == INPUT_PIPE) {
