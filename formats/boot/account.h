@@ -12,7 +12,7 @@ struct landmarks {
     const struct boot_line *handover;   /* the loader's last message */
     const struct boot_line *loader_end; /* the first line that cannot be the loader's */
     const struct boot_line *user_space; /* the first line that is known to come after init ran */
-    const struct boot_line *prompt;     /* the first of a login or a shell */
+    const struct boot_line *ready;      /* the first prompt, or Android's end of the boot */
     const struct boot_line *fatal;      /* a panic, or the like */
     bool lost_marks;                    /* U-Boot's table was full */
 };
@@ -58,8 +58,9 @@ struct boot_end account_find_end(struct account *account);
 void account_add_user_space(struct account *account, struct boot_end end);
 /* Fails the boot, and the phase that it was in, if a fatal message came before its end. */
 void account_add_failure(struct account *account, struct boot_end end);
-/* Makes the steps of --step. account_place_steps() puts them in the phases, once those exist. */
+/* Make the steps of --step and of Android's init. account_place_steps() puts them in the phases. */
 void account_find_steps(struct account *account);
+void account_find_android_steps(struct account *account);
 void account_place_steps(struct account *account);
 void account_add_silences(struct account *account);
 

@@ -10,6 +10,9 @@
 #include "formats/boot/totals.h"
 #include "formats/reader.h"
 
+/* What follows a longer pause, in a log without an end, may be no part of the boot. */
+static const int64_t PAUSE_MAX = 60 * ONE_SECOND;
+
 struct boot_line {
     struct prefix prefix;
     struct message message;
@@ -129,6 +132,18 @@ static inline struct span boot_line_text(const struct boot *boot, const struct b
 static inline bool is_kernel_line(const struct boot_line *line)
 {
     return line->prefix.source == SOURCE_KERNEL || line->message.kind >= MESSAGE_FIRST_CPU;
+}
+
+static inline bool is_systemd_line(const struct boot_line *line)
+{
+    return line->prefix.source == SOURCE_SYSTEMD ||
+           (line->message.kind >= MESSAGE_UNIT_BEGINS &&
+            line->message.kind <= MESSAGE_STARTUP_FINISHED);
+}
+
+static inline bool is_shell_prompt(const struct boot_line *line)
+{
+    return line->message.kind == MESSAGE_PROMPT && !line->message.number;
 }
 
 static inline bool is_kernel_start(const struct boot_line *line)

@@ -64,8 +64,10 @@ void take_vendor_task(struct span *text)
         scan_char(&rest, ' ');
     if (scan_char(&rest, '(') && !(scan_digits(&rest, &number) && scan_char(&rest, ')')))
         return;
-    if (span_starts_with(rest, "[") && take_bracketed(&rest, &inside) &&
-        scan_digits(&inside, &number) && scan_char(&inside, ':') && inside.length > 0 &&
-        !is_digit(inside.data[0]))
+    if (!span_starts_with(rest, "[") || !take_bracketed(&rest, &inside))
+        return;
+    if ((scan_char(&rest, '@') && scan_digits(&rest, &number)) ||
+        (scan_digits(&inside, &number) && scan_char(&inside, ':') && inside.length > 0 &&
+         !is_digit(inside.data[0])))
         *text = rest;
 }

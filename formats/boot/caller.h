@@ -16,7 +16,8 @@ void take_caller(struct span *text, struct prefix *prefix);
 bool take_lone_caller(struct span *text, struct prefix *prefix);
 /*
  * The CPU and the task, as Android kernels put them after the stamp and a blank: MediaTek's
- * "<2>-(2)[1:swapper/0]", Samsung's "I[2:  swapper/0:  1]", and Google's "c2      1".
+ * "<2>-(2)[1:swapper/0]", Samsung's "I[2:  swapper/0:  1]", Google's "c2      1", and Asus's
+ * "[TIME]@2".
  */
 void take_vendor_task(struct span *text);
 

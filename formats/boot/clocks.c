@@ -139,6 +139,9 @@ static void drop_journal_times(struct boot *boot)
         if (is_kernel_start(line))
             boot->clocks.stamps_are_journal_times |=
                 line->prefix.is_in_journal && !line->prefix.is_wall_time && line->prefix.stamp > 0;
+        /* With --no-hostname, systemd's lines look as they do in the kernel's log. */
+        if (line->prefix.source == SOURCE_SYSTEMD)
+            line->prefix.is_in_journal |= boot->clocks.stamps_are_journal_times;
         if (line->prefix.source != SOURCE_KERNEL)
             continue;
         if (!boot->clocks.stamps_are_journal_times)
@@ -317,7 +320,8 @@ static void check_rate(struct boot *boot, const struct live_lines *live)
     for (size_t i = live->first; i < live->end; i++) {
         const struct prefix *prefix = &boot->lines.items[i].prefix;
 
-        if (!has_both_stamps(&boot->lines.items[i]) || prefix->stamp < live->from)
+        /* Lines are stamped 0 until the clock runs, and may wait for the console. */
+        if (!has_both_stamps(&boot->lines.items[i]) || prefix->stamp < later_of(1, live->from))
             continue;
 
         const int64_t third = (prefix->stamp - live->from) / span;

@@ -5,9 +5,8 @@ static bool is_of_user_space(const struct boot_line *line)
 {
     const enum message_kind kind = line->message.kind;
 
-    return kind == MESSAGE_USER_SPACE || kind == MESSAGE_PROMPT ||
-           (kind >= MESSAGE_UNIT_BEGINS && kind <= MESSAGE_STARTUP_FINISHED) ||
-           line->prefix.source == SOURCE_SYSTEMD;
+    return kind == MESSAGE_USER_SPACE || kind == MESSAGE_PROMPT || kind == MESSAGE_BOOT_COMPLETED ||
+           is_systemd_line(line);
 }
 
 /* A loader has prompts too, and lines like those of init's scripts, so its end is found first. */
@@ -31,13 +30,14 @@ static void find_loader_end(const struct boot *boot, struct landmarks *found)
         has_banner |= kind == MESSAGE_BANNER;
     }
     if (!found->loader_end && user_space &&
-        (!has_banner || user_space->message.kind != MESSAGE_PROMPT || user_space->message.number))
+        (!has_banner || !is_shell_prompt(user_space)))
         found->loader_end = user_space;
 }
 
 struct landmarks landmarks_find(const struct boot *boot)
 {
     struct landmarks found = {0};
+    bool has_systemd = false; /* and any Android is in a container */
 
     find_loader_end(boot, &found);
     for (size_t i = 0; i < boot->lines.count; i++) {
@@ -55,8 +55,11 @@ struct landmarks landmarks_find(const struct boot *boot)
             continue;
         if (!found.user_space && is_of_user_space(line))
             found.user_space = line;
-        if (kind == MESSAGE_PROMPT && !found.prompt)
-            found.prompt = line;
+        has_systemd |= is_systemd_line(line);
+        if (kind == MESSAGE_PROMPT ? !found.ready
+                                   : kind == MESSAGE_BOOT_COMPLETED && !has_systemd &&
+                                         (!found.ready || is_shell_prompt(found.ready)))
+            found.ready = line;
     }
     return found;
 }

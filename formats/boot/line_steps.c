@@ -129,6 +129,5 @@ static uint32_t place_steps(struct boot *boot, uint32_t parent, uint32_t next)
 
 void account_place_steps(struct account *account)
 {
-    if (account->options->steps)
-        place_steps(account->boot, account->boot->root, next_loose_step(account->boot, 0));
+    place_steps(account->boot, account->boot->root, next_loose_step(account->boot, 0));
 }

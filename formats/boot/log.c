@@ -100,6 +100,7 @@ static void keep_report(struct log_reading *log)
     if (!bootstage_is_same_boot(kept, next))
         end_boot(log);
     log->progress.has_report = true;
+    log->lines.prefixes.is_in_unstamped_table = false;
     if (next->marks.count > kept->marks.count ||
         (next->marks.count == kept->marks.count && next->lost <= kept->lost)) {
         bootstage_free(kept);
@@ -204,6 +205,7 @@ static void note_progress(struct log_reading *log, const struct boot_line *line)
         log->report.section = REPORT_MARKS;
         log->report.announced = line->message.number;
         log->report_margin = line->message.name.start;
+        log->lines.prefixes.is_in_unstamped_table = line->prefix.host == NO_TIME;
         break;
     case MESSAGE_DMESG:
         /* Two runs of dmesg that are pasted together may be of two boots. */

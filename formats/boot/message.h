@@ -17,10 +17,11 @@ enum message_kind {
     MESSAGE_FIRMWARE_STEP, /* `name` took `number` microseconds */
     MESSAGE_USER_SPACE,    /* of init or its scripts; `number` is 1 if init logs it as it starts */
     MESSAGE_PROMPT,        /* `number` is 1 for a login's, and 0 for a shell's */
+    MESSAGE_BOOT_COMPLETED, /* Android's */
     MESSAGE_FATAL,         /* a panic, or the like; `number` is 1 if it shows that init never ran */
     MESSAGE_TERMINAL_READY, /* the lines so far are the terminal program's own */
     MESSAGE_DMESG,          /* the command, typed at a prompt */
-    MESSAGE_NEXT_BOOT,      /* the journal's separator */
+    MESSAGE_NEXT_BOOT,      /* the journal's separator, or Plymouth's */
     MESSAGE_DROPPED,        /* `number` messages were lost */
     /* From here to MESSAGE_STARTUP_FINISHED they are systemd's; `name` is the untagged text. */
     MESSAGE_UNIT_BEGINS,

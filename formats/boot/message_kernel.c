@@ -140,6 +140,8 @@ static enum message_kind parse_fatal(struct parse *parse)
 /* What init writes to the kernel's log: Android's, OpenWrt's or Upstart's. */
 static enum message_kind parse_init(struct parse *parse)
 {
+    if (span_starts_with(parse->rest, "processing action (sys.boot_completed=1"))
+        return MESSAGE_BOOT_COMPLETED;
     parse->message.number = span_starts_with(parse->rest, "init first stage started") ||
                             span_starts_with(parse->rest, "init started") ||
                             span_starts_with(parse->rest, "Console is alive");

@@ -1,6 +1,6 @@
 /* The messages of loaders, and of the programs that capture or print a log. */
 #include "formats/boot/message_parse.h"
-#include "formats/encoding/text/scan.h"
+#include "formats/boot/stamp.h"
 
 static const char HEADING[] = "Timer summary in microseconds";
 
@@ -137,6 +137,13 @@ static enum message_kind parse_banner(struct parse *parse)
     return span_starts_with(*rest, "20") ? MESSAGE_BANNER : MESSAGE_OTHER;
 }
 
+/* "------------ Thu Feb 05 09:40:47 IST 2026 ------------" begins each boot in /var/log/boot.log. */
+static bool is_plymouth_heading(struct span text)
+{
+    return span_starts_with(text, "------------ ") && span_ends_with(text, " ------------") &&
+           find_time_of_day(text) < text.length;
+}
+
 enum message_kind parse_loader_message(struct parse *parse)
 {
     struct span *rest = &parse->rest;
@@ -153,7 +160,8 @@ enum message_kind parse_loader_message(struct parse *parse)
     if (span_is(*rest, "Terminal ready") || span_is(*rest, "Connected") ||
         span_starts_with(*rest, "Connected to /dev/"))
         return MESSAGE_TERMINAL_READY;
-    if (span_starts_with(*rest, "-- Boot ") || span_is(*rest, "-- Reboot --"))
+    if (span_starts_with(*rest, "-- Boot ") || span_is(*rest, "-- Reboot --") ||
+        is_plymouth_heading(*rest))
         return MESSAGE_NEXT_BOOT;
     if (contains(*rest, "# dmesg") || contains(*rest, "$ dmesg") || contains(*rest, "sudo dmesg"))
         return MESSAGE_DMESG;

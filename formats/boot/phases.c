@@ -99,14 +99,17 @@ static void place_kernel(struct account *account)
         on_host != NO_TIME ? !boot->clocks.has_wrong_rate : account->options->has_handoff;
 }
 
-/* Android's kernels may not say that they run init, which logs a line as it starts. */
+/*
+ * Android's kernels may not say that they run init, or free their memory only long after. init logs
+ * a line as it starts.
+ */
 static void find_init(struct account *account)
 {
     const struct boot_line *line = account->lines.user_space;
     struct kernel_times *kernel = &account->boot->kernel;
 
-    if (kernel->init == NO_TIME && line && line->message.kind == MESSAGE_USER_SPACE &&
-        line->message.number)
+    if (line && line->message.kind == MESSAGE_USER_SPACE && line->message.number &&
+        line->prefix.stamp != NO_TIME && (kernel->init == NO_TIME || line->prefix.stamp < kernel->init))
         kernel->init = line->prefix.stamp;
 }
 
@@ -261,6 +264,7 @@ void boot_build_phases(struct boot *boot, const struct read_options *options)
     boot_move_steps(boot, 0, account.line_step_count, boot->kernel_zero);
     boot_time_milestones(boot);
     account_find_steps(&account);
+    account_find_android_steps(&account);
 
     const struct boot_end end = account_find_end(&account);
     const bool reaches_user_space = boot->kernel.init != NO_TIME || account.lines.user_space ||

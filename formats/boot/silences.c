@@ -3,6 +3,7 @@
 
 enum {
     NAME_MAX_LENGTH = 72,
+    INIT_DETAILS_MAX = 66, /* two headings, and the kernel's limit of 32 words under each */
     HEX_WORD_MIN = 8, /* a word of so many hexadecimal digits is an address or an id */
 };
 
@@ -163,6 +164,20 @@ static size_t varying_length(struct span text)
     return length;
 }
 
+/* The kernel lists init's arguments and environment, a word to a line, after it has named init. */
+static const struct boot_line *skip_init_details(const struct boot *boot,
+                                                 const struct boot_line *last)
+{
+    const struct boot_line *line = last;
+
+    while (line > boot->lines.items && last - line < INIT_DETAILS_MAX &&
+           line->prefix.source == SOURCE_KERNEL &&
+           (span_find(boot_line_text(boot, line), " ") == line->text_length ||
+            span_starts_with(boot_line_text(boot, line), "with ")))
+        line--;
+    return line->message.kind == MESSAGE_RUN_INIT ? line : last;
+}
+
 /*
  * Numbers, such as sizes, times, addresses and process ids, become "#", so that the name is the
  * same in every run. Digits within a word, as in "mmcblk0p2", stay.
@@ -208,7 +223,7 @@ static void fill_space(struct silences *silences, uint32_t parent, uint32_t prev
 
         if (end - start >= silences->least) {
             const uint32_t step =
-                boot_add_step(boot, STEP_SILENCE, name_silence(silences, gap->before), start, end);
+                boot_add_step(boot, STEP_SILENCE, name_silence(silences, skip_init_details(boot, gap->before)), start, end);
 
             boot_add_text(boot, step, "next", boot_line_text(boot, gap->after));
             boot_insert_child(boot, parent, previous, step);

@@ -66,6 +66,26 @@ bool take_time_of_day(struct span *text, struct stamp *stamp)
     return true;
 }
 
+bool take_vendor_stamp_end(struct span *text)
+{
+    struct span rest = *text;
+    struct stamp stamp;
+    uint64_t cpu;
+
+    if (scan_char(&rest, '@') || scan_char(&rest, ',')) {
+        scan_digits(&rest, &cpu);
+    } else if (span_take_prefix(&rest, " / ")) {
+        rest = span_after(rest, sizeof "01-01 " - 1);
+        take_time_of_day(&rest, &stamp);
+    } else {
+        scan_char(&rest, 's');
+    }
+    if (!scan_char(&rest, ']'))
+        return false;
+    *text = rest;
+    return true;
+}
+
 size_t find_time_of_day(struct span text)
 {
     struct stamp stamp;

@@ -29,21 +29,20 @@ size_t find_time_of_day(struct span text);
 /* Where the first of the kernel's stamps starts, or the length of the text. */
 size_t find_kernel_stamp(struct span text);
 
-/* "[    3.989345]". Before the "]", Amlogic has "@CPU", Motorola ",CPU" and Huawei "s". */
+/* Before the "]", Amlogic has "@CPU", Motorola ",CPU", Huawei "s", LG " / 01-01 00:00:00.000". */
+bool take_vendor_stamp_end(struct span *text);
+
+/* "[    3.989345]" */
 static ALWAYS_INLINE bool take_kernel_stamp(struct span *text, int64_t *time)
 {
     struct span rest = span_after(*text, 1);
-    uint64_t seconds, fraction, cpu;
+    uint64_t seconds, fraction;
 
     scan_blanks(&rest);
     if (scan_digits(&rest, &seconds) - 1 >= UPTIME_DIGITS_MAX || !scan_char(&rest, '.') ||
         scan_digits(&rest, &fraction) != KERNEL_DECIMALS)
         return false;
-    if (scan_char(&rest, '@') || scan_char(&rest, ','))
-        scan_digits(&rest, &cpu);
-    else
-        scan_char(&rest, 's');
-    if (!scan_char(&rest, ']'))
+    if (!scan_char(&rest, ']') && !take_vendor_stamp_end(&rest))
         return false;
     *time = (int64_t)seconds * ONE_SECOND + (int64_t)fraction * ONE_MICROSECOND;
     *text = rest;

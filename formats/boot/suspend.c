@@ -20,6 +20,13 @@ static bool is_under_way(const struct suspend_log *log)
     return log->cycles.count > 0 && !array_last(&log->cycles)->has_ended;
 }
 
+/* Older kernels do not log the entry, and start with the sync. */
+static bool begins_cycle(const struct suspend_log *log, enum suspend_event event)
+{
+    return event == SUSPEND_ENTRY || !is_under_way(log) ||
+           (event == SUSPEND_SYNC && array_last(&log->lines)->message.event != SUSPEND_ENTRY);
+}
+
 static struct span keep_name(struct suspend_log *log, struct span name)
 {
     return names_text(&log->names, names_intern(&log->names, name));
@@ -36,14 +43,16 @@ void suspend_log_take(struct suspend_log *log, const struct boot_line *line, str
 
     const bool is_known = suspend_message_parse(text, &message);
 
-    if (is_known && (message.event == SUSPEND_ENTRY || !is_under_way(log)))
+    if (is_known && begins_cycle(log, message.event))
         array_push(&log->cycles, (struct suspend_cycle){log->lines.count, .last_time = time});
     if (!is_under_way(log))
         return;
 
     struct suspend_cycle *cycle = array_last(&log->cycles);
 
-    cycle->last_time = later_of(cycle->last_time, time);
+    /* If the cycle's last line is lost, other lines may have come long after it. */
+    if (is_known || !cycle->is_ending)
+        cycle->last_time = later_of(cycle->last_time, time);
     cycle->lacks_time |= line->prefix.lost_delta && cycle->line_count > 0;
     if (!is_known)
         return;
@@ -52,6 +61,8 @@ void suspend_log_take(struct suspend_log *log, const struct boot_line *line, str
     array_push(&log->lines, (struct suspend_line){message, time});
     cycle->line_count++;
     cycle->has_callbacks |= message.event == SUSPEND_CALLING;
+    cycle->is_ending |= message.event == SUSPEND_THAWED || message.event == SUSPEND_ABORTED ||
+                        (message.event == SUSPEND_PHASE && span_is(message.name, "dpm_resume"));
     cycle->has_ended = message.event == SUSPEND_EXIT ||
                        (message.event == SUSPEND_THAWED &&
                         log->lines.items[cycle->first_line].message.event == SUSPEND_SYNC);

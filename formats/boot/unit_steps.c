@@ -75,7 +75,7 @@ static bool end_open_run(const struct boot_units *units, struct unit_run *run)
     if (run->last_elapsed != NO_TIME || run->has_failed) {
         /* If the boot went on, it is only the last line that is missing. */
         if (run->has_failed || units->has_ended ||
-            units->boot->kernel.last_status - run->end > ANIMATION_PAUSE_MAX)
+            units->last_report - run->end > ANIMATION_PAUSE_MAX)
             run->ended_on = CHANNEL_CONSOLE;
         return true;
     }

@@ -256,6 +256,7 @@ static bool ends_start_up(const struct unit_report *report)
 
 static void take_report(struct boot_units *units, const struct unit_report *report)
 {
+    struct kernel_times *kernel = &units->boot->kernel;
     const enum unit_event event = report->message.event;
     /* For a service that starts at once, systemd 219 logs "Started" and then "Starting". */
     const bool has_started = span_equal(report->message.unit, units->started);
@@ -269,7 +270,7 @@ static void take_report(struct boot_units *units, const struct unit_report *repo
     units->failed = NONE;
     units->shows_all_ends = report->channel == CHANNEL_JOURNAL && !starts_journal(&report->message);
     if (units->queued == NO_TIME)
-        units->queued = report->time;
+        kernel->last_status = units->queued = report->time;
     if (event != UNIT_FAILS || report->time > units->unclaimed_time + ONE_SECOND)
         settle_result(units);
     if (event == UNIT_BEGINS && !has_started)
@@ -285,7 +286,9 @@ static void take_report(struct boot_units *units, const struct unit_report *repo
     if (event == UNIT_BEGINS &&
         unit_name_is(&report->name, "initrd-switch-root.service", "Switch Root"))
         switch_root(units, report->time);
-    units->boot->kernel.last_status = units->now;
+    units->last_report = units->now;
+    if (event == UNIT_RUNS || units->now - kernel->last_status <= PAUSE_MAX)
+        kernel->last_status = units->now;
 }
 
 static void take_unit_line(struct boot_units *units, const struct boot_line *line)

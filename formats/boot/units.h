@@ -10,6 +10,7 @@ struct boot_units {
     struct unit_runs runs;
     int64_t now;         /* the earliest possible time of the current line */
     int64_t queued;      /* when this root's first jobs were queued, or NO_TIME */
+    int64_t last_report; /* the time of the last message about a unit */
     size_t next_timed;   /* a line after the current one that has a time, or the count of lines */
     size_t journal_line; /* the first "Started Journal Service", or 0 */
     struct span started; /* the unit of the last message, if that was a "Started" of no run */
@@ -35,12 +36,5 @@ void boot_units_take(struct boot_units *units, const struct boot_line *line, int
 void boot_units_close(struct boot_units *units, int64_t now);
 /* In unit_steps.c, for boot_units_close(). */
 void boot_units_add_steps(struct boot_units *units);
-
-static inline bool is_systemd_line(const struct boot_line *line)
-{
-    return line->prefix.source == SOURCE_SYSTEMD ||
-           (line->message.kind >= MESSAGE_UNIT_BEGINS &&
-            line->message.kind <= MESSAGE_STARTUP_FINISHED);
-}
 
 #endif

@@ -1,9 +1,6 @@
 /* Where a boot ends, the phases after init, and whether the boot failed. */
 #include "formats/boot/account.h"
 
-/* What follows a longer pause, in a log without an end, may be no part of the boot. */
-static const int64_t PAUSE_MAX = 60 * ONE_SECOND;
-
 static const struct finding_kind LATE_STEPS = {
     "late_steps", SEVERITY_NOTE, "steps after a minute without any",
     "they may be no part of the boot, so 'userspace' and 'boot' leave them out"};
@@ -149,7 +146,7 @@ static struct boot_end find_stated_end(const struct boot *boot)
 struct boot_end account_find_end(struct account *account)
 {
     const struct boot *boot = account->boot;
-    const struct boot_line *prompt = account->lines.prompt, *fatal = account->lines.fatal;
+    const struct boot_line *ready = account->lines.ready, *fatal = account->lines.fatal;
     const struct boot_line *mark = find_last_mark(account);
     struct boot_end end = find_stated_end(boot);
 
@@ -157,17 +154,17 @@ struct boot_end account_find_end(struct account *account)
         return end;
     if (mark && !(fatal && fatal < mark))
         return end_at_line(account, mark);
-    if (fatal && (!prompt || fatal < prompt || account->options->mark_count > 0)) {
+    if (fatal && (!ready || fatal < ready || account->options->mark_count > 0)) {
         end = end_at_line(account, fatal);
         end.cause = end.cause == BOUND_NONE ? BOUND_NONE : BOUND_UNSTAMPED;
         end.is_shown = false;
         return end;
     }
-    if (!prompt)
+    if (!ready)
         return last_activity(account);
-    end = end_at_line(account, prompt);
+    end = end_at_line(account, ready);
     /* A shell may be an emergency's, and a --mark that is missing may have been later. */
-    if (!prompt->message.number || boot->milestones.count < account->options->mark_count)
+    if (is_shell_prompt(ready) || boot->milestones.count < account->options->mark_count)
         end.cause = BOUND_NO_END;
     return end;
 }

@@ -59,6 +59,9 @@ static const struct foreign_format FORMATS[] = {
     {BYTES("Nettrace"), NULL,
      "a .NET trace; convert it: dotnet-trace convert --format Chromium FILE"},
     {BYTES("# ninja log v"), NULL, "ninja's log; convert it: ninjatracing FILE | ubt-read"},
+    {BYTES("The time "), "is printed after the \"@\" character",
+     "systemd-analyze's critical chain; for that, give ubt-path what ubt-read makes of "
+     "(systemctl show; systemctl show --all '*')"},
     {BYTES("v8-version,"), NULL, "the log of node --prof; record with node --cpu-prof"},
     {BYTES("{"), "www.speedscope.app/file-format",
      "a speedscope file; have the profiler write folded stacks or Chrome's trace events, as "

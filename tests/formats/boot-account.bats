@@ -100,6 +100,43 @@ LINUX=('1500 [    0.000000] Linux version 6.1.0' '2500 [    1.000000] Run /init 
 @test "Android's init ends the kernel's phase" {
     kernel '2000000 init: init first stage started!' '12000000 battery: level 80' >log
     phases | grep -x 'kernel 0+2000000'
+    kernel '2000000 init: init first stage started!' '12000000 Freeing unused kernel memory: 8K' >log
+    phases | grep -x 'kernel 0+2000000'
+}
+
+@test "what Android's init waits for are steps, and sys.boot_completed is the end, unless in a container" {
+    android=('2000000 init: init first stage started!'
+        "4000000 init: Command 'mount_all --late' action=fs (/init.rc:9) took 1500ms and succeeded"
+        "4500000 init: Command 'restorecon /sys' action=fs (/init.rc:12) returned 0 took 69ms."
+        "5000000 init: Service 'exec 3 (/bin/vdc init)' (pid 600) exited with status 0 waiting took 0.250000 seconds"
+        "6000000 init: Service 'anim' (pid 242) exited with status 0 oneshot service took 3.000000 seconds in background"
+        '9000000 init: processing action (sys.boot_completed=1) from (/init.rc:721)'
+        "9900000 init: Command 'late' action=x (/init.rc:800) took 100ms and succeeded")
+    kernel "${android[@]}" >log
+    calls | gives 'boot 1 boot 0+9000000' 'boot 2 kernel 0+2000000' 'boot 2 userspace 2000000+7000000' \
+        'boot 3 mount_all --late 2500000+1500000' 'boot 3 restorecon /sys 4431000+69000' \
+        'boot 3 /bin/vdc init 4750000+250000'
+    kernel "$INIT" '1000000 systemd[1]: Reached target Swaps.' "${android[@]}" >log
+    calls | gives 'boot 1 boot 0+1000000!' 'boot 2 kernel 0+900000' 'boot 2 userspace 900000+100000!'
+}
+
+@test "the kernel's later lines in dmesg -T, and units that run long after, do not lengthen a boot" {
+    printf '[Tue Jan 20 10:17:%s 2026] %s\n' 00 'Linux version 6.1.0' 05 'Run /init as init process' 50 'usb 1-1: new' >log
+    phases | head -1 | gives 'boot 0+4000000!'
+    kernel "$INIT" '2000000 systemd[1]: Reached target Swaps.' '900000000 systemd[1]: Failed to start Reports.' >log
+    phases | head -1 | gives 'boot 0+2000000!'
+}
+
+@test "a silence is named after the whole line, and not after init's environment" {
+    kernel '1 kvm [1]: VHE mode initialized' "$INIT" '900001   with arguments:' '900002     /init' \
+        '900003   with environment:' '900004     TERM=linux' '3000000 systemd[1]: Reached target Swaps.' >log
+    durations log | grep silence | cut -d = -f 1 |
+        gives 'silence after: kvm [#]: VHE mode initialized' 'silence after: Run /init as init process'
+}
+
+@test "a first line that waited for the console does not show a wrong clock" {
+    captured ts '600 [    0.000000] Linux version 6.1.0' '2400 [    2.100000] Run /init as init process' >log
+    checked wrong_clock_rate log | gives ''
 }
 
 @test "a report may come before 'Starting kernel', and may group its digits with points" {
@@ -108,6 +145,9 @@ LINUX=('1500 [    0.000000] Linux version 6.1.0' '2500 [    1.000000] Run /init 
         '980 Starting kernel ...' '1200 [    0.000000] Linux version 6.1.0' \
         '2200 [    1.000000] Run /init as init process' >log
     phases | sed -n 2,3p | gives 'u-boot 0+1000000' 'handoff 1000000+300000'
+    printf '%s\n' 'Timer summary in microseconds (2 records):' '          0          0  reset' \
+        '    912.000    912.000  board_init_f' >log
+    phases | grep -x 'u-boot 0+912000'
 }
 
 @test "a silence has the same name in every run, and carries the next line" {

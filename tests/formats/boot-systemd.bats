@@ -153,3 +153,24 @@ journal() {
     outcomes boot short | grep -x 'firmware 9095 lower_bound=log_cut'
     checked lost_timestamps short | gives 1
 }
+
+@test "a journal without host names, with the times at which it read the lines, gives no early units" {
+    printf '[    3.7426%s\n' '00] kernel: Linux version 6.14.0' '10] kernel: Run /init as init process' \
+        '20] systemd[1]: Starting systemd-journald.service - Journal Service...' \
+        '90] systemd[1]: Started systemd-journald.service - Journal Service.' >log
+    outcomes units | gives ''
+}
+
+@test "each heading of Plymouth's boot.log begins a boot" {
+    for day in 05 06; do
+        printf '%s\n' "------------ Thu Feb $day 09:40:47 IST 2026 ------------" \
+            '[ ***  ] A start job is running for dev-sda.device (7s / 1min 30s)' '[  OK  ] Found device dev-sda.device.'
+    done >log
+    outcomes units | cut -d ' ' -f 1,2 | gives 'dev-sda.device 7000' 'dev-sda.device 7000'
+}
+
+@test "systemd's critical chain is refused, with what to save in its place" {
+    printf '%s\n' 'The time when unit became active or started is printed after the "@" character.' \
+        'graphical.target @12.353s' >log
+    refuses 'systemctl show' ubt-read log
+}

@@ -218,7 +218,8 @@ without_host() {
     without_host | grep '^\[' >plain
     for edit in 's/] /@2] /' 's/] /,2] /' 's/] /s][pid:1,cpu2,swapper]/' 's/] /] -(2)[1:swapper\/0]/' \
         's/] /] <2>.(2)[1:swapper\/0]/' 's/] /] I[2:      swapper\/0:    1] /' 's/] /] c2      1 /' \
-        's/] /] [    T1] /' 's/] /] [    C0] /' p 's/^\[ */[429466/'; do
+        's/] /] [    T1] /' 's/] /] [    C0] /' p 's/] / \/ 01-01 00:00:00.000][0] /' 's/^\[[^]]*]/& &@2/' \
+        's/] /] [20180812_18:09:38.924752]@3 /' 's/^\[ */[429466/'; do
         sed "$edit" plain >log
         same "$(calls)" "$(calls plain)"
         ubt-read --strict log >/dev/null

@@ -48,6 +48,8 @@ cycle() {
         '20 Restarting tasks ... done.' '99 later' >log
     outcomes boot | gives 'suspend cycle 20 failed=1'
     outcomes devices | gives '0000:00:1f.2 3 failed=1 arg_ret=-16'
+    sed -i 's/Restarting/usb: onRestarting/' log
+    outcomes boot | gives 'suspend cycle 9 lower_bound=log_cut failed=1'
     cycle 50 | head -6 >log
     outcomes boot | grep -x 'suspend cycle 14 lower_bound=log_cut'
     outcomes devices | grep -x 'sd 0:0:0:0 scsi_bus_suspend 4 repaired=1 lower_bound=log_cut'
