@@ -29,8 +29,7 @@ static void find_loader_end(const struct boot *boot, struct landmarks *found)
             user_space = line;
         has_banner |= kind == MESSAGE_BANNER;
     }
-    if (!found->loader_end && user_space &&
-        (!has_banner || !is_shell_prompt(user_space)))
+    if (!found->loader_end && user_space && (!has_banner || !is_shell_prompt(user_space)))
         found->loader_end = user_space;
 }
 

@@ -11,14 +11,14 @@ enum message_kind {
     MESSAGE_BOOTSTAGE_FULL, /* later marks were lost */
     /* U-Boot's last message. `number` is 0 if more words follow, as in "Starting kernel logger". */
     MESSAGE_STARTING_KERNEL,
-    MESSAGE_FIRMWARE,      /* the banner of a stage before the loader, such as TF-A or coreboot */
-    MESSAGE_LOADER,        /* the banner of a loader other than U-Boot */
-    MESSAGE_LOADED,        /* U-Boot read a file in `number` microseconds; `name` is its size */
-    MESSAGE_FIRMWARE_STEP, /* `name` took `number` microseconds */
-    MESSAGE_USER_SPACE,    /* of init or its scripts; `number` is 1 if init logs it as it starts */
-    MESSAGE_PROMPT,        /* `number` is 1 for a login's, and 0 for a shell's */
+    MESSAGE_FIRMWARE,       /* the banner of a stage before the loader, such as TF-A or coreboot */
+    MESSAGE_LOADER,         /* the banner of a loader other than U-Boot */
+    MESSAGE_LOADED,         /* U-Boot read a file in `number` microseconds; `name` is its size */
+    MESSAGE_FIRMWARE_STEP,  /* `name` took `number` microseconds */
+    MESSAGE_USER_SPACE,     /* of init or its scripts; `number` is 1 if init logs it as it starts */
+    MESSAGE_PROMPT,         /* `number` is 1 for a login's, and 0 for a shell's */
     MESSAGE_BOOT_COMPLETED, /* Android's */
-    MESSAGE_FATAL,         /* a panic, or the like; `number` is 1 if it shows that init never ran */
+    MESSAGE_FATAL, /* a panic, or the like; `number` is 1 if it shows that init never ran */
     MESSAGE_TERMINAL_READY, /* the lines so far are the terminal program's own */
     MESSAGE_DMESG,          /* the command, typed at a prompt */
     MESSAGE_NEXT_BOOT,      /* the journal's separator, or Plymouth's */

@@ -137,7 +137,8 @@ static enum message_kind parse_banner(struct parse *parse)
     return span_starts_with(*rest, "20") ? MESSAGE_BANNER : MESSAGE_OTHER;
 }
 
-/* "------------ Thu Feb 05 09:40:47 IST 2026 ------------" begins each boot in /var/log/boot.log. */
+/* "------------ Thu Feb 05 09:40:47 IST 2026 ------------" begins each boot in /var/log/boot.log.
+ */
 static bool is_plymouth_heading(struct span text)
 {
     return span_starts_with(text, "------------ ") && span_ends_with(text, " ------------") &&

@@ -109,7 +109,8 @@ static void find_init(struct account *account)
     struct kernel_times *kernel = &account->boot->kernel;
 
     if (line && line->message.kind == MESSAGE_USER_SPACE && line->message.number &&
-        line->prefix.stamp != NO_TIME && (kernel->init == NO_TIME || line->prefix.stamp < kernel->init))
+        line->prefix.stamp != NO_TIME &&
+        (kernel->init == NO_TIME || line->prefix.stamp < kernel->init))
         kernel->init = line->prefix.stamp;
 }
 

@@ -130,8 +130,8 @@ static bool read_date_bracket(struct prefix_state *state, struct span inside, st
         return find_time_of_day(inside) < inside.length;
     if (take_time_of_day(&inside, &stamp)) {
         /* A terminal program that puts the year last also has milliseconds. */
-        if (stamp.decimals == 0 && inside.length == sizeof " 2026" - 1 && is_digit(inside.data[1]) &&
-            prefix->host == NO_TIME)
+        if (stamp.decimals == 0 && inside.length == sizeof " 2026" - 1 &&
+            is_digit(inside.data[1]) && prefix->host == NO_TIME)
             prefix->source = SOURCE_KERNEL;
         set_host(prefix, stamp, true);
     } else if (take_minutes(&inside, &stamp) && inside.length == 0) {
@@ -266,7 +266,8 @@ static bool take_bare_stamp(struct prefix_state *state, struct span *text, struc
 
     if (take_seconds(&rest, &stamp)) {
         scan_char(&rest, ':');
-        if (stamp.decimals < 3 || state->is_in_unstamped_table || (rest.length > 0 && !is_blank(rest.data[0])))
+        if (stamp.decimals < 3 || state->is_in_unstamped_table ||
+            (rest.length > 0 && !is_blank(rest.data[0])))
             return false;
     } else if (!skip_date(&rest) || !take_time_of_day(&rest, &stamp)) {
         return false;

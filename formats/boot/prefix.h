@@ -67,7 +67,7 @@ struct prefix_state {
     int64_t host_base, last_host; /* grabserial -m starts again from 0 */
     bool brackets_are_host;       /* the host's stamps look like the kernel's */
     bool counts_milliseconds;     /* a loader that stamps its lines "[3690]" is running */
-    bool is_in_unstamped_table; /* set by the caller: "912.000" at the start is no stamp */
+    bool is_in_unstamped_table;   /* set by the caller: "912.000" at the start is no stamp */
     int64_t loader_stamp;         /* the last of a loader that stamps as the kernel does, or 0 */
     struct journal_state journal;
     uint64_t next_sequence;   /* of /dev/kmsg */

@@ -4,7 +4,7 @@
 enum {
     NAME_MAX_LENGTH = 72,
     INIT_DETAILS_MAX = 66, /* two headings, and the kernel's limit of 32 words under each */
-    HEX_WORD_MIN = 8, /* a word of so many hexadecimal digits is an address or an id */
+    HEX_WORD_MIN = 8,      /* a word of so many hexadecimal digits is an address or an id */
 };
 
 static const int64_t SILENCE_MIN = 100 * ONE_MILLISECOND;
@@ -222,8 +222,9 @@ static void fill_space(struct silences *silences, uint32_t parent, uint32_t prev
         const int64_t start = later_of(gap->start, from), end = earlier_of(gap->end, until);
 
         if (end - start >= silences->least) {
-            const uint32_t step =
-                boot_add_step(boot, STEP_SILENCE, name_silence(silences, skip_init_details(boot, gap->before)), start, end);
+            const uint32_t step = boot_add_step(
+                boot, STEP_SILENCE, name_silence(silences, skip_init_details(boot, gap->before)),
+                start, end);
 
             boot_add_text(boot, step, "next", boot_line_text(boot, gap->after));
             boot_insert_child(boot, parent, previous, step);

@@ -15,7 +15,7 @@ struct suspend_cycle {
     size_t first_line, line_count;
     int64_t last_time; /* of any line of the kernel's */
     bool has_callbacks, has_ended;
-    bool is_ending; /* the devices have resumed, or the cycle was aborted */
+    bool is_ending;  /* the devices have resumed, or the cycle was aborted */
     bool lacks_time; /* some passed that the stamps do not show */
 };
 

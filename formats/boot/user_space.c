@@ -184,7 +184,7 @@ static void add_initrd(struct boot *boot, uint32_t user_space)
     const struct kernel_times *kernel = &boot->kernel;
     const struct boot_step outer = *step_at(boot, user_space);
     struct child_list children = {user_space, NONE};
-    int64_t start = outer.start, end = outer.end;
+    int64_t start = outer.start, end;
     enum bound_cause cause = BOUND_NONE;
 
     if (kernel->totals.kernel != NO_TIME && kernel->totals.initrd != NO_TIME) {

@@ -5,7 +5,7 @@
 generators=$(dirname "$0")/../generators
 
 # Each has 600 MB: two months of lines as text, and three weeks as JSON.
-for size in short-precise=5400000 json=2200000; do
+for size in short-precise=5600000 json=2200000; do
     form=${size%=*}
     awk -v form="$form" -v late="${size#*=}" -f "$generators/journal.awk" >journal
     figure "peak memory for 600 MB of journal, $form" "$(peak 'ubt-read -q journal')" MiB at-most 64
