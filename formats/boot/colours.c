@@ -16,8 +16,7 @@ static size_t colour_length(struct span text)
 static size_t find_colour(struct span text)
 {
     for (size_t at = 0; at < text.length; at++) {
-        const char *bracket =
-            text.data[at] == '[' ? text.data + at : memchr(text.data + at, '[', text.length - at);
+        const char *bracket = memchr(text.data + at, '[', text.length - at);
 
         if (!bracket)
             break;

@@ -10,6 +10,9 @@ enum {
     /* How much of a log is kept after its boot is over. */
     LATE_LINES_MAX = 20000,
     LATE_TEXT_MAX = 4 << 20,
+    /* Room for most boots. Growing to it anew for each of many files took a third of the time. */
+    FIRST_LINES = 16384,
+    FIRST_TEXT = 512 << 10,
 };
 
 /* A boot that does not say when it is over is taken to be so after this long. */
@@ -432,6 +435,8 @@ uint64_t boot_read_log(struct boot *boot, struct input *in, struct writer *write
     uint64_t last_record = 0;
 
     array_extend(&log.marked, options->mark_count);
+    array_reserve(&boot->lines, FIRST_LINES);
+    output_reserve(&boot->text, FIRST_TEXT);
     for (struct span text; log_lines_next(&log.lines, &line.prefix, &text);) {
         line.message = message_parse(text, line.prefix.source);
         if (!in->seekable && belongs_to_log(&line, text))

@@ -350,7 +350,8 @@ static bool take_prefix(struct prefix_state *state, struct span *text, struct pr
         return prefix->source == SOURCE_KERNEL && prefix->stamp == NO_TIME &&
                take_syslog_stamp(text, prefix);
     if (prefix->stamp != NO_TIME)
-        return !prefix->is_in_journal && (take_lone_caller(text, prefix) || take_tag(text, prefix));
+        return !prefix->is_in_journal &&
+               (text->data[0] == '[' ? take_lone_caller(text, prefix) : take_tag(text, prefix));
     if (text->data[0] == '[')
         return take_bracket(state, text, prefix);
     return take_priority(text) || take_kmsg(state, text, prefix) ||
