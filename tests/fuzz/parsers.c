@@ -8,7 +8,7 @@
 #include "formats/binary/symbols/jit_map.h"
 #include "formats/binary/symbols/listing/kallsyms.h"
 #include "formats/binary/symbols/listing/listing.h"
-#include "formats/chrome/write.h"
+#include "formats/chrome/write/write.h"
 #include "formats/folded/read/read.h"
 #include "formats/ftrace/write/write.h"
 #include "formats/linux/tracepoint/atrace_marker.h"
