@@ -82,9 +82,14 @@ void descriptor_write_last(int fd, const void *bytes, size_t size)
     }
 }
 
+bool descriptor_is_ready_within(int fd, int milliseconds)
+{
+    return poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds) > 0;
+}
+
 bool descriptor_is_ready(int fd)
 {
-    return poll(&(struct pollfd){fd, POLLIN, 0}, 1, 0) > 0;
+    return descriptor_is_ready_within(fd, 0);
 }
 
 bool descriptor_is_pipe(int fd)

@@ -20,6 +20,7 @@ void descriptor_write_last(int fd, const void *bytes, size_t size);
 
 /* Whether a read would return at once. */
 bool descriptor_is_ready(int fd);
+bool descriptor_is_ready_within(int fd, int milliseconds);
 /* Whether it is a pipe or a socket, which is what some shells join a pipeline with. */
 bool descriptor_is_pipe(int fd);
 /* Asks for a larger buffer, where the system has a way to, so that stages switch less often. */

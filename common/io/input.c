@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "common/base/diag.h"
 #include "common/base/memory.h"
 #include "common/io/child.h"
@@ -14,7 +15,8 @@
 
 enum {
     /* Small enough to stay in the processor's cache from the read to the parse. */
-    BUFFER_SIZE = 128 << 10
+    BUFFER_SIZE = 128 << 10,
+    FLUSH_INTERVAL_MS = 4,
 };
 
 struct input_copy {
@@ -175,12 +177,24 @@ static void make_room(struct input *in)
     }
 }
 
+/* A stage that keeps up with the one before is idle all the time, and each flush wakes the next. */
+static void flush_if_idle(struct input *in)
+{
+    const uint64_t now = clock_now() / 1000000;
+    const int wait = in->next_flush > now ? (int)(in->next_flush - now) : 0;
+
+    if (in->flush_when_idle->used == 0 || descriptor_is_ready_within(in->fd, wait))
+        return;
+    output_flush(in->flush_when_idle);
+    in->next_flush = now + (uint64_t)wait + FLUSH_INTERVAL_MS;
+}
+
 static void read_more(struct input *in)
 {
     if (in->start == in->end || in->capacity - in->end < in->capacity / 4)
         make_room(in);
-    if (in->flush_when_idle && !in->seekable && !descriptor_is_ready(in->fd))
-        output_flush(in->flush_when_idle);
+    if (in->flush_when_idle && !in->seekable)
+        flush_if_idle(in);
     if (in->wait && !in->seekable)
         in->wait(in->wait_context, in->fd);
 

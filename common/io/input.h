@@ -30,6 +30,7 @@ struct input {
     uint64_t buffer_offset; /* of buffer[0] in the input */
     int fd;                 /* -1 if everything is in the buffer */
     bool ended;
+    uint64_t next_flush; /* of `flush_when_idle`, at the earliest; in milliseconds */
 
     bool seekable;
     uint64_t size;           /* if seekable */

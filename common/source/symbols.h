@@ -5,6 +5,7 @@
 #ifndef UBT_SOURCE_SYMBOLS_H
 #define UBT_SOURCE_SYMBOLS_H
 
+#include "common/base/key_ranges.h"
 #include "common/base/pool.h"
 
 /* In the order of preference among aliases: nm's T, W, t and w. */
@@ -27,11 +28,14 @@ struct symbols {
     ARRAY(struct symbol) list; /* once finished: by address, one for each */
     ARRAY(uint64_t) others;    /* the addresses of what is not code */
     uint64_t end;              /* once finished: of the code */
+    struct key_ranges ranges;  /* once finished: of `list` */
     struct pool names;
 };
 
 /* Copies the name. Leaves out an assembler's local labels and mapping symbols, such as $t. */
 void symbols_add(struct symbols *symbols, struct symbol symbol);
+/* The same for a name that has a NUL after it, and outlives the table. */
+void symbols_add_uncopied(struct symbols *symbols, struct symbol symbol);
 /* Notes an address that is not code, which may show where the code ends. */
 void symbols_add_other(struct symbols *symbols, uint64_t address);
 /*

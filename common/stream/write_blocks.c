@@ -11,10 +11,11 @@ static const struct finding_kind LATE_EVENTS = {"late_events", SEVERITY_DAMAGE,
                                                 "events out of time order",
                                                 "each was given the time of the event before it"};
 
+/* Later stages start on new frames and stacks at their block, so many of those end it too. */
 static void prepare_block(struct writer *writer, enum record_type type, uint64_t time)
 {
     if (LIKELY(writer->block_type == type && writer->block.used - 1 < BLOCK_SIZE &&
-               writer->block_extras.used < BLOCK_SIZE))
+               writer->block_extras.used < BLOCK_SIZE && writer->bytes_ahead < BLOCK_SIZE))
         return;
     writer_end_block(writer);
     writer_start(writer, time);

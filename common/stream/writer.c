@@ -85,6 +85,7 @@ void writer_put_record_with_tail(struct writer *writer, uint32_t type, struct sp
     output_span(writer->out, body);
     if (tail.length > 0)
         output_span(writer->out, tail);
+    writer->bytes_ahead += length;
     writer->part.used = true;
 }
 
@@ -115,6 +116,7 @@ void writer_end_block(struct writer *writer)
     if (writer->block.used > 0)
         writer_put_record(writer, writer->block_type, output_contents(&writer->block));
     output_clear(&writer->block);
+    writer->bytes_ahead = 0;
 }
 
 void writer_copy(struct writer *writer, uint32_t type, struct span body)

@@ -90,6 +90,13 @@ write_kallsyms() {
     install -D kallsyms ".debug/.build-id/01/23$(printf %036d 0)/kallsyms"
     distance=0x104
     recorded_at "$text" "build_id path=[kernel.kallsyms] mode=1 id=0123$(printf %036d 0)" | gives work
+
+    # perf's copy for the running build comes first, but not for what it lacks, nor for its modules.
+    install -D kallsyms ".debug/.build-id/${id:0:2}/${id:2}/kallsyms"
+    recorded_at "$text" "build_id path=[kernel.kallsyms] mode=1 id=$id" | gives work
+    distance=$(($(awk '$3 == "vfs_read" { print "0x" $1 }' /proc/kallsyms) - text))
+    printf '%x t stale\t[old]\n' $((0xffffffff81000000 + distance)) >>".debug/.build-id/${id:0:2}/${id:2}/kallsyms"
+    recorded_at "$text" "build_id path=[kernel.kallsyms] mode=1 id=$id" | gives vfs_read
 }
 
 @test "the corpus: the kernel leaves of a recording from another machine" {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/io/child.h"
@@ -15,6 +16,10 @@ enum {
     LONGEST_ANSWER = 1 << 20,
     TIMEOUT_MS = 10000,
     READ_SIZE = 1 << 16,
+    /* About what c++filt needs for a name. */
+    ANSWER_NS = 2000,
+    PAUSE_ANSWERS_MIN = 16,
+    PAUSE_ANSWERS_MAX = 256,
 };
 
 static const char ENDED_EARLY[] = "ended early";
@@ -29,8 +34,6 @@ static struct span mangled_part(struct span name)
 {
     size_t length = 0;
 
-    if (!span_starts_with(name, "_Z") && !span_starts_with(name, "_R"))
-        return (struct span){0};
     while (length < name.length && is_symbol_character(name.data[length]))
         length++;
     if (length > LONGEST_REQUEST || (length < name.length && name.data[length] != '@'))
@@ -40,15 +43,19 @@ static struct span mangled_part(struct span name)
 
 uint32_t demangler_ask(struct demangler *demangler, struct span name)
 {
-    const struct span part = mangled_part(name);
-    const size_t known = names_count(&demangler->mangled);
-    const uint32_t id = part.length > 0 ? names_intern(&demangler->mangled, name) : NONE;
+    if (!span_starts_with(name, "_Z") && !span_starts_with(name, "_R"))
+        return NONE;
 
-    if (id == known && !demangler->failure) {
+    const uint32_t known = names_find(&demangler->mangled, name);
+    const struct span part = known == NONE ? mangled_part(name) : (struct span){0};
+
+    if (part.length == 0)
+        return known;
+    if (!demangler->failure) {
         output_span(&demangler->requests, part);
         output_char(&demangler->requests, '\n');
     }
-    return id;
+    return names_intern(&demangler->mangled, name);
 }
 
 static void stop(struct demangler *demangler, const char *failure)
@@ -121,6 +128,16 @@ static void receive(struct demangler *demangler)
         stop(demangler, "gave a name of over 1 MiB");
 }
 
+/* c++filt writes each answer by itself, and waking up for each costs more than the answer. */
+static void pause_for_answers(const struct demangler *demangler)
+{
+    const size_t awaited = names_count(&demangler->mangled) - demangler->plain.count;
+
+    if (awaited >= PAUSE_ANSWERS_MIN)
+        nanosleep(&(struct timespec){0, (long)min_u64(awaited, PAUSE_ANSWERS_MAX) * ANSWER_NS},
+                  NULL);
+}
+
 static void exchange(struct demangler *demangler)
 {
     struct span unsent = output_contents(&demangler->requests);
@@ -139,6 +156,8 @@ static void exchange(struct demangler *demangler)
             stop(demangler, "does not answer");
         else if (ends[0].revents)
             receive(demangler);
+        if (is_waiting(demangler))
+            pause_for_answers(demangler);
     }
 }
 

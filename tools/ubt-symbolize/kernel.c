@@ -156,6 +156,26 @@ static bool use_listing(struct kernels *kernels, struct kernel_view *view,
     return used;
 }
 
+/*
+ * The kernel is slow to print its symbols, and perf's copy has the same for its own code. The
+ * copy's modules are those of the day that it was made.
+ */
+static bool use_copy_of_running(struct kernels *kernels, struct search *search,
+                                struct kernel_view *view, const struct module *kernel)
+{
+    const struct build_id id = build_id_of(kernel->build_id);
+    struct kernel_view copy = {.is_core_only = true};
+
+    if (id.length == 0 || kernel->base == 0 || !build_id_equal(&id, search_running_id(search)) ||
+        !use_listing(kernels, &copy, kernel, search_cached_kallsyms(&id)) ||
+        kallsyms_anchor(copy.table, kernel->anchor) == 0 ||
+        kallsyms_anchor(copy.table, span_of("_etext")) == 0)
+        return false;
+    copy.owner = 0;
+    *view = copy;
+    return true;
+}
+
 static struct kernel_view view_given(const struct kernels *kernels, const struct module *kernel)
 {
     const struct build_id id = build_id_of(kernel->build_id);
@@ -188,7 +208,8 @@ static void use_vmlinux(struct kernels *kernels, struct kernel_view *view, struc
 }
 
 static struct kernel_view find_first(struct kernels *kernels, struct search *search,
-                                     const struct module *kernel, struct origin origin)
+                                     const struct module *kernel, struct origin origin,
+                                     bool core_will_do)
 {
     const struct build_id id = build_id_of(kernel->build_id);
     struct kernel_view view = {0};
@@ -197,6 +218,7 @@ static struct kernel_view find_first(struct kernels *kernels, struct search *sea
         return view_given(kernels, kernel);
     if (!use_listing(kernels, &view, kernel,
                      search->root ? path_under(search->root, RUNNING_SYMBOLS) : NULL) &&
+        !(core_will_do && use_copy_of_running(kernels, search, &view, kernel)) &&
         !use_running(kernels, search, &view, kernel, origin) &&
         !use_listing(kernels, &view, kernel, search_cached_kallsyms(&id)))
         use_vmlinux(kernels, &view, search, kernel, origin);
@@ -257,9 +279,9 @@ static enum kernel_fit check_fit(struct kernels *kernels, struct search *search,
     return fit == KERNEL_UNKNOWN_SLIDE && is_like_running(kernels, view->table) ? KERNEL_FITS : fit;
 }
 
-struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
+static struct kernel_view find(struct kernels *kernels, struct search *search,
                                const struct trace *trace, const struct module *kernel,
-                               bool wants_dwarf)
+                               bool wants_dwarf, bool core_will_do)
 {
     const struct origin origin = search_origin(search, trace);
     struct kernel_view view = {0};
@@ -267,13 +289,27 @@ struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
     if (wants_dwarf && !kernels->given && build_id_of(kernel->build_id).length > 0)
         use_vmlinux(kernels, &view, search, kernel, origin);
     if (!view.dwarf)
-        view = find_first(kernels, search, kernel, origin);
+        view = find_first(kernels, search, kernel, origin, core_will_do);
 
     const enum kernel_fit fit = view.table && !kernels->forced
                                     ? check_fit(kernels, search, &view, trace, kernel)
                                     : KERNEL_FITS;
 
     return fit == KERNEL_FITS ? view : (struct kernel_view){.fit = fit};
+}
+
+struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
+                               const struct trace *trace, const struct module *kernel,
+                               bool wants_dwarf)
+{
+    return find(kernels, search, trace, kernel, wants_dwarf, false);
+}
+
+struct kernel_view kernel_find_core(struct kernels *kernels, struct search *search,
+                                    const struct trace *trace, const struct module *kernel,
+                                    bool wants_dwarf)
+{
+    return find(kernels, search, trace, kernel, wants_dwarf, true);
 }
 
 static bool is_other_build(const char *name, const struct module *module)

@@ -21,6 +21,7 @@ struct kernel_view {
     uint64_t shift;               /* added to an address in the recording, gives the table's */
     uint32_t owner;               /* of the symbols that count; NONE if any does */
     bool is_running;
+    bool is_core_only;    /* the running kernel's list has more */
     bool is_hidden;       /* by kptr_restrict */
     struct binary *dwarf; /* the vmlinux that the table is from, if it has debug information */
     struct binary *other_build;
@@ -37,6 +38,13 @@ void kernels_load_given(struct kernels *kernels, struct files *files);
 struct kernel_view kernel_find(struct kernels *kernels, struct search *search,
                                const struct trace *trace, const struct module *kernel,
                                bool wants_dwarf);
+/*
+ * The same, but it may have only the kernel's own code, without modules and BPF programs, if that
+ * is quicker to read.
+ */
+struct kernel_view kernel_find_core(struct kernels *kernels, struct search *search,
+                                    const struct trace *trace, const struct module *kernel,
+                                    bool wants_dwarf);
 /* The view of one of that kernel's modules. */
 struct kernel_view kernel_find_module(const struct kernel_view *kernel,
                                       const struct module *module);

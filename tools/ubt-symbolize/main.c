@@ -263,9 +263,13 @@ int main(int argc, char *argv[])
     apply_options(&symbolizer);
     load_symbols(tool, &symbolizer);
     tool_read(tool, &symbolizer.trace, &handlers, &symbolizer);
+
+    /* Large tables are slow to free, and the next stage need not wait for that. */
+    const int status = tool_finish(tool, STATUS_DONE);
+
     sources_free(&symbolizer.sources);
     firmware_free(&symbolizer.firmware);
     native_free(&symbolizer.native);
     trace_free(&symbolizer.trace);
-    return tool_finish(tool, STATUS_DONE);
+    return status;
 }

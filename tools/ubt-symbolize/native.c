@@ -21,7 +21,8 @@ static void seek_source(struct native *native, const struct trace *trace,
 
     source->is_sought = true;
     if (module->kind == MODULE_KERNEL) {
-        source->kernel = kernel_find(&native->kernels, search, trace, module, search->wants_dwarf);
+        source->kernel =
+            kernel_find_core(&native->kernels, search, trace, module, search->wants_dwarf);
     } else if (module->kind == MODULE_KERNEL_MODULE) {
         const struct kernel_view kernel = kernel_find(&native->kernels, search, trace,
                                                       search_kernel_module(search, trace), false);
@@ -96,6 +97,9 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
 
     if (!source->is_sought)
         seek_source(native, trace, module, source);
+    if (source->kernel.is_core_only &&
+        !kernel_symbol_at(&source->kernel, lookup->address + source->kernel.shift - lookup->back))
+        source->kernel = kernel_find(&native->kernels, &native->search, trace, module, false);
     if (source->kernel.table) {
         lookup->address += source->kernel.shift;
         lookup->dwarf = source->kernel.dwarf;

@@ -1,4 +1,5 @@
 /* ubt-unwind: replaces each sample's registers and stack copy by the frames of its callers. */
+#include "common/base/units.h"
 #include "common/source/stack_table.h"
 #include "common/stream/rewrite.h"
 #include "common/stream/stacks.h"
@@ -7,6 +8,10 @@
 
 enum {
     OPTION_SYMFS = OPTION_LONG_ONLY
+};
+
+enum {
+    BLOCK_SPAN = 100 * MILLISECOND
 };
 
 static const struct option_spec OPTIONS[] = {
@@ -39,6 +44,8 @@ struct unwinder {
     ARRAY(struct thread_code) threads;
     uint64_t last_version;
     uint32_t last_mapped; /* the thread of the latest mappings */
+    bool had_copy;        /* the last event */
+    uint64_t block_start; /* a time */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
     struct walked_stack walked;
@@ -103,10 +110,28 @@ static void take_mappings(struct unwinder *unwinder, const struct record *record
     unwinder->last_mapped = record->id;
 }
 
+/*
+ * Each copy has a block of its own, and later stages do some work for each block. So blocks are
+ * joined, unless a recorder may be waiting to have them shown.
+ */
+static bool joins_next_block(struct unwinder *unwinder)
+{
+    const uint64_t time = unwinder->trace.part.event_time;
+
+    if (time - unwinder->block_start < BLOCK_SPAN &&
+        (unwinder->tool->in->seekable ||
+         !span_is(trace_fact(&unwinder->trace, "source"), "live recording")))
+        return true;
+    unwinder->block_start = time;
+    return false;
+}
+
 static void take_record(void *context, const struct record *record)
 {
     struct unwinder *unwinder = context;
 
+    if (record->type == RECORD_EVENTS && unwinder->had_copy && joins_next_block(unwinder))
+        return;
     if (record->type == RECORD_MAPPINGS)
         take_mappings(unwinder, record);
     else if (record->type != RECORD_FINDING || !counts_copies(record))
@@ -268,6 +293,7 @@ static void take_event(void *context, const struct event *event)
     struct event input = *event;
     uint32_t stack = NONE;
 
+    unwinder->had_copy = event->copy != NULL;
     if (event->copy) {
         array_extend(&unwinder->threads, (size_t)event->thread + 1);
         stack = (is_link_register_only(event->copy) ? add_caller_of_leaf : unwind)(unwinder, event);
@@ -330,6 +356,10 @@ int main(int argc, char *argv[])
     }
     search_check_paths(&unwinder.search);
     tool_read(tool, &unwinder.trace, &handlers, &unwinder);
+
+    /* Large tables are slow to free, and the next stage need not wait for that. */
+    const int status = tool_finish(tool, STATUS_DONE);
+
     free_unwinder(&unwinder);
-    return tool_finish(tool, STATUS_DONE);
+    return status;
 }

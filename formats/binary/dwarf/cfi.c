@@ -291,20 +291,29 @@ static uint64_t indexed_address(const struct cfi_table *table, size_t offset)
     return table->index_base + sign_extend(distance, 32);
 }
 
-static bool is_index_sound(const struct cfi_table *table)
+/* False unless the index is sorted, and points into the section. */
+static bool divide_index(struct cfi_table *table)
 {
     const struct cfi_section *section = &table->section;
-    uint64_t previous = 0;
+    const size_t length = table->index.length;
 
-    for (size_t at = 0; at < table->index.length; at += INDEX_PAIR_SIZE) {
+    if (length == 0)
+        return false;
+
+    const uint64_t highest = indexed_address(table, length - INDEX_PAIR_SIZE);
+    uint64_t previous = indexed_address(table, 0);
+
+    table->index_ranges = key_ranges_of(previous, highest, length / INDEX_PAIR_SIZE);
+    for (size_t at = 0; at < length; at += INDEX_PAIR_SIZE) {
         const uint64_t start = indexed_address(table, at);
 
-        if (start < previous ||
+        if (start < previous || start > highest ||
             indexed_address(table, at + 4) - section->address >= section->bytes.length)
             return false;
+        key_ranges_add(&table->index_ranges, start);
         previous = start;
     }
-    return table->index.length > 0;
+    return true;
 }
 
 void cfi_table_read_indexed(struct cfi_table *table, const struct cfi_section *section,
@@ -314,8 +323,10 @@ void cfi_table_read_indexed(struct cfi_table *table, const struct cfi_section *s
 
     read_header(header, &fields);
     *table = (struct cfi_table){*section, fields.index, .index_base = header->address};
-    if (!is_index_sound(table))
+    if (!divide_index(table)) {
+        cfi_table_free(table);
         cfi_table_read(table, section);
+    }
 }
 
 static bool read_fde_at(const struct cfi_section *section, uint64_t offset, struct cfi_fde *fde)
@@ -329,9 +340,14 @@ static bool read_fde_at(const struct cfi_section *section, uint64_t offset, stru
 static enum cfi_result find_in_index(const struct cfi_table *table, uint64_t address,
                                      struct cfi_fde *fde)
 {
-    size_t at = 0;
+    size_t first, end;
 
-    for (size_t count = table->index.length / INDEX_PAIR_SIZE; count > 1; count -= count / 2) {
+    key_ranges_find(&table->index_ranges, address, &first, &end);
+    first -= first > 0;
+
+    size_t at = first * INDEX_PAIR_SIZE;
+
+    for (size_t count = end - first; count > 1; count -= count / 2) {
         const size_t middle = at + count / 2 * INDEX_PAIR_SIZE;
 
         at = indexed_address(table, middle) <= address ? middle : at;
@@ -366,5 +382,6 @@ enum cfi_result cfi_table_find(const struct cfi_table *table, uint64_t address, 
 
 void cfi_table_free(struct cfi_table *table)
 {
+    key_ranges_free(&table->index_ranges);
     array_free(&table->ranges);
 }

@@ -7,8 +7,8 @@
 #ifndef UBT_BINARY_DWARF_CFI_H
 #define UBT_BINARY_DWARF_CFI_H
 
-#include "common/base/array.h"
 #include "common/base/cursor.h"
+#include "common/base/key_ranges.h"
 
 struct cfi_section {
     struct span bytes; /* the caller's, which must outlive the table */
@@ -26,9 +26,10 @@ struct cfi_range {
 
 struct cfi_table {
     struct cfi_section section;
-    struct span index;              /* the sorted pairs of .eh_frame_hdr, if there are any */
-    uint64_t index_base;            /* the address that they count from */
-    ARRAY(struct cfi_range) ranges; /* without those: by start */
+    struct span index;   /* the sorted pairs of .eh_frame_hdr, if there are any */
+    uint64_t index_base; /* the address that they count from */
+    struct key_ranges index_ranges;
+    ARRAY(struct cfi_range) ranges; /* without an index: by start */
     bool is_damaged;                /* some entries could not be read */
 };
 

@@ -39,10 +39,15 @@ static struct symbol symbol_of(const struct elf *elf, const struct elf_symbol *e
     return symbol;
 }
 
+static uint32_t find_symbols(const struct elf *elf)
+{
+    return elf_find_section(elf, elf_is_stripped(elf) ? ELF_SECTION_DYNAMIC_SYMBOLS
+                                                      : ELF_SECTION_SYMBOLS);
+}
+
 bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context)
 {
-    const uint32_t section = elf_find_section(
-        elf, elf_is_stripped(elf) ? ELF_SECTION_DYNAMIC_SYMBOLS : ELF_SECTION_SYMBOLS);
+    const uint32_t section = find_symbols(elf);
     struct elf_symbol_table table;
     uint64_t name_bytes = 0;
 
@@ -64,6 +69,20 @@ bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context
             visit(context, i, &elf->sections.items[entry.section], symbol_of(elf, &entry));
     }
     return true;
+}
+
+void elf_keep_symbol_names(struct elf *elf, struct pool *pool)
+{
+    const uint32_t section = find_symbols(elf);
+    const uint32_t names = section == NONE ? NONE : elf->sections.items[section].link;
+
+    for (size_t i = 0; names < elf->sections.count && i < elf->loaded.count; i++) {
+        if (elf->loaded.items[i] &&
+            elf->loaded.items[i] == elf->sections.items[names].contents.data) {
+            array_push(&pool->chunks, elf->loaded.items[i]);
+            elf->loaded.items[i] = NULL;
+        }
+    }
 }
 
 static void add_symbol(void *symbols, size_t index, const struct elf_section *section,

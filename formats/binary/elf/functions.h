@@ -11,8 +11,9 @@
 
 struct elf_functions {
     struct symbols sized;
-    struct address_map places; /* gives an index in `sized` */
-    struct symbols labels;     /* those without a size, given the rest of their section */
+    struct address_map outer; /* gives an index in `sized`, of those that run into the next */
+    struct pool strings;      /* the string table, which most names point into */
+    struct symbols labels;    /* those without a size, given the rest of their section */
 };
 
 /*
