@@ -59,6 +59,12 @@ static inline bool unit_was_ready_for(const struct unit *earlier, const struct u
     return earlier != unit && earlier->bound == BOUND_NONE && earlier->ready <= unit->start;
 }
 
+/* A boot ends when systemd has no job left. It waits for a device only on behalf of a unit. */
+static inline bool unit_holds_up_boot(const struct unit *unit, uint64_t boot_end)
+{
+    return unit->bound == BOUND_NONE && unit->ready <= boot_end && !span_ends_with(unit->name, ".device");
+}
+
 /*
  * Of a unit's After= units, the one that was ready last before it started, or NONE. Units of 0 ns
  * with equal times can form a cycle, so a loop over this needs a limit.

@@ -98,6 +98,13 @@ boot() {
     path --to '^db.target$' in.ubt | grep db | gives 'path;db.service;db;[running] 490'
 }
 
+@test "a boot's end leads to the unit that was ready last, whichever task runs then" {
+    boot '610 1 out S' '700 4 exits' 'thread - - boot 0ns ++boot 515ns -boot' \
+        'thread - - units 10ns +db.service 510ns arg after=- -db.service' | path |
+        gives 'path;db.service;db;[running] 490' 'path;systemd;[runnable] 5' 'path;systemd;[running] 20'
+    gives '' <err
+}
+
 @test "of a unit's threads, the one that said that it was ready is followed, not one that is busy" {
     NAMES='systemd db ticker app chatty'
     local start=('0 0 forks 1' '0 1 in' '0 5 in' '10 1 forks 2' '10 2 in' '10 2 joins /db.service' '10 2 execs /bin/db'

@@ -58,7 +58,7 @@ bool chain_take_calls(struct chain *chain, const struct trace *trace, const stru
     return false;
 }
 
-/* The boot ends when systemd has no job left. It waits for a device only on behalf of a unit. */
+/* Adds a unit without a name, which is after all that the boot waited for. */
 static uint32_t add_end_of_boot(struct chain *chain)
 {
     struct units *units = &chain->units;
@@ -67,8 +67,7 @@ static uint32_t add_end_of_boot(struct chain *chain)
         .name = span_of(""), .start = chain->boot.end, .ready = chain->boot.end, .after = after};
 
     for (uint32_t i = 0; i < units->list.count; i++)
-        if (unit_was_ready_for(&units->list.items[i], &end) &&
-            !span_ends_with(units->list.items[i].name, ".device"))
+        if (unit_holds_up_boot(&units->list.items[i], chain->boot.end))
             after[end.after_count++] = i;
     if (!chain->has_boot || end.after_count == 0)
         fail("the units do not show the end of the boot; name a unit with --to, or save them "

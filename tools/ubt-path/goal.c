@@ -173,6 +173,18 @@ static const struct program *last_exec(const struct history *history)
     return NULL;
 }
 
+/* The unit that ended the boot, or NONE if their ordering is not known. */
+static uint32_t last_unit(const struct units *units, uint64_t end)
+{
+    const struct unit *list = units->list.items;
+    uint32_t last = NONE;
+
+    for (uint32_t i = 0; units->has_ordering && i < units->list.count; i++)
+        if (unit_holds_up_boot(&list[i], end) && (last == NONE || list[i].ready > list[last].ready))
+            last = i;
+    return last;
+}
+
 static struct goal choose_end_of_boot(const struct goal_search *search,
                                       const struct history *history, const struct units *units)
 {
@@ -180,7 +192,7 @@ static struct goal choose_end_of_boot(const struct goal_search *search,
     const struct program *program = last_exec(history);
 
     if (search->boot_end.is_found && search->boot_end.time <= history->time)
-        return goal_of_moment(history, search->boot_end);
+        return goal_at(history, search->boot_end.time, NONE, last_unit(units, search->boot_end.time));
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
         const uint32_t index = units_find(units, span_of(TARGETS[i]));
         const struct unit *unit = index == NONE ? NULL : &units->list.items[index];
