@@ -177,6 +177,17 @@ late_boot() {
         path --process app | gives 'path;app;[running] 500' 'path;idler;[blocked] 10' 'path;idler;[running] 10'
 }
 
+@test "without wake-ups, a thread that ends its process is the path, not one that it wakes to die" {
+    local on='event perf:switch - out=0,preempt=0' off='event perf:switch - out=1,preempt=0'
+    local exits='event sched:sched_process_exit - -'
+    schedule '0ns cpu 0 thread 2 2 app event sched:sched_process_exec - filename=/bin/app' \
+        '10ns event sched:sched_process_fork - child_pid=3' '10ns event sched:sched_process_fork - child_pid=4' \
+        "20ns $off" "20ns thread 2 3 idler $on" "30ns $off" "30ns thread 2 4 worker $on" "500ns $exits" \
+        "510ns thread 2 3 idler $on" "520ns $exits" "530ns thread 2 2 app $on" "540ns $exits" |
+        path --process app | gives 'path;app;[runnable] 30' 'path;app;[running] 20' \
+        'path;app;worker;[runnable] 20' 'path;app;worker;[running] 470'
+}
+
 @test "a flat report of a path ranks the units and programs by their totals" {
     boot | ubt-path -q --to /app | ubt-report --tsv | grep -oE '[a-z]+\.service' | gives chatty.service app.service
 }

@@ -256,6 +256,16 @@ void history_switch_in(struct history *history, uint32_t task, uint32_t cpu)
     occupy(history, task, cpu);
 }
 
+/* Whether a thread that exits was still asleep when another of its process did, just before. */
+static bool dies_with_sibling(const struct history *history, const struct task *task, uint32_t index)
+{
+    const struct task *sibling = index == NONE ? NULL : &history->tasks.list.items[index];
+
+    return sibling && task->pid != NONE && task->pid == sibling->pid &&
+           task->sleep_position > sibling->last_position &&
+           history->time - sibling->exit_time < EXIT_TO_SWITCH_MAX;
+}
+
 void history_note_exit(struct history *history, uint32_t index)
 {
     struct task *task = &history->tasks.list.items[index];
@@ -269,7 +279,8 @@ void history_note_exit(struct history *history, uint32_t index)
     if (now->wake_position > 0 && now->run_time < JOIN_TO_EXIT_MAX &&
         task->sleep_position < now->wake_position)
         task->exit_position = min_u64(task->exit_position, now->wake_position - 1);
-    if (task->parent != NONE && path_state_is_wait(history->now.items[task->parent].state))
+    if (task->parent != NONE && path_state_is_wait(history->now.items[task->parent].state) &&
+        !dies_with_sibling(history, task, history->now.items[task->parent].exited_child))
         history->now.items[task->parent].exited_child = index;
 }
 
