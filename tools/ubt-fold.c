@@ -84,7 +84,8 @@ int main(int argc, char *argv[])
     const enum measure_choice choice = profile_format_choice(fold.format, &fold.profile.options);
 
     tool_read(tool, &fold.profile.trace, &PROFILE_HANDLERS, &fold.profile);
-    tool_suggest_symbolize(&fold.profile.trace);
+    if (!profile_finds_named_calls(&fold.profile, choice))
+        tool_suggest_symbolize(&fold.profile.trace);
 
     struct measure *measure = profile_choose(&fold.profile, choice);
 

@@ -132,6 +132,8 @@ struct measure *profile_choose(struct profile *profile, enum measure_choice choi
  * finishes the profile, nor warns, nor fails.
  */
 uint32_t profile_find(const struct profile *profile, enum measure_choice choice);
+/* Whether that measure is calls that all have names, so that the samples' frames do not matter. */
+bool profile_finds_named_calls(struct profile *profile, enum measure_choice choice);
 /* For what draws or sorts by the number of samples. Fails if that is unknown. */
 void measure_require_counts(const struct measure *measure);
 void profile_free(struct profile *profile);

@@ -96,6 +96,16 @@ uint32_t profile_find(const struct profile *profile, enum measure_choice choice)
     return found ? (uint32_t)(found - profile->measures.items) : NONE;
 }
 
+bool profile_finds_named_calls(struct profile *profile, enum measure_choice choice)
+{
+    profile_finish(profile);
+
+    const uint32_t index = profile_find(profile, choice);
+
+    return index != NONE && profile->measures.items[index].kind == MEASURE_CALLS &&
+           !profile->trace.calls_lack_names;
+}
+
 struct measure *profile_choose(struct profile *profile, enum measure_choice choice)
 {
     const char *wanted = profile->options.event;

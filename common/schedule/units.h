@@ -62,7 +62,8 @@ static inline bool unit_was_ready_for(const struct unit *earlier, const struct u
 /* A boot ends when systemd has no job left. It waits for a device only on behalf of a unit. */
 static inline bool unit_holds_up_boot(const struct unit *unit, uint64_t boot_end)
 {
-    return unit->bound == BOUND_NONE && unit->ready <= boot_end && !span_ends_with(unit->name, ".device");
+    return unit->bound == BOUND_NONE && unit->ready <= boot_end &&
+           !span_ends_with(unit->name, ".device");
 }
 
 /*

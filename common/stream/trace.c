@@ -53,6 +53,11 @@ void trace_end_part(struct trace *trace)
             trace->lacks_names |= !frame->looked_up;
         }
     }
+    for (size_t id = 0; id < part->sites.count; id++) {
+        const struct frame *function = &part->frames.items[part->sites.items[id].function];
+
+        trace->calls_lack_names |= function->module != NONE && !function->looked_up;
+    }
     trace->lacks_names |= kernel_lacks_names && !kernel_has_names;
     trace->has_names = trace->has_some_names && !trace->lacks_names;
 }

@@ -92,10 +92,11 @@ struct trace {
     struct findings findings;
     bool has_calls, has_events, has_counts;
     /* Of the parts that have ended. */
-    bool has_frames;     /* in a module; ubt-symbolize can name no others */
-    bool has_some_names; /* some frame has been looked up */
-    bool lacks_names;    /* some frame is left for ubt-symbolize to look up */
-    bool has_names;      /* has_some_names, and not lacks_names */
+    bool has_frames;       /* in a module; ubt-symbolize can name no others */
+    bool has_some_names;   /* some frame has been looked up */
+    bool lacks_names;      /* some frame is left for ubt-symbolize to look up */
+    bool has_names;        /* has_some_names, and not lacks_names */
+    bool calls_lack_names; /* the function of some site has not been looked up */
     bool has_origin;
     uint64_t origin;        /* the start of the first part that has one */
     uint64_t earlier_parts; /* their lengths, added up */

@@ -89,3 +89,15 @@ program() {
         near 850 50 'plant;.running'
     done
 }
+
+@test "a view of the path's calls does not ask for the names of its samples" {
+    need_corpus
+    need xz
+    ubt-read "$UBT_CORPUS/path/programs/waits.perf.data.xz" | ubt-path -o path.ubt
+    for sink in ubt-report ubt-fold ubt-flame; do
+        $sink path.ubt -o out 2>err
+        run ! grep ubt-symbolize err
+        $sink --event cpu-clock/freq=250/ path.ubt -o out 2>err
+        contains "$(cat err)" 'add ubt-symbolize'
+    done
+}

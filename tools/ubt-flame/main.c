@@ -94,7 +94,8 @@ static struct flame_data data_of_stream(struct inputs *inputs,
 {
     struct profile *profile = &inputs->profile;
 
-    tool_suggest_symbolize(&profile->trace);
+    if (!profile_finds_named_calls(profile, choice))
+        tool_suggest_symbolize(&profile->trace);
 
     struct measure *measure = profile_choose(profile, choice);
     struct tree *tree = &measure->tree;

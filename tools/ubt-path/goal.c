@@ -30,7 +30,8 @@ static bool site_matches(struct goal_search *search, const struct trace *trace, 
     uint8_t *matches = &search->site_matches.items[site];
 
     if (*matches == 0)
-        *matches = 1 + trace_label_matches(trace, trace_site_label(trace, site), &search->request->to);
+        *matches =
+            1 + trace_label_matches(trace, trace_site_label(trace, site), &search->request->to);
     return *matches == 2;
 }
 
@@ -192,7 +193,8 @@ static struct goal choose_end_of_boot(const struct goal_search *search,
     const struct program *program = last_exec(history);
 
     if (search->boot_end.is_found && search->boot_end.time <= history->time)
-        return goal_at(history, search->boot_end.time, NONE, last_unit(units, search->boot_end.time));
+        return goal_at(history, search->boot_end.time, NONE,
+                       last_unit(units, search->boot_end.time));
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
         const uint32_t index = units_find(units, span_of(TARGETS[i]));
         const struct unit *unit = index == NONE ? NULL : &units->list.items[index];

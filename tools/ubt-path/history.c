@@ -257,7 +257,8 @@ void history_switch_in(struct history *history, uint32_t task, uint32_t cpu)
 }
 
 /* Whether a thread that exits was still asleep when another of its process did, just before. */
-static bool dies_with_sibling(const struct history *history, const struct task *task, uint32_t index)
+static bool dies_with_sibling(const struct history *history, const struct task *task,
+                              uint32_t index)
 {
     const struct task *sibling = index == NONE ? NULL : &history->tasks.list.items[index];
 

@@ -191,7 +191,8 @@ int main(int argc, char *argv[])
     handlers.calls = views[view].take_calls;
     handlers.call_bytes = views[view].take_call_bytes;
     tool_read(report.tool, &report.profile.trace, &handlers, &report);
-    tool_suggest_symbolize(&report.profile.trace);
+    if (!profile_finds_named_calls(&report.profile, CHOOSE_ANY))
+        tool_suggest_symbolize(&report.profile.trace);
     report.measure =
         profile_choose(&report.profile, view == VIEW_HISTOGRAM ? CHOOSE_CALLS : CHOOSE_ANY);
     if (report.sort == SORT_CALLS)
