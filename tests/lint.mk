@@ -64,6 +64,7 @@ FORMAT_EDGES := *:reader *:identify *:encoding *:linux \
 	picture/flame:picture/page picture/timeline:picture/page \
 	chrome:picture/tracks perfetto:picture/tracks tracks:picture/tracks chrome:tracks perfetto:tracks \
 	binary/bpf:binary/elf binary/bpf:binary/dwarf binary/symbols:binary/elf binary/symbols:binary/dwarf \
+	binary/go:binary/elf binary/go:binary/dwarf binary/symbols:binary/go \
 	linux:binary/elf perf:binary/elf ftrace:binary/symbols
 lint-layers:
 	@awk -v layers='$(LAYERS)' -v edges='$(FORMAT_EDGES)' -f tests/layers.awk \

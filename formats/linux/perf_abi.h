@@ -87,7 +87,6 @@ enum perf_attr_flag {
     ATTR_EXCLUDE_KERNEL = 1 << 5,
     ATTR_FREQUENCY = 1 << 10,
     ATTR_SAMPLE_ID_ALL = 1 << 18,
-    ATTR_EXCLUDE_USER_CHAIN = 1 << 22,
     ATTR_CONTEXT_SWITCH = 1 << 26,
     ATTR_WRITE_BACKWARD = 1 << 27,
 };

@@ -2,15 +2,7 @@
 # ubt-unwind on running programs: beside perf script, and on code of other processors in QEMU.
 # bats file_tags=kernel
 load ../lib/common
-
-need_perf() {
-    need perf
-    export HOME=$PWD DEBUGINFOD_URLS=
-    unset PERF_BUILDID_DIR
-    perf record -q --no-bpf-event -B -e cpu-clock:u -o probe.data true && return
-    [ -n "${CI:-}" ] || skip "perf_event_open is forbidden"
-    return 1
-}
+load ../lib/perf
 
 # agrees_with_perf COMMAND...: of the stacks that perf completes, 99% are complete and equal.
 agrees_with_perf() {

@@ -49,3 +49,13 @@ counted() {
     local IFS='|'
     { ubt-read -q perf.data | ubt-check -q --tsv || true; } | grep -E "^($*)	" | tr '\t' ' '
 }
+
+# For a test that records with perf itself.
+need_perf() {
+    need perf
+    export HOME=$PWD DEBUGINFOD_URLS=
+    unset PERF_BUILDID_DIR
+    perf record -q --no-bpf-event -B -e cpu-clock:u -o probe.data true && return
+    [ -n "${CI:-}" ] || skip "perf_event_open is forbidden"
+    return 1
+}

@@ -86,7 +86,6 @@ static void ask_for_stack_copies(struct perf_attr *attr, uint32_t bytes)
         fail("--call-graph dwarf: ubt-unwind does not know this machine, %s; record with -g",
              system.machine);
     attr->sample_type |= HAS_REGS_USER | HAS_STACK_USER;
-    attr->flags |= ATTR_EXCLUDE_USER_CHAIN;
     attr->user_stack = bytes;
 }
 

@@ -11,6 +11,8 @@ struct frame_lookup {
     uint64_t back;    /* a call may be a function's last instruction, so look before its return */
     const struct symbol *symbol;
     struct binary *dwarf;
+    struct binary *go;
+    struct go_function go_function;
     bool is_in_unfinished_line; /* of a JIT map */
 };
 
@@ -51,11 +53,17 @@ static void look_in_binary(struct native *native, const struct module *module,
     if (!identity->is_relocatable && !elf_address_of(identity, address, &address))
         return;
 
-    const struct elf_functions *functions = binary_functions(files, found->symbols);
-
     lookup->address = address + lookup->back;
     /* The DWARF of a kernel module is yet to be relocated. */
     lookup->dwarf = identity->is_relocatable ? NULL : found->dwarf;
+    if (binary_go_function_at(files, found->program, address, &lookup->go_function)) {
+        lookup->symbol = &lookup->go_function.symbol;
+        lookup->go = lookup->go_function.lines != 0 ? found->program : NULL;
+        return;
+    }
+
+    const struct elf_functions *functions = binary_functions(files, found->symbols);
+
     lookup->symbol = elf_function_at(functions, address);
     if (!lookup->symbol && found->symbols->identity.is_stripped)
         lookup->symbol = elf_function_at(binary_packed_functions(files, found->program), address);
@@ -203,9 +211,9 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
             &(struct frame_name){frame->linked, frame->offset, trace_frame_label(trace, id)});
     else
         native_write_name(native, output, &name, writer);
-    return (struct code_place){module && module->kind == MODULE_FILE &&
-                                   !span_is(module->path, "[vdso]"),
-                               lookup.dwarf, lookup.address - lookup.back, lookup.address};
+    return (struct code_place){
+        module && module->kind == MODULE_FILE && !span_is(module->path, "[vdso]"), lookup.dwarf,
+        lookup.address - lookup.back, lookup.address, lookup.go};
 }
 
 void native_end_batch(struct native *native, struct writer *writer)

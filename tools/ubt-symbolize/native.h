@@ -54,6 +54,7 @@ struct code_place {
     struct binary *dwarf; /* the file that has it, or NULL */
     uint64_t address;     /* in that file's addressing; for a return address, inside the call */
     uint64_t linked;      /* as in the frame's name */
+    struct binary *go;    /* the program, if Go's table has the lines; else NULL */
 };
 
 /*

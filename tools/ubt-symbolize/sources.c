@@ -1,5 +1,7 @@
 #include "tools/ubt-symbolize/sources.h"
 
+#include "formats/binary/go/lines.h"
+
 static const char FACT_INLINED[] = "inlined_calls";
 
 static void write_line(const struct sources *sources, uint32_t frame, struct dwarf_line line)
@@ -79,6 +81,26 @@ static void add_inlined_frames(struct sources *sources, uint32_t id, const struc
     }
 }
 
+/* Returns the line of the innermost function. Without `wants_chain`, the chain may not be set. */
+static struct dwarf_line look_up_place(struct sources *sources, const struct code_place *place,
+                                       bool wants_chain)
+{
+    struct search *search = &sources->native->search;
+    struct go_function function;
+
+    if (place->go && binary_go_function_at(&search->files, place->go, place->address, &function)) {
+        go_chain_at(binary_go_trees(&search->files, place->go), &function, place->address,
+                    &sources->chain);
+    } else {
+        struct dwarf *dwarf = debug_files_open(&sources->files, search, place->dwarf)->dwarf;
+
+        if (!wants_chain)
+            return dwarf_line_at(dwarf, place->address);
+        dwarf_chain_at(dwarf, place->address, &sources->chain);
+    }
+    return array_last(&sources->chain.functions)->line;
+}
+
 static void add_native_frame(struct sources *sources, uint32_t id, uint32_t output)
 {
     const struct trace *trace = sources->rewriter.trace;
@@ -86,30 +108,28 @@ static void add_native_frame(struct sources *sources, uint32_t id, uint32_t outp
     const struct code_place place =
         native_name_frame(sources->native, trace, id, output, sources->rewriter.writer);
     const bool has_line = trace_frame_line(trace, id).number > 0;
+    const bool has_source = place.dwarf || place.go;
 
     /*
      * Frames that an earlier stage added for inlined calls share the address of their outer frame.
      */
     if (sources->was_expanded && frame->named) {
-        sources->counts.already_expanded += sources->wants_lines && place.dwarf && !has_line;
+        sources->counts.already_expanded += sources->wants_lines && has_source && !has_line;
         return;
     }
     if (place.is_in_program)
-        count_frame(sources, frame->module, place.dwarf != NULL);
-    if (!place.dwarf)
+        count_frame(sources, frame->module, has_source);
+    if (!has_source)
         return;
 
-    struct dwarf *dwarf =
-        debug_files_open(&sources->files, &sources->native->search, place.dwarf)->dwarf;
+    const struct dwarf_line line =
+        look_up_place(sources, &place, sources->wants_inlines || is_entry(frame));
 
-    if (sources->wants_inlines && !is_entry(frame)) {
-        dwarf_chain_at(dwarf, place.address, &sources->chain);
+    if (sources->wants_inlines && !is_entry(frame))
         add_inlined_frames(sources, id, &place, sources->wants_lines || has_line);
-    } else if (sources->wants_lines && is_entry(frame)) {
-        write_entry_line(sources, dwarf, place.address, output);
-    } else if (sources->wants_lines) {
-        write_line(sources, output, dwarf_line_at(dwarf, place.address));
-    }
+    else if (sources->wants_lines)
+        write_line(sources, output,
+                   is_entry(frame) ? sources->chain.functions.items[0].line : line);
 }
 
 /* Calls of different functions may share a rounded return address, so each gets its own frame. */

@@ -1,5 +1,6 @@
 #include "tools/ubt-unwind/location.h"
 
+#include "formats/binary/go/frames.h"
 #include "formats/perf/session/registers.h"
 #include "tools/ubt-unwind/arm_mode.h"
 #include "tools/ubt-unwind/arm_scan.h"
@@ -48,13 +49,38 @@ static bool is_entry_code(const struct program *program, uint64_t address)
            !cfi_file_bounds(&program->tables, program->entry, &start, &end);
 }
 
+/* Go's .debug_frame, where a file has one, marks neither roots nor changes of stack. */
+static enum unwind_outcome row_of_go(struct program *program, uint64_t address,
+                                     struct location *location, struct cfi_row *row)
+{
+    struct binary *binary = program->binary;
+    struct go_function function;
+
+    location->is_go = binary_go_function_at(program->owner->files, binary, address, &function);
+    if (!location->is_go)
+        return UNWIND_NO_RULE;
+    location->function = function.symbol.address;
+    switch (go_frame_at(binary->go, &function, binary->identity.machine, address, row)) {
+    case GO_FRAME_UNKNOWN:
+        return UNWIND_NO_RULE;
+    case GO_FRAME_ROOT:
+        return UNWIND_COMPLETE;
+    case GO_FRAME_SWITCH:
+        return UNWIND_SWITCHED;
+    default:
+        return UNWIND_CONTINUES;
+    }
+}
+
 static enum unwind_outcome find_row(struct module_locations *module, uint64_t address,
-                                    const struct location *location, struct cfi_row *row)
+                                    struct location *location, struct cfi_row *row)
 {
     struct program *program = module->program;
     struct cfi_file *tables = &program->tables;
-    enum unwind_outcome outcome = row_of_table(&tables->eh_frame, address, row);
+    enum unwind_outcome outcome = row_of_go(program, address, location, row);
 
+    if (outcome == UNWIND_NO_RULE)
+        outcome = row_of_table(&tables->eh_frame, address, row);
     if (outcome != UNWIND_NO_RULE)
         return outcome;
     if (!program->has_read_debug_file) {
@@ -141,7 +167,9 @@ static void describe_code(struct locations *locations, struct module_locations *
     if (location->is_return && !location->is_signal_frame && !identity->lacks_code) {
         const struct elf_call call = program_call_before(program, location->address);
 
-        location->is_plausible = call.may_be_direct || call.may_be_indirect;
+        /* A goroutine starts with a return address in runtime.goexit, which follows no call. */
+        location->is_plausible = call.may_be_direct || call.may_be_indirect ||
+                                 (location->is_go && location->outcome == UNWIND_COMPLETE);
         location->callee = call.target;
     }
 }

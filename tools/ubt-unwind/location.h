@@ -27,6 +27,7 @@ struct location {
     bool is_plausible; /* false for a return address that is known not to follow a call */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
+    bool is_go;
     uint64_t function; /* on AArch64, where its entry in the unwind tables starts; else 0 */
     uint64_t callee;   /* of the call before a return address, if that is direct; else 0 */
 

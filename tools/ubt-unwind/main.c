@@ -4,7 +4,7 @@
 #include "common/stream/rewrite.h"
 #include "common/stream/stacks.h"
 #include "common/tool/tool.h"
-#include "tools/ubt-unwind/walk.h"
+#include "tools/ubt-unwind/switched.h"
 
 enum {
     OPTION_SYMFS = OPTION_LONG_ONLY
@@ -161,8 +161,8 @@ static uint32_t marked_root(struct unwinder *unwinder)
 /* A handler returns to the first instruction of the signal trampoline, which follows no call. */
 static uint32_t frame_of(struct unwinder *unwinder, struct location *location)
 {
-    const bool follows_call =
-        location->is_return && location->is_plausible && !location->is_signal_frame;
+    const bool follows_call = location->is_return && location->is_plausible &&
+                              (!location->is_signal_frame || location->is_go);
 
     if (location->frame == NONE)
         location->frame =
@@ -256,10 +256,16 @@ static uint32_t join_stacks(struct unwinder *unwinder, uint32_t recorded, bool i
 static uint32_t unwind(struct unwinder *unwinder, const struct event *event)
 {
     const struct walked_stack *walked = &unwinder->walked;
-    const enum unwind_outcome outcome =
+    enum unwind_outcome outcome =
         walk_stack(&unwinder->locations, &unwinder->threads.items[event->thread], event->copy,
                    &unwinder->walked);
 
+    if (outcome == UNWIND_SWITCHED) {
+        const size_t users = read_recorded(unwinder, event->stack);
+
+        outcome = continue_switched(&unwinder->locations, event->copy->machine,
+                                    unwinder->recorded.ids.items, users, &unwinder->walked);
+    }
     outcomes_add(&unwinder->outcomes, outcome,
                  walked->count > 0 ? walked->frames[walked->count - 1]->module : NONE, event->copy);
     if (outcome == UNWIND_OTHER_MACHINE)

@@ -31,6 +31,10 @@ static const struct finding_kind STRAY = {
     "stray_stacks", SEVERITY_NOTICE, "stacks that lead to no caller",
     "they lack their outer callers; the thread had changed stacks, as for a coroutine or in "
     "exec, or its stack or a rule is wrong"};
+static const struct finding_kind SWITCHED = {
+    "switched_stacks", SEVERITY_NOTICE, "stacks that end where Go's runtime changed stacks",
+    "they lack the goroutine's callers; record with ubt-record or -g, and build C code with "
+    "-fno-omit-frame-pointer"};
 static const struct finding_kind OTHER_MACHINE = {
     "stacks_of_other_machine", SEVERITY_NOTICE, "stack copies that cannot be unwound",
     "ubt-unwind needs the registers of x86-64, AArch64 or 32-bit Arm; record with -g, and build "
@@ -86,6 +90,7 @@ void outcomes_report(struct outcomes *outcomes, const struct trace *trace,
         [UNWIND_OTHER_BUILD] = &OTHER_BUILD,
         [UNWIND_DAMAGED] = &DAMAGED,
         [UNWIND_STRAY] = &STRAY,
+        [UNWIND_SWITCHED] = &SWITCHED,
         [UNWIND_OTHER_MACHINE] = &OTHER_MACHINE,
     };
     uint64_t total = 0;

@@ -88,7 +88,12 @@ void dwarf_chain_at(struct dwarf *dwarf, uint64_t address, struct dwarf_chain *c
     chain->functions.count = 0;
     if (unit)
         dwarf_unit_functions_at(unit, address, chain);
-    else
+    dwarf_chain_finish(chain);
+}
+
+void dwarf_chain_finish(struct dwarf_chain *chain)
+{
+    if (chain->functions.count == 0)
         array_push(&chain->functions, (struct dwarf_function){0});
 
     struct dwarf_function *functions = chain->functions.items;

@@ -67,6 +67,8 @@ void dwarf_close(struct dwarf *dwarf);
 struct dwarf_line dwarf_line_at(struct dwarf *dwarf, uint64_t address);
 /* Gives at least one function. An inlined one whose name cannot be read is left out. */
 void dwarf_chain_at(struct dwarf *dwarf, uint64_t address, struct dwarf_chain *chain);
+/* Reverses a chain that was filled from the innermost function. An empty one gets one function. */
+void dwarf_chain_finish(struct dwarf_chain *chain);
 const struct dwarf_flaws *dwarf_flaws(const struct dwarf *dwarf);
 
 #endif

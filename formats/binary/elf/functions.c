@@ -3,6 +3,8 @@
 #include "formats/binary/elf/code_symbols.h"
 #include "formats/binary/elf/symbol_table.h"
 
+static const char GO_ABI_SUFFIX[] = ".abi0";
+
 struct function_collector {
     struct elf_functions *functions;
     const struct elf_section *only; /* or NULL, for any */
@@ -32,7 +34,10 @@ static void collect(void *context, size_t index, const struct elf_section *secti
         symbol.binding = BINDING_WEAK_LOCAL;
     if (symbol.size == 0)
         symbol.size = section->size - place;
-    if (has_version)
+    /* Go's linker adds this to functions in assembly. */
+    if (span_ends_with(symbol.name, GO_ABI_SUFFIX))
+        symbol.name.length -= strlen(GO_ABI_SUFFIX);
+    if (symbol.name.length < whole_length)
         symbols_add(table, symbol);
     else
         symbols_add_uncopied(table, symbol);

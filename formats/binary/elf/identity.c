@@ -202,6 +202,7 @@ bool elf_read_identity(struct elf *elf, struct elf_identity *identity)
     array_free(&identity_reader.loads);
     read_debug_link(elf, identity);
     identity->has_dwarf = elf_find_contents(elf, ".debug_info") != NONE;
+    identity->has_go_code = elf_find_contents(elf, ".noptrdata") != NONE;
     return !elf->problem;
 }
 

@@ -32,6 +32,7 @@ struct elf_identity {
     bool is_relocatable;
     bool is_stripped;
     bool has_dwarf;
+    bool has_go_code;
     bool lacks_code; /* it is a separate debug file */
     struct build_id build_id;
     char *debug_link; /* the name of its debug file, or NULL */

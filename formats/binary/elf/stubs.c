@@ -2,6 +2,7 @@
 
 #include "common/base/map.h"
 #include "common/io/output.h"
+#include "formats/binary/elf/relocations.h"
 #include "formats/binary/elf/symbol_table.h"
 
 enum {
@@ -184,19 +185,17 @@ static void read_relocations(struct stub_decoder *decoder, const char *name)
         !elf_load_section(elf, section, "the relocations", &bytes))
         return;
 
-    const bool adds = elf->sections.items[section].type == ELF_SECTION_RELOCATIONS_WITH_ADDENDS;
     struct cursor cursor = cursor_over(bytes, elf->big_endian);
 
     while (cursor.left > 0 && !elf->problem &&
            decoder->name_bytes / NAME_BYTES_PER_FILE_BYTE < elf->in->size) {
-        const uint32_t stub = map_get(&decoder->by_slot, cursor_sized(&cursor, elf->word_size));
-        const uint64_t index =
-            cursor_sized(&cursor, elf->word_size) >> (elf->word_size == 8 ? 32 : 8);
-        const uint64_t addend = adds ? cursor_sized(&cursor, elf->word_size) : 0;
+        const struct elf_relocation relocation =
+            elf_take_relocation(elf, &elf->sections.items[section], &cursor);
+        const uint32_t stub = map_get(&decoder->by_slot, relocation.offset);
 
         if (stub != NONE && !cursor.overrun)
             name_stub(decoder, &decoder->found.items[stub],
-                      target_of(decoder, &table, index, addend));
+                      target_of(decoder, &table, relocation.symbol, relocation.addend));
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/io/descriptor.h"
 #include "common/source/mapped_file.h"
+#include "formats/binary/go/module.h"
 
 /* Opening a device can have side effects, so this comes before any open(). */
 static bool is_regular(const char *path, struct stat *status)
@@ -194,6 +195,34 @@ const struct symbols *binary_stubs(struct files *files, struct binary *binary,
     return &binary->stubs;
 }
 
+static void read_go_table(struct elf *elf, void *context)
+{
+    struct binary *binary = context;
+
+    binary->go = go_table_read(elf, &binary->problem);
+}
+
+bool binary_go_function_at(struct files *files, struct binary *binary, uint64_t address,
+                           struct go_function *function)
+{
+    if (binary->identity.has_go_code && !binary->go)
+        binary_read(files, binary, read_go_table, binary);
+    return binary->go && go_function_at(binary->go, address, function);
+}
+
+static void read_go_trees(struct elf *elf, void *table)
+{
+    go_table_read_trees(table, elf);
+}
+
+struct go_table *binary_go_trees(struct files *files, struct binary *binary)
+{
+    if (!binary->has_go_trees)
+        binary_read(files, binary, read_go_trees, binary->go);
+    binary->has_go_trees = true;
+    return binary->go;
+}
+
 static void read_checksum(struct elf *elf, void *checksum)
 {
     *(uint32_t *)checksum = elf_debug_checksum(elf->in);
@@ -310,6 +339,7 @@ void files_free(struct files *files)
         elf_functions_free(&binary->functions);
         elf_functions_free(&binary->packed_functions);
         symbols_free(&binary->stubs);
+        go_table_free(binary->go);
         free(binary->path);
         free(binary->problem);
         free(binary);

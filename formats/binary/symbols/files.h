@@ -9,6 +9,7 @@
 #include "formats/binary/elf/contents.h"
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
+#include "formats/binary/go/table.h"
 #include "formats/binary/symbols/jit_map.h"
 
 /* An ELF file. */
@@ -25,6 +26,8 @@ struct binary {
     struct elf_functions packed_functions;
     struct symbols stubs;
     uint32_t checksum;
+    struct go_table *go; /* NULL until it is read */
+    bool has_go_trees;
     ARRAY(void *) contents;
 };
 
@@ -62,6 +65,11 @@ const struct elf_functions *binary_functions(struct files *files, struct binary 
 const struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary);
 const struct symbols *binary_stubs(struct files *files, struct binary *binary,
                                    const struct elf_functions *functions);
+/* False if the address is not in Go code. Otherwise `go` is set. */
+bool binary_go_function_at(struct files *files, struct binary *binary, uint64_t address,
+                           struct go_function *function);
+/* That table, with what go_chain_at() needs. */
+struct go_table *binary_go_trees(struct files *files, struct binary *binary);
 uint32_t binary_checksum(struct files *files, struct binary *binary);
 /*
  * Each call of these reads the file. The bytes stay until files_free(), so `memory` is NULL. There

@@ -6,5 +6,7 @@
 
 /* For a struct live_system. A module that cannot be read has none. */
 struct build_id build_id_of_module(const struct module *module);
+/* Likewise. */
+bool module_has_go_code(const struct module *module);
 
 #endif

@@ -10,7 +10,7 @@ enum {
 };
 
 const struct live_system LIVE_SYSTEM = {namespaces_root_of, namespaces_jit_map_of,
-                                        build_id_of_module};
+                                        build_id_of_module, module_has_go_code};
 
 const struct finding_kind FINDING_HIDDEN_MAPPINGS = {
     "hidden_mappings", SEVERITY_NOTICE, "processes whose mappings may not be read",

@@ -198,6 +198,16 @@ size_t chains_user_addresses(const struct chains *chains, const struct perf_samp
     return count;
 }
 
+void chains_keep_only_go(const struct chains *chains, struct perf_sample *sample)
+{
+    const struct span user = user_part(chains, sample->chain);
+
+    if (user.length > 0 &&
+        !memory_map_is_go(chains->map, memory_map_process(chains->map, sample->pid),
+                          word_at(chains, user, user.length / WORD - 1)))
+        sample->chain.length -= user.length;
+}
+
 static void find_callers(struct chains *chains, const struct split_chain *parts, size_t count,
                          uint32_t *stacks)
 {

@@ -49,6 +49,11 @@ void chains_find_stacks(struct chains *chains, const struct perf_sample *samples
 /* Gives up to `most` addresses of the chain's part in user code, leaf first. Returns how many. */
 size_t chains_user_addresses(const struct chains *chains, const struct perf_sample *sample,
                              uint64_t *addresses, size_t most);
+/*
+ * For a live sample with a stack copy: drops the chain's part in user code, unless it ends in Go
+ * code. Go's frame pointers are reliable, and lead to a stack that the copy may lack.
+ */
+void chains_keep_only_go(const struct chains *chains, struct perf_sample *sample);
 /* Frees the chains from chains_complete(). */
 void chains_end_batch(struct chains *chains);
 void chains_free(struct chains *chains);

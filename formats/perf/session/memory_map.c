@@ -381,6 +381,19 @@ uint32_t memory_map_frame(struct memory_map *map, const struct process *process,
     return recent->frame;
 }
 
+bool memory_map_is_go(struct memory_map *map, const struct process *process, uint64_t address)
+{
+    const struct mapping *mapping = space_find(process->space, address);
+    struct mapped_module *mapped = mapping ? &map->modules.items[mapping->id] : NULL;
+
+    if (!mapped)
+        return false;
+    if (!mapped->is_go_sought)
+        mapped->has_go_code = map->live->has_go_code(&mapped->module);
+    mapped->is_go_sought = true;
+    return mapped->has_go_code;
+}
+
 void memory_map_write_code(struct memory_map *map, const struct process *process, uint32_t thread)
 {
     const struct space *code = process->has_data ? process->code : process->space;

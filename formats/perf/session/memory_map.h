@@ -19,6 +19,7 @@ struct mapped_module {
     struct span symbol;        /* the name of all of it, for a BPF program or the like */
     uint64_t end;              /* of a kernel module, at most */
     struct frame_table frames; /* zeroed until the module is defined in the stream */
+    bool is_go_sought, has_go_code;
 };
 
 struct process {
@@ -46,6 +47,7 @@ struct live_system {
     char *(*jit_map_of)(uint32_t pid, uint32_t root);
     /* Called when a module that has no build-id is first used. */
     struct build_id (*build_id_of)(const struct module *module);
+    bool (*has_go_code)(const struct module *module);
 };
 
 /* A cached frame. It is valid for one version of its process, or of the kernel. */
@@ -101,6 +103,8 @@ const struct process *memory_map_process(const struct memory_map *map, uint32_t 
 /* `mode` is MISC_KERNEL, MISC_USER or another. */
 uint32_t memory_map_frame(struct memory_map *map, const struct process *process, uint32_t mode,
                           uint64_t address, bool is_return);
+/* For a live session: whether an address is in a file that has Go code. */
+bool memory_map_is_go(struct memory_map *map, const struct process *process, uint64_t address);
 /* Writes the executable mappings of a thread's process, and defines their modules. */
 void memory_map_write_code(struct memory_map *map, const struct process *process, uint32_t thread);
 void memory_map_free(struct memory_map *map);

@@ -1,0 +1,21 @@
+/* How to find the caller of a Go function, from the size of its frame. */
+#ifndef UBT_BINARY_GO_FRAMES_H
+#define UBT_BINARY_GO_FRAMES_H
+
+#include "formats/binary/dwarf/cfi_row.h"
+#include "formats/binary/go/table.h"
+
+enum go_frame_kind {
+    GO_FRAME_UNKNOWN, /* C code, damage, or a machine whose registers are not known here */
+    GO_FRAME_CALLED,
+    GO_FRAME_INJECTED, /* the runtime has made it look as if an interrupted function called it */
+    GO_FRAME_CALLBACK, /* from C; it returns to where the goroutine was left, not after a call */
+    GO_FRAME_ROOT,
+    GO_FRAME_SWITCH, /* it changes stacks, so its caller may be on another */
+};
+
+/* The row is of use for GO_FRAME_CALLED, GO_FRAME_INJECTED and GO_FRAME_CALLBACK. */
+enum go_frame_kind go_frame_at(struct go_table *table, const struct go_function *function,
+                               uint16_t machine, uint64_t address, struct cfi_row *row);
+
+#endif
