@@ -7,7 +7,7 @@ awk -v seed=1 -v count=3400000 -f "$(dirname "$0")/../generators/random-calls.aw
     BEGIN { print "[" }
     $2 ~ /^\+/ { start[++depth] = $1; next }
     {
-        printf "{\"pid\":4021,\"tid\":%d,\"ts\":%d.%03d,\"ph\":\"X\",\"cat\":\"toplevel\",", 4021 + int(NR / 2000) % 8, start[depth], depth
+        printf "{\"pid\":4021,\"tid\":%d,\"ts\":%.0f.%03d,\"ph\":\"X\",\"cat\":\"toplevel\",", 4021 + int(NR / 2000) % 8, start[depth], depth
         printf "\"name\":\"Scheduler::Run_%s_%d\",\"dur\":%d,\"args\":{%s}},\n", substr($2, 2), NR % 50,
             $1 - start[depth] - ($1 > start[depth]), NR % 4 ? "" : "\"src_file\":\"base/task.cc\",\"line\":" NR % 900
         depth--
