@@ -234,7 +234,7 @@ void track_log_write_until(struct track_log *log, uint64_t time)
     for (bool more = sorter_peek(log->records, &key);
          more && (key - track_time_key(0) + log->offset <= time); key = next) {
         struct track_record record;
-        const struct span arguments = track_record_take(log->records, &record);
+        const struct span arguments = track_record_take(log->records, key, &record);
 
         next = ~key;
         more = sorter_peek(log->records, &next);

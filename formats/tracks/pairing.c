@@ -124,7 +124,7 @@ void track_pair(struct sorter *edges, struct sorter *slices)
 
     for (uint64_t key; sorter_peek(edges, &key);) {
         struct track_record record;
-        const struct span arguments = track_record_take(edges, &record);
+        const struct span arguments = track_record_take(edges, key, &record);
         struct slice_group *group = group_of(&pairing, &record);
 
         if (record.kind == TRACK_RECORD_BEGIN)

@@ -77,24 +77,60 @@ static inline uint64_t track_time_key(int64_t time)
     return (uint64_t)time + (uint64_t)TRACK_TIME_LIMIT;
 }
 
+/* How the sorter holds a slice that has nothing else; this halves most scratch files. */
+struct plain_slice {
+    uint8_t is_plain; /* where another record has a byte of 0 */
+    uint32_t duration;
+    int32_t rank;
+    uint32_t track;
+    uint32_t name;
+};
+
+static inline bool track_record_is_plain(const struct track_record *record)
+{
+    return record->kind == TRACK_RECORD_SLICE &&
+           (uint64_t)record->end - (uint64_t)record->time <= UINT32_MAX && record->group == 0 &&
+           (record->tick | record->end_tick | record->bound | record->repair | record->entry_lost |
+            record->failed) == 0;
+}
+
 static inline void track_record_put(struct sorter *sorter, const struct track_record *record,
                                     struct span arguments)
 {
-    uint8_t *at =
-        sorter_add(sorter, track_time_key(record->time), sizeof *record + arguments.length);
+    const bool is_plain = track_record_is_plain(record);
+    const size_t size = is_plain ? sizeof(struct plain_slice) : 1 + sizeof *record;
+    uint8_t *at = sorter_add(sorter, track_time_key(record->time), size + arguments.length);
 
-    memcpy(at, record, sizeof *record);
+    if (is_plain) {
+        const struct plain_slice slice = {true, (uint32_t)(record->end - record->time),
+                                          record->rank, record->track, record->name};
+
+        memcpy(at, &slice, sizeof slice);
+    } else {
+        *at = 0;
+        memcpy(at + 1, record, sizeof *record);
+    }
     if (arguments.length > 0)
-        memcpy(at + sizeof *record, arguments.data, arguments.length);
+        memcpy(at + size, arguments.data, arguments.length);
 }
 
-/* Returns its arguments. */
-static inline struct span track_record_take(struct sorter *sorter, struct track_record *record)
+/* Takes the record of `key`, which sorter_peek() gave. Returns its arguments. */
+static inline struct span track_record_take(struct sorter *sorter, uint64_t key,
+                                            struct track_record *record)
 {
     const struct span bytes = sorter_take(sorter);
+    const int64_t time = (int64_t)key - TRACK_TIME_LIMIT;
+    struct plain_slice slice;
 
-    memcpy(record, bytes.data, sizeof *record);
-    return span_after(bytes, sizeof *record);
+    if (bytes.data[0] == 0) {
+        memcpy(record, bytes.data + 1, sizeof *record);
+        return span_after(bytes, 1 + sizeof *record);
+    }
+    memcpy(&slice, bytes.data, sizeof slice);
+    *record = (struct track_record){time, .end = time + slice.duration, .rank = slice.rank,
+                                    .track = slice.track, .name = slice.name,
+                                    .kind = TRACK_RECORD_SLICE};
+    return span_after(bytes, sizeof slice);
 }
 
 #endif

@@ -2,18 +2,9 @@
 # shellcheck source=tests/bench/measure.bash
 . "$(dirname "$0")/measure.bash"
 
-# 200 MB of complete events on 8 threads, each written when it ends, a quarter with arguments.
-awk -v seed=1 -v count=3400000 -f "$(dirname "$0")/../generators/random-calls.awk" | awk '
-    BEGIN { print "[" }
-    $2 ~ /^\+/ { start[++depth] = $1; next }
-    {
-        printf "{\"pid\":4021,\"tid\":%d,\"ts\":%.0f.%03d,\"ph\":\"X\",\"cat\":\"toplevel\",", 4021 + int(NR / 2000) % 8, start[depth], depth
-        printf "\"name\":\"Scheduler::Run_%s_%d\",\"dur\":%d,\"args\":{%s}},\n", substr($2, 2), NR % 50,
-            $1 - start[depth] - ($1 > start[depth]), NR % 4 ? "" : "\"src_file\":\"base/task.cc\",\"line\":" NR % 900
-        depth--
-    }' >trace.json
+awk -v count=1570000 -f "$(dirname "$0")/../generators/trace-events.awk" >trace.json # 200 MB
 table='ubt-read -q trace.json | ubt-report -q -n 20'
-figure "Chrome's JSON to a table" "$(ratio $(($(wc -c <trace.json) / 1000000)) "$(seconds 3 "$table")")" MB/s
+figure "Chrome's JSON to a table" "$(ratio $(($(wc -c <trace.json) / 1000000)) "$(seconds 3 "$table")")" MB/s at-least 360
 if [ -n "${TRACE_PROCESSOR:-}" ]; then
     versus "  Perfetto's importer, over ubt" 1 "$TRACE_PROCESSOR -q /dev/null trace.json" "$table" at-least 8
 else

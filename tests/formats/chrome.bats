@@ -94,8 +94,8 @@ dumped() {
     refuses 'cut' ubt-read -q --strict trace.json
     echo ' oops}' >>trace.json
     ubt-read trace.json 2>&1 >/dev/null | has_line 'offset 76: expected a comma'
-    events "$(slice a 0 1)" "$(slice b 1e30 1)"
-    ubt-read trace.json 2>&1 >/dev/null | has_line 'without a phase or a usable time: 1'
+    events "$(slice a 0 1)" "$(slice b 1e30 1)" "$(slice c 2 '"50a"')"
+    ubt-read trace.json 2>&1 >/dev/null | has_line 'without a phase or a usable time: 2'
 }
 
 @test "nesting past the limit, and other JSON, are refused" {

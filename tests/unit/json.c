@@ -7,6 +7,11 @@
 #include "formats/encoding/json/read.h"
 #include "tests/unit/check.h"
 
+static void list_token(struct output *list, const struct json_value *value)
+{
+    output_format(list, "%c%.*s ", "?{[snTF0"[value->kind], SPAN_ARGS(value->text));
+}
+
 /* Writes the tokens with a blank after each, and passes over the value of the key "skip". */
 static bool list_value(struct json *json, struct output *list)
 {
@@ -15,7 +20,7 @@ static bool list_value(struct json *json, struct output *list)
 
     if (json_read(json, &value) == JSON_END)
         return false;
-    output_format(list, "%c%.*s ", "?{[snTF0"[value.kind], SPAN_ARGS(value.text));
+    list_token(list, &value);
     while (value.kind == JSON_ARRAY && list_value(json, list))
         continue;
     while (value.kind == JSON_OBJECT && json_read_key(json, &key)) {
@@ -80,6 +85,64 @@ static void test_tokens(void)
                  "{ a:!m7 { !m13 [ !m17 { skip:!m30 n1 ");
 }
 
+/* Lists the members of an object, with the digits and the exponent of each number. */
+static void list_members(struct output *list, struct span text, bool in_one_call)
+{
+    struct input *in = input_from_memory(text, "text");
+    struct json *json = json_open(in);
+    struct json_value value;
+    struct span key;
+
+    output_clear(list);
+    for (bool more = json_enter(json, JSON_OBJECT); more; json_pass(json, &value)) {
+        const size_t start = list->used;
+
+        if (!(in_one_call ? json_read_member(json, &key, &value) : json_read_key(json, &key)))
+            break;
+        output_span(list, key);
+        if (!in_one_call && json_read(json, &value) == JSON_END) {
+            list->used = start;
+            break;
+        }
+        list_token(list, &value);
+        if (value.kind == JSON_NUMBER)
+            output_format(list, "%" PRIu64 "e%" PRId32, value.number.digits, value.number.exponent);
+    }
+    output_format(list, "%d at %" PRIu64, (int)json_error(json)->fault, json_offset(json));
+    json_close(json);
+    input_close(in);
+}
+
+static void check_members(struct span text)
+{
+    struct output fast = {0}, general = {0};
+
+    list_members(&fast, text, true);
+    list_members(&general, text, false);
+    CHECK(span_equal(output_contents(&fast), output_contents(&general)));
+    output_free(&fast);
+    output_free(&general);
+}
+
+/* The fast path agrees with the general one, wherever the text is cut or a byte is changed. */
+static void test_members(void)
+{
+    static const char BYTES[] = "\"\\,:{}[] \n.e-0\xa2";
+    char text[] = "{\"ts\":12.5, \"a long key of two blocks\": \"x\",\n \"o\":{\"k\":[]},\"\\u0041\":-1,"
+                  "\"n\":9999999999999999999,\"m\":99999999999999999999,\"t\":true,\"s\":\"\\n\"}";
+
+    for (size_t at = 0; at < sizeof text - 1; at++) {
+        const char original = text[at];
+
+        check_members((struct span){text, at + 1});
+        for (size_t i = 0; i < sizeof BYTES; i++) {
+            text[at] = BYTES[i];
+            check_members((struct span){text, sizeof text - 1});
+        }
+        text[at] = original;
+    }
+}
+
 static void test_limits(void)
 {
     struct output text = {0};
@@ -134,6 +197,7 @@ static void test_numbers(void)
 int main(void)
 {
     test_tokens();
+    test_members();
     test_limits();
     test_numbers();
     return 0;

@@ -39,42 +39,45 @@ struct argument chrome_number_argument(struct json_number number, struct span te
     return (struct argument){{.kind = FIELD_REAL}, {bits, NULL}};
 }
 
-static void add_scalar(struct chrome_arguments *arguments, const struct json_value *value)
+static void add_scalar(struct chrome_arguments *arguments, struct span name,
+                       const struct json_value *value)
 {
     struct argument argument =
         value->kind == JSON_NUMBER
             ? chrome_number_argument(value->number, value->text)
             : (struct argument){{.kind = FIELD_TEXT}, value_of_span(value->text)};
 
-    argument.field.name = output_contents(&arguments->path);
-    if (arguments->list.used + arguments->path.used + value->text.length > TRACK_ARGUMENTS_MAX)
+    argument.field.name = name;
+    if (arguments->list.used + name.length + value->text.length > TRACK_ARGUMENTS_MAX)
         arguments->truncated = true;
     else
         arguments_add(&arguments->list, argument);
 }
 
-static bool read_value(struct chrome_arguments *arguments, struct json *json,
-                       struct v8_chunk *chunk);
+/* NOLINTBEGIN(misc-no-recursion): no deeper than JSON_DEPTH_MAX */
+static void take_value(struct chrome_arguments *arguments, struct json *json,
+                       struct v8_chunk *chunk, const struct json_value *value);
 
-static void read_members(struct chrome_arguments *arguments, struct json *json,
-                         struct v8_chunk *chunk)
+void chrome_read_arguments(struct chrome_arguments *arguments, struct json *json,
+                           struct v8_chunk *chunk)
 {
     struct output *path = &arguments->path;
     const size_t length = path->used;
     const bool in_data = span_is(output_contents(path), "data");
+    struct json_value value;
 
-    for (struct span key; json_read_key(json, &key); path->used = length) {
-        if (in_data && v8_read_member(chunk, json, key))
-            continue;
-        if (length + key.length > TRACK_ARGUMENTS_MAX) {
+    for (struct span key; json_read_member(json, &key, &value); path->used = length) {
+        if (length == 0 && value.kind != JSON_OBJECT && value.kind != JSON_ARRAY) {
+            add_scalar(arguments, key, &value);
+        } else if (length + key.length > TRACK_ARGUMENTS_MAX) {
             arguments->truncated = true;
-            json_skip(json);
-            continue;
+            json_pass(json, &value);
+        } else if (!in_data || !v8_read_event_data(chunk, json, key, value.kind)) {
+            if (length > 0)
+                output_char(path, '.');
+            output_span(path, key);
+            take_value(arguments, json, chunk, &value);
         }
-        if (length > 0)
-            output_char(path, '.');
-        output_span(path, key);
-        read_value(arguments, json, chunk);
     }
 }
 
@@ -83,37 +86,27 @@ static void read_elements(struct chrome_arguments *arguments, struct json *json,
 {
     struct output *path = &arguments->path;
     const size_t length = path->used;
-    bool more = true;
+    struct json_value value;
 
-    for (uint64_t index = 0; more; index++, path->used = length) {
+    for (uint64_t index = 0; json_read(json, &value) != JSON_END; index++, path->used = length) {
         output_char(path, '[');
         output_decimal(path, index);
         output_char(path, ']');
-        more = read_value(arguments, json, chunk);
+        take_value(arguments, json, chunk, &value);
     }
 }
 
-/* The parser limits the depth of this recursion. False at the end of an array. */
-static bool read_value(struct chrome_arguments *arguments, struct json *json,
-                       struct v8_chunk *chunk)
+static void take_value(struct chrome_arguments *arguments, struct json *json,
+                       struct v8_chunk *chunk, const struct json_value *value)
 {
-    struct json_value value;
-
-    if (json_read(json, &value) == JSON_OBJECT)
-        read_members(arguments, json, chunk);
-    else if (value.kind == JSON_ARRAY)
+    if (value->kind == JSON_OBJECT)
+        chrome_read_arguments(arguments, json, chunk);
+    else if (value->kind == JSON_ARRAY)
         read_elements(arguments, json, chunk);
-    else if (value.kind != JSON_END)
-        add_scalar(arguments, &value);
-    return value.kind != JSON_END;
+    else
+        add_scalar(arguments, output_contents(&arguments->path), value);
 }
-
-void chrome_read_arguments(struct chrome_arguments *arguments, struct json *json,
-                           struct v8_chunk *chunk)
-{
-    if (json_enter(json, JSON_OBJECT))
-        read_members(arguments, json, chunk);
-}
+/* NOLINTEND(misc-no-recursion) */
 
 struct argument chrome_find_argument(const struct chrome_arguments *arguments, const char *name)
 {

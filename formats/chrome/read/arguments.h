@@ -10,7 +10,7 @@ struct chrome_arguments {
     struct output path; /* of the value being read */
 };
 
-/* Reads the next value, and adds to the list. The parts of a V8 profile go to `chunk` instead. */
+/* Adds an object that has been entered to the list. The parts of a V8 profile go to `chunk`. */
 void chrome_read_arguments(struct chrome_arguments *arguments, struct json *json,
                            struct v8_chunk *chunk);
 /* The first argument of that name. Its value is empty text if there is none. */

@@ -130,34 +130,33 @@ static void read_deltas(struct v8_chunk *chunk, struct json *json)
         json_leave(json);
 }
 
-static bool read_list(struct v8_chunk *chunk, struct json *json, struct span key)
+bool v8_read_list(struct v8_chunk *chunk, struct json *json, struct span key)
 {
-    void (*read)(struct v8_chunk *, struct json *) = span_is(key, "nodes")     ? read_nodes
-                                                     : span_is(key, "samples") ? read_samples
-                                                                               : read_deltas;
-
-    if (read == read_deltas && !span_is(key, "timeDeltas"))
+    if (span_is(key, "nodes"))
+        read_nodes(chunk, json);
+    else if (span_is(key, "samples"))
+        read_samples(chunk, json);
+    else if (span_is(key, "timeDeltas"))
+        read_deltas(chunk, json);
+    else
         return false;
-    if (json_enter(json, JSON_ARRAY))
-        read(chunk, json);
     return true;
 }
 
-bool v8_read_member(struct v8_chunk *chunk, struct json *json, struct span key)
+/* The data of other events may have the names of the two lists that cpuProfile holds. */
+bool v8_read_event_data(struct v8_chunk *chunk, struct json *json, struct span key,
+                        enum json_kind kind)
 {
-    /* In an event, other data may have the names of the two lists that cpuProfile holds. */
-    if (!span_is(key, "cpuProfile"))
-        return (json_depth(json) == 1 || span_is(key, "timeDeltas")) && read_list(chunk, json, key);
-    if (json_enter(json, JSON_OBJECT))
-        while (json_read_key(json, &key))
-            if (!read_list(chunk, json, key))
-                json_skip(json);
-    return true;
-}
+    struct json_value value;
 
-void v8_chunk_clear(struct v8_chunk *chunk)
-{
-    chunk->nodes.count = chunk->links.count = chunk->samples.count = chunk->deltas.count = 0;
+    if (kind == JSON_ARRAY && span_is(key, "timeDeltas"))
+        return v8_read_list(chunk, json, key);
+    if (kind != JSON_OBJECT || !span_is(key, "cpuProfile"))
+        return false;
+    while (json_read_member(json, &key, &value))
+        if (value.kind != JSON_ARRAY || !v8_read_list(chunk, json, key))
+            json_pass(json, &value);
+    return true;
 }
 
 void v8_chunk_free(struct v8_chunk *chunk)

@@ -39,9 +39,17 @@ struct v8_profile {
     struct track_record sample; /* the last, which lasts until the next one */
 };
 
-/* Reads the value of `key` if it is a part of a profile, other than its start and end. */
-bool v8_read_member(struct v8_chunk *chunk, struct json *json, struct span key);
-void v8_chunk_clear(struct v8_chunk *chunk);
+/* These read the value of `key`, which has been entered, if it is a part of a profile. */
+bool v8_read_list(struct v8_chunk *chunk, struct json *json, struct span key);
+/* For a member of an event's args.data. */
+bool v8_read_event_data(struct v8_chunk *chunk, struct json *json, struct span key,
+                        enum json_kind kind);
+
+static inline void v8_chunk_clear(struct v8_chunk *chunk)
+{
+    chunk->nodes.count = chunk->links.count = chunk->samples.count = chunk->deltas.count = 0;
+}
+
 void v8_chunk_free(struct v8_chunk *chunk);
 
 /* Adds a chunk's samples to its log. Returns how many have no node or no time. */

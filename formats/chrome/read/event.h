@@ -9,6 +9,7 @@ struct chrome_stamp {
     int64_t nanoseconds;
     int32_t picoseconds;
     bool is_known;
+    bool is_given; /* perhaps as something that is no time */
 };
 
 /* A pid or a tid, which some writers give as text. */
@@ -31,8 +32,8 @@ struct chrome_event {
 
 /* Reads the members of an object that has been entered. */
 void chrome_read_event(struct chrome_event *event, struct json *json);
-/* The next value as a time; not known if it is no number, or out of range. */
-struct chrome_stamp chrome_read_stamp(struct json *json);
+/* Not known if the value is no number, or out of range. */
+struct chrome_stamp chrome_stamp_of(const struct json_value *value);
 void chrome_event_free(struct chrome_event *event);
 
 #endif

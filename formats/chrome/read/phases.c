@@ -110,6 +110,10 @@ static void add_complete(struct chrome_phases *phases, const struct chrome_event
         count_finding(phases, &SKIPPED_EVENTS, 1);
         return;
     }
+    if (event->duration.is_given && !event->duration.is_known) {
+        count_finding(phases, &UNUSABLE_EVENTS, 1);
+        return;
+    }
     if (event->duration.is_known && event->duration.nanoseconds >= 0) {
         const int32_t picoseconds = event->time.picoseconds + event->duration.picoseconds;
         const int32_t carry = (picoseconds >= PICOSECONDS / 2) -
@@ -170,8 +174,10 @@ static void add_series(struct chrome_phases *phases, const struct chrome_event *
 
     if (series.field.kind == FIELD_TEXT && chrome_number_in_text(value_span(series.value), &number))
         series = chrome_number_argument(number, value_span(series.value));
-    if (series.field.kind == FIELD_TEXT)
+    if (series.field.kind == FIELD_TEXT) {
+        count_finding(phases, &SKIPPED_EVENTS, 1);
         return;
+    }
     output_clear(text);
     output_span(text, text_of(phases, event->name));
     if (event->id.used > 0)

@@ -53,18 +53,26 @@ static bool read_events(struct chrome_reading *reading)
 
 static void read_other_data(struct chrome_reading *reading)
 {
+    struct json *json = reading->json;
     struct json_value value;
     uint64_t origin;
 
-    if (!json_enter(reading->json, JSON_OBJECT))
-        return;
-    for (struct span key; json_read_key(reading->json, &key);) {
-        const bool is_origin = span_is(key, "start_ns");
-
-        json_read_scalar(reading->json, &value);
-        if (is_origin && span_to_decimal(value.text, &origin) && origin < TRACK_TIME_LIMIT)
+    for (struct span key; json_read_member(json, &key, &value); json_pass(json, &value))
+        if (span_is(key, "start_ns") && span_to_decimal(value.text, &origin) &&
+            origin < TRACK_TIME_LIMIT)
             reading->origin = (int64_t)origin;
-    }
+}
+
+static void take_scalar(struct chrome_reading *reading, struct span key,
+                        const struct json_value *value)
+{
+    if (span_is(key, "startTime"))
+        reading->profile_start = chrome_stamp_of(value);
+    else if (span_is(key, "endTime"))
+        reading->profile_end = chrome_stamp_of(value);
+    else if (span_is(key, "systemTraceEvents"))
+        findings_add(&reading->writer->findings, &SYSTEM_TRACE,
+                     value->kind == JSON_STRING && value->text.length > 0, NULL);
 }
 
 static void read_object(struct chrome_reading *reading)
@@ -72,21 +80,14 @@ static void read_object(struct chrome_reading *reading)
     struct json *json = reading->json;
     struct json_value value;
 
-    for (struct span key; json_read_key(json, &key);) {
-        if (span_is(key, "traceEvents")) {
-            if (json_enter(json, JSON_ARRAY))
-                read_events(reading);
-        } else if (span_is(key, "otherData")) {
+    for (struct span key; json_read_member(json, &key, &value);) {
+        if (value.kind == JSON_ARRAY && span_is(key, "traceEvents")) {
+            read_events(reading);
+        } else if (value.kind == JSON_OBJECT && span_is(key, "otherData")) {
             read_other_data(reading);
-        } else if (span_is(key, "startTime")) {
-            reading->profile_start = chrome_read_stamp(json);
-        } else if (span_is(key, "endTime")) {
-            reading->profile_end = chrome_read_stamp(json);
-        } else if (span_is(key, "systemTraceEvents")) {
-            json_read_scalar(json, &value);
-            findings_add(&reading->writer->findings, &SYSTEM_TRACE, value.text.length > 0, NULL);
-        } else if (!v8_read_member(&reading->profile, json, key)) {
-            json_skip(json);
+        } else if (value.kind != JSON_ARRAY || !v8_read_list(&reading->profile, json, key)) {
+            take_scalar(reading, key, &value);
+            json_pass(json, &value);
         }
     }
 }

@@ -35,8 +35,8 @@ static uint32_t add_track(struct chrome_tasks *tasks, struct track_log *log, uin
     return track;
 }
 
-uint32_t chrome_thread_track(struct chrome_tasks *tasks, struct track_log *log,
-                             struct chrome_task process, struct chrome_task thread)
+static uint32_t find_thread_track(struct chrome_tasks *tasks, struct track_log *log,
+                                  struct chrome_task process, struct chrome_task thread)
 {
     if (thread.number == NONE && thread.text == NONE)
         thread = process;
@@ -46,6 +46,21 @@ uint32_t chrome_thread_track(struct chrome_tasks *tasks, struct track_log *log,
     const uint32_t track = map_find_or_add(&tasks->tracks, thread_key(place, thread), next);
 
     return LIKELY(track != next) ? track : add_track(tasks, log, place, thread);
+}
+
+static bool is_same(struct chrome_task a, struct chrome_task b)
+{
+    return pair_key(a.text, a.number) == pair_key(b.text, b.number);
+}
+
+uint32_t chrome_thread_track(struct chrome_tasks *tasks, struct track_log *log,
+                             struct chrome_task process, struct chrome_task thread)
+{
+    struct chrome_thread *last = &tasks->last;
+
+    if (tasks->tracks.count == 0 || !is_same(thread, last->id) || !is_same(process, last->process))
+        *last = (struct chrome_thread){process, thread, find_thread_track(tasks, log, process, thread)};
+    return last->track;
 }
 
 uint32_t chrome_async_track(struct chrome_tasks *tasks, struct track_log *log,

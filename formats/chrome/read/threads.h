@@ -10,7 +10,14 @@ struct chrome_process {
     uint32_t async_track;
 };
 
+struct chrome_thread {
+    struct chrome_task process;
+    struct chrome_task id;
+    uint32_t track;
+};
+
 struct chrome_tasks {
+    struct chrome_thread last; /* that was asked for; writers put a thread's events together */
     ARRAY(struct chrome_process) processes;
     struct map process_places;
     struct map tracks;               /* by process and thread */

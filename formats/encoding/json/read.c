@@ -4,7 +4,12 @@
  */
 #include "formats/encoding/json/read.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "common/base/array.h"
+#include "common/io/output.h"
 #include "formats/encoding/text/scan.h"
 
 enum {
@@ -21,6 +26,7 @@ struct json {
     bool needs_comma; /* a value has been read since the last bracket or comma */
     struct json_error error;
     ARRAY(char) unescaped;
+    struct output key; /* of json_read_member() */
     char closers[JSON_DEPTH_MAX + 1]; /* by depth: the bracket that ends it, or NUL at the top */
 };
 
@@ -72,13 +78,18 @@ static enum json_kind unexpected(struct json *json, int c, const char *text)
     return c == END_OF_INPUT ? set_cut(json) : set_error(json, JSON_MALFORMED, text);
 }
 
+static ALWAYS_INLINE const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')
+        at++;
+    return at;
+}
+
 static int peek_past_blanks(struct json *json)
 {
     for (;;) {
-        const char *at = json->at;
+        const char *at = skip_blanks(json->at);
 
-        while (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r')
-            at++;
         json->at = at;
         if (at < json->end)
             return (uint8_t)*at;
@@ -94,12 +105,26 @@ static ALWAYS_INLINE int peek(struct json *json)
     return LIKELY((uint8_t)*json->at > ' ') ? (uint8_t)*json->at : peek_past_blanks(json);
 }
 
-/* The first quote, backslash or control character. */
+/*
+ * The first quote, backslash or control character. Flipping bit 1 puts the quote just above the
+ * control characters, so that one comparison finds both.
+ */
 static ALWAYS_INLINE const char *find_special(const char *at)
 {
+#ifdef __SSE2__
+    for (;; at += sizeof(__m128i)) {
+        const __m128i bytes = _mm_loadu_si128((const void *)at);
+        const __m128i flipped = _mm_xor_si128(bytes, _mm_set1_epi8(2));
+        const unsigned marks = (unsigned)_mm_movemask_epi8(
+            _mm_or_si128(_mm_cmpeq_epi8(flipped, _mm_min_epu8(flipped, _mm_set1_epi8(0x20))),
+                         _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
+
+        if (marks)
+            return at + (unsigned)__builtin_ctz(marks);
+    }
+#else
     for (;; at += sizeof(uint64_t)) {
         const uint64_t bytes = load_u64((const uint8_t *)at, false);
-        /* Flipping bit 1 puts the quote just above the control characters. */
         const uint64_t marks = (((bytes ^ EACH_BYTE(2)) - EACH_BYTE(0x21)) |
                                 ((bytes ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
                                ~bytes & EACH_BYTE(0x80);
@@ -107,6 +132,7 @@ static ALWAYS_INLINE const char *find_special(const char *at)
         if (marks)
             return at + first_marked(marks);
     }
+#endif
 }
 
 static void append(struct json *json, const char *bytes, size_t count)
@@ -260,7 +286,7 @@ static ALWAYS_INLINE enum json_kind take_number(struct json *json, struct json_v
     return JSON_NUMBER;
 }
 
-static enum json_kind enter(struct json *json, int bracket)
+static ALWAYS_INLINE enum json_kind enter(struct json *json, int bracket)
 {
     if (json->depth == JSON_DEPTH_MAX)
         return set_error(json, JSON_TOO_DEEP, "the JSON is nested over 1000 deep");
@@ -361,6 +387,74 @@ bool json_read_key(struct json *json, struct span *key)
     return true;
 }
 
+static NEVER_INLINE bool read_any_member(struct json *json, struct span *key,
+                                         struct json_value *value)
+{
+    if (!json_read_key(json, key))
+        return false;
+    output_clear(&json->key);
+    output_span(&json->key, *key);
+    *key = output_contents(&json->key);
+    return json_read(json, value) != JSON_END;
+}
+
+/* The position after a string with no escape that starts at `at`, or NULL. */
+static ALWAYS_INLINE const char *scan_plain_string(const char *at, struct span *text)
+{
+    const char *quote = find_special(at + 1);
+
+    *text = (struct span){at + 1, (size_t)(quote - at - 1)};
+    return LIKELY(*quote == '"' && text->length <= JSON_STRING_MAX) ? quote + 1 : NULL;
+}
+
+/* The position after a plain string or a short number that lies within the buffer, or NULL. */
+static ALWAYS_INLINE const char *scan_plain_scalar(const struct json *json, const char *at,
+                                                   struct json_value *value)
+{
+    if (*at == '"') {
+        value->kind = JSON_STRING;
+        return scan_plain_string(at, &value->text);
+    }
+
+    const char *end = is_digit(*at) ? json_number_parse_short(at, &value->number) : NULL;
+
+    if (!end || end == json->end)
+        return NULL;
+    value->kind = JSON_NUMBER;
+    value->text = (struct span){at, (size_t)(end - at)};
+    return end;
+}
+
+/* Most members are plain, and are read here without a call. Nothing is changed until one is. */
+bool json_read_member(struct json *json, struct span *key, struct json_value *value)
+{
+    const char *at = json->at;
+
+    if (*at == '}') {
+        take_closer(json);
+        return false;
+    }
+    if (json->needs_comma && *at++ != ',')
+        return read_any_member(json, key, value);
+    if (UNLIKELY(*at != '"') && *(at = skip_blanks(at)) != '"')
+        return read_any_member(json, key, value);
+    at = scan_plain_string(at, key);
+    if (UNLIKELY(!at || *at != ':'))
+        return read_any_member(json, key, value);
+    at += 1 + (at[1] == ' ');
+    if (*at == '{' && json->depth < JSON_DEPTH_MAX) {
+        json->at = at;
+        *value = (struct json_value){.kind = enter(json, '{')};
+        return true;
+    }
+    at = scan_plain_scalar(json, at, value);
+    if (UNLIKELY(!at))
+        return read_any_member(json, key, value);
+    json->at = at;
+    json->needs_comma = true;
+    return true;
+}
+
 void json_leave(struct json *json)
 {
     const size_t depth = json->depth;
@@ -390,8 +484,8 @@ void json_leave(struct json *json)
 
 enum json_kind json_read_scalar(struct json *json, struct json_value *value)
 {
-    if (UNLIKELY(json_read(json, value) == JSON_OBJECT || value->kind == JSON_ARRAY))
-        json_leave(json);
+    json_read(json, value);
+    json_pass(json, value);
     return value->kind;
 }
 
@@ -406,8 +500,8 @@ bool json_enter(struct json *json, enum json_kind kind)
 {
     struct json_value value;
 
-    if (json_read(json, &value) != kind && (value.kind == JSON_OBJECT || value.kind == JSON_ARRAY))
-        json_leave(json);
+    if (json_read(json, &value) != kind)
+        json_pass(json, &value);
     return value.kind == kind;
 }
 
@@ -441,6 +535,7 @@ void json_close(struct json *json)
         return;
     skip_consumed(json);
     array_free(&json->unescaped);
+    output_free(&json->key);
     free(json);
 }
 

@@ -71,11 +71,23 @@ enum json_kind json_read_scalar(struct json *json, struct json_value *value);
 bool json_enter(struct json *json, enum json_kind kind);
 /* The next key, valid until the next call. False at the object's end. */
 bool json_read_key(struct json *json, struct span *key);
+/*
+ * json_read_key() and json_read() in one, and faster. Both results are valid until the next call.
+ * False at the object's end.
+ */
+bool json_read_member(struct json *json, struct span *key, struct json_value *value);
 
 /* These check only that strings end and brackets balance. */
 void json_skip(struct json *json);
 /* Passes over the rest of the innermost object or array. */
 void json_leave(struct json *json);
+
+/* Leaves a value that was just read, if it is an object or an array. */
+static inline void json_pass(struct json *json, const struct json_value *value)
+{
+    if (value->kind == JSON_OBJECT || value->kind == JSON_ARRAY)
+        json_leave(json);
+}
 
 /* How many objects and arrays are open. */
 size_t json_depth(const struct json *json);

@@ -56,6 +56,7 @@ static void add_value(struct annotations *annotations, struct argument argument)
         arguments_add(&annotations->list, argument);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than NESTING_MAX */
 static bool add_nested(struct annotations *annotations, struct interned *interned,
                        struct span message, size_t depth)
 {
