@@ -45,6 +45,32 @@ STACK='interned { stack { id: 1 frame: [1, 2] } frame { id: 1 name: 1 } frame { 
     has_line 'interned data that the trace lacks: 1' messages
 }
 
+counters() {
+    ubt-read trace | ubt-dump | awk -F '\t' '$8 ~ /^value=/ { print $1, $7, $8 }'
+}
+
+@test "a slice's extra values go to its own tracks, or else to its sequence's" {
+    packets 'track { uuid: 1 counter { builtin: 1 multiplier: 1000 incremental: true } }' \
+        'track { uuid: 2 name: "load" counter {} }' \
+        'sequence: 1 flags: 1 defaults { event { extra_track: 1 } }' \
+        'sequence: 1 time: 10 event { type: 1 name: "a" extra: 5 }' \
+        'sequence: 1 time: 20 event { type: 2 extra: 2 extra_real_track: 2 extra_real: 0.5 }' \
+        'sequence: 1 time: 30 event { type: 4 track: 1 value: 1 extra_track: 2 extra: [9, 9] }'
+    counters 2>messages | gives '10 thread_time value=5000' '20 thread_time value=7000' \
+        '20 load value=0.5' '30 load value=9' '30 thread_time value=8000'
+    has_line 'counter values.*: 1 ' messages
+}
+
+@test "each sequence has its own sum of an incremental counter, which a lost packet ends" {
+    packets 'track { uuid: 1 name: "n" counter { incremental: true } }' \
+        'sequence: 1 time: 1 flags: 3 event { type: 4 track: 1 value: 100 }' \
+        'sequence: 2 time: 2 flags: 3 event { type: 4 track: 1 value: 50 }' \
+        'sequence: 1 time: 3 flags: 2 event { type: 4 track: 1 value: 10 }' \
+        'sequence: 2 time: 4 flags: 2 dropped: true event { type: 4 track: 1 value: 5 }' \
+        'sequence: 2 time: 5 flags: 3 event { type: 4 track: 1 value: 70 }'
+    counters | gives '1 n value=100' '2 n value=50' '3 n value=110' '5 n value=70'
+}
+
 @test "a perf sample weighs its period, or else what its CPU has counted since the last" {
     for timebase in 'counter: 1 frequency: 100:20000000' 'counter: 10 frequency: 100:12'; do
         packets "sequence: 1 defaults { perf { timebase { ${timebase%:*} } } } $STACK" \

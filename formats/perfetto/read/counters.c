@@ -22,6 +22,7 @@ enum owner_field {
 };
 
 enum counter_field {
+    COUNTER_BUILTIN = 1,
     COUNTER_UNIT = 3,
     COUNTER_MULTIPLIER,
     COUNTER_INCREMENTAL,
@@ -32,9 +33,13 @@ enum counter_field {
 enum track_event_field {
     TRACK_EVENT_TYPE = 9,
     TRACK_EVENT_TRACK = 11,
+    TRACK_EVENT_EXTRA_INTEGER,
     TRACK_EVENT_MICROSECONDS = 16,
     TRACK_EVENT_INTEGER = 30,
+    TRACK_EVENT_EXTRA_INTEGER_TRACK, /* a TrackEventDefaults has both lists of tracks too */
     TRACK_EVENT_DOUBLE = 44,
+    TRACK_EVENT_EXTRA_DOUBLE_TRACK,
+    TRACK_EVENT_EXTRA_DOUBLE,
     TRACK_EVENT_FIELDS,
 };
 
@@ -44,6 +49,8 @@ enum {
 };
 
 static const char *const UNITS[] = {"", "ns", "count", "bytes"};
+/* For a counter without a name, by its built-in type, which is also its index in UNITS. */
+static const char *const BUILTIN_NAMES[] = {"counter", "thread_time", "thread_instruction_count"};
 
 static const struct finding_kind UNUSABLE_VALUES = {
     "unusable_counter_values", SEVERITY_DAMAGE,
@@ -79,7 +86,10 @@ static bool is_dsq_latency(struct span name)
 static void describe_counter(struct counters *counters, struct counter_track *track,
                              struct span name, const struct protobuf_field *fields)
 {
-    const uint64_t unit = fields[COUNTER_UNIT].value, multiplier = fields[COUNTER_MULTIPLIER].value;
+    const uint64_t type = fields[COUNTER_BUILTIN].value;
+    const uint64_t builtin = type < COUNT_OF(BUILTIN_NAMES) ? type : 0;
+    const uint64_t unit = builtin ? builtin : fields[COUNTER_UNIT].value;
+    const uint64_t multiplier = fields[COUNTER_MULTIPLIER].value;
 
     track->is_counter = true;
     track->incremental = fields[COUNTER_INCREMENTAL].value != 0;
@@ -92,7 +102,7 @@ static void describe_counter(struct counters *counters, struct counter_track *tr
         track->unit = span_of("ns");
         track->multiplier = MICROSECOND;
     }
-    track->name = name.length > 0 ? keep(counters, name) : span_of("counter");
+    track->name = name.length > 0 ? keep(counters, name) : span_of(BUILTIN_NAMES[builtin]);
 }
 
 bool counters_describe(struct counters *counters, struct span message)
@@ -166,16 +176,107 @@ static uint64_t bits_of(double real)
     return bits;
 }
 
-static void accumulate(struct counter_track *track, struct counter_reading *reading,
-                       uint64_t generation)
+static void accumulate(struct counter_sequence *sequence, struct counter_reading *reading)
 {
-    uint64_t *sum = &track->sums[reading->real];
+    const uint32_t place = map_find_or_add(
+        &sequence->places, pair_key(reading->track, reading->real), sequence->sums.count);
 
-    if (track->generation != generation)
-        track->sums[0] = track->sums[1] = 0;
-    track->generation = generation;
+    array_extend(&sequence->sums, (size_t)place + 1);
+
+    uint64_t *sum = &sequence->sums.items[place];
+
     *sum = reading->real ? bits_of(real_of(*sum) + real_of(reading->value)) : *sum + reading->value;
     reading->value = *sum;
+}
+
+/* A value without a time still counts towards an incremental counter's later ones. */
+static void add_reading(struct counters *counters, struct counter_reading reading,
+                        const struct track_event_setting *setting)
+{
+    if (counters->tracks.items[reading.track].incremental)
+        accumulate(setting->counters, &reading);
+    if (setting->timed)
+        readings_add(&counters->readings, reading);
+}
+
+static bool append_tracks(struct protobuf_numbers tracks[2], const struct protobuf_field *field)
+{
+    const bool real = field->number == TRACK_EVENT_EXTRA_DOUBLE_TRACK;
+
+    return (!real && field->number != TRACK_EVENT_EXTRA_INTEGER_TRACK) ||
+           protobuf_append_numbers(&tracks[real], field);
+}
+
+static bool append_doubles(struct protobuf_numbers *values, const struct protobuf_field *field)
+{
+    struct cursor packed = cursor_over(field->bytes, false);
+
+    if (field->wire == PROTOBUF_FIXED64)
+        array_push(values, field->value);
+    while (packed.left >= sizeof(double))
+        array_push(values, cursor_u64(&packed));
+    return field->wire == PROTOBUF_FIXED64 || (field->wire == PROTOBUF_COUNTED && packed.left == 0);
+}
+
+static bool gather_extras(struct extra_values *extras, struct span message)
+{
+    struct cursor cursor = cursor_over(message, false);
+    bool valid = true;
+
+    extras->tracks[0].count = extras->tracks[1].count = 0;
+    extras->values[0].count = extras->values[1].count = 0;
+    for (struct protobuf_field field; valid && protobuf_next(&cursor, &field);) {
+        if (field.number == TRACK_EVENT_EXTRA_INTEGER)
+            valid = protobuf_append_numbers(&extras->values[0], &field);
+        else if (field.number == TRACK_EVENT_EXTRA_DOUBLE)
+            valid = append_doubles(&extras->values[1], &field);
+        else
+            valid = append_tracks(extras->tracks, &field);
+    }
+    return valid;
+}
+
+bool counters_add_extra_values(struct counters *counters, struct span message,
+                               const struct track_event_setting *setting)
+{
+    struct extra_values *extras = &counters->extras;
+
+    if (!gather_extras(extras, message))
+        return false;
+    for (size_t real = 0; real < 2; real++) {
+        const struct protobuf_numbers *values = &extras->values[real];
+        const struct protobuf_numbers *tracks = extras->tracks[real].count > 0
+                                                    ? &extras->tracks[real]
+                                                    : &setting->counters->extra_tracks[real];
+
+        /* A value beyond the list of tracks goes to one that is no counter, and is counted there. */
+        for (size_t i = 0; i < values->count; i++)
+            add_reading(counters,
+                        (struct counter_reading){
+                            setting->time, values->items[i],
+                            place_of(counters, i < tracks->count ? tracks->items[i] : 0), .real = real},
+                        setting);
+    }
+    return true;
+}
+
+bool counter_sequence_take_defaults(struct counter_sequence *sequence, struct span message)
+{
+    struct cursor cursor = cursor_over(message, false);
+
+    sequence->extra_tracks[0].count = sequence->extra_tracks[1].count = 0;
+    for (struct protobuf_field field; protobuf_next(&cursor, &field);)
+        if (!append_tracks(sequence->extra_tracks, &field))
+            return false;
+    return true;
+}
+
+void counter_sequence_clear(struct counter_sequence *sequence)
+{
+    map_free(&sequence->places);
+    array_free(&sequence->sums);
+    array_free(&sequence->extra_tracks[0]);
+    array_free(&sequence->extra_tracks[1]);
 }
 
 enum track_event_result counters_add_event(struct counters *counters, struct span message,
@@ -201,12 +302,16 @@ enum track_event_result counters_add_event(struct counters *counters, struct spa
     if (own_time->value > TIME_MAX / MICROSECOND ||
         (real && fields[TRACK_EVENT_DOUBLE].wire != PROTOBUF_FIXED64))
         return TRACK_EVENT_MALFORMED;
-    if (counters->tracks.items[reading.track].incremental)
-        accumulate(&counters->tracks.items[reading.track], &reading, setting->generation);
-    if (!(own_time->number || setting->timed) || reading.time > TIME_MAX)
-        return TRACK_EVENT_UNTIMED;
-    readings_add(&counters->readings, reading);
-    return TRACK_EVENT_COUNTED;
+
+    const struct track_event_setting own = {
+        (own_time->number || setting->timed) && reading.time <= TIME_MAX, reading.time,
+        .counters = setting->counters};
+
+    if ((fields[TRACK_EVENT_EXTRA_INTEGER].number || fields[TRACK_EVENT_EXTRA_DOUBLE].number) &&
+        !counters_add_extra_values(counters, message, &own))
+        return TRACK_EVENT_MALFORMED;
+    add_reading(counters, reading, &own);
+    return own.timed ? TRACK_EVENT_COUNTED : TRACK_EVENT_UNTIMED;
 }
 
 static uint64_t magnitude(uint64_t value)
@@ -271,5 +376,9 @@ void counters_free(struct counters *counters)
     array_free(&counters->tracks);
     map_free(&counters->places);
     names_free(&counters->texts);
+    for (size_t real = 0; real < 2; real++) {
+        array_free(&counters->extras.tracks[real]);
+        array_free(&counters->extras.values[real]);
+    }
     readings_free(&counters->readings);
 }

@@ -2,6 +2,7 @@
 #ifndef UBT_PERFETTO_READ_COUNTERS_H
 #define UBT_PERFETTO_READ_COUNTERS_H
 
+#include "formats/encoding/protobuf/read.h"
 #include "formats/perfetto/read/events.h"
 #include "formats/perfetto/read/readings.h"
 
@@ -16,9 +17,13 @@ struct counter_track {
     struct span name;
     struct span unit;
     int64_t multiplier;
-    uint64_t sums[2];    /* if incremental: running totals of integers and doubles */
-    uint64_t generation; /* the sequence's generation when the sums began */
     uint32_t types[2];   /* event types for integers and doubles, or NONE */
+};
+
+/* Of one event: its extra integers and doubles, and the uuids of their tracks. */
+struct extra_values {
+    struct protobuf_numbers values[2];
+    struct protobuf_numbers tracks[2];
 };
 
 /* Set the store of `readings` in a zeroed struct. */
@@ -27,6 +32,14 @@ struct counters {
     struct map places; /* by uuid */
     struct names texts;
     struct readings readings;
+    struct extra_values extras;
+};
+
+/* What one sequence has set up since it last cleared its state. A zeroed struct has nothing. */
+struct counter_sequence {
+    struct map places;    /* in `sums`, by track and kind of value */
+    ARRAY(uint64_t) sums; /* of incremental counters */
+    struct protobuf_numbers extra_tracks[2]; /* the default uuids for integers and for doubles */
 };
 
 /* What a TrackEvent takes from its packet and its sequence. */
@@ -34,7 +47,7 @@ struct track_event_setting {
     bool timed;
     uint64_t time;
     uint64_t default_track;
-    uint64_t generation; /* changes when the sequence clears its state */
+    struct counter_sequence *counters;
 };
 
 enum track_event_result {
@@ -50,6 +63,13 @@ bool counters_describe(struct counters *counters, struct span message);
 const struct counter_track *counters_find(const struct counters *counters, uint64_t uuid);
 enum track_event_result counters_add_event(struct counters *counters, struct span message,
                                            const struct track_event_setting *setting);
+/* Takes the values that any TrackEvent may carry besides, such as its thread's CPU time. */
+bool counters_add_extra_values(struct counters *counters, struct span message,
+                               const struct track_event_setting *setting);
+/* Takes a TrackEventDefaults. This and the function above return false if it is malformed. */
+bool counter_sequence_take_defaults(struct counter_sequence *sequence, struct span message);
+/* Leaves one that has nothing. */
+void counter_sequence_clear(struct counter_sequence *sequence);
 /* Tells `events` of the processes and threads that tracks belong to. */
 void counters_describe_tasks(const struct counters *counters, struct ftrace_events *events);
 /* Writes a value that has come out of `readings`, at `time`. */

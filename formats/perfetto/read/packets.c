@@ -49,7 +49,6 @@ struct sequence {
     struct sequence_origin origin;
     uint32_t clock;
     uint64_t track;
-    uint64_t generation;
     bool has_bundles;
     bool has_state;               /* no packet was lost since it was cleared */
     struct sequence_state *state; /* NULL until it is needed */
@@ -63,7 +62,6 @@ struct packet_scan {
     uint32_t bundle_sequence; /* that of the last bundle */
     ARRAY(struct sequence) sequences;
     struct map sequence_places;
-    uint64_t generations;
     uint32_t symbol_scopes;
     ARRAY(struct store_range) frames; /* zstd's, waiting to be unpacked together */
 };
@@ -190,7 +188,11 @@ static bool take_defaults(struct packet_scan *scan, struct sequence *sequence,
         return false;
     sequence->clock = (uint32_t)fields[DEFAULTS_CLOCK_ID].value;
     sequence->track = of_events[DEFAULTS_TRACK].value;
-    return samples_take_defaults(state_of(scan, sequence), bytes);
+
+    struct sequence_state *state = state_of(scan, sequence);
+
+    return counter_sequence_take_defaults(&state->counters, fields[DEFAULTS_TRACK_EVENT].bytes) &&
+           samples_take_defaults(state, bytes);
 }
 
 static struct perfetto_machine *machine_of(struct packet_scan *scan, uint32_t id)
@@ -249,7 +251,6 @@ static struct sequence *follow_sequence(struct packet_scan *scan, const struct p
     if (packet->clears_state) {
         sequence->clock = 0;
         sequence->track = 0;
-        sequence->generation = ++scan->generations;
     }
     if (packet->defaults.number && !take_defaults(scan, sequence, packet->defaults.body))
         store_report(&scan->trace->store, &FINDING_GARBLED_RECORDS, "a packet", packet->address);
@@ -314,19 +315,20 @@ static enum track_event_result add_to_timeline(struct perfetto_timeline *timelin
 static bool take_track_data(struct packet_scan *scan, const struct packet *packet,
                             struct sequence *sequence, struct span bytes)
 {
+    struct sequence_state *state = state_of(scan, sequence);
     const struct timeline_packet data = {
-        bytes, state_of(scan, sequence), &scan->machine->counters,
-        .setting = {packet->timed, packet->time, sequence->track, sequence->generation}};
+        bytes, state, &scan->machine->counters,
+        .setting = {packet->timed, packet->time, sequence->track, &state->counters}};
     const uint32_t kind = packet->data.number;
     const struct finding_kind *untimed = &UNTIMED_VALUES;
     enum track_event_result result = TRACK_EVENT_OTHER;
 
-    if (kind == PACKET_TRACK_EVENT)
-        result = counters_add_event(&scan->machine->counters, bytes, &data.setting);
-    if (result == TRACK_EVENT_OTHER && packet->needs_state && !sequence->has_state) {
+    if (packet->needs_state && !sequence->has_state) {
         store_report(&scan->trace->store, &STATELESS_PACKETS, "one", packet->address);
         return true;
     }
+    if (kind == PACKET_TRACK_EVENT)
+        result = counters_add_event(&scan->machine->counters, bytes, &data.setting);
     if (result == TRACK_EVENT_OTHER) {
         result = add_to_timeline(&scan->machine->timeline, kind, &data);
         untimed = &UNTIMED_EVENTS;

@@ -190,6 +190,8 @@ enum track_event_result samples_add_perf(struct perfetto_timeline *timeline,
 
     findings_add(state->interned.findings, &FINDING_LOST_RECORDS,
                  min_u64(fields[PERF_LOST].value, UINT32_MAX), NULL);
+    if (!fields[PERF_TID].number && fields[PERF_COUNT].number) /* of counters alone */
+        return TRACK_EVENT_OTHER;
     if (!fields[PERF_TID].number || skipped == SKIPPED_OUT_OF_SCOPE)
         return TRACK_EVENT_COUNTED;
     sample.track =

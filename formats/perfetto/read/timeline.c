@@ -29,6 +29,7 @@ struct sequence_state *sequence_state_new(const struct perfetto_timeline *timeli
 void sequence_state_clear(struct sequence_state *state)
 {
     interned_clear(&state->interned);
+    counter_sequence_clear(&state->counters);
     state->perf_timebase = state->stack_timebase = (struct sample_timebase){NONE, NONE, 0};
     state->thread_track = NONE;
 }
@@ -37,7 +38,7 @@ void sequence_state_free(struct sequence_state *state)
 {
     if (!state)
         return;
-    interned_clear(&state->interned);
+    sequence_state_clear(state);
     map_free(&state->cpu_places);
     array_free(&state->counts);
     free(state);

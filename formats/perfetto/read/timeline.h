@@ -15,6 +15,7 @@ struct sample_timebase {
 /* What one sequence has set up since it last cleared its state. */
 struct sequence_state {
     struct interned interned;
+    struct counter_sequence counters;
     struct sample_timebase perf_timebase, stack_timebase;
     struct map cpu_places;  /* in `counts`, which outlast the state */
     ARRAY(uint64_t) counts; /* the timebase at each CPU's last sample */
@@ -36,7 +37,7 @@ struct perfetto_timeline {
 struct timeline_packet {
     struct span message;
     struct sequence_state *state;
-    const struct counters *counters; /* which has the tracks' descriptors */
+    struct counters *counters; /* which has the tracks' descriptors */
     struct track_event_setting setting;
 };
 

@@ -10,9 +10,11 @@ enum {
     EVENT_TYPE = 9,
     EVENT_NAME_ID,
     EVENT_TRACK,
+    EVENT_EXTRA_INTEGER,
     EVENT_TIME = 16,
     EVENT_CATEGORY = 22,
     EVENT_NAME,
+    EVENT_EXTRA_DOUBLE = 46,
     EVENT_STACK = 55,
     EVENT_STACK_ID,
     EVENT_FIELDS,
@@ -171,7 +173,11 @@ enum track_event_result track_events_add(struct perfetto_timeline *timeline,
 
     const bool timed = time_of(packet, &event, &record.time);
     const char phase = phase_of(&event);
+    const struct track_event_setting own = {timed, (uint64_t)record.time, .counters = packet->setting.counters};
 
+    if ((event.fields[EVENT_EXTRA_INTEGER].number || event.fields[EVENT_EXTRA_DOUBLE].number) &&
+        !counters_add_extra_values(packet->counters, packet->message, &own))
+        return TRACK_EVENT_MALFORMED;
     record.name = name_of(packet, &event);
     if (!set_kind(&record, packet, &event, phase))
         return TRACK_EVENT_OTHER;
