@@ -88,8 +88,9 @@ enum content identify_content(struct input *in)
         return CONTENT_TRACE_DAT;
     if (stash_recognise(in) || device_tree_recognise(in))
         return CONTENT_BOOT;
+    /* A profile of gperftools can start as a short function list does. */
     if (uboot_detect_layout(in))
-        return CONTENT_UBOOT;
+        return foreign_recognise(in) ? CONTENT_FOREIGN : CONTENT_UBOOT;
     if (show_recognise(in))
         return CONTENT_SYSTEMCTL;
     if (chrome_recognise(in))

@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include "common/base/bytes.h"
 #include "common/base/diag.h"
 #include "common/base/memory.h"
+#include "formats/encoding/json/read.h"
 
 enum {
-    LOOK_SIZE = 512
+    LOOK_SIZE = 512,
+    GPERFTOOLS_HEADER_WORDS = 5,
 };
 
 #define BYTES(literal)               \
@@ -14,6 +17,7 @@ enum {
         literal, sizeof(literal) - 1 \
     }
 #define PPROF_CONVERTS "convert it: go tool pprof -proto PROGRAM FILE >profile.pb.gz"
+#define PPROF_OLD_TEXT "a profile in pprof's old text; " PPROF_CONVERTS
 #define ONLY_CALLERS "which has callers but no whole stacks; "
 #define CALLGRIND_TEXT                                 \
     "a callgrind or cachegrind profile, " ONLY_CALLERS \
@@ -35,9 +39,12 @@ static const struct foreign_format FORMATS[] = {
     {BYTES("File: "), "\nType: ", PPROF_REPORT_TEXT},
     {BYTES("Type: "), "\nShowing nodes ", PPROF_REPORT_TEXT},
     {BYTES("heap profile: "), NULL, "a heap profile in pprof's old text; " PPROF_CONVERTS},
-    {BYTES("goroutine profile: "), NULL, "a profile in pprof's old text; " PPROF_CONVERTS},
-    {BYTES("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), NULL,
-     "a CPU profile of gperftools; " PPROF_CONVERTS},
+    {BYTES("goroutine profile: "), NULL, PPROF_OLD_TEXT},
+    {BYTES("threadcreate profile: "), NULL, PPROF_OLD_TEXT},
+    {BYTES("--- contention"), NULL, PPROF_OLD_TEXT},
+    {BYTES("--- mutex:"), NULL, PPROF_OLD_TEXT},
+    {BYTES("--- threadz "), NULL, PPROF_OLD_TEXT},
+    {BYTES("--- heapz "), NULL, PPROF_OLD_TEXT},
     {BYTES("go 1."), " trace",
      "a Go execution trace; convert it: go tool trace -pprof=sched FILE >sched.pb.gz"},
     {BYTES("# callgrind format"), NULL, CALLGRIND_TEXT},
@@ -68,12 +75,35 @@ static const struct foreign_format FORMATS[] = {
      "'py-spy record -f raw' does"},
     {BYTES("{\"meta\":{"), "\"categories\"",
      "a profile of Firefox or samply; record with 'perf record -g' or ubt-record"},
+    {BYTES("{\"head\":{"), "\"selfSize\"",
+     "a V8 heap profile; open it in Chrome's DevTools, or record time with node --cpu-prof"},
     {BYTES("{\"snapshot\":{"), "node_fields",
      "a V8 heap snapshot, which has no samples; open it in Chrome's DevTools"},
 };
 
-static const struct foreign_format *find_format(struct input *in)
+/* The header is 0, 3, a version that is 1 for Java, the period, and 0. */
+static bool is_gperftools(struct input *in, size_t word_size)
 {
+    uint64_t words[GPERFTOOLS_HEADER_WORDS];
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (input_fill(in, (i + 1) * word_size) < (i + 1) * word_size)
+            return false;
+
+        const uint8_t *at = input_data(in) + i * word_size;
+
+        words[i] = word_size == sizeof(uint32_t) ? load_u32(at, false) : load_u64(at, false);
+        if (words[0] != 0)
+            return false;
+    }
+    return words[1] == 3 && words[2] <= 1 && words[3] > 0 && words[4] == 0;
+}
+
+/* What the input is and what to do with it, or NULL. */
+static const char *describe(struct input *in)
+{
+    if (is_gperftools(in, sizeof(uint32_t)) || is_gperftools(in, sizeof(uint64_t)))
+        return "a CPU profile of gperftools; " PPROF_CONVERTS;
     for (const struct foreign_format *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS);
          format++) {
         if (!span_equal(input_peek(in, format->start.length), format->start))
@@ -82,19 +112,36 @@ static const struct foreign_format *find_format(struct input *in)
         const struct span start = input_peek(in, LOOK_SIZE);
 
         if (!format->later || span_find(start, format->later) < start.length)
-            return format;
+            return format->message;
     }
     return NULL;
 }
 
 bool foreign_recognise(struct input *in)
 {
-    return find_format(in) != NULL;
+    return describe(in) != NULL;
 }
 
 void foreign_refuse(struct input *in)
 {
-    fail("%s: found %s", in->name, find_format(in)->message);
+    fail("%s: found %s", in->name, describe(in));
+}
+
+bool foreign_is_json(struct input *in)
+{
+    struct input *start = input_copy_start(in, LOOK_SIZE);
+    struct json *json = json_open(start);
+    struct json_value value;
+    struct span key;
+
+    while (json_read(json, &value) == JSON_ARRAY)
+        continue;
+
+    const bool found = value.kind == JSON_OBJECT && json_read_key(json, &key);
+
+    json_close(json);
+    input_close(start);
+    return found;
 }
 
 void foreign_refuse_directory(const char *path)

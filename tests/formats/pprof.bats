@@ -54,13 +54,17 @@ folded() {
 @test "a profile of another format is refused by name, with what to do" {
     while IFS='|' read -r start message <&5; do
         # shellcheck disable=SC2059 # the escapes are meant
-        printf "$start" >file
+        printf -- "$start" >file
         refuses "$message" ubt-read file
     done 5<<'END'
 PeriodType: cpu nanoseconds\nSamples:\n          1   10000000: 1 2 3\n|text that pprof printed
 # callgrind format\nversion: 1\nfn=main\n16 20\n|callgrind_annotate
 \373\251\003\372\001~\351\000\000\000\000|flameprof --format=log
 heap profile: 1: 2 [3: 4] @ heap/1048576\n|go tool pprof -proto
+--- mutex:\ncycles/second=1\n|go tool pprof -proto
+\0\0\0\0\3\0\0\0\1\0\0\0\20\47\0\0\0\0\0\0\0\0\0\0\1\0\0\0\3\0\0\0\0\0\0\0\1\0\0\0|gperftools
+{"head":{"callFrame":{},"selfSize":0}}|V8 heap profile
+[\n  {\n    "directory": "/build"|found JSON that is not
 END
     mkdir uftrace.data
     touch uftrace.data/task.txt

@@ -72,7 +72,7 @@ const struct reader *const READERS[] = {
 };
 /* clang-format on */
 
-static _Noreturn void refuse(const struct input *in, enum content content)
+static _Noreturn void refuse(struct input *in, enum content content)
 {
     struct output expected = {0};
 
@@ -88,6 +88,9 @@ static _Noreturn void refuse(const struct input *in, enum content content)
         fail("%s: found %s, a comparison that ubt-flame draws as it is; if the first number is "
              "part of a name, use -f folded",
              in->name, content_description(content));
+    if (content == CONTENT_OTHER_TEXT && foreign_is_json(in))
+        fail("%s: found JSON that is not Chrome's trace events, a V8 CPU profile or the journal",
+             in->name);
     for (enum content trace = 0; content_is_trace(trace); trace++)
         output_format(&expected, "%s%s", expected.used ? ", " : "", content_description(trace));
     fail("%s: found %s at offset 0; expected one of: %.*s%s", in->name,
