@@ -72,7 +72,7 @@ const struct reader *const READERS[] = {
 };
 /* clang-format on */
 
-static _Noreturn void refuse(struct input *in, enum content content)
+static _Noreturn void refuse(const struct input *in, enum content content, bool is_json)
 {
     struct output expected = {0};
 
@@ -88,7 +88,7 @@ static _Noreturn void refuse(struct input *in, enum content content)
         fail("%s: found %s, a comparison that ubt-flame draws as it is; if the first number is "
              "part of a name, use -f folded",
              in->name, content_description(content));
-    if (content == CONTENT_OTHER_TEXT && foreign_is_json(in))
+    if (is_json)
         fail("%s: found JSON that is not Chrome's trace events, a V8 CPU profile or the journal",
              in->name);
     for (enum content trace = 0; content_is_trace(trace); trace++)
@@ -115,9 +115,13 @@ static void read_by_content(struct input *in, struct writer *writer,
             return;
         }
     }
+
+    /* The search for a console log consumes the input. */
+    const bool is_json = content == CONTENT_OTHER_TEXT && foreign_is_json(in);
+
     if ((content == CONTENT_ELF || !console_read_if_log(in, writer, options)) &&
         !in->unpacker_failed)
-        refuse(in, content);
+        refuse(in, content, is_json);
 }
 
 static void refuse_failed_output(struct input *in)
