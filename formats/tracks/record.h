@@ -127,8 +127,11 @@ static inline struct span track_record_take(struct sorter *sorter, uint64_t key,
         return span_after(bytes, 1 + sizeof *record);
     }
     memcpy(&slice, bytes.data, sizeof slice);
-    *record = (struct track_record){time, .end = time + slice.duration, .rank = slice.rank,
-                                    .track = slice.track, .name = slice.name,
+    *record = (struct track_record){time,
+                                    .end = time + slice.duration,
+                                    .rank = slice.rank,
+                                    .track = slice.track,
+                                    .name = slice.name,
                                     .kind = TRACK_RECORD_SLICE};
     return span_after(bytes, sizeof slice);
 }

@@ -128,8 +128,9 @@ static void check_members(struct span text)
 static void test_members(void)
 {
     static const char BYTES[] = "\"\\,:{}[] \n.e-0\xa2";
-    char text[] = "{\"ts\":12.5, \"a long key of two blocks\": \"x\",\n \"o\":{\"k\":[]},\"\\u0041\":-1,"
-                  "\"n\":9999999999999999999,\"m\":99999999999999999999,\"t\":true,\"s\":\"\\n\"}";
+    char text[] =
+        "{\"ts\":12.5, \"a long key of two blocks\": \"x\",\n \"o\":{\"k\":[]},\"\\u0041\":-1,"
+        "\"n\":9999999999999999999,\"m\":99999999999999999999,\"t\":true,\"s\":\"\\n\"}";
 
     for (size_t at = 0; at < sizeof text - 1; at++) {
         const char original = text[at];

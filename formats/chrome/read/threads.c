@@ -59,7 +59,8 @@ uint32_t chrome_thread_track(struct chrome_tasks *tasks, struct track_log *log,
     struct chrome_thread *last = &tasks->last;
 
     if (tasks->tracks.count == 0 || !is_same(thread, last->id) || !is_same(process, last->process))
-        *last = (struct chrome_thread){process, thread, find_thread_track(tasks, log, process, thread)};
+        *last =
+            (struct chrome_thread){process, thread, find_thread_track(tasks, log, process, thread)};
     return last->track;
 }
 

@@ -26,7 +26,7 @@ struct json {
     bool needs_comma; /* a value has been read since the last bracket or comma */
     struct json_error error;
     ARRAY(char) unescaped;
-    struct output key; /* of json_read_member() */
+    struct output key;                /* of json_read_member() */
     char closers[JSON_DEPTH_MAX + 1]; /* by depth: the bracket that ends it, or NUL at the top */
 };
 

@@ -249,12 +249,14 @@ bool counters_add_extra_values(struct counters *counters, struct span message,
                                                     ? &extras->tracks[real]
                                                     : &setting->counters->extra_tracks[real];
 
-        /* A value beyond the list of tracks goes to one that is no counter, and is counted there. */
+        /* A value beyond the list of tracks goes to one that is no counter, and is counted there.
+         */
         for (size_t i = 0; i < values->count; i++)
             add_reading(counters,
                         (struct counter_reading){
                             setting->time, values->items[i],
-                            place_of(counters, i < tracks->count ? tracks->items[i] : 0), .real = real},
+                            place_of(counters, i < tracks->count ? tracks->items[i] : 0),
+                            .real = real},
                         setting);
     }
     return true;
@@ -303,9 +305,9 @@ enum track_event_result counters_add_event(struct counters *counters, struct spa
         (real && fields[TRACK_EVENT_DOUBLE].wire != PROTOBUF_FIXED64))
         return TRACK_EVENT_MALFORMED;
 
-    const struct track_event_setting own = {
-        (own_time->number || setting->timed) && reading.time <= TIME_MAX, reading.time,
-        .counters = setting->counters};
+    const struct track_event_setting own = {(own_time->number || setting->timed) &&
+                                                reading.time <= TIME_MAX,
+                                            reading.time, .counters = setting->counters};
 
     if ((fields[TRACK_EVENT_EXTRA_INTEGER].number || fields[TRACK_EVENT_EXTRA_DOUBLE].number) &&
         !counters_add_extra_values(counters, message, &own))

@@ -17,7 +17,7 @@ struct counter_track {
     struct span name;
     struct span unit;
     int64_t multiplier;
-    uint32_t types[2];   /* event types for integers and doubles, or NONE */
+    uint32_t types[2]; /* event types for integers and doubles, or NONE */
 };
 
 /* Of one event: its extra integers and doubles, and the uuids of their tracks. */
@@ -37,8 +37,8 @@ struct counters {
 
 /* What one sequence has set up since it last cleared its state. A zeroed struct has nothing. */
 struct counter_sequence {
-    struct map places;    /* in `sums`, by track and kind of value */
-    ARRAY(uint64_t) sums; /* of incremental counters */
+    struct map places;                       /* in `sums`, by track and kind of value */
+    ARRAY(uint64_t) sums;                    /* of incremental counters */
     struct protobuf_numbers extra_tracks[2]; /* the default uuids for integers and for doubles */
 };
 

@@ -85,24 +85,12 @@ static const struct field_name EVENT_NAMES[] = {
 };
 
 static const struct field_name PACKET_NAMES[] = {
-    {5, "chrome_events"},
-    {7, "sys_stats"},
-    {9, "process_stats"},
-    {11, "track_event"},
-    {37, "profile_packet"},
-    {38, "battery"},
-    {39, "android_log"},
-    {40, "power_rails"},
-    {46, "trigger"},
-    {47, "packages_list"},
-    {51, "chrome_metadata"},
-    {52, "gpu_counter_event"},
-    {66, "perf_sample"},
-    {67, "cpu_info"},
-    {70, "initial_display_state"},
-    {71, "gpu_mem_total_event"},
-    {84, "statsd_atom"},
-    {86, "android_system_property"},
+    {5, "chrome_events"},        {7, "sys_stats"},        {9, "process_stats"},
+    {11, "track_event"},         {37, "profile_packet"},  {38, "battery"},
+    {39, "android_log"},         {40, "power_rails"},     {46, "trigger"},
+    {47, "packages_list"},       {51, "chrome_metadata"}, {52, "gpu_counter_event"},
+    {66, "perf_sample"},         {67, "cpu_info"},        {70, "initial_display_state"},
+    {71, "gpu_mem_total_event"}, {84, "statsd_atom"},     {86, "android_system_property"},
 };
 
 static const struct finding_kind SKIPPED = {"skipped", SEVERITY_NOTICE,

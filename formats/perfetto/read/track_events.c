@@ -173,7 +173,8 @@ enum track_event_result track_events_add(struct perfetto_timeline *timeline,
 
     const bool timed = time_of(packet, &event, &record.time);
     const char phase = phase_of(&event);
-    const struct track_event_setting own = {timed, (uint64_t)record.time, .counters = packet->setting.counters};
+    const struct track_event_setting own = {timed, (uint64_t)record.time,
+                                            .counters = packet->setting.counters};
 
     if ((event.fields[EVENT_EXTRA_INTEGER].number || event.fields[EVENT_EXTRA_DOUBLE].number) &&
         !counters_add_extra_values(packet->counters, packet->message, &own))
