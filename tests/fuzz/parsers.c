@@ -12,7 +12,7 @@
 #include "formats/folded/read/read.h"
 #include "formats/ftrace/write/write.h"
 #include "formats/linux/tracepoint/atrace_marker.h"
-#include "formats/pprof/write.h"
+#include "formats/pprof/write/write.h"
 #include "formats/uboot/config.h"
 #include "tests/fuzz/bpf.h"
 
