@@ -1,6 +1,7 @@
 /*
  * What the files that build a boot's main tree share. landmarks.c finds the lines that divide the
- * boot; loader.c, phases.c and user_space.c add the phases; line_steps.c and silences.c fill them.
+ * boot; loader.c, phases.c and user_space.c add the phases; line_steps.c, android.c and
+ * silences.c fill them.
  */
 #ifndef UBT_BOOT_ACCOUNT_H
 #define UBT_BOOT_ACCOUNT_H

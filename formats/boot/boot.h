@@ -1,6 +1,11 @@
 /*
- * The data of one boot. log.c collects its lines, clocks.c gives them times, steps.c pairs them
- * into steps, phases.c puts the steps on one clock and in one tree, and write.c writes the tree.
+ * The data of one boot, which passes through these stages:
+ *   log_lines.h  takes the wrapping and the prefix off each line, and message.h classifies it;
+ *   log.c        collects the lines of one boot;
+ *   clocks.c     gives them times;
+ *   steps.c      pairs them into initcalls, probes and units;
+ *   phases.c     puts the steps on one clock and in one tree, with the files of account.h;
+ *   write.c      writes the tree.
  */
 #ifndef UBT_BOOT_BOOT_H
 #define UBT_BOOT_BOOT_H
@@ -32,7 +37,7 @@ enum step_kind {
     STEP_UNIT,
     STEP_CALLBACK, /* of a device, in a suspend or a resume */
     STEP_MILESTONES,
-    STEP_LINE, /* a loader's step, or one of --step */
+    STEP_LINE, /* a step of a loader, of Android's init, or of --step */
     STEP_SILENCE,
 };
 

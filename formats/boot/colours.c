@@ -2,15 +2,18 @@
 
 #include "formats/encoding/text/scan.h"
 
-/* The length of "[0m" or "[0;1;39m" at the start of the text, or 0. */
+/* The length of "[0m", "[1m" or "[0;1;39m" at the "[" that starts the text, or 0. "[1ms]" is a
+ * time. */
 static size_t colour_length(struct span text)
 {
-    if (!span_starts_with(text, "[0m") && !span_starts_with(text, "[0;"))
+    if (text.length < 3 || (text.data[1] != '0' && text.data[1] != '1') ||
+        (text.data[2] != 'm' && text.data[2] != ';'))
         return 0;
 
     const size_t length = 1 + span_count_between(span_after(text, 1), '0', ';');
+    const struct span rest = span_after(text, length);
 
-    return length < text.length && text.data[length] == 'm' ? length + 1 : 0;
+    return span_starts_with(rest, "m") && !span_starts_with(rest, "ms]") ? length + 1 : 0;
 }
 
 static size_t find_colour(struct span text)

@@ -4,7 +4,6 @@
  */
 #include "common/base/units.h"
 #include "formats/boot/boot.h"
-#include "formats/encoding/text/scan.h"
 
 enum {
     ANNOUNCEMENT_LINES = 4 /* how far from a step its announcement may be */
@@ -29,13 +28,6 @@ struct journal_clock {
     int64_t uptime;             /* at that line */
 };
 
-static bool has_text(const struct boot *boot, const struct boot_line *line, const char *text)
-{
-    struct span rest = boot_line_text(boot, line);
-
-    return scan_past(&rest, text);
-}
-
 static struct boot_line *next_dated(const struct journal_clock *clock, struct boot_line *line)
 {
     while (line < clock->end && !line->prefix.is_wall_time)
@@ -47,21 +39,19 @@ static struct boot_line *next_dated(const struct journal_clock *clock, struct bo
     for (struct boot_line *line = (clock)->first; line < (clock)->end; \
          line = next_dated(clock, line + 1))
 
-/* The totals of an initrd tell the time as well, but the final ones cover more of the log. */
 static void find_totals(struct journal_clock *clock)
 {
     struct systemd_totals totals;
 
     FOR_DATED(line, clock)
     {
-        if (line->prefix.source != SOURCE_SYSTEMD ||
-            line->message.kind != MESSAGE_STARTUP_FINISHED ||
-            !systemd_totals_parse(boot_line_text(clock->boot, line), &totals))
-            continue;
-        clock->finished = line;
-        clock->uptime = totals.total - later_of(0, totals.firmware) - later_of(0, totals.loader);
-        if (totals.initrd != 0)
+        if (line->prefix.source == SOURCE_SYSTEMD &&
+            line->message.kind == MESSAGE_STARTUP_FINISHED &&
+            systemd_totals_parse(boot_line_text(clock->boot, line), &totals)) {
+            clock->finished = line;
+            clock->uptime = systemd_uptime(&totals);
             return;
+        }
     }
 }
 
@@ -84,7 +74,7 @@ static bool is_announced(const struct journal_clock *clock, const struct boot_li
 
     for (const struct boot_line *near = line - before; near < line + after; near++)
         for (size_t i = 0; i < COUNT_OF(announcements); i++)
-            if (has_text(clock->boot, near, announcements[i]))
+            if (contains(boot_line_text(clock->boot, near), announcements[i]))
                 return true;
     return false;
 }
@@ -96,8 +86,7 @@ static void note_step(struct boot *boot, struct boot_line *line, int64_t step)
                  format_duration((uint64_t)(step < 0 ? -step : step)).text);
 }
 
-/* `latest` is the latest time so far. The lines that systemd's totals confirm have no step forward.
- */
+/* `latest` is the latest time so far. Lines that systemd's totals confirm have no step forward. */
 static bool is_step(const struct journal_clock *clock, struct boot_line *line, int64_t latest,
                     bool is_confirmed)
 {
@@ -159,8 +148,8 @@ static void remove_silent_step(struct journal_clock *clock)
         return;
     }
     note_step(clock->boot, step, longest);
-    FOR_DATED(line, clock)
-    line->prefix.host -= line >= step ? longest : 0;
+    for (struct boot_line *line = step; line < clock->end; line = next_dated(clock, line + 1))
+        line->prefix.host -= longest;
 }
 
 /* The wall clock's time at the kernel's start, or NO_TIME. */
@@ -172,8 +161,10 @@ static int64_t find_zero(const struct journal_clock *clock)
         return clock->finished->prefix.host - clock->uptime;
     /* A line is never received before it is logged. */
     FOR_DATED(line, clock)
-    if (line->prefix.stamp != NO_TIME)
-        zero = earlier_of(zero, line->prefix.host - line->prefix.stamp);
+    {
+        if (line->prefix.stamp != NO_TIME)
+            zero = earlier_of(zero, line->prefix.host - line->prefix.stamp);
+    }
     return zero == INT64_MAX ? NO_TIME : zero;
 }
 

@@ -246,7 +246,7 @@ static void add_stated_step(struct boot *boot, struct loader_phase *phase,
                                         later_of(earliest, phase->now - length), phase->now);
 
     boot_add_child(boot, &phase->steps, step);
-    if (phase->now - length < earliest)
+    if (phase->now - length < earliest || line->message.is_partial)
         step_at(boot, step)->bound = BOUND_UNSTAMPED;
     if (is_load && span_to_decimal(word, &bytes))
         boot_add_number(boot, step, "bytes", (int64_t)min_u64(bytes, INT64_MAX));
@@ -277,7 +277,8 @@ static void follow_loader_line(struct account *account, struct loader_phase *pha
     if (line->prefix.host != NO_TIME && boot->host_zero != NO_TIME)
         phase->now = later_of(phase->now, boot->host_zero + line->prefix.host);
     /* Firmware that runs between SPL and U-Boot proper is part of "u-boot". */
-    if (is_banner(line) && kind != phase->banner && kind != MESSAGE_FIRMWARE)
+    if (is_banner(line) && kind != phase->banner &&
+        (kind != MESSAGE_FIRMWARE || phase->banner != MESSAGE_BANNER))
         begin_phase(account, phase, kind, line->prefix.host != NO_TIME);
     phase->now = later_of(phase->now, line->prefix.loader);
     if (kind == MESSAGE_LOADED || kind == MESSAGE_FIRMWARE_STEP)

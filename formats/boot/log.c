@@ -183,7 +183,8 @@ static void forget_kernel_lines(struct log_reading *log)
         struct boot_line *line = &log->boot->lines.items[i];
 
         if (line->prefix.stamp != NO_TIME) {
-            line->message.kind = line->message.kind == MESSAGE_CONSOLE ? MESSAGE_CONSOLE : 0;
+            line->message.kind =
+                line->message.kind == MESSAGE_CONSOLE ? MESSAGE_CONSOLE : MESSAGE_OTHER;
             line->text_length = 0;
         }
     }

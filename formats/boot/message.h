@@ -59,11 +59,17 @@ struct message {
     struct text_range name, module;
     uint8_t kind;
     bool is_in_milliseconds;
+    bool is_partial; /* of MESSAGE_FIRMWARE_STEP: only a part of its time is stated */
     bool has_result;
     int32_t result; /* what an initcall or a probe returned */
 };
 
 struct message message_parse(struct span text, enum line_source source);
+
+static inline bool contains(struct span text, const char *needle)
+{
+    return span_find(text, needle) < text.length;
+}
 
 static inline struct span text_in_range(struct span text, struct text_range range)
 {

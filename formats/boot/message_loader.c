@@ -56,7 +56,8 @@ static enum message_kind parse_loaded(struct parse *parse)
 
 /*
  * coreboot's "BS: BS_DEV_INIT times (us): entry 0 run 701147 exit 102163", or from 4.12 on
- * "BS: BS_DEV_INIT run times (exec / console): 39 / 60 ms". The step takes the sum.
+ * "BS: BS_DEV_INIT run times (exec / console): 39 / 60 ms". The step takes the sum. An early
+ * stage has "BS: romstage times (exec / console): total (unknown) / 1645 ms".
  */
 static enum message_kind parse_boot_state(struct parse *parse, struct span rest)
 {
@@ -66,6 +67,7 @@ static enum message_kind parse_boot_state(struct parse *parse, struct span rest)
     parse->message.name = range_of(parse, span_take_word(&rest));
     if (!contains(rest, " times (") || !scan_past(&rest, "): "))
         return MESSAGE_OTHER;
+    parse->message.is_partial = contains(rest, "unknown");
     while (rest.length > 0)
         if (span_to_decimal(span_take_word(&rest), &time))
             parse->message.number += min_u64(time, UINT32_MAX) * (is_in_microseconds ? 1 : 1000);
@@ -79,7 +81,7 @@ static enum message_kind parse_coreboot(struct parse *parse)
     /* From 4.17 on, each line starts with its level: "[DEBUG]  ". */
     if (text.length > 7 && text.data[0] == '[' && text.data[6] == ']')
         text = span_trim(span_after(text, 7));
-    if (span_starts_with(text, "BS: BS_"))
+    if (span_starts_with(text, "BS: "))
         return parse_boot_state(parse, span_after(text, 4));
     /* The stage "smm" also runs, and says so, while the kernel does. */
     return span_starts_with(text, "coreboot-") && contains(text, " starting") &&

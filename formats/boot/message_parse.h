@@ -16,11 +16,6 @@ static inline struct text_range range_of(const struct parse *parse, struct span 
     return (struct text_range){(uint16_t)(piece.data - parse->whole.data), (uint16_t)piece.length};
 }
 
-static inline bool contains(struct span text, const char *needle)
-{
-    return span_find(text, needle) < text.length;
-}
-
 static inline struct span before(struct span text, const char *needle)
 {
     return (struct span){text.data, span_find(text, needle)};

@@ -101,7 +101,7 @@ static void set_lone_seconds(struct prefix *prefix, struct stamp stamp)
 
 /*
  * barebox's "400us", or the milliseconds of Little Kernel and of Allwinner's loaders. A bare number
- * counts only after the first line of one of those.
+ * counts only once a line has shown one of those.
  */
 static bool read_loader_count(struct prefix_state *state, struct span inside, struct prefix *prefix)
 {
@@ -188,6 +188,16 @@ static bool is_loader_stamp(struct prefix_state *state, int64_t time, struct spa
     return is_loader;
 }
 
+/* The banner of a loader that counts milliseconds, or the doubled stamp of some Little Kernels. */
+static bool shows_counting_loader(struct span stamp, struct span rest)
+{
+    if (span_take_prefix(&rest, " ["))
+        return stamp.length > 0 && is_digit(stamp.data[0]) &&
+               span_equal(span_take_until(&rest, ']'), stamp);
+    return span_starts_with(rest, " welcome to lk") || span_starts_with(rest, "HELLO! BOOT0") ||
+           span_starts_with(rest, "HELLO! SBOOT");
+}
+
 static bool take_bracket(struct prefix_state *state, struct span *text, struct prefix *prefix)
 {
     struct span rest = *text;
@@ -213,9 +223,7 @@ static bool take_bracket(struct prefix_state *state, struct span *text, struct p
     } else {
         if (!take_bracketed(&rest, &inside))
             return false;
-        state->counts_milliseconds |= span_starts_with(rest, " welcome to lk") ||
-                                      span_starts_with(rest, "HELLO! BOOT0") ||
-                                      span_starts_with(rest, "HELLO! SBOOT");
+        state->counts_milliseconds |= shows_counting_loader(inside, rest);
         if (!read_bracket(state, inside, prefix))
             return take_lone_caller(text, prefix);
     }

@@ -172,7 +172,7 @@ static const struct boot_line *skip_init_details(const struct boot *boot,
 
     while (line > boot->lines.items && last - line < INIT_DETAILS_MAX &&
            line->prefix.source == SOURCE_KERNEL &&
-           (span_find(boot_line_text(boot, line), " ") == line->text_length ||
+           (!contains(boot_line_text(boot, line), " ") ||
             span_starts_with(boot_line_text(boot, line), "with ")))
         line--;
     return line->message.kind == MESSAGE_RUN_INIT ? line : last;

@@ -81,8 +81,7 @@ static int64_t find_resume(const struct cycle_steps *steps)
     for (size_t i = 0; i < steps->count; i++) {
         const struct suspend_message *message = &steps->lines[i].message;
         const bool is_resume_callback =
-            message->event == SUSPEND_CALLING &&
-            span_find(message->function, "resume") < message->function.length;
+            message->event == SUSPEND_CALLING && contains(message->function, "resume");
 
         if (message->event == SUSPEND_WOKEN)
             woken = time_at(steps, i);

@@ -17,6 +17,12 @@ struct systemd_totals {
 static const struct systemd_totals NO_TOTALS = {NO_TIME, NO_TIME, NO_TIME,
                                                 NO_TIME, NO_TIME, NO_TIME};
 
+/* The time from the kernel's start to the end of the boot. */
+static inline int64_t systemd_uptime(const struct systemd_totals *totals)
+{
+    return totals->total - later_of(0, totals->firmware) - later_of(0, totals->loader);
+}
+
 /* Takes "1min 3.250s" or "2s 15ms 7us" off the front. Takes nothing if it returns false. */
 bool systemd_take_duration(struct span *text, int64_t *duration);
 /* `totals` is set only if the text has a whole "Startup finished" message. */

@@ -132,9 +132,7 @@ static struct boot_end find_stated_end(const struct boot *boot)
         boot->clocks.has_estimates || boot->clocks.lost_deltas || boot->clocks.stamp_precision > 0;
 
     if (totals->kernel != NO_TIME && totals->total != NO_TIME)
-        return (struct boot_end){.time = boot->kernel_zero + totals->total -
-                                         later_of(0, totals->firmware) -
-                                         later_of(0, totals->loader),
+        return (struct boot_end){.time = boot->kernel_zero + systemd_uptime(totals),
                                  .is_shown = true};
     if (boot->kernel.finished != NO_TIME)
         return (struct boot_end){.time = boot->kernel_zero + boot->kernel.finished,

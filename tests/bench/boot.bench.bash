@@ -1,4 +1,5 @@
-# A long journal, many steps, and a thousand boot logs beside the kernel's scripts/bootgraph.pl, which BOOTGRAPH names.
+# A long journal, many steps, and a thousand boot logs beside the kernel's scripts/bootgraph.pl, which
+# BOOTGRAPH names.
 # shellcheck source=tests/bench/measure.bash
 . "$(dirname "$0")/measure.bash"
 

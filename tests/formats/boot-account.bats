@@ -61,6 +61,8 @@ LINUX=('1500 [    0.000000] Linux version 6.1.0' '2500 [    1.000000] Run /init 
     calls | grep -E 'u-boot|load' | gives 'boot 2 u-boot 0+9000000!' 'boot 3 load 2900000+6000000'
     printf '%s\n' '[       400us] barebox 2023.02.0' '[   2206000us] miibus0: probed' >log
     phases -f boot log | gives 'boot 0+2206000!' 'loader 0+2206000!'
+    { printf '%s\n' '[3690] [3690] fastboot: boot' '[4900] [4900] Jumping to kernel via monitor' && kernel "$INIT"; } >log
+    phases | grep -x 'loader 0+4900000!'
 }
 
 @test "firmware is a phase before the loader, and coreboot's states are its steps" {
@@ -69,6 +71,12 @@ LINUX=('1500 [    0.000000] Linux version 6.1.0' '2500 [    1.000000] Run /init 
     { printf '%s\n' 'coreboot-4.13 bootblock starting...' 'BS: BS_DEV_INIT run times (exec / console): 39 / 60 ms' \
         'Starting depthcharge on Board...' 'Starting kernel ...' && kernel "$INIT"; } >log
     calls | sed -n 2,4p | gives 'boot 2 firmware 0+99000!' 'boot 3 BS_DEV_INIT 0+99000' 'boot 2 loader 99000+0!'
+    for _ in reset again; do
+        printf '%s\n' '^[[1m[NOTE ]  coreboot-4.22 bootblock starting...^[[0m' \
+            'BS: romstage times (exec / console): total (unknown) / 70 ms' 'Starting depthcharge on Board...'
+    done >log
+    calls | sed 1d | gives 'boot 2 firmware 0+70000!' 'boot 3 romstage 0+70000!' 'boot 2 loader 70000+0!' \
+        'boot 2 firmware 70000+70000!' 'boot 3 romstage 70000+70000!' 'boot 2 loader 140000+0!'
 }
 
 @test "a quiet kernel is a phase of unknown length, and the time to the login is kept" {
