@@ -107,6 +107,19 @@ size_t escape_character(struct span *text, enum escape_style style, char result[
     return used;
 }
 
+bool escape_is_printable(struct span text)
+{
+    char escaped[ESCAPE_SIZE];
+
+    while ((text = span_after(text, escape_plain_length(text, ESCAPE_TERMINAL))).length > 0) {
+        const size_t before = text.length;
+
+        if (escape_character(&text, ESCAPE_TERMINAL, escaped) != before - text.length)
+            return false;
+    }
+    return true;
+}
+
 size_t escape_width(struct span text)
 {
     size_t width = 0;

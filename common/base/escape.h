@@ -27,6 +27,9 @@ size_t escape_plain_length(struct span text, enum escape_style style);
 /* Takes one character off `text`, which must not be empty. Returns the length of `result`. */
 size_t escape_character(struct span *text, enum escape_style style, char result[ESCAPE_SIZE]);
 
+/* Whether the text needs no escaping for a terminal. */
+bool escape_is_printable(struct span text);
+
 /* How many characters the text has once it is escaped for a terminal. */
 size_t escape_width(struct span text);
 

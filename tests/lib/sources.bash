@@ -40,3 +40,36 @@ agrees_with_llvm() {
     echo "$1: $all addresses, $lined with a line, $inlined inlined, $different different"
     ((different == 0 && lined * 4 > all && inlined >= 5)) && gives <messages
 }
+
+SOURCE=$ROOT/tests/workloads/inlined.c
+
+# built FILE COMPILER [FLAG...]: from inlined.c.
+built() {
+    need "$2" llvm-symbolizer readelf objcopy
+    "$2" -O2 -g -nostdlib -ffunction-sections -Wl,--gc-sections,-e,entry,--build-id "${@:3}" "$SOURCE" -o "$1"
+}
+
+# line_of TEXT: the first line of inlined.c that has it.
+line_of() {
+    echo "$SOURCE:$(grep -nF -m 1 "$1" "$SOURCE" | cut -d : -f 1)"
+}
+
+# with_expected [FLAG...]: builds `app`, samples it, and keeps its chains as `expected`.
+with_expected() {
+    built app cc "$@"
+    sample_text app 1
+    chains >expected
+    grep -q 'entry;mix_twice;mix' expected
+}
+
+# unchanged [OPTION...]: the chains are still the expected ones, without a warning.
+unchanged() {
+    chains "$@" | cmp - expected
+    gives <messages
+}
+
+# findings KEY [OPTION...]: how many of that finding the stream gets.
+findings() {
+    { timeout 60 ubt-symbolize -q --inline --lines "${@:2}" raw.ubt | ubt-check -q --tsv || true; } |
+        awk -F '\t' -v key="$1" '$1 == key { print $2 }'
+}

@@ -5,39 +5,6 @@ load ../lib/common
 load ../lib/perf
 load ../lib/sources
 
-SOURCE=$ROOT/tests/workloads/inlined.c
-
-# built FILE COMPILER [FLAG...]: from inlined.c.
-built() {
-    need "$2" llvm-symbolizer readelf objcopy
-    "$2" -O2 -g -nostdlib -ffunction-sections -Wl,--gc-sections,-e,entry,--build-id "${@:3}" "$SOURCE" -o "$1"
-}
-
-# line_of TEXT: the first line of inlined.c that has it.
-line_of() {
-    echo "$SOURCE:$(grep -nF -m 1 "$1" "$SOURCE" | cut -d : -f 1)"
-}
-
-# with_expected [FLAG...]: builds `app`, samples it, and keeps its chains as `expected`.
-with_expected() {
-    built app cc "$@"
-    sample_text app 1
-    chains >expected
-    grep -q 'entry;mix_twice;mix' expected
-}
-
-# unchanged [OPTION...]: the chains are still the expected ones, without a warning.
-unchanged() {
-    chains "$@" | cmp - expected
-    gives <messages
-}
-
-# findings KEY [OPTION...]: how many of that finding the stream gets.
-findings() {
-    { timeout 60 ubt-symbolize -q --inline --lines "${@:2}" raw.ubt | ubt-check -q --tsv || true; } |
-        awk -F '\t' -v key="$1" '$1 == key { print $2 }'
-}
-
 @test "inlined calls become frames, each with the line that it has reached" {
     with_expected
     grep -qxF "entry;mix_twice;mix	stack_lines=$(line_of 'sum += mix_twice');$(line_of 'mix(mix(');$(line_of '* 33')" expected
@@ -225,13 +192,6 @@ dead_code() {
         findings missing_dwz_files --symfs root -e app | gives 1
         chains | sed 's/[;\t].*//' | cmp - <(sed 's/[;\t].*//' expected)
     done
-}
-
-@test "split DWARF gives lines, and says that it gives no inlined calls" {
-    built app cc -gsplit-dwarf
-    sample_text app 1
-    chains | has_line -xF "entry	stack_lines=$(line_of '* 33')"
-    findings split_debug_info | gives 1
 }
 
 @test "a vmlinux gives the kernel's inlined calls, wherever the kernel was loaded" {

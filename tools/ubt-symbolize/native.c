@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "formats/binary/elf/relocations.h"
 #include "tools/ubt-symbolize/unnamed.h"
 
 /* The state of the search for one frame's name. */
@@ -11,6 +12,8 @@ struct frame_lookup {
     uint64_t back;    /* a call may be a function's last instruction, so look before its return */
     const struct symbol *symbol;
     struct binary *dwarf;
+    struct binary *program;
+    uint64_t dwarf_shift; /* from `address` to the debug information's addressing */
     struct binary *go;
     struct go_function go_function;
     bool is_in_unfinished_line; /* of a JIT map */
@@ -32,6 +35,8 @@ static void seek_source(struct native *native, const struct trace *trace,
         source->kernel = kernel_find_module(&kernel, module);
         if (!source->kernel.table && module->base != 0)
             source->found = search_module(search, trace, module);
+        else if (search->wants_dwarf && module->base != 0)
+            source->lines = search_module(search, trace, module);
     } else if (module->kind == MODULE_FILE) {
         source->found = search_module(search, trace, module);
     } else if (module->kind == MODULE_ANONYMOUS) {
@@ -54,8 +59,9 @@ static void look_in_binary(struct native *native, const struct module *module,
         return;
 
     lookup->address = address + lookup->back;
-    /* The DWARF of a kernel module is yet to be relocated. */
-    lookup->dwarf = identity->is_relocatable ? NULL : found->dwarf;
+    lookup->dwarf = found->dwarf;
+    lookup->program = found->program;
+    lookup->dwarf_shift = identity->is_relocatable ? ELF_RELOCATED_TEXT : 0;
     if (binary_go_function_at(files, found->program, address, &lookup->go_function)) {
         lookup->symbol = &lookup->go_function.symbol;
         lookup->go = lookup->go_function.lines != 0 ? found->program : NULL;
@@ -71,6 +77,38 @@ static void look_in_binary(struct native *native, const struct module *module,
         lookup->symbol = elf_stub_at(binary_stubs(files, found->program, functions), address);
     if (!lookup->symbol && native->wants_bounds && !identity->is_relocatable)
         lookup->symbol = bounds_find(&native->bounds, files, found->program, module->path, address);
+}
+
+/* NULL unless exactly one has the name. */
+static const struct symbol *only_named(const struct symbols *symbols, struct span name)
+{
+    const struct symbol *found = NULL;
+
+    for (size_t i = 0; i < symbols->list.count; i++) {
+        if (!span_equal(symbols->list.items[i].name, name))
+            continue;
+        if (found)
+            return NULL;
+        found = &symbols->list.items[i];
+    }
+    return found;
+}
+
+/*
+ * For an address that the kernel's symbols have named. The kernel lays a module's sections out as
+ * it likes, so the function's name is what places it in the file.
+ */
+static void place_in_module(struct native *native, const struct found *found,
+                            struct frame_lookup *lookup)
+{
+    const struct elf_functions *functions = binary_functions(&native->search.files, found->symbols);
+    const struct symbol *function = only_named(&functions->sized, lookup->symbol->name);
+
+    if (!function || lookup->address - lookup->back - lookup->symbol->address >= function->size)
+        return;
+    lookup->dwarf = found->dwarf;
+    lookup->program = found->program;
+    lookup->dwarf_shift = ELF_RELOCATED_TEXT + function->address - lookup->symbol->address;
 }
 
 /* The program may still be running, and its map growing or yet to come. */
@@ -110,8 +148,10 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
         source->kernel = kernel_find(&native->kernels, &native->search, trace, module, false);
     if (source->kernel.table) {
         lookup->address += source->kernel.shift;
-        lookup->dwarf = source->kernel.dwarf;
+        lookup->program = lookup->dwarf = source->kernel.dwarf;
         lookup->symbol = kernel_symbol_at(&source->kernel, lookup->address - lookup->back);
+        if (lookup->symbol && source->lines.dwarf)
+            place_in_module(native, &source->lines, lookup);
     } else if (source->found.program) {
         if (module->kind == MODULE_KERNEL_MODULE)
             lookup->address -= module->base;
@@ -213,7 +253,7 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
         native_write_name(native, output, &name, writer);
     return (struct code_place){
         module && module->kind == MODULE_FILE && !span_is(module->path, "[vdso]"), lookup.dwarf,
-        lookup.address - lookup.back, lookup.address, lookup.go};
+        lookup.address - lookup.back + lookup.dwarf_shift, lookup.address, lookup.program, lookup.go};
 }
 
 void native_end_batch(struct native *native, struct writer *writer)

@@ -20,8 +20,9 @@ static const struct finding_kind MISSING_SHARED_FILES = {
     "some inlined calls count as part of their callers; install it, or give it with -e"};
 
 static const struct finding_kind SPLIT_DEBUG_INFO = {
-    "split_debug_info", SEVERITY_NOTICE, "files whose inlined calls are in .dwo files",
-    "those are not read, so the calls count as part of their callers; build without -gsplit-dwarf"};
+    "split_debug_info", SEVERITY_NOTICE, "files whose .dwo files are missing or of another build",
+    "inlined calls count as part of their callers; put the .dwo files or the .dwp beside the "
+    "program, or give them with -e"};
 
 static const struct finding_kind ALREADY_EXPANDED = {
     "already_inlined", SEVERITY_NOTICE, "frames that an earlier --inline has expanded",
@@ -76,8 +77,9 @@ static void report_file(const struct debug_file *file, struct findings *findings
     if (flaws->lacks_shared)
         findings_add(findings, &MISSING_SHARED_FILES, 1, "%s needs %s", path,
                      file->shared_path ? file->shared_path : "one that it does not name");
-    if (flaws->is_split)
-        findings_add(findings, &SPLIT_DEBUG_INFO, 1, "%s", path);
+    if (flaws->missing_split.length > 0 && !debug_file_damage(file))
+        findings_add(findings, &SPLIT_DEBUG_INFO, 1, "%s needs %.*s", path,
+                     SPAN_ARGS(flaws->missing_split));
 }
 
 void report_sources(const struct source_counts *counts, struct debug_files *files,

@@ -4,6 +4,7 @@
 #include "formats/binary/dwarf/entries.h"
 #include "formats/binary/dwarf/lines.h"
 #include "formats/binary/dwarf/scopes.h"
+#include "formats/binary/dwarf/split.h"
 
 enum {
     STEPS_PER_BYTE = 8,
@@ -55,11 +56,14 @@ void dwarf_share(struct dwarf *dwarf, struct dwarf *shared)
     shared->steps_left += dwarf->steps_allowed;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a split unit has none of its own */
 void dwarf_close(struct dwarf *dwarf)
 {
     if (!dwarf)
         return;
     for (size_t i = 0; i < dwarf->units.count; i++) {
+        if (dwarf->units.items[i].split)
+            dwarf_close(dwarf->units.items[i].split->dwarf);
         dwarf_lines_free(dwarf->units.items[i].lines);
         dwarf_scopes_free(dwarf->units.items[i].scopes);
         dwarf_containers_free(dwarf->units.items[i].containers);
@@ -81,12 +85,23 @@ struct dwarf_line dwarf_line_at(struct dwarf *dwarf, uint64_t address)
     return unit ? dwarf_unit_line_at(unit, address) : (struct dwarf_line){0};
 }
 
+/* False if the split unit is missing or damaged, which may show only as its names are read. */
+static bool add_split_functions(struct dwarf_unit *skeleton, uint64_t address,
+                                struct dwarf_chain *chain)
+{
+    if (dwarf_split_of(skeleton))
+        dwarf_unit_functions_at(skeleton->split, address, chain);
+    if (!dwarf_split_of(skeleton))
+        chain->functions.count = 0;
+    return chain->functions.count > 0;
+}
+
 void dwarf_chain_at(struct dwarf *dwarf, uint64_t address, struct dwarf_chain *chain)
 {
     struct dwarf_unit *unit = dwarf_unit_of_address(dwarf, address);
 
     chain->functions.count = 0;
-    if (unit)
+    if (unit && !(unit->split_name.length > 0 && add_split_functions(unit, address, chain)))
         dwarf_unit_functions_at(unit, address, chain);
     dwarf_chain_finish(chain);
 }

@@ -42,14 +42,18 @@ struct dwarf_chain {
 struct dwarf_flaws {
     char *damage;      /* the first, as ".debug_info, offset 12: ...", or NULL */
     bool lacks_shared; /* a name was in the shared file, and there is none */
-    bool is_split;     /* inlined calls were in a .dwo file */
+    struct span missing_split; /* the first .dwo file that was needed and not found */
 };
 
-/* What the rest of the file says of its code, used to recognise discarded functions. */
+struct dwarf_unit;
+
+/* What lies outside the sections. Code and symbols serve to recognise discarded functions. */
 struct dwarf_code {
     uint64_t start; /* of the lowest section of code */
     /* The function that covers an address, or NULL. Is itself NULL if there are no symbols. */
     const struct symbol *(*symbol_at)(void *context, uint64_t address);
+    /* Calls dwarf_offer_split() for each file that may have the unit. May be NULL. */
+    void (*seek_split)(void *context, struct dwarf_unit *skeleton);
     void *context;
 };
 

@@ -51,6 +51,10 @@ static enum dwarf_attribute attribute_of(uint64_t code)
         return DWARF_AT_LINKAGE_NAME;
     case 0x2130: /* GNU_dwo_name */
         return DWARF_AT_DWO_NAME;
+    case 0x2131: /* GNU_dwo_id */
+        return DWARF_AT_DWO_ID;
+    case 0x2132: /* GNU_ranges_base */
+        return DWARF_AT_DWO_RANGES_BASE;
     case 0x2133: /* GNU_addr_base */
         return DWARF_AT_ADDR_BASE;
     default:

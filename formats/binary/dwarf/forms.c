@@ -1,5 +1,7 @@
 #include "formats/binary/dwarf/forms.h"
 
+#include "common/base/escape.h"
+
 enum {
     FORM_INDIRECT = 0x16,
     FORM_STRX = 0x1a,
@@ -163,6 +165,14 @@ bool dwarf_table_item(const struct dwarf_unit *unit, enum dwarf_section section,
            dwarf_note_damage(unit->dwarf, section, base, "an index is outside the table");
 }
 
+/* No linker has merged the texts of a split file, so each follows the end of another. */
+static bool is_garbled_split_text(const struct dwarf *dwarf, enum dwarf_section section,
+                                  uint64_t offset, struct span text)
+{
+    return dwarf->skeleton && (!escape_is_printable(text) ||
+                               (section == DWARF_STR && offset > 0 && text.data[-1] != '\0'));
+}
+
 static struct span text_at(struct dwarf *dwarf, enum dwarf_section section, uint64_t offset)
 {
     struct cursor cursor = dwarf_cursor(dwarf, section, offset);
@@ -174,6 +184,8 @@ static struct span text_at(struct dwarf *dwarf, enum dwarf_section section, uint
 
     if (cursor.overrun && !is_limited)
         dwarf_note_damage(dwarf, section, offset, "a text is outside the section");
+    if (!cursor.overrun && is_garbled_split_text(dwarf, section, offset, text))
+        dwarf_note_damage(dwarf, section, offset, "a text is garbled");
     /* Searching for its end is far quicker than a step for each byte. */
     dwarf_take_steps(dwarf, (cursor.overrun ? LONGEST_TEXT : text.length) / 256, section, offset);
     return cursor.overrun ? (struct span){0} : text;

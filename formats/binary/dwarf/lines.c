@@ -209,8 +209,15 @@ static bool run_program(struct line_machine *machine)
     return !machine->program.overrun && machine->lines->rows.count == machine->first_row;
 }
 
+/* A split unit's lines are its skeleton's. */
+static struct dwarf_unit *owner_of_lines(struct dwarf_unit *unit)
+{
+    return unit->dwarf->skeleton ? unit->dwarf->skeleton : unit;
+}
+
 static struct dwarf_lines *lines_of(struct dwarf_unit *unit)
 {
+    unit = owner_of_lines(unit);
     if (unit->lines)
         return unit->lines;
     unit->lines = allocate(1, sizeof *unit->lines);
@@ -229,7 +236,7 @@ struct dwarf_line dwarf_unit_line_in(struct dwarf_unit *unit, uint32_t file, uin
     if (number == 0 || number == NONE)
         return (struct dwarf_line){0};
 
-    const struct span path = line_files_path(&lines_of(unit)->files, unit, file);
+    const struct span path = line_files_path(&lines_of(unit)->files, owner_of_lines(unit), file);
 
     return (struct dwarf_line){path, path.length > 0 ? number : 0};
 }

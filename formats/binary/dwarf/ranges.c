@@ -106,6 +106,8 @@ static void add_list(struct range_reader *reader, struct dwarf_value list)
         if (!dwarf_table_item(unit, section, unit->rnglists_base, list.number, &offset))
             return;
         offset += unit->rnglists_base;
+    } else if (section == DWARF_RANGES && unit->dwarf->skeleton) {
+        offset += unit->dwarf->skeleton->split_ranges_base;
     }
     reader->cursor = dwarf_cursor(unit->dwarf, section, offset);
     while (dwarf_take_steps(unit->dwarf, STEPS_PER_RANGE, section, offset) &&

@@ -72,7 +72,7 @@ static bool take_header(struct cursor *cursor, struct dwarf_unit *unit)
     if (encoding->version < 5)
         encoding->address_size = cursor_u8(&body);
     if (type == UNIT_SKELETON || type == UNIT_SPLIT_COMPILE)
-        cursor_skip(&body, SIGNATURE_SIZE);
+        unit->split_id = cursor_u64(&body);
     if (type == UNIT_TYPE || type == UNIT_SPLIT_TYPE)
         cursor_skip(&body, (uint64_t)SIGNATURE_SIZE + encoding->offset_size);
     unit->root_offset = dwarf_offset(unit->dwarf, DWARF_INFO, &body);
@@ -100,6 +100,17 @@ static bool is_c(uint64_t language)
            language == 0x2c;
 }
 
+/* A split unit's own tables start after their headers, and the others are its skeleton's. */
+static void take_skeleton_bases(struct dwarf_unit *unit, const struct dwarf_unit *skeleton)
+{
+    const unsigned length_size = unit->encoding.offset_size == 8 ? 12 : 4;
+
+    unit->addr_base = skeleton->addr_base;
+    unit->base_address = skeleton->base_address;
+    unit->str_offsets_base = unit->encoding.version >= 5 ? length_size + 4 : 0;
+    unit->rnglists_base = length_size + 8;
+}
+
 static bool read_root(struct dwarf_unit *unit, struct dwarf_entry *root)
 {
     struct cursor cursor = dwarf_entries_from(unit, unit->root_offset);
@@ -114,8 +125,15 @@ static bool read_root(struct dwarf_unit *unit, struct dwarf_entry *root)
     unit->rnglists_base = values[DWARF_AT_RNGLISTS_BASE].number;
     unit->has_line_table = values[DWARF_AT_STMT_LIST].class == DWARF_CONSTANT;
     unit->line_table_offset = values[DWARF_AT_STMT_LIST].number;
-    unit->is_skeleton = values[DWARF_AT_DWO_NAME].class != DWARF_ABSENT;
     unit->is_c = is_c(values[DWARF_AT_CONSTANT].number);
+    if (values[DWARF_AT_DWO_ID].class != DWARF_ABSENT)
+        unit->split_id = values[DWARF_AT_DWO_ID].number;
+    if (unit->dwarf->skeleton) {
+        take_skeleton_bases(unit, unit->dwarf->skeleton);
+        return true;
+    }
+    unit->split_name = dwarf_text(unit, DWARF_INFO, values[DWARF_AT_DWO_NAME]);
+    unit->split_ranges_base = values[DWARF_AT_DWO_RANGES_BASE].number;
     unit->directory = dwarf_text(unit, DWARF_INFO, values[DWARF_AT_COMP_DIR]);
     dwarf_address(unit, values[DWARF_AT_LOW_PC], &unit->base_address);
     return true;

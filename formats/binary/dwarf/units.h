@@ -26,13 +26,19 @@ struct dwarf_unit {
     /* From the root entry. */
     bool has_root;
     bool has_line_table;
-    bool is_skeleton;
     bool is_c;              /* so its functions have no scope */
     uint32_t abbreviations; /* the table's id */
     uint64_t base_address;
     uint64_t addr_base, str_offsets_base, rnglists_base; /* 0 if there is none */
     uint64_t line_table_offset;
     struct span directory;
+
+    /* Of a skeleton. Its split unit has the same id. */
+    uint64_t split_id;
+    struct span split_name;
+    uint64_t split_ranges_base; /* what offsets in .debug_ranges count from in the split unit */
+    bool is_split_sought;
+    struct dwarf_unit *split; /* or NULL; its struct dwarf is closed with the skeleton's */
 
     /* Each is NULL until an address falls in the unit. */
     struct dwarf_lines *lines;
@@ -45,6 +51,8 @@ struct dwarf {
     bool big_endian;
     struct dwarf_code code;
     struct dwarf *shared; /* or NULL */
+    struct dwarf_unit *skeleton; /* for the units of a split file; else NULL */
+    const char *path;            /* of that file */
     struct dwarf_flaws flaws;
     uint64_t steps_allowed;
     uint64_t steps_left;

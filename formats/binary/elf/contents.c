@@ -111,16 +111,19 @@ struct elf_contents elf_section_contents(struct elf *elf, const char *name)
 {
     const uint32_t index = elf_find_contents(elf, name);
 
-    if (index == NONE)
-        return (struct elf_contents){0};
+    return index == NONE ? (struct elf_contents){0} : elf_contents_at(elf, index, name);
+}
 
+struct elf_contents elf_contents_at(struct elf *elf, uint32_t index, const char *name)
+{
     const struct elf_section *section = &elf->sections.items[index];
+    struct span own_name = {0};
     struct elf_contents stored = elf_range_contents(elf, section->offset, section->size, name);
     struct output out = {0};
 
     stored.address = section->address;
-    if (!stored.memory ||
-        (!(section->flags & ELF_FLAG_COMPRESSED) && index == elf_find_named_section(elf, name)))
+    elf_section_name(elf, index, &own_name);
+    if (!stored.memory || (!(section->flags & ELF_FLAG_COMPRESSED) && span_is(own_name, name)))
         return stored;
 
     const bool is_sound = unpack(elf, section, name, stored.bytes, &out);

@@ -16,6 +16,8 @@ struct elf_contents {
 /* The section of this name that has bytes, or NONE. For .debug_NAME, .zdebug_NAME will do. */
 uint32_t elf_find_contents(struct elf *elf, const char *name);
 struct elf_contents elf_section_contents(struct elf *elf, const char *name);
+/* For a section that has bytes. `name` is as for elf_find_contents(). */
+struct elf_contents elf_contents_at(struct elf *elf, uint32_t index, const char *name);
 struct elf_contents elf_range_contents(struct elf *elf, uint64_t offset, uint64_t size,
                                        const char *what);
 /* What a section that is a whole xz file unpacks to. */

@@ -4,6 +4,11 @@
 
 #include "formats/binary/elf/contents.h"
 
+/* Where elf_relocated_contents() puts .text. An address of 0 would mark its code as discarded. */
+enum {
+    ELF_RELOCATED_TEXT = 0x40000000
+};
+
 struct elf_relocation {
     uint64_t offset;
     uint32_t symbol;
@@ -19,5 +24,10 @@ struct elf_relocation elf_take_relocation(const struct elf *elf, const struct el
  * linkers leave them to the loader.
  */
 void elf_relocate_pointers(struct elf *elf, struct elf_contents *contents);
+/*
+ * Like elf_section_contents(), for debug information. That of a relocatable file, such as a kernel
+ * module, is relocated as if .text were at ELF_RELOCATED_TEXT and all other sections discarded.
+ */
+struct elf_contents elf_relocated_contents(struct elf *elf, const char *name);
 
 #endif

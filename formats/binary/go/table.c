@@ -36,19 +36,6 @@ static struct cursor cursor_in(const struct go_table *table, enum go_part part, 
     return cursor;
 }
 
-static bool is_printable(struct span text)
-{
-    char escaped[ESCAPE_SIZE];
-
-    while ((text = span_after(text, escape_plain_length(text, ESCAPE_TERMINAL))).length > 0) {
-        const size_t before = text.length;
-
-        if (escape_character(&text, ESCAPE_TERMINAL, escaped) != before - text.length)
-            return false;
-    }
-    return true;
-}
-
 /* The table has no checksum. A text follows another, and zeros that overwrite its end are seen. */
 struct span go_text_at(struct go_table *table, enum go_part part, uint32_t offset)
 {
@@ -60,7 +47,7 @@ struct span go_text_at(struct go_table *table, enum go_part part, uint32_t offse
     const struct span text = cursor_string(&cursor);
 
     if (follows_text && !cursor.overrun && text.length > 0 &&
-        (cursor.left < PADDING_MAX || cursor.at[0] != 0) && is_printable(text))
+        (cursor.left < PADDING_MAX || cursor.at[0] != 0) && escape_is_printable(text))
         return text;
     go_note_damage(table, "the %s at offset %" PRIu32 " is garbled",
                    part == GO_NAMES ? "name" : "path", offset);

@@ -1,5 +1,6 @@
 #include "formats/binary/symbols/debug_files.h"
 
+#include "formats/binary/elf/relocations.h"
 #include "formats/linux/paths.h"
 
 /* How a file names the one that dwz has moved entries to. */
@@ -22,7 +23,17 @@ static const struct symbol *symbol_at(void *context, uint64_t address)
 {
     struct debug_file *file = context;
 
-    return elf_function_at(binary_functions(file->files, file->binary), address);
+    return elf_function_at(binary_functions(&file->search->files, file->binary), address);
+}
+
+static void seek_split(void *context, struct dwarf_unit *skeleton)
+{
+    struct debug_file *file = context;
+    const struct binary *damaged = split_files_seek(&file->owner->split_files, file->search,
+                                                    file->binary, file->program, skeleton);
+
+    if (damaged && !file->problem)
+        file->problem = format_string("%s: %s", damaged->path, damaged->problem);
 }
 
 static void load_sections(struct elf *elf, void *context)
@@ -32,7 +43,7 @@ static void load_sections(struct elf *elf, void *context)
     file->size = elf->in->size;
     file->code_start = code_start_of(elf);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
-        file->sections[i] = elf_section_contents(elf, DWARF_SECTION_NAMES[i]);
+        file->sections[i] = elf_relocated_contents(elf, DWARF_SECTION_NAMES[i]);
     /* Damage to the debug information does not affect the file's symbols. */
     file->problem = elf->problem;
     elf->problem = NULL;
@@ -50,13 +61,14 @@ static struct debug_file *load(struct debug_files *files, struct search *search,
     struct debug_file *file = allocate(1, sizeof *file);
 
     array_push(&files->list, file);
-    file->files = &search->files;
-    file->binary = binary;
+    file->owner = files;
+    file->search = search;
+    file->program = file->binary = binary;
     binary_read(&search->files, binary, load_sections, file);
     for (size_t i = 0; i < DWARF_SECTION_COUNT; i++)
         sections[i] = file->sections[i].bytes;
     file->dwarf = dwarf_open(sections, binary->identity.big_endian, file->size);
-    dwarf_set_code(file->dwarf, (struct dwarf_code){file->code_start, symbol_at, file});
+    dwarf_set_code(file->dwarf, (struct dwarf_code){file->code_start, symbol_at, seek_split, file});
     return file;
 }
 
@@ -144,10 +156,11 @@ static struct binary *find_shared(struct search *search, const struct debug_file
 }
 
 struct debug_file *debug_files_open(struct debug_files *files, struct search *search,
-                                    struct binary *binary)
+                                    struct binary *binary, const struct binary *program)
 {
     struct debug_file *file = load(files, search, binary);
 
+    file->program = program;
     file->was_opened = true;
     if (file->shared)
         file->shared->was_opened = true;
@@ -190,4 +203,5 @@ void debug_files_free(struct debug_files *files)
     }
     array_free(&files->list);
     map_free(&files->ids);
+    split_files_free(&files->split_files);
 }

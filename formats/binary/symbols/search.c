@@ -36,13 +36,20 @@ static void open_given(struct search *search)
     }
 }
 
-/* An empty root is this machine's. Frees `path`. */
-static struct binary *binary_at(struct binary_lookup *lookup, const char *root, char *path)
+struct binary *search_file_at(struct search *search, const char *root, const char *path)
 {
     char *resolved = path_under(root, path);
-    struct binary *binary = files_binary(&lookup->search->files, resolved);
+    struct binary *binary = files_binary(&search->files, resolved);
 
     free(resolved);
+    return binary;
+}
+
+/* Frees `path`. */
+static struct binary *binary_at(struct binary_lookup *lookup, const char *root, char *path)
+{
+    struct binary *binary = search_file_at(lookup->search, root, path);
+
     free(path);
     return binary;
 }
@@ -177,14 +184,15 @@ static void try_vdso(struct binary_lookup *lookup)
         offer_by_id(lookup, search->vdso);
 }
 
-/* As in ".build-id/ab/cdef", for the first `length` bytes. */
-static char *id_path(const struct build_id *id, size_t length)
+/* The first `length` bytes in hexadecimal, with `separator` after the first. */
+static char *id_text(const char *prefix, const struct build_id *id, size_t length,
+                     const char *separator)
 {
     struct output text = {0};
 
-    output_text(&text, ".build-id/");
+    output_text(&text, prefix);
     for (size_t i = 0; i < length; i++)
-        output_format(&text, "%02x%s", id->bytes[i], i == 0 ? "/" : "");
+        output_format(&text, "%02x%s", id->bytes[i], i == 0 ? separator : "");
 
     char *path = copy_span(output_contents(&text));
 
@@ -192,15 +200,46 @@ static char *id_path(const struct build_id *id, size_t length)
     return path;
 }
 
+static char *id_path(const struct build_id *id, size_t length)
+{
+    return id_text(".build-id/", id, length, "/");
+}
+
+/* The value of a variable and then `rest`, or NULL if it is unset or empty. */
+static char *path_from(const char *variable, const char *rest)
+{
+    const char *value = getenv(variable);
+
+    return value && value[0] ? format_string("%s%s", value, rest) : NULL;
+}
+
 /* The directory of perf's copies, or NULL. */
 static char *cache_directory(void)
 {
-    const char *chosen = getenv("PERF_BUILDID_DIR");
-    const char *home = getenv("HOME");
+    char *chosen = path_from("PERF_BUILDID_DIR", "");
 
-    if (chosen && chosen[0])
-        return copy_span(span_of(chosen));
-    return home && home[0] ? format_string("%s/.debug", home) : NULL;
+    return chosen ? chosen : path_from("HOME", "/.debug");
+}
+
+/* What a client of debuginfod, such as gdb, has downloaded. */
+static void try_debuginfod_cache(struct binary_lookup *lookup, size_t length)
+{
+    static const char *const places[][2] = {{"DEBUGINFOD_CACHE_PATH", ""},
+                                            {"XDG_CACHE_HOME", "/debuginfod_client"},
+                                            {"HOME", "/.cache/debuginfod_client"},
+                                            {"HOME", "/.debuginfod_client_cache"}};
+    static const char *const kinds[] = {"executable", "debuginfo"};
+    char *name = id_text("", &lookup->id, length, "");
+
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char *cache = path_from(places[i][0], places[i][1]);
+
+        for (size_t j = 0; cache && j < COUNT_OF(kinds) && !is_done(lookup); j++)
+            offer_by_id(lookup,
+                        binary_at(lookup, "", format_string("%s/%s/%s", cache, name, kinds[j])));
+        free(cache);
+    }
+    free(name);
 }
 
 static void try_cache(struct binary_lookup *lookup, const char *root, const char *cache,
@@ -228,6 +267,7 @@ static void try_id_directories(struct binary_lookup *lookup, size_t length)
         try_cache(lookup, root, "/.debug", name);
     if (cache)
         try_cache(lookup, "", cache, name);
+    try_debuginfod_cache(lookup, length);
     free(cache);
     free(name);
 }

@@ -49,6 +49,8 @@ struct found {
 };
 
 struct found search_binary(struct search *search, const struct wanted *wanted);
+/* An empty root is this machine's. NULL if no ELF file is there. */
+struct binary *search_file_at(struct search *search, const char *root, const char *path);
 /* Looks only in the directories that are arranged by build-id. NULL if none has it. */
 struct binary *search_build_id(struct search *search, struct build_id id);
 /* NULL if there is no map. */
