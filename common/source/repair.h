@@ -83,22 +83,30 @@ struct fast_calls fast_calls_open(struct repair *repair, uint32_t thread, uint32
 void fast_calls_close(struct repair *repair, uint32_t thread, struct counter_clock *clock,
                       struct fast_calls fast);
 
-static ALWAYS_INLINE void fast_calls_put_head(struct fast_calls *fast, uint32_t reading,
+/* False if the clock has gone back. */
+static ALWAYS_INLINE bool fast_calls_put_head(struct fast_calls *fast, uint32_t reading,
                                               unsigned tag)
 {
-    const uint64_t step = reading - fast->reading;
+    const uint64_t step = (uint64_t)reading - fast->reading;
+    const uint64_t head = (step << HEAD_SHIFT) + HEAD_MICROSECONDS + tag;
 
-    fast->at = store_varint(fast->at, step << HEAD_SHIFT | HEAD_MICROSECONDS | tag);
+    if (LIKELY(head < 0x80))
+        *fast->at++ = (uint8_t)head;
+    else if (reading > fast->reading)
+        fast->at = store_varint(fast->at, head);
+    else
+        return false;
     fast->reading = reading;
+    return true;
 }
 
 static ALWAYS_INLINE bool fast_calls_enter(struct fast_calls *fast, uint32_t reading, uint32_t key,
                                            uint32_t site)
 {
-    if (UNLIKELY(reading < fast->reading || site > SHORT_SITE_MAX || fast->depth == fast->capacity))
+    if (UNLIKELY(site > SHORT_SITE_MAX || fast->depth == fast->capacity ||
+                 !fast_calls_put_head(fast, reading, TAG_ENTER)))
         return false;
     fast->frames[fast->depth++] = (struct repair_frame){key, 0};
-    fast_calls_put_head(fast, reading, TAG_ENTER);
     store_u16(fast->at, (uint16_t)site, false);
     fast->at += 2;
     return true;
@@ -106,11 +114,10 @@ static ALWAYS_INLINE bool fast_calls_enter(struct fast_calls *fast, uint32_t rea
 
 static ALWAYS_INLINE bool fast_calls_exit(struct fast_calls *fast, uint32_t reading, uint32_t key)
 {
-    if (UNLIKELY(reading < fast->reading || fast->depth == 0 ||
-                 fast->frames[fast->depth - 1].key != key))
+    if (UNLIKELY(fast->depth == 0 || fast->frames[fast->depth - 1].key != key ||
+                 !fast_calls_put_head(fast, reading, TAG_EXIT)))
         return false;
     fast->depth--;
-    fast_calls_put_head(fast, reading, TAG_EXIT);
     return true;
 }
 
