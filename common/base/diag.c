@@ -32,6 +32,18 @@ const char *diag_program(void)
     return current.program;
 }
 
+/* `line` has MESSAGE_SIZE bytes. Returns the length. */
+static size_t format_line(char *line, const char *label, const char *text, char terminator)
+{
+    size_t used = (size_t)snprintf(line, MESSAGE_SIZE, "%s: %s", current.program, label);
+    struct span rest = span_of(text);
+
+    while (rest.length > 0 && used < MESSAGE_SIZE - ESCAPE_SIZE - 1)
+        used += escape_character(&rest, ESCAPE_TERMINAL, line + used);
+    line[used++] = terminator;
+    return used;
+}
+
 /*
  * Allocates nothing, since it also reports running out of memory. It writes once, so that lines
  * from several processes never mix.
@@ -39,14 +51,9 @@ const char *diag_program(void)
 static void print_line(const char *label, const char *text, char terminator)
 {
     char line[MESSAGE_SIZE];
-    size_t used = (size_t)snprintf(line, sizeof line, "%s: %s", current.program, label);
-    struct span rest = span_of(text);
 
-    while (rest.length > 0 && used < sizeof line - ESCAPE_SIZE - 1)
-        used += escape_character(&rest, ESCAPE_TERMINAL, line + used);
-    line[used++] = terminator;
     diag_progress_end();
-    fwrite(line, 1, used, stderr);
+    fwrite(line, 1, format_line(line, label, text, terminator), stderr);
 }
 
 PRINTF_LIKE(2, 0) static void print_message(const char *label, const char *format, va_list values)
@@ -98,6 +105,18 @@ void diag_warn(const char *format, ...)
     if (current.verbosity >= VERBOSITY_NORMAL)
         print_message("warning: ", format, values);
     va_end(values);
+}
+
+void diag_advise(const char *cause, const char *remedy)
+{
+    char lines[2 * MESSAGE_SIZE];
+    size_t used = format_line(lines, "warning: ", cause, '\n');
+
+    used += format_line(lines + used, "  ", remedy, '\n');
+    if (current.verbosity >= VERBOSITY_NORMAL) {
+        diag_progress_end();
+        fwrite(lines, 1, used, stderr);
+    }
 }
 
 void diag_report(const char *format, ...)

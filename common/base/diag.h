@@ -39,6 +39,8 @@ void diag_cut_input(void);
 void diag_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Silenced by -q. */
 void diag_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+/* A warning of two lines. Silenced by -q. */
+void diag_advise(const char *cause, const char *remedy);
 /* What an option was asked to find out, in a tool whose output is a stream. Silenced by -q. */
 void diag_report(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Shown only with -v. */

@@ -93,6 +93,17 @@ const struct finding *findings_damage(const struct findings *findings)
     return NULL;
 }
 
+void findings_subtract(struct findings *findings, const struct names *keys)
+{
+    struct findings rest = {.subject = findings->subject};
+
+    for (size_t i = 0; i < findings->list.count; i++)
+        if (names_find(keys, findings->list.items[i].key) == NONE)
+            findings_merge(&rest, &findings->list.items[i]);
+    findings_clear(findings);
+    *findings = rest;
+}
+
 void findings_clear(struct findings *findings)
 {
     array_free(&findings->list);
@@ -114,15 +125,17 @@ void finding_announce(const struct finding *finding, const char *subject)
 {
     const bool counted = finding->severity != SEVERITY_EMPTY;
     const bool placed = finding->where.length > 0;
-    char *text = format_string("%s%s%s%s%s%s%s%s; %s", subject ? subject : "", subject ? ": " : "",
-                               finding->what.data, counted ? ": " : "",
-                               counted ? format_count(finding->count).text : "", placed ? " (" : "",
-                               finding->where.data, placed ? ")" : "", finding->meaning.data);
+    char *cause = format_string("%s%s%s%s%s%s%s%s", subject ? subject : "", subject ? ": " : "",
+                                finding->what.data, counted ? ": " : "",
+                                counted ? format_count(finding->count).text : "",
+                                placed ? " (" : "", finding->where.data, placed ? ")" : "");
 
     if (finding->severity == SEVERITY_NOTE)
-        diag_info("%s", text);
+        diag_info("%s; %s", cause, finding->meaning.data);
+    else if (finding->severity == SEVERITY_NOTICE)
+        diag_advise(cause, finding->meaning.data);
     else
-        diag_warn("%s", text);
-    free(text);
+        diag_warn("%s; %s", cause, finding->meaning.data);
+    free(cause);
     finding_note_flaw(finding);
 }

@@ -47,6 +47,8 @@ void findings_merge(struct findings *findings, const struct finding *finding);
 uint64_t findings_count(const struct findings *findings, const char *key);
 /* The first finding that is damage, or NULL. */
 const struct finding *findings_damage(const struct findings *findings);
+/* Removes the findings that have one of these keys. */
+void findings_subtract(struct findings *findings, const struct names *keys);
 /* Releases everything but the subject. */
 void findings_clear(struct findings *findings);
 

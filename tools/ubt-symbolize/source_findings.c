@@ -4,8 +4,7 @@
 
 static const struct finding_kind NO_DEBUG_INFO = {
     "no_debug_info", SEVERITY_NOTICE, "frames in files without debug information",
-    "they have no lines or inlined calls; build with -g, install the debug package, or give the "
-    "ELF file with -e or --symfs"};
+    "for lines and inlined calls, build with -g, or install the debug package"};
 
 static const struct finding_kind PARTIAL_DEBUG_INFO = {
     "partial_debug_info", SEVERITY_NOTE, "frames in the few files without debug information",
@@ -41,7 +40,10 @@ static const struct finding_kind DEEP_FRAMES = {
     "frames left out of stacks that inlined calls made too deep",
     "their samples count for the frame at depth 65,536; leave out --inline"};
 
-/* Nearly every program uses some library that has none, so only a majority is worth a warning. */
+/*
+ * Nearly every program uses some library that has none, so only a majority is worth a warning.
+ * The warning of frames without a name has the same remedy, and is not repeated.
+ */
 static void report_without_dwarf(const struct source_counts *counts, const struct trace *trace,
                                  struct findings *findings)
 {
@@ -57,8 +59,11 @@ static void report_without_dwarf(const struct source_counts *counts, const struc
         return;
 
     const struct module *module = &trace->part.modules.items[most];
+    struct finding_kind kind = total > counts->frames / 2 ? NO_DEBUG_INFO : PARTIAL_DEBUG_INFO;
 
-    findings_add(findings, total > counts->frames / 2 ? &NO_DEBUG_INFO : &PARTIAL_DEBUG_INFO, total,
+    if (findings_count(findings, "unnamed_frames") > 0)
+        kind.severity = SEVERITY_NOTE;
+    findings_add(findings, &kind, total,
                  "of %s, with %s in %.*s", format_count(counts->frames).text,
                  format_count(counts->without_dwarf.items[most]).text,
                  SPAN_ARGS(module->path.length > 0 ? module->path : span_of("the firmware")));

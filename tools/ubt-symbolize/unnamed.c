@@ -1,16 +1,16 @@
 #include "tools/ubt-symbolize/unnamed.h"
 
-#include "common/base/heap.h"
 #include "common/base/units.h"
 
-enum {
-    FILES_LISTED = 3
-};
-
+/* report_totals() replaces the remedy where another fits the file with the most. */
 static const struct finding_kind UNNAMED_FRAMES = {
     "unnamed_frames", SEVERITY_NOTICE, "frames without a name",
-    "they are shown as their file; install its debug symbols, or give it with -e or --symfs, and "
-    "the kernel's with -k"};
+    "install that file's debug symbols, or give them with -e"};
+
+static const struct finding_kind UNNAMED_JIT_FRAMES = {
+    "unnamed_jit_frames", SEVERITY_NOTICE, "frames of JIT code without a name",
+    "run node with --perf-basic-prof, Java with -XX:+UnlockDiagnosticVMOptions "
+    "-XX:+DumpPerfMapAtExit"};
 
 static const struct finding_kind OTHER_BUILDS = {
     "other_builds", SEVERITY_DAMAGE, "files whose build-id is not the recorded one",
@@ -59,6 +59,8 @@ static const struct finding_kind MANGLED_FRAMES = {"mangled_frames", SEVERITY_NO
 
 struct unnamed_module {
     const char *reason;
+    uint32_t kind; /* enum module_kind */
+    bool is_found;
     uint64_t frames;
 };
 
@@ -166,36 +168,42 @@ static void report_module(struct unnamed_report *report, const struct module *mo
                      SPAN_ARGS(report->jitdump));
         return;
     }
+    if (module->kind == MODULE_ANONYMOUS) {
+        findings_add(report->findings, &UNNAMED_JIT_FRAMES, source->unnamed, "no %.*s",
+                     SPAN_ARGS(module->path));
+        return;
+    }
 
     const uint32_t id = names_intern(&report->paths, module->path);
 
     array_extend(&report->modules, (size_t)id + 1);
     report->modules.items[id].reason = reason;
+    report->modules.items[id].kind = module->kind;
+    report->modules.items[id].is_found = found->symbols != NULL;
     report->modules.items[id].frames += source->unnamed;
     report->frames += source->unnamed;
 }
 
 static void report_totals(const struct unnamed_report *report)
 {
-    struct heap largest = {0};
-    struct output text = {0};
+    struct finding_kind kind = UNNAMED_FRAMES;
+    uint32_t most = 0;
 
-    for (size_t i = 0; i < report->modules.count; i++)
-        heap_push(&largest, UINT64_MAX - report->modules.items[i].frames, i);
-    for (size_t i = 0; i < FILES_LISTED && !heap_is_empty(&largest); i++, heap_pop(&largest)) {
-        const uint32_t id = (uint32_t)heap_top(&largest).value;
+    if (report->frames == 0)
+        return;
+    for (uint32_t i = 0; i < report->modules.count; i++)
+        if (report->modules.items[i].frames > report->modules.items[most].frames)
+            most = i;
 
-        output_format(&text, "%s%s in %.*s: %s", i > 0 ? ", " : "",
-                      format_count(report->modules.items[id].frames).text,
-                      SPAN_ARGS(names_text(&report->paths, id)), report->modules.items[id].reason);
-    }
-    if (!heap_is_empty(&largest))
-        output_format(&text, ", the rest in %s more", format_count(largest.entries.count).text);
-    output_char(&text, '\0');
-    findings_add(report->findings, &UNNAMED_FRAMES, report->frames, "%s",
-                 output_contents(&text).data);
-    output_free(&text);
-    heap_free(&largest);
+    const struct unnamed_module *module = &report->modules.items[most];
+
+    if (module->kind != MODULE_FILE)
+        kind.meaning = "give -k a copy of /proc/kallsyms from the boot that was recorded";
+    else if (!module->is_found)
+        kind.meaning = "give that file with -e, or the recorded machine's files with --symfs";
+    findings_add(report->findings, &kind, report->frames, "%s in %.*s: %s",
+                 format_count(module->frames).text, SPAN_ARGS(names_text(&report->paths, most)),
+                 module->reason);
 }
 
 void report_unnamed(const struct native *native, const struct trace *trace,
