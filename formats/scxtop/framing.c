@@ -145,6 +145,9 @@ static bool is_fixed_layout(struct input *in)
 {
     const struct scxtop_layout fixed = with_byte_order(in, false);
 
+    /* A lone sample with its size is the same in both layouts. */
+    if (exact_size(in, fixed, 0) == SCXTOP_RECORD_SIZE && ends_after(in, SCXTOP_RECORD_SIZE))
+        return false;
     return input_fill(in, SCXTOP_RECORD_SIZE) >= SCXTOP_RECORD_SIZE && starts_sound(in, fixed) &&
            !is_other_content(in, fixed) && !starts_sized_records(in, fixed);
 }

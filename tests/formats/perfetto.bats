@@ -275,7 +275,7 @@ END
     packets 'bundle { event { time: 1 clock_enable: "" } event { time: 2 clock_enable: "" } event { time: 3 future: "" } }' \
         'sys_stats: ""' "$(tick 4)" >trace
     ubt-read --strict trace 2>warnings >/dev/null
-    same "$(($(wc -l <warnings)))" 1
+    same "$(grep -c warning: warnings)" 1
     contains "$(cat warnings)" 'does not read: 4 (clock_enable, field_9000, packet.sys_stats)'
     same "$(found trace finding:skipped:{clock_enable,field_9000,packet.sys_stats} skipped damaged)" '2 1 1 4 0'
 }

@@ -56,7 +56,7 @@ fold_wall() {
 
 @test "a user who may see the kernel: stacks of blocking, and a warning of the wakers" {
     scenario user
-    same "$(($(wc -l <waits.err)))" 1
+    same "$(grep -vc ':   ' waits.err)" 1
     contains "$(cat waits.err)" 'wakers through a lock, a pipe, a timer or a device are not seen'
     fold_wall waits.ubt
     weighs '^planted;.*main;take_nap;.*blocked' 190

@@ -14,7 +14,7 @@ totals() {
 
 # warned PART...: err has one line for each part.
 warned() {
-    same "$(($(wc -l <err))) warnings" "$# warnings" || ! cat err >&2
+    same "$(grep -vc ':   ' err) warnings" "$# warnings" || ! cat err >&2
     for part; do
         contains "$(cat err)" "$part"
     done

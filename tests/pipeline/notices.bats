@@ -8,8 +8,8 @@ load ../lib/common
     done
     ubt-read ./?.folded 2>err >all.ubt
     grep -c folded: err | gives 3
-    contains "$(sed -n '4,$p' err)" 'more inputs have'
-    same "$(($(wc -l <err)))" 4
+    contains "$(sed -n '7,$p' err)" 'more inputs have'
+    same "$(($(wc -l <err)))" 7
     ubt-read -v ./?.folded 2>&1 >/dev/null | grep -c folded: | gives 6
-    grep -ao "$(ubt-read 1.folded 2>&1 >/dev/null | sed 's/.*; //')" all.ubt | wc -l | tr -d ' ' | gives 6
+    grep -ao "$(ubt-read 1.folded 2>&1 >/dev/null | sed -n 's/^ubt-read:   //p')" all.ubt | wc -l | tr -d ' ' | gives 6
 }

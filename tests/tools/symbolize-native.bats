@@ -169,9 +169,11 @@ stubs_are_named() {
         "mmap start=0x3000 length=0x1000 path=/text" 'mmap start=0x4000 length=0x1000 path=//anon' \
         'sample chain=user,0x1010,0x2010,0x3010,0x4010,0x9010'
     stacks --symfs . | gives '[unknown];[perf-1.map];[text];[folder];[fifo]'
-    same "$(wc -l <messages)" 1
-    contains "$(cat messages)" 'without a name: 4 (1 in /'
-    contains "$(cat messages)" ': not found, the rest in 1 more)'
+    sed -E 's/^ubt-symbolize: +//; s/in .[a-z]+:/in FILE:/' messages | gives \
+        'warning: frames of JIT code without a name: 1 (no /tmp/perf-1.map)' \
+        'run node with --perf-basic-prof, Java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit' \
+        'warning: frames without a name: 3 (1 in FILE: not found)' \
+        "give that file with -e, or the recorded machine's files with --symfs"
 }
 
 @test "a damaged ELF file is a warning with the offset, whichever bytes are changed" {

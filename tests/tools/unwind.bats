@@ -31,7 +31,7 @@ unwinds() {
 ends_by() {
     unwinds | gives "${@:2}"
     ubt-check -q --tsv unwound.ubt | grep stacks | tr '\t' ' ' | gives "unwound_stacks $(($# - 1))" "$1 $(($# - 1))"
-    same "$(wc -l <warnings)" 1
+    same "$(wc -l <warnings) $(awk 'length > 110' warnings | grep -v "$PWD")" '2 '
 }
 
 # patch_section NAME OFFSET BYTES: overwrites part of a section of chain.so.

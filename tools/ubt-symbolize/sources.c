@@ -115,9 +115,10 @@ static void add_native_frame(struct sources *sources, uint32_t id, uint32_t outp
      */
     if (sources->was_expanded && frame->named) {
         sources->counts.already_expanded += sources->wants_lines && has_source && !has_line;
+        sources->had_lines |= has_line;
         return;
     }
-    if (place.is_in_program)
+    if (place.is_in_program && !sources->was_expanded)
         count_frame(sources, frame->module, has_source);
     if (!has_source)
         return;
@@ -215,7 +216,7 @@ void sources_begin_part(struct sources *sources)
     sources->rewriter.extend_stack = extend_stack;
     sources->rewriter.context = sources;
     sources->frames.count = sources->sites_done = 0;
-    sources->was_expanded = false;
+    sources->was_expanded = sources->had_lines = false;
     if (sources->wants_inlines)
         writer_fact(sources->rewriter.writer, FACT_INLINED, "yes");
 }
@@ -251,6 +252,9 @@ void sources_event(struct sources *sources, const struct event *event)
 
 void sources_end_part(struct sources *sources)
 {
+    /* The earlier stage gave lines too, so these frames have none to get. */
+    if (sources->had_lines)
+        sources->counts.already_expanded = 0;
     report_sources(&sources->counts, &sources->files, sources->rewriter.trace,
                    &sources->rewriter.writer->findings);
     array_free(&sources->counts.without_dwarf);

@@ -9,36 +9,31 @@ enum {
 
 static const struct finding_kind CUT = {
     "cut_stacks", SEVERITY_NOTICE, "stacks deeper than their copy",
-    "they lack their outer callers; copy more, as with --call-graph dwarf,32768 or at most 65528"};
+    "for their outer callers, copy more, as with --call-graph dwarf,32768 or at most 65528"};
 static const struct finding_kind UNREAD = {
     "unread_stacks", SEVERITY_NOTICE, "stacks that the kernel could not copy",
     "they lack their outer callers; a page of the stack was not in memory, as in a page fault"};
 static const struct finding_kind NO_RULE = {
     "stacks_without_rule", SEVERITY_NOTICE, "stacks that end in code without an unwind rule",
-    "they lack their outer callers; install its debug file, or build it with -g or "
-    "-fasynchronous-unwind-tables; code made at run time needs frame pointers"};
+    "for their outer callers, install its debug file; code made at run time needs frame pointers"};
 static const struct finding_kind NO_FILE = {
     "stacks_without_file", SEVERITY_NOTICE, "stacks that end in a file that is missing",
-    "they lack their outer callers; give ubt-unwind the file that ran with -e, or a copy of the "
-    "recorded machine's files with --symfs"};
+    "for their outer callers, give that file with -e, or the recorded machine's with --symfs"};
 static const struct finding_kind OTHER_BUILD = {
     "stacks_of_other_build", SEVERITY_NOTICE, "stacks that end in a file of another build",
-    "they lack their outer callers; give ubt-unwind the file that ran, with -e or --symfs"};
+    "for their outer callers, give ubt-unwind the file that ran, with -e or --symfs"};
 static const struct finding_kind DAMAGED = {
     "stacks_of_damaged_tables", SEVERITY_NOTICE, "stacks that end in damaged unwind tables",
-    "they lack their outer callers; copy or install the file again"};
+    "for their outer callers, copy or install the file again"};
 static const struct finding_kind STRAY = {
     "stray_stacks", SEVERITY_NOTICE, "stacks that lead to no caller",
-    "they lack their outer callers; the thread had changed stacks, as for a coroutine or in "
-    "exec, or its stack or a rule is wrong"};
+    "they lack their outer callers; a coroutine or an exec changes stacks, or a rule is wrong"};
 static const struct finding_kind SWITCHED = {
     "switched_stacks", SEVERITY_NOTICE, "stacks that end where Go's runtime changed stacks",
-    "they lack the goroutine's callers; record with ubt-record or -g, and build C code with "
-    "-fno-omit-frame-pointer"};
+    "for their callers, record with ubt-record or -g, and build C with -fno-omit-frame-pointer"};
 static const struct finding_kind OTHER_MACHINE = {
     "stacks_of_other_machine", SEVERITY_NOTICE, "stack copies that cannot be unwound",
-    "ubt-unwind needs the registers of x86-64, AArch64 or 32-bit Arm; record with -g, and build "
-    "with -fno-omit-frame-pointer"};
+    "except on x86-64 and Arm, record with -g, and build with -fno-omit-frame-pointer"};
 static const struct finding_kind UNCHECKED_LEAVES = {
     "unchecked_leaves", SEVERITY_NOTICE, "samples whose link register could not be checked",
     "they may lack their leaf's caller; give ubt-unwind the file that ran, with -e or --symfs"};
