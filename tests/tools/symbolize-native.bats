@@ -375,3 +375,11 @@ overwritten_library() {
     grep -qx '\[program\]' names
     grep -qx later names
 }
+
+@test "a stream that is named again has the same findings, and no second warning" {
+    recording 'mmap start=0x1000 length=0x1000 path=/missing' 'sample chain=user,0x1010,0x1020'
+    ubt-read perf.data | ubt-symbolize -q --inline --lines -o once.ubt
+    ubt-symbolize --inline --lines once.ubt -o twice.ubt 2>&1 | gives
+    ubt-check --tsv twice.ubt | cmp - <(ubt-check --tsv once.ubt)
+    ubt-check --tsv twice.ubt | grep unnamed_frames | gives $'unnamed_frames\t2'
+}

@@ -273,7 +273,7 @@ report() {
     copies <lines >perf.data
     contains "$(report)" 'verdict undamaged, but the stacks are not unwound'
     contains "$(report ubt-unwind)" 'stacks 1 of 2 (50.0%) are complete'
-    contains "$(report ubt-unwind)" 'stacks deeper than their copy: 1 (of 16 bytes); they lack their outer callers; copy more'
+    contains "$(report ubt-unwind)" 'stacks deeper than their copy: 1 (of 16 bytes); for their outer callers, copy more'
     contains "$(report ubt-unwind)" 'verdict sound'
     sample_in leaf n8:0 | cat - lines | copies >perf.data
     contains "$(report ubt-unwind)" 'verdict undamaged, but most stacks are incomplete'

@@ -53,6 +53,7 @@ struct symbolizer {
     struct native native;
     struct sources sources;
     size_t frames_done;
+    struct names earlier_findings; /* the keys of those that the part came with */
     bool never_waits;
 };
 
@@ -110,6 +111,8 @@ static void pass_record(void *context, const struct record *record)
     if (record->type == RECORD_MODULE &&
         symbolizer->trace.part.modules.items[record->id].kind != MODULE_IMAGE)
         input_allow_backlog(symbolizer->tool->in);
+    if (record->type == RECORD_FINDING)
+        names_intern(&symbolizer->earlier_findings, record->text);
     if (rewrites(symbolizer)) {
         sources_record(&symbolizer->sources, record);
     } else {
@@ -143,6 +146,9 @@ static void end_part(void *context)
     firmware_end_part(&symbolizer->firmware, &symbolizer->trace.part, symbolizer->tool->writer);
     native_end_part(&symbolizer->native, &symbolizer->trace, symbolizer->tool->writer);
     sources_end_part(&symbolizer->sources);
+    /* What an earlier ubt-symbolize found is not counted twice. */
+    findings_subtract(&symbolizer->tool->writer->findings, &symbolizer->earlier_findings);
+    names_free(&symbolizer->earlier_findings);
 }
 
 /* The stream's own reader knows no outside format, and could only say "text" or "binary". */
