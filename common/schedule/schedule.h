@@ -174,6 +174,11 @@ void schedule_see_running(struct schedule *schedule, const struct event *event);
 /* Whether the task has been running, or off the CPU, from its `since` until now, with no gap. */
 bool schedule_is_running(struct schedule *schedule, const struct schedule_task *task);
 bool schedule_is_off_cpu(const struct schedule *schedule, const struct schedule_task *task);
+/*
+ * The label of a waker's thread, or NONE. It prefers the name from the thread's switches, which is
+ * the one that its task has.
+ */
+uint32_t schedule_waker_name(const struct schedule *schedule, uint32_t thread);
 /* Adds what was left out so far. */
 void schedule_add_findings(const struct schedule *schedule, struct findings *findings);
 /* Tells the user what was left out, once for each kind. */

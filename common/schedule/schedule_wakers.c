@@ -58,3 +58,12 @@ struct schedule_waker schedule_find_waker(const struct schedule *schedule,
     return type->role == ROLE_WAKEUP && may_be_remote(schedule, type, event, waker) ? NO_WAKER
                                                                                     : waker;
 }
+
+uint32_t schedule_waker_name(const struct schedule *schedule, uint32_t thread)
+{
+    const struct thread *waker = trace_thread(schedule->trace, thread);
+    const uint32_t task = map_get(&schedule->by_tid, waker->tid);
+    const uint32_t comm = task == NONE ? NONE : schedule->tasks.items[task].comm;
+
+    return comm != NONE ? comm : waker->comm;
+}

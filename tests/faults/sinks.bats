@@ -25,6 +25,7 @@ load faults
     survives ubt-check --tsv --max f1=1us calls.ubt
     survives ubt-flame --reverse calls.folded
     survives ubt-timeline calls.ubt sched.ubt
+    survives ubt-timeline -f tasks --stack sched.ubt sched.ubt
 }
 
 @test "the views of a schedule" {

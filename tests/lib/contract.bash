@@ -51,6 +51,8 @@ TABLE='
     sched.ubt   folded   0                ubt-sched -f offcpu
     boot.ubt    binary   0                ubt-flame
     boot.ubt    binary   0                ubt-timeline
+    boot.ubt    binary   0                ubt-timeline --stack
+    sched.ubt   binary   0                ubt-timeline -f tasks
     boot.ubt    dat      0                ubt-ftrace
     boot.ubt    dat      0                ubt-ftrace -f function
     boot.ubt    text     0                ubt-chrome

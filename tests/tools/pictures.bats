@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The pages of ubt-flame and ubt-timeline in Chromium, by mouse and by keyboard.
+# The pages of ubt-flame and ubt-timeline in Chromium and Firefox, by mouse and by keyboard.
 # bats file_tags=kernel
 load ../lib/common
 
@@ -47,6 +47,19 @@ small_timeline() {
     stream '0 +main +load 200 +read 400 -read -load +load 500 -load 600 +run 1000 -run -main' \
         'thread 1 2 worker 700 +job 900 -job' | ubt-timeline >out.svg
     WHOLE='main 100%, load 40%, read 20%, load 10%, run 40%, job 20%'
+}
+
+# 60 rows: main calls a1 to a59 in a chain that gets narrower, and b.
+tall_flame() {
+    awk 'BEGIN { print "main;b 20"; for (i = 1; i < 60; i++) { s = s ";a" i; print "main" s, 1 } }' |
+        ubt-flame --unit ms >out.svg
+}
+
+# 80 rows: 40 threads, each with the calls aN, bN and cN in its first, middle and last tenth.
+tall_timeline() {
+    awk 'BEGIN { for (i = 1; i <= 40; i++)
+        print "thread 1", i, "t 0 +a" i, "100 -a" i, "450 +b" i, "550 -b" i, "900 +c" i, "1000 -c" i }' |
+        mkstream | ubt-timeline >out.svg
 }
 
 @test "flame: the mouse gives details, zooms, pans and resets" {
@@ -243,6 +256,144 @@ small_timeline() {
     browse '' 'texts .beside:text-matches("^(handoff|crypto_algapi)")' 'go s=crypto_algapi_init' \
         'text matched' 'go s=evm: HMAC' 'press n' 'text details' | sed '3s/ (at .*//' |
         gives 'handoff unknown, crypto_algapi_init 554.7 ms' '1 match: 554.7 ms' 'evm: HMAC attrs: 0x1'
+}
+
+@test "timeline: a task's sleep names its waker and leads to it, and a search sums its states" {
+    schedule 'switch 0 0 0 i R 1 app' 'switch 100 0 1 app S 2 server' \
+        'thread 2 2 server 600ns event sched:sched_waking - comm=app,pid=1' \
+        'switch 800 0 2 server D 1 app' 'switch 1000 0 1 app S 0 i' >in.ubt
+    ubt-timeline -f tasks in.ubt >out.svg
+    browse '' 'resize 1200 300' 'texts .task' cause 'click sleeping' 'text details' 'text matched' cause \
+        'press c' 'text details' 'press Escape /' 'type app' 'text matched' 'look sleeping' |
+        gives 'app 1, server 2' 'no line' 'sleeping (500 ns, at 100 ns, app 1, woken by server 2)' \
+            'C goes to the task that woke it' line 'running (700 ns, at 100 ns, server 2)' \
+            '6 matches: tasks running 300 ns, runnable 200 ns' 'rgb(211,224,239) rgb(166,61,240)'
+    ubt-timeline in.ubt >out.svg
+    browse '?s=app' 'text matched' | gives '3 matches: 300 ns · waited 200 ns'
+}
+
+@test "timeline: the script gives each box of a path, a wait and a task its colour without scripts" {
+    schedule 'switch 0 0 0 i R 1 app' 'switch 100 0 1 app D 2 server' 'waking 400 0 2 1 app' \
+        'switch 800 0 2 server S 1 app' 'switch 1000 0 1 app S 0 i' \
+        'thread - - path 0ns ++path +app +[running] 100ns -[running] +[io] 400ns -[io] +[blocked] 1000ns' \
+        '-[blocked] -app -path' >in.ubt
+    for view in calls tasks; do
+        ubt-timeline -f "$view" in.ubt >out.svg
+        request "open-without-scripts $PWD/out.svg" titles | sed 's/(.*)//' >static
+        [ "$(grep -c '#' static)" -ge 10 ]
+        browse '' titles | sed 's/(.*)//' | diff static -
+    done
+}
+
+@test "flame: the vertical place outlasts a smaller window and a reload, and a reset shows the root" {
+    tall_flame
+    browse '' 'resize 1920 950' 'click b' 'resize 1280 633' seen 'button reset' 'scroll -400' seen \
+        'click a30' 'click a32' seen reload seen 'button reset' seen back seen |
+        gives 'all, b' 'a22, a48' 'a22, a48' 'a22, a48' 'all, b' 'a22, a48'
+    browse '#z=all;main;a1;a2&y=500' in-sight 'press Escape' 'scroll -400' address 'press w d d d d' seen |
+        gives '#title, #frames, #selected, #details' '#y=400' 'all, b'
+}
+
+@test "timeline: Back, Forward, a reload and a link keep the vertical place" {
+    tall_timeline
+    browse '' 'scroll 720' 'click b25' 'scroll 180' address back address scrolled forward scrolled \
+        reload scrolled 'button reset' scrolled |
+        gives '#z=b25&y=900' '#y=720' 720 900 900 900
+    browse '#y=720' seen | gives 'a21, c32'
+}
+
+@test "timeline: keys start from what is in sight, and zoom on the selection" {
+    tall_timeline
+    browse '#x=400000,1000000&y=720' 'press ArrowRight' 'text details' 'press ArrowRight ArrowDown' \
+        'text details' 'hover b21' 'press w w' 'text details' address |
+        gives 'b21 (100.0 us, at 450.0 us)' 'c22 (100.0 us, at 900.0 us)' 'c22 (100.0 us, at 900.0 us)' \
+            '#x=850000,1000000&y=720'
+    browse '#x=400000,600000&y=720&s=^.22$' 'press n' 'text details' address 'press n' 'text details' |
+        gives 'b22 (100.0 us, at 450.0 us)' '#x=400000,600000&y=720&s=%5E.22%24' \
+            'c22 (100.0 us, at 900.0 us)'
+}
+
+@test "flame: steps start with the matches in the zoom, a reload keeps the match, and a click may slip" {
+    flame 'main;big;hit 60' 'main;small;x;hit 10' 'main;small;y;hit 20' 'main;small 10'
+    browse '#z=all;main;small&s=hit' 'resize 1200 200' 'press n' 'text details' address reload \
+        'text details' 'press n' 'text details' 'press n' 'text details' 'press Escape' 'click small' \
+        'drag 6 small' address | sed 's/, self.*//; s/&y=[0-9]*//' |
+        gives 'Function: hit (20.00 ms, 20.0%' '#z=all;main;small&s=hit' 'Function: hit (20.00 ms, 20.0%' \
+            'Function: hit (10.00 ms, 10.0%' 'Function: hit (60.00 ms, 60.0%' '#z=all;main;small'
+}
+
+@test "calls and frames that hide each other are counted, and can be listed and chosen" {
+    stream '0 +main +first 100 -first +x -x +y -y +z -z 900 +last 1000 -last -main' >in.ubt
+    ubt-timeline in.ubt >out.svg
+    browse '' 'resize 1200 200' 'text summary' 'texts #frames > .quiet:not(.lane)' 'point 116 first' \
+        'text matched' 'click-at 116 first' 'texts #list > *' 'press ArrowDown Enter' 'text details' \
+        'texts #list' 'press l Escape' 'texts #list' 'text details' |
+        gives 'Spans 1.000 ms · 6 calls in 1 thread, 3 of 0 ns' '3 calls of 0 ns' \
+            '3 calls share this pixel: a click or L lists them' \
+            '3 calls, x (0 ns, at 100.0 us), y (0 ns, at 100.0 us), z (0 ns, at 100.0 us)' \
+            'y (0 ns, at 100.0 us)' '' '' 'y (0 ns, at 100.0 us)'
+    ubt-flame in.ubt >out.svg
+    browse '' 'hover main' 'text matched' 'press l' 'texts #list p' 'press Enter' 'text details' |
+        gives 'Too narrow to see: 3 frames in it, which L lists' '3 frames' \
+            'Function: x (0 ns, 0.0%, self 0 ns, 1 call)'
+}
+
+@test "timeline: lines of one stamp are listed, a long one is read in full, and repeated steps match" {
+    long=$(seq -s _ 1000 1100)
+    stream "thread - - boot 0 ++boot +kernel event log - text=one event log - text=$long" \
+        '+slow 900 -slow 1000 -kernel -boot' | ubt-timeline >out.svg
+    browse '' 'resize 1200 260' 'press ArrowDown' 'text details' overlaps 'press l' 'texts #list button' \
+        'go s=slow' 'text matched' matches |
+        gives "$long (at 0 ns)" '' "one (at 0 ns), $long (at 0 ns)" '1 match: 900.0 us' 'slow, slow'
+}
+
+@test "flame: on a differential graph a match keeps its colour, and gets an outline" {
+    flame 'main;grew 100 200' 'main;shrank 200 100'
+    browse '' 'resize 1200 190' 'look grew' 'go s=grew' 'look grew' 'look shrank' |
+        gives 'rgb(245,107,94) none' 'rgb(245,107,94) rgb(166,61,240)' 'rgb(92,159,240) none faded'
+}
+
+@test "in a narrow window and on a phone the heading and the footer wrap, and lose nothing" {
+    flame 'main;f;old 100 0' 'main;f;new 0 150' "main$(seq -f ';g%g' -s '' 40) 100 100"
+    summary=$(sed -n 's/^<text id="summary"[^>]*>\(.*\)<.*/\1/p' out.svg)
+    details='Function: f (150.0 ms, 60.0%, was 100.0 ms, change +50.00 ms, self 0 ns, self change 0 ns)'
+    browse '#z=all;main;f&s=f' 'resize 540' overlaps 'resize 375' overlaps 'text summary' 'text details' \
+        'width search' seen | gives '' '' "$summary" "$details" 189 'all, new'
+    request "open-on-phone $PWD/out.svg" 'width search' overlaps 'tap f' 'text details' overlaps |
+        gives 343 '' "$details" ''
+    stream 'thread - - boot 0 ++boot +u-boot 200 -u-boot +kernel 700 -kernel +userspace 900 -userspace -boot' |
+        ubt-timeline >out.svg
+    browse '' 'resize 375 280' overlaps 'text highlights' 'texts #highlights tspan' |
+        gives '' 'boot 900.0 us: u-boot 200.0 us · kernel 500.0 us · userspace 200.0 us' 'userspace 200.0 us'
+}
+
+@test "a search cannot hang, ignores blanks around it, and says when it is taken as text" {
+    name=$(printf 'a_%.0s' {1..40})
+    flame "${name}x 1" "${name}init 1" 'glob.* 1'
+    for text in '(\w+_?)+init$' 'glob.* ' '.*' '(.*)' '(a)\1+' '(a{99}){99}'; do
+        searches+=('press Control+f' "paste $text" 'text matched')
+    done
+    browse '' 'resize 1200 140' "${searches[@]}" |
+        gives '1 match: 1.000 ms, 33.3%' '1 match: 1.000 ms, 33.3%' \
+            '1 match: 1.000 ms, 33.3% · taken as text, which a name contains; (.*) is the expression' \
+            '3 matches: 3.000 ms, 100.0%' 'No match, and back-references and flags are not supported' \
+            'No match, and the expression is too large'
+}
+
+@test "property: the pages' regular expressions match what JavaScript's own do" {
+    node "$ROOT/tests/node/expressions.js" "$ROOT/formats/picture/page/expression.js" | gives 'no differences'
+}
+
+@test "in Firefox too: the history on file://, the search box and Ctrl-wheel" {
+    need firefox-esr
+    tall_timeline
+    FIREFOX=firefox-esr CHROMIUM='' timeout 200 node "$ROOT/tests/node/picture.js" "open $PWD/out.svg" \
+        'scroll 720' 'click b25' address back address scrolled forward reload scrolled 'text details' \
+        'press Escape /' 'type ^b2.$' 'text matched' 'press Backspace Backspace 3 Enter' 'text details' \
+        'press Escape Escape' 'wheel -200 b25' address 3>&- |
+        awk -F '[=,&]' '/^#x/ { $0 = int(($3 - $2) / 1000) " us in view" } 1' |
+        gives '#z=b25&y=720' '#y=720' 720 720 'b25 (100.0 us, at 450.0 us)' '10 matches: 1.000 ms' \
+            'b23 (100.0 us, at 450.0 us)' '500 us in view'
 }
 
 @test "empty input gives pages that say so" {

@@ -16,6 +16,22 @@ lanes() {
     sed -n 's/.*class="quiet lane"[^>]*>\(.*\)<\/text>/\1/p' out.svg
 }
 
+# The tasks' names, after a blank for each level of the tree.
+tree() {
+    sed -n 's/.*class="beside task" x="\([0-9]*\)"[^>]*>\(.*\)<\/text>/\1 \2/p' out.svg |
+        awk '{ printf "%" ($1 - 16) / 8 + length($2) "s %s\n", $2, $3 }'
+}
+
+# states NAME: the tooltips in the lane of that task.
+states() {
+    awk -v name=">$1<" '/class="beside task"/ { is_own = index($0, name) } is_own' out.svg | tooltips
+}
+
+# with_colour COLOUR: the tooltips of such boxes.
+with_colour() {
+    grep -F "fill=\"#$1\"" out.svg | tooltips
+}
+
 hatched() {
     grep -F 'url(#hatched)' out.svg | tooltips
 }
@@ -50,6 +66,105 @@ hatched() {
     hatched | grep -c unknown | gives 2
 }
 
+@test "waits are drawn under their CPU, the longest first, and those without room are counted" {
+    schedule 'switch 0 0 0 i R 9 hog' 'wakeup 100 0 9 1 a' 'wakeup 200 0 9 2 b' 'wakeup 300 0 9 3 c' \
+        'wakeup 400 0 9 4 d' 'switch 500 0 9 hog S 4 d' 'switch 600 0 4 d S 3 c' \
+        'switch 700 0 3 c S 2 b' 'switch 800 0 2 b S 1 a' 'switch 900 0 1 a S 0 i' |
+        ubt-timeline >out.svg
+    lanes | gives 'CPU 0' 'waiting for CPU 0'
+    with_colour f58273 |
+        gives 'a (waited 700 ns, at 100 ns)' 'b (waited 500 ns, at 200 ns)' 'c (waited 300 ns, at 300 ns)'
+    line waits |
+        gives 'Longest wait for a CPU: a 700 ns, at 100 ns · not drawn: 1 wait of up to 100 ns, which -f tasks shows'
+}
+
+@test "the longest wait of each real trace is the one that ubt-sched finds" {
+    need_corpus
+    for file in sched-tracecmd.v7.dat sched-offline-cpu-wakeup.perf.data perfetto-api32-startup-warm.pftrace; do
+        ubt-read -q "$CORPUS/sched/$file" >in.ubt
+        ubt-timeline -q in.ubt >out.svg
+        longest=$(ubt-sched -q -f worst in.ubt | grep -m1 -oE '^ *[0-9.]+ [mun]?s' | xargs)
+        contains "$(line waits)" " $longest, at "
+        contains "$(with_colour f58273)" "(waited $longest, at "
+    done
+}
+
+@test "-f tasks: a lane for each task in the tree of forks, with its states and its wakers" {
+    fork() { echo "${1}ns thread $2 $2 - event sched:sched_process_fork - child_comm=new,child_pid=$3"; }
+    schedule 'switch 0 0 0 i R 5 sh' "$(fork 10 5 30)" 'wakeup_new 10 0 5 30 sh' "$(fork 20 5 20)" \
+        'wakeup_new 20 0 5 20 sh' 'switch 100 0 5 sh S 30 make' "$(fork 150 30 7)" 'wakeup_new 150 0 30 7 make' \
+        'switch 200 0 30 make D 7 cc' 'wakeup 300 0 7 30 make' 'switch 400 0 7 cc S 20 late' \
+        'switch 500 0 20 late S 30 make' 'switch 600 0 30 make R 5 sh' 'switch 700 0 5 sh S 2 old' \
+        'switch 800 0 2 old S 0 i' | ubt-timeline -f tasks >out.svg
+    tree | gives 'old 2' 'sh 5' ' make 30' '  cc 7' ' late 20'
+    states 'make 30' | gives 'runnable (90 ns, at 10 ns)' 'running (100 ns, at 100 ns)' \
+        'uninterruptible (100 ns, at 200 ns, woken by cc 7)' 'runnable (200 ns, at 300 ns)' \
+        'running (100 ns, at 500 ns)' 'runnable (at least 200 ns, at 600 ns)'
+    states 'old 2' | gives 'unknown (700 ns, at 0 ns)' 'running (100 ns, at 700 ns)'
+    line summary | gives 'Spans 800 ns · 5 tasks · 1 CPU · hatched time is unknown'
+}
+
+@test "-f tasks: a state that crosses lost events is unknown, and a trace without switches is said to be" {
+    schedule 'switch 0 0 0 i R 1 a' 'switch 100 0 1 a S 0 i' loss 'switch 700 0 0 i R 1 a' \
+        'switch 900 0 1 a S 0 i' | ubt-timeline -q -f tasks >out.svg
+    states 'a 1' | gives 'running (100 ns, at 0 ns)' 'unknown (600 ns, at 100 ns)' 'running (200 ns, at 700 ns)'
+    stream '0 +a 5 -a' | ubt-timeline -f tasks 2>err >out.svg
+    line empty | gives 'The trace has no context switches.'
+    contains "$(cat err)" 'leave out -f tasks'
+    refuses 'tasks' ubt-timeline -f threads /dev/null
+}
+
+@test "property: each task's lane has the time running that ubt-sched gives it" {
+    for seed in 1 2 3; do
+        awk -v seed="$seed" -v count=600 -v cpus=3 -v tasks=8 -f "$ROOT/tests/generators/random-schedule.awk" |
+            mkdat 6 | ubt-read >in.ubt
+        ubt-timeline -q -f tasks in.ubt >out.svg
+        columns tid,run_ns in.ubt | awk '$2 > 0' | sort >expected
+        [ "$(grep -c . expected)" -ge 4 ]
+        sed -n 's/.*class="beside task".* \([0-9]*\)<.*/task \1/p; s/.*<title>running (\([^,]*\),.*/\1/p' out.svg |
+            awk 'BEGIN { unit["ns"] = 1; unit["us"] = 1e3; unit["ms"] = 1e6 }
+                $1 == "task" { tid = $2; next } { sum[tid] += $1 * unit[$2] }
+                END { for (tid in sum) print tid, sum[tid] }' | sort | join -a 1 -a 2 expected - |
+            awk '$3 < $2 * 0.999 || $3 > $2 * 1.001' | diff /dev/null -
+    done
+}
+
+@test "a merged path comes first, names what to cut, and marks its units and tasks" {
+    need_corpus
+    ubt-merge -q --auto <(ubt-read "$CORPUS/path/base/trace.dat") \
+        <(ubt-read "$CORPUS/path/base/systemctl-show.txt.xz") >boot.ubt 2>/dev/null
+    ubt-path -q --to '/app-ready$' boot.ubt | ubt-merge boot.ubt - >in.ubt
+    ubt-timeline in.ubt >out.svg
+    lanes | sed -n 1,2p | gives 'critical path' 'longest steps of the path'
+    contains "$(line highlights)" ', with migrate.service: sleep 801.4 ms · migrate.service: sha256sum 791.6 ms · '
+    contains "$(tooltips out.svg)" 'keyd.service: sleep (501.4 ms, mostly sleeping, at '
+    sed -n '/lane"[^>]*>units</,$p' out.svg | grep -F '#fcc04a' | tooltips |
+        grep -oE '^(migrate|db|netwait|telemetry)\.service' | sort | gives db.service migrate.service
+    ubt-timeline -f tasks in.ubt >out.svg
+    grep -A1 '^<rect class="path"' out.svg | sed -n 's/.*beside task[^>]*>\([^ ]*\) .*/\1/p' |
+        grep -xE 'migrate|sleep|sha256sum|netwait|telemetry' | xargs | gives 'migrate sleep sha256sum sleep sleep'
+}
+
+@test "a boot's failed steps have a lane, and its longest steps say what ran beside them" {
+    stream 'thread - - boot 0 ++boot +kernel +a 300 -a +b failed -b +c 1000 -c -kernel -boot' \
+        'thread 1 2 units 10 +long 900 -long +short 950 failed -short' | ubt-timeline >out.svg
+    lanes | gives 'phases and steps' 'failed steps' \
+        'longest steps of the main thread (other threads, below, have 1 that would rank here)' units
+    contains "$(cat out.svg)" '>b failed, 0 ns<'
+    line summary | gives 'Spans 1.000 ms · 7 steps, 2 failed, 1 of 0 ns'
+}
+
+@test "--stack draws the parts from a common start, with their main threads together" {
+    for time in 500 300; do
+        stream "thread - - boot 7 ++boot +kernel +a $time -a -kernel -boot" 'thread 1 2 units 17 +u 27 -u'
+    done | ubt-timeline --stack >out.svg
+    lanes | gives 'part 1: phases and steps' 'part 2: phases and steps' 'part 1: longest steps' \
+        'part 1: units' 'part 2: longest steps' 'part 2: units'
+    tooltips out.svg | grep -E '^(boot|u) ' | gives 'boot (493.0 us, at 0 ns)' 'boot (293.0 us, at 0 ns)' \
+        'u (10.00 us, at 10.00 us)' 'u (10.00 us, at 10.00 us)'
+    line highlights | gives 'Part 1: boot 493.0 us · part 2: boot 293.0 us'
+}
+
 @test "beside threads, a lane shows where events are missing" {
     stream '0 +a 10 event e - - loss 60 event e - - 100 -a' | ubt-timeline -q >out.svg
     lanes | gives 'events are missing' 'main (1)'
@@ -62,7 +177,7 @@ hatched() {
     line highlights |
         gives 'boot at least 6.376 s: u-boot 692.2 ms · handoff unknown · kernel 4.612 s · userspace at least 1.072 s'
     contains "$(line summary)" 'the hand-off took an unknown time'
-    lanes | sed -n 1,3p | gives log 'phases and steps' 'longest steps'
+    lanes | sed -n '1,3s/ of the main.*//; 1,3p' | gives log 'phases and steps' 'longest steps'
     grep -c '^<path class="milestone"' out.svg | gives 2
     contains "$(cat out.svg)" '>crypto_algapi_init 554.7 ms<'
 }

@@ -54,18 +54,6 @@ static void take_run(void *context, const struct schedule_interval *run)
     history_add(&((struct worst_view *)context)->history, run);
 }
 
-/* Prefers the name from the waker's switches, which is the one that the other columns show. */
-static void name_waker(const struct schedule *schedule, uint32_t waker, struct long_wait *wait)
-{
-    const struct thread *thread = &schedule->trace->part.threads.items[waker];
-    const uint32_t task = map_get(&schedule->by_tid, thread->tid);
-
-    wait->waker_tid = thread->tid;
-    wait->waker_comm = task == NONE ? NONE : schedule->tasks.items[task].comm;
-    if (wait->waker_comm == NONE)
-        wait->waker_comm = thread->comm;
-}
-
 static void take_wait(void *context, const struct schedule_interval *interval)
 {
     struct worst_view *view = context;
@@ -91,8 +79,10 @@ static void take_wait(void *context, const struct schedule_interval *interval)
         .ran = history_during(&view->history, schedule, interval),
     };
 
-    if (task->waker.thread != NONE)
-        name_waker(schedule, task->waker.thread, &wait);
+    if (task->waker.thread != NONE) {
+        wait.waker_tid = trace_thread(schedule->trace, task->waker.thread)->tid;
+        wait.waker_comm = schedule_waker_name(schedule, task->waker.thread);
+    }
     longest_waits_add(list, &wait, view->rows);
 }
 

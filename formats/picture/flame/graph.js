@@ -149,6 +149,15 @@ class FlameGraph {
         return this.names[this.boxes.name[box]];
     }
 
+    contents() {
+        return 'frames';
+    }
+
+    /** @param {number} box */
+    keepsColour(box) {
+        return this.isDifferential || (this.marks(box) & NODE_FAILED) !== 0;
+    }
+
     /** @param {number} box */
     colour(box) {
         const node = this.node[box];

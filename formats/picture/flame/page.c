@@ -1,8 +1,8 @@
 /* A flame graph's page: its summary and legend, and the order of its parts. */
 #include "common/base/units.h"
 #include "formats/picture/flame/drawing.h"
-#include "formats/picture/flame/legend.h"
 #include "formats/picture/flame/weights.h"
+#include "formats/picture/page/legend.h"
 #include "formats/picture/page/shapes.h"
 #include "formats/picture/page/text.h"
 

@@ -2,11 +2,12 @@
 //
 //     #z=all;main;work@2    the box zoomed to, by the names that lead to it; @2 for the second
 //     #x=1500,2500          or else the part of the axis that is in view
+//     #y=360                how many pixels the page is scrolled away from its first row
 //     #s=text               the search, which may also come as ?s=text
 import { NO_BOX } from './boxes.js';
 
 /** @typedef {import('./boxes.js').Picture} Picture */
-/** @typedef {{zoomed: number, range?: [number, number], text: string}} Address */
+/** @typedef {{zoomed: number, range?: [number, number], place: number, text: string}} Address */
 
 /** @param {Picture} picture @param {number} parent @param {string} name */
 function childrenNamed({ boxes, names }, parent, name) {
@@ -57,15 +58,20 @@ export function readAddress(picture) {
         return {
             zoomed: path ? followPath(picture, path) : NO_BOX,
             range: from >= 0 && from < to && to <= picture.extent ? [from, to] : undefined,
+            place: Math.max(Number(valueIn(location.hash, 'y')) || 0, 0),
             text: decodeURIComponent(text),
         };
     } catch {
-        return { zoomed: NO_BOX, text: '' };
+        return { zoomed: NO_BOX, place: 0, text: '' };
     }
 }
 
-/** @param {Picture} picture @param {Address} address @param {boolean} isNewEntry in the history */
-export function writeAddress(picture, { zoomed, range, text }, isNewEntry) {
+/**
+ * @param {Picture} picture @param {Address} address
+ * @param {object} state what the history keeps besides, for Back and a reload
+ * @param {boolean} isNewEntry
+ */
+export function writeAddress(picture, { zoomed, range, place, text }, state, isNewEntry) {
     const items = [];
     const url = new URL(location.href);
 
@@ -73,9 +79,10 @@ export function writeAddress(picture, { zoomed, range, text }, isNewEntry) {
         items.push(`z=${pathTo(picture, zoomed)}`);
     else if (range)
         items.push(`x=${Math.floor(range[0])},${Math.ceil(range[1])}`);
+    if (place > 0)
+        items.push(`y=${place}`);
     if (text || valueIn(location.search, 's'))
         items.push(`s=${encodeURIComponent(text)}`);
     url.hash = items.join('&');
-    if (url.href !== location.href)
-        history[isNewEntry ? 'pushState' : 'replaceState'](null, '', url);
+    history[isNewEntry && url.href !== location.href ? 'pushState' : 'replaceState'](state, '', url);
 }

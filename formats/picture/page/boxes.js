@@ -17,9 +17,14 @@
  * @property {(box: number) => string} figures what follows it in the details
  * @property {(box: number) => boolean} [isRemark] whether its label is quiet, follows it, and may
  *     be cut
- * @property {(box: number) => boolean} [isInstant] whether it has a label though it has no width
+ * @property {(box: number) => string} contents what boxes like it are, in the plural
+ * @property {(box: number) => boolean} keepsColour whether its colour has a meaning, which a search
+ *     must not hide
+ * @property {(box: number, isNarrow: boolean) => boolean} [mayLabelBeside]
+ * @property {(box: number) => boolean} [isRepeated] whether it is the copy of another
+ * @property {(box: number) => number} [causeOf] the box that ended it, or NO_BOX
  * @property {(matches: number[], zoomed: number) => string} summarise
- * @property {(page: import('./page.js').Page, layer: ParentNode) => void} [drawBackground]
+ * @property {(drawing: import('./draw.js').Drawing) => void} [drawBackground]
  */
 
 export const NO_BOX = -1;
@@ -80,6 +85,17 @@ export class Boxes {
     /** Whether `inner` is `outer` or inside it. @param {number} outer @param {number} inner */
     holds(outer, inner) {
         return outer <= inner && inner < this.after[outer];
+    }
+
+    /**
+     * A box that only touches the range is outside it, unless it has no size.
+     * @param {number} box @param {number} from @param {number} to
+     */
+    overlaps(box, from, to) {
+        const start = this.start[box];
+
+        return this.size[box] > 0 ?
+            start < to && start + this.size[box] > from : start >= from && start <= to;
     }
 
     /** Those that are inside no other of them. @param {number[]} boxes in order */

@@ -18,6 +18,7 @@ struct picture_data picture_begin_data(const struct picture_page *page, const st
 
     output_text(page->out, "<metadata id=\"data\"");
     picture_set_number(&data, "margin", PICTURE_MARGIN);
+    picture_set_number(&data, "gutter", page->gutter);
     picture_set_number(&data, "top", page->top);
     picture_set_number(&data, "row-height", page->style->row_height);
     picture_set_number(&data, "fluid", page->style->follows_window);

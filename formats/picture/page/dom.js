@@ -1,4 +1,5 @@
 // Making elements. Text only ever goes in as text, so a name is never taken for markup.
+import { DOT } from './numbers.js';
 
 /** @typedef {Record<string, string | number>} Attributes */
 
@@ -52,23 +53,64 @@ export class Ruler {
         return this.context.measureText(text).width;
     }
 
-    /** As much of the text as fits. @param {string} text @param {number} room */
-    fit(text, room) {
-        if (text.length <= room && this.measure(text) <= room)
-            return text;
-
+    /** Its longest start that fits. @param {string} text @param {number} room */
+    start(text, room, ending = '') {
         const characters = Array.from(text.slice(0, Math.max(room, 0)));
-        const cut = (/** @type {number} */ count) => characters.slice(0, count).join('') + '\u2026';
         let fits = 0;
 
-        for (let tooMany = characters.length; tooMany - fits > 1;) {
+        for (let tooMany = characters.length + 1; tooMany - fits > 1;) {
             const middle = (fits + tooMany) >> 1;
 
-            if (this.measure(cut(middle)) <= room)
+            if (this.measure(characters.slice(0, middle).join('') + ending) <= room)
                 fits = middle;
             else
                 tooMany = middle;
         }
-        return fits < 2 ? '' : cut(fits);
+        return characters.slice(0, fits).join('');
     }
+
+    /** @param {string} text @param {number} room */
+    fits(text, room) {
+        return text.length <= room && this.measure(text) <= room;
+    }
+
+    /** As much of the text as fits. @param {string} text @param {number} room */
+    fit(text, room) {
+        if (this.fits(text, room))
+            return text;
+
+        const start = this.start(text, room, '\u2026');
+
+        return start.length < 2 ? '' : `${start}\u2026`;
+    }
+
+    /**
+     * Breaks between items if it can, or else between words. The last line may be cut.
+     * @param {string} text @param {number} room @param {number} most
+     */
+    wrap(text, room, most) {
+        const lines = [];
+
+        while (lines.length + 1 < most && !this.fits(text, room)) {
+            const start = this.start(text, room);
+            // A number stays with its unit.
+            const ends = [start.lastIndexOf(DOT) + DOT.length, start.match(/^.*\D /)?.[0].length ?? 0];
+            const length = ends.find((end) => end > Math.max(start.length / 3, 2)) ?? start.length;
+
+            lines.push(text.slice(0, length));
+            text = text.slice(length);
+        }
+        return [...lines, this.fit(text, room)];
+    }
+}
+
+/**
+ * Fills a text element that has an x.
+ * @param {Element} element @param {string[]} lines @param {number} y @param {number} lineHeight
+ */
+export function setLines(element, lines, y, lineHeight) {
+    set(element, { y });
+    element.textContent = lines[0];
+    for (const line of lines.slice(1))
+        add(element, 'tspan', { x: element.getAttribute('x') ?? 0, dy: lineHeight }, line);
 }

@@ -6,16 +6,16 @@ import { Page } from './page.js';
 import { View } from './view.js';
 
 /** Pixels that the pointer may move in a click. */
-const DRAG_THRESHOLD = 4;
+const DRAG_THRESHOLD = 12;
 
 /** What each key does outside the search box. @param {View} view */
 function keyActions(view) {
     const { page, picture: { boxes, growsUp } } = view;
-    /** @type {(move: typeof alongRow, direction: 1 | -1) => () => void} */
-    const arrow = (move, direction) => () => view.select(view.selected === NO_BOX ?
-        Math.max(view.zoomed, 0) : move(boxes, view.selected, direction));
-    const zoomIn = () => view.magnify(2, page.width / 2);
-    const zoomOut = () => view.magnify(0.5, page.width / 2);
+    /** @type {(move: typeof acrossRows, direction: 1 | -1) => () => void} */
+    const arrow = (move, direction) => () =>
+        view.moveSelection((box) => move(boxes, box, direction, page));
+    const zoomIn = () => view.magnifyByKey(2);
+    const zoomOut = () => view.magnifyByKey(0.5);
 
     return new Map(Object.entries({
         ArrowLeft: arrow(alongRow, -1),
@@ -30,6 +30,8 @@ function keyActions(view) {
         },
         n: () => view.stepToMatch(1),
         N: () => view.stepToMatch(-1),
+        l: () => view.openList(view.hiddenAt(view.described)),
+        c: () => view.select(view.causeOf(view.described)),
         a: () => view.pan(-page.room / 4),
         d: () => view.pan(page.room / 4),
         w: zoomIn,
@@ -41,7 +43,7 @@ function keyActions(view) {
 
 /** @param {View} view */
 function listenToKeys(view) {
-    const { input } = view.page;
+    const { input } = view.page.heading;
     const actions = keyActions(view);
 
     addEventListener('keydown', (event) => {
@@ -52,6 +54,10 @@ function listenToKeys(view) {
         if (isCommand ? event.key === 'f' && !event.altKey : event.key === '/' && !isTyping) {
             input.focus({ preventScroll: true });
             input.select();
+        } else if (view.list && event.key === 'Escape') {
+            view.closeList();
+        } else if (view.list && (event.key === 'ArrowUp' || event.key === 'ArrowDown')) {
+            view.list.moveFocus(event.key === 'ArrowUp' ? -1 : 1);
         } else if (isTyping && event.key === 'Enter') {
             view.stepToMatch(event.shiftKey ? -1 : 1);
         } else if (isTyping && event.key === 'Escape') {
@@ -72,38 +78,52 @@ function listenToKeys(view) {
 /** @param {View} view */
 function listenToPointer(view) {
     const { svg } = view.page;
-    const pointOf = (/** @type {MouseEvent} */ event) =>
-        new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse());
-    const hover = (/** @type {number} */ box) => {
-        view.hovered = box;
-        view.describe();
+    // In Firefox, getScreenCTM() leaves out how far the page is scrolled.
+    const pointOf = (/** @type {MouseEvent} */ event) => {
+        const { left, top } = svg.getBoundingClientRect();
+
+        return new DOMPoint(event.clientX - left, event.clientY - top);
     };
-    let press = /** @type {{x: number, isDrag: boolean} | undefined} */ (undefined);
+    const isOnControl = (/** @type {Event} */ event) => event.target instanceof HTMLElement;
+    const boxAt = (/** @type {MouseEvent} */ event) =>
+        isOnControl(event) ? NO_BOX : view.drawing?.boxAt(pointOf(event)) ?? NO_BOX;
+    let press = /** @type {{x: number, box: number, isDrag: boolean} | undefined} */ (undefined);
+    let pile = /** @type {number[]} */ ([]);
 
     svg.addEventListener('pointerdown', (event) => {
         const { top, bottom } = view.page.viewport;
         const { y } = pointOf(event);
 
-        if (event.button === 0 && y >= top && y < bottom)
-            press = { x: event.clientX, isDrag: false };
+        if (isOnControl(event))
+            return;
+        if (view.list)
+            view.closeList();
+        else if (event.button === 0 && y >= top && y < bottom)
+            press = { x: event.clientX, box: boxAt(event), isDrag: false };
     });
     addEventListener('pointermove', (event) => {
         if (press && (press.isDrag || Math.abs(event.clientX - press.x) > DRAG_THRESHOLD)) {
             view.pan(press.x - event.clientX);
-            press = { x: event.clientX, isDrag: true };
-        } else {
-            hover(view.drawing?.boxAt(pointOf(event)) ?? NO_BOX);
+            press = { x: event.clientX, box: NO_BOX, isDrag: true };
+        } else if (!press) {
+            view.hover(boxAt(event));
         }
     });
-    addEventListener('pointerup', (event) => {
-        const box = view.drawing?.boxAt(pointOf(event)) ?? NO_BOX;
+    addEventListener('pointerup', () => {
+        const box = press?.box ?? NO_BOX;
 
-        if (press && !press.isDrag && box !== NO_BOX)
+        pile = box === NO_BOX || view.search.matches.includes(box) ? [] : view.drawing?.pileOf(box) ?? [];
+        if (box !== NO_BOX && pile.length === 0)
             view.zoomTo(box);
         press = undefined;
     });
+    // If a list opened any sooner, the click that follows a tap would choose from it.
+    svg.addEventListener('click', () => {
+        if (pile.length > 0)
+            view.openList(pile.splice(0));
+    });
     addEventListener('pointercancel', () => { press = undefined; });
-    svg.addEventListener('pointerleave', () => hover(NO_BOX));
+    svg.addEventListener('pointerleave', () => view.hover(NO_BOX));
     svg.addEventListener('wheel', (event) => {
         if (event.ctrlKey || event.metaKey)
             view.magnify(2 ** (-event.deltaY / 200), pointOf(event).x);
@@ -117,19 +137,15 @@ function listenToPointer(view) {
 
 /** @param {View} view */
 function listenToPage(view) {
-    const { page } = view;
+    const { input, resetButton, previousButton, nextButton } = view.page.heading;
 
-    page.input.addEventListener('input', () => view.find(page.input.value));
-    page.resetButton.addEventListener('click', () => view.zoomTo(NO_BOX));
-    page.previousButton.addEventListener('click', () => view.stepToMatch(-1));
-    page.nextButton.addEventListener('click', () => view.stepToMatch(1));
+    input.addEventListener('input', () => view.find(input.value));
+    resetButton.addEventListener('click', () => view.zoomTo(NO_BOX));
+    previousButton.addEventListener('click', () => view.stepToMatch(-1));
+    nextButton.addEventListener('click', () => view.stepToMatch(1));
     addEventListener('popstate', () => view.restore());
-    addEventListener('scroll',
-        () => view.drawing?.coversViewport ? page.followScroll() : view.draw());
-    addEventListener('resize', () => {
-        page.resize();
-        view.draw();
-    });
+    addEventListener('scroll', () => view.followScroll());
+    addEventListener('resize', () => view.followResize());
 }
 
 /** @param {(data: PageData) => import('./boxes.js').Picture} readPicture */

@@ -22,22 +22,27 @@ export function alongRow(boxes, box, direction) {
 }
 
 /**
- * With 1, the widest box inside it, and with -1 the one around it. Without such a box, the nearest
- * one of the next lane.
+ * With 1, the box inside it that is widest in the view, and with -1 the one around it. Without such
+ * a box, the nearest one of the next lane that has any in view.
  * @param {Boxes} boxes @param {number} box @param {1 | -1} direction
+ * @param {{from: number, to: number}} view
  */
-export function acrossRows(boxes, box, direction) {
+export function acrossRows(boxes, box, direction, { from, to }) {
     const { row, start, size } = boxes;
+    /** Negative where the two overlap. @type {(other: number, a: number, b: number) => number} */
+    const gap = (other, a, b) => Math.max(start[other], a) - Math.min(start[other] + size[other], b);
     const related = direction < 0 ?
-        boxes.parent[box] : cheapest(boxes.children(box), (child) => -size[child]);
+        boxes.parent[box] : cheapest(boxes.children(box), (child) => gap(child, from, to));
 
     if (related !== NO_BOX)
         return related;
 
     const distance = (/** @type {number} */ other) => (row[other] - row[box]) * direction;
     const beyond = boxes.children(NO_BOX).filter((other) => distance(other) > 0);
-    const nextRow = row[cheapest(beyond, distance)];
+    const inView = beyond.filter((other) => boxes.overlaps(other, from, to));
+    const candidates = inView.length > 0 ? inView : beyond;
+    const nextRow = row[cheapest(candidates, distance)];
 
-    return cheapest(beyond.filter((other) => row[other] === nextRow),
-        (other) => Math.max(start[other] - start[box], start[box] - start[other] - size[other]));
+    return cheapest(candidates.filter((other) => row[other] === nextRow), (other) =>
+        gap(other, Math.max(start[box], from), Math.min(start[box] + size[box], to)));
 }

@@ -17,10 +17,14 @@ static const char STYLE[] =
     "#empty{text-anchor:middle;font-size:125%}\n"
     ".loading #frames{display:none}\n"
     ".live #frames{user-select:none}\n"
+    ".live{touch-action:pan-y pinch-zoom}\n"
     ".pointing{cursor:pointer}\n"
     ".caller rect,#frames.searching>path{fill-opacity:.35}\n"
     ".searching g:not(.match) rect{fill-opacity:.3}\n"
-    ".match rect{fill:#d9a0ff}\n"
+    ".match:not(.coloured) rect{fill:#d9a0ff}\n"
+    ".coloured rect{stroke:#a63df0;stroke-width:2}\n"
+    ".coloured path{stroke:#a63df0;stroke-width:.5}\n"
+    "#cause{fill:none;stroke:#a63df0;stroke-width:2;pointer-events:none}\n"
     "#narrow-matches,#overview{fill:#a63df0}\n"
     "#hovered,#selected{fill:none;stroke-width:1.5;pointer-events:none}\n"
     "#selected{stroke-width:2.5}\n"
@@ -29,6 +33,16 @@ static const char STYLE[] =
     "input,button{font:inherit;padding:.35em .7em;border:1px solid #8886;border-radius:6px;"
     "background:#8881;color:inherit;white-space:nowrap}\n"
     "input{width:17em;min-width:0}\n"
+    ".narrow input{flex:1}\n"
+    ".above,.below{pointer-events:none}\n"
+    ".holder{height:100%;display:flex;flex-direction:column}\n"
+    ".above .holder{justify-content:flex-end}\n"
+    "#list{overflow:auto;overscroll-behavior:contain;pointer-events:auto;border:1px solid #888;"
+    "border-radius:6px}\n"
+    "#list p{margin:.5em .7em;font-weight:600}\n"
+    "#list button{display:block;width:100%;border:0;border-radius:0;background:none;"
+    "text-align:left;white-space:normal;overflow-wrap:anywhere}\n"
+    "#list button:hover,#list button:focus{background:#8883;outline:0}\n"
     "button{cursor:pointer}\n"
     "input:focus{outline:2px solid #b673e8;outline-offset:-1px}\n"
     "input[aria-invalid=true]{outline:2px solid #e5484d}\n";
@@ -48,9 +62,9 @@ static void put_theme(struct output *out, uint32_t background)
     const char *ink = dark ? "#ece9e4" : "#26221e";
 
     output_format(out,
-                  "svg:root{background:#%06" PRIx32 "}.paper{fill:#%06" PRIx32 "}"
+                  "svg:root,#list{background:#%06" PRIx32 "}.paper{fill:#%06" PRIx32 "}"
                   "text,#frames .caller text,#frames.searching g:not(.match) text,#frames .beside"
-                  "{fill:%s}.controls{color:%s}#hovered,#selected{stroke:%s}"
+                  "{fill:%s}.controls,#list{color:%s}#hovered,#selected{stroke:%s}"
                   ".quiet,#frames .quiet{fill:%s}\n",
                   background, background, ink, ink, ink, dark ? "#a5a39f" : "#6b655d");
 }

@@ -39,13 +39,14 @@ struct picture_style {
 /* Chooses the width and the height of a row, where they are 0. */
 void picture_complete_style(struct picture_style *style);
 
-/* Set the first five, and zero the rest. */
+/* Set the first six, and zero the rest. */
 struct picture_page {
     struct output *out;
     const struct picture_style *style;
     const char *title;
     unsigned lines; /* of the heading, besides the title and the subtitle */
     uint64_t rows;
+    unsigned gutter;   /* pixels at the left of the rows, for their names */
     unsigned top;      /* of the rows, in pixels */
     unsigned baseline; /* of the heading's latest line */
 };

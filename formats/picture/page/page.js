@@ -1,47 +1,59 @@
-// The page around the boxes: its geometry, heading, controls and footer.
-import { Ruler, add, byId, createHtml, set } from './dom.js';
+// The page around the boxes: its geometry, its scrolling and its footer.
+import { Ruler, byId, createHtml, set, setLines } from './dom.js';
+import { Heading } from './heading.js';
 
-const NARROWEST_PAGE = 320;
+const NARROWEST_PAGE = 240;
+/** In units of the font's size. A narrower page has its controls on a line of their own. */
+const NARROW_PAGE = 48;
+const SCROLLBAR = 20;
 
 export class Page {
     /** @param {import('./data.js').PageData} data @param {import('./boxes.js').Picture} picture */
     constructor(data, picture) {
+        this.data = data;
         this.picture = picture;
         this.svg = /** @type {SVGSVGElement} */ (byId('frames').ownerSVGElement);
         this.isFluid = data.setting('fluid') === 1;
         this.margin = data.setting('margin');
-        this.top = data.setting('top');
         this.rowHeight = data.setting('rowHeight');
         this.fontSize = Number(this.svg.getAttribute('font-size'));
+        this.lineHeight = Math.floor(this.fontSize * 5 / 3);
         this.width = Number(this.svg.getAttribute('width'));
-        this.bottom = this.top + picture.rows * this.rowHeight;
-        this.footerHeight = Number(byId('footer').firstElementChild?.getAttribute('height'));
         this.ruler = new Ruler(this.svg);
-        this.lines = Array.from(document.querySelectorAll('#heading .line'), (element) =>
-            ({ element, text: element.textContent ?? '', ruler: new Ruler(element) }));
+        /** The edges of the boxes' area, and the room kept for the footer. resize() sets them. */
+        this.left = this.top = this.bottom = this.footerHeight = 0;
+        /** More than `footerHeight` while a long text is only hovered. It then covers some rows. */
+        this.footerNeeds = 0;
         /** The part of the axis that is in view. */
         this.from = 0;
         this.to = picture.extent;
-
-        this.input = createHtml('input', {
-            id: 'search', placeholder: 'Search', 'aria-label': 'Search', spellcheck: 'false',
-        });
-        this.resetButton = createHtml('button', { id: 'reset' }, 'Reset zoom');
-        this.previousButton =
-            createHtml('button', { id: 'previous', title: 'Previous match' }, '\u2039');
-        this.nextButton = createHtml('button', { id: 'next', title: 'Next match' }, '\u203a');
-        this.controls = add(byId('heading'), 'foreignObject',
-            { y: this.fontSize, height: this.fontSize * 2.5 + 2 });
-        this.controls.appendChild(createHtml('div', { class: 'controls' }))
-            .append(this.resetButton, this.input, this.previousButton, this.nextButton);
+        this.heading = new Heading(this);
+        // Without this a phone lays the page out for 980 pixels, and shrinks it.
+        if (this.isFluid)
+            this.svg.append(createHtml('meta',
+                { name: 'viewport', content: 'width=device-width, initial-scale=1' }));
         this.svg.removeAttribute('viewBox');
-        set(this.svg, { height: this.bottom + this.footerHeight });
+        // The first may bring a scroll bar, which takes some of the width.
+        this.resize();
         this.resize();
     }
 
     /** The width that the boxes have. */
     get room() {
+        return this.width - this.margin - this.left;
+    }
+
+    get textRoom() {
         return this.width - 2 * this.margin;
+    }
+
+    get isNarrow() {
+        return this.textRoom < NARROW_PAGE * this.fontSize;
+    }
+
+    /** Infinite if the page is part of another, which does the scrolling. */
+    get windowHeight() {
+        return this.svg.parentNode === document ? innerHeight : Infinity;
     }
 
     resize() {
@@ -49,17 +61,23 @@ export class Page {
             set(this.svg, { width: '100%' });
             this.width = Math.max(this.svg.getBoundingClientRect().width, NARROWEST_PAGE);
         }
+        this.left = this.margin + Math.min(this.data.setting('gutter'), Math.floor(this.width / 3));
+        this.top = this.data.setting('top') + this.heading.layOut();
+        this.bottom = this.top + this.picture.rows * this.rowHeight;
+        set(byId('heading').children[0], { height: this.top - 2 });
+        this.setFooterHeight(this.leastFooterHeight);
+    }
 
-        const size = Math.min(this.fontSize * 32, this.room * 0.6);
+    get leastFooterHeight() {
+        return (this.isNarrow ? 4 : 2) * this.lineHeight + this.fontSize;
+    }
 
-        set(this.controls, { x: this.margin + this.room - size + 2, width: size });
-        for (const { element, text, ruler } of this.lines) {
-            const shown = ruler.fit(text, this.room - (element.id === 'title' ? size + 8 : 0));
+    /** A short page fills the window, to leave room for a long footer and a list. @param {number} height */
+    setFooterHeight(height) {
+        const least = this.windowHeight < Infinity ? this.windowHeight - SCROLLBAR : 0;
 
-            element.textContent = shown;
-            if (shown !== text)
-                add(element, 'title', {}, text);
-        }
+        this.footerHeight = height;
+        set(this.svg, { height: Math.max(this.bottom + height, least) });
     }
 
     /** How far the page is scrolled. */
@@ -69,36 +87,55 @@ export class Page {
 
     /** The part of the page's height in which boxes can be seen. */
     get viewport() {
-        const end = this.svg.parentNode === document ?
-            this.scrolled + innerHeight - this.footerHeight : Infinity;
+        const end = this.scrolled + this.windowHeight - this.footerHeight;
 
         return { top: this.scrolled + this.top, bottom: Math.min(end, this.bottom) };
     }
 
-    /** Keeps the heading and the footer visible when the page is taller than the window. */
-    followScroll() {
-        set(byId('heading'), { transform: `translate(0 ${this.scrolled})` });
-        set(byId('footer'), { transform: `translate(0 ${this.viewport.bottom})` });
+    /** How far the first row is out of sight, in pixels. That row may be at the bottom. */
+    get place() {
+        return Math.round(this.picture.growsUp ? this.bottom - this.viewport.bottom : this.scrolled);
     }
 
-    /** Scrolls to the row, unless it and a few beyond it are visible. @param {number} row */
-    reveal(row) {
+    set place(place) {
+        if (this.windowHeight < Infinity)
+            scrollTo(scrollX, this.picture.growsUp ?
+                this.bottom + this.footerHeight - this.windowHeight - place : place);
+    }
+
+    /** Keeps the heading and the footer visible when the page is taller than the window. */
+    followScroll() {
+        const highest = this.scrolled + this.windowHeight - this.footerNeeds;
+
+        set(byId('heading'), { transform: `translate(0 ${this.scrolled})` });
+        set(byId('footer'), { transform: `translate(0 ${Math.min(this.viewport.bottom, highest)})` });
+    }
+
+    /** @param {number} row @param {number} [spare] pixels that must be visible beyond it */
+    showsRow(row, spare = 0) {
         const { top, bottom } = this.viewport;
         const y = this.y(row);
-        const spare = Math.min(3 * this.rowHeight, (bottom - top) / 4);
 
-        if (y < top + spare || y + this.rowHeight > bottom - spare)
-            scrollBy(0, y - top - (bottom - top) * (this.picture.growsUp ? 0.75 : 0.25));
+        return Math.max(y - spare, this.top) >= top - 1 &&
+            Math.min(y + this.rowHeight + spare, this.bottom) <= bottom + 1;
+    }
+
+    /** Scrolls to the row, unless it and so many beyond it are visible. @param {number} row */
+    reveal(row, beyond = 3) {
+        const { top, bottom } = this.viewport;
+
+        if (!this.showsRow(row, Math.min(beyond * this.rowHeight, (bottom - top) / 4)))
+            scrollBy(0, this.y(row) - top - (bottom - top) * (this.picture.growsUp ? 0.75 : 0.25));
     }
 
     /** @param {number} position on the axis */
     x(position) {
-        return this.margin + (position - this.from) * this.room / (this.to - this.from);
+        return this.left + (position - this.from) * this.room / (this.to - this.from);
     }
 
     /** @param {number} x */
     positionAt(x) {
-        return this.from + (x - this.margin) * (this.to - this.from) / this.room;
+        return this.from + (x - this.left) * (this.to - this.from) / this.room;
     }
 
     /** The top of the row. @param {number} row */
@@ -120,9 +157,30 @@ export class Page {
         return this.y(row) + Math.floor((this.rowHeight - 1) / 2 + this.fontSize * 0.35);
     }
 
-    /** Fills a line of the footer. @param {string} id @param {string} text */
-    setFooterLine(id, text, isQuiet = false) {
-        byId(id).textContent = this.ruler.fit(text, this.room);
-        byId(id).classList.toggle('quiet', isQuiet);
+    /**
+     * Each of the two texts may take a third of the window.
+     * @param {Record<'details' | 'matched', {text: string, isQuiet: boolean}>} parts
+     * @param {boolean} takesRoom whether the rows make way for it, which they must not under the pointer
+     */
+    setFooter(parts, takesRoom) {
+        const most = Math.max(Math.floor(Math.min(this.windowHeight, 1000) / 3 / this.lineHeight), 1);
+        let count = 0;
+
+        for (const [id, { text, isQuiet }] of Object.entries(parts)) {
+            const lines = this.ruler.wrap(text, this.textRoom, most);
+
+            setLines(byId(id), lines, (count + 1) * this.lineHeight + 2, this.lineHeight);
+            byId(id).classList.toggle('quiet', isQuiet);
+            count += lines.length;
+        }
+        this.footerNeeds = Math.max(count * this.lineHeight + this.fontSize, this.leastFooterHeight);
+        if (takesRoom && this.footerNeeds !== this.footerHeight) {
+            const { place } = this;
+
+            this.setFooterHeight(this.footerNeeds);
+            this.place = place;
+        }
+        set(byId('footer').children[0], { height: Math.max(this.footerNeeds, this.footerHeight) });
+        this.followScroll();
     }
 }

@@ -1,17 +1,32 @@
 #include "formats/picture/page/script.h"
 
 /* The bytes of each file and a NUL, which the Makefile compiles in. */
-extern const unsigned char formats_picture_page_dom_js[], formats_picture_page_numbers_js[],
-    formats_picture_page_data_js[], formats_picture_page_boxes_js[], formats_picture_page_page_js[],
-    formats_picture_page_draw_js[], formats_picture_page_search_js[],
-    formats_picture_page_address_js[], formats_picture_page_view_js[],
+extern const unsigned char formats_picture_page_numbers_js[], formats_picture_page_dom_js[],
+    formats_picture_page_data_js[], formats_picture_page_boxes_js[],
+    formats_picture_page_heading_js[], formats_picture_page_page_js[],
+    formats_picture_page_draw_js[], formats_picture_page_expression_js[],
+    formats_picture_page_search_js[], formats_picture_page_address_js[],
+    formats_picture_page_history_js[], formats_picture_page_list_js[],
+    formats_picture_page_footer_js[], formats_picture_page_view_js[],
     formats_picture_page_moves_js[], formats_picture_page_input_js[];
 
-static const unsigned char *const MODULES[] = {
-    formats_picture_page_dom_js,    formats_picture_page_numbers_js, formats_picture_page_data_js,
-    formats_picture_page_boxes_js,  formats_picture_page_page_js,    formats_picture_page_draw_js,
-    formats_picture_page_search_js, formats_picture_page_address_js, formats_picture_page_view_js,
-    formats_picture_page_moves_js,  formats_picture_page_input_js,   NULL};
+static const unsigned char *const MODULES[] = {formats_picture_page_numbers_js,
+                                               formats_picture_page_dom_js,
+                                               formats_picture_page_data_js,
+                                               formats_picture_page_boxes_js,
+                                               formats_picture_page_heading_js,
+                                               formats_picture_page_page_js,
+                                               formats_picture_page_draw_js,
+                                               formats_picture_page_expression_js,
+                                               formats_picture_page_search_js,
+                                               formats_picture_page_address_js,
+                                               formats_picture_page_history_js,
+                                               formats_picture_page_list_js,
+                                               formats_picture_page_footer_js,
+                                               formats_picture_page_view_js,
+                                               formats_picture_page_moves_js,
+                                               formats_picture_page_input_js,
+                                               NULL};
 
 static bool is_left_out(struct span line)
 {

@@ -18,13 +18,14 @@ static ALWAYS_INLINE void put_length(struct output *out, const char *before, uin
 struct picture_shape picture_shape_of(const struct picture_page *page, uint64_t row, uint64_t start,
                                       uint64_t size, uint64_t extent)
 {
-    const uint64_t full = (uint64_t)(page->style->width - 2 * PICTURE_MARGIN) * PIXEL;
+    const uint64_t full =
+        (uint64_t)(page->style->width - 2 * PICTURE_MARGIN - page->gutter) * PIXEL;
     const uint64_t width = scale_u64(size, full, extent);
 
     /* The gap between neighbours is a pixel, but never more than a fifth of the box. */
-    return (struct picture_shape){PICTURE_MARGIN * PIXEL + scale_u64(start, full, extent),
-                                  (page->top + row * page->style->row_height) * PIXEL,
-                                  width - min_u64(width / 5, PIXEL)};
+    return (struct picture_shape){
+        (uint64_t)(PICTURE_MARGIN + page->gutter) * PIXEL + scale_u64(start, full, extent),
+        (page->top + row * page->style->row_height) * PIXEL, width - min_u64(width / 5, PIXEL)};
 }
 
 void picture_put_rect(const struct picture_page *page, struct picture_shape shape, uint32_t colour)

@@ -1,19 +1,14 @@
 // What the user is looking at, and every change to that.
-import { readAddress, writeAddress } from './address.js';
 import { NO_BOX } from './boxes.js';
 import { byId, set } from './dom.js';
 import { Drawing } from './draw.js';
-import { DOT, formatCount, formatCounted } from './numbers.js';
+import { footerParts } from './footer.js';
+import { ViewHistory } from './history.js';
+import { BoxList } from './list.js';
 import { Search } from './search.js';
 
-const HINTS = [
-    ['Click or Enter zooms', 'arrows select', '/ searches', 'Esc resets'].join(DOT),
-    ['Drag or A and D pan', 'Ctrl-wheel or W and S zoom'].join(DOT),
-];
-/** Stepping to a match shows its parent too, unless the parent is this many times wider. */
+/** Stepping to a match shows what is around it too, unless that is this many times wider. */
 const WIDEST_CONTEXT = 40;
-/** Milliseconds without a move that end a pan or a zoom. */
-const PAUSE = 200;
 
 export class View {
     /** @param {import('./page.js').Page} page */
@@ -25,7 +20,13 @@ export class View {
         this.hovered = NO_BOX;
         this.search = new Search(page.picture, '');
         this.drawing = /** @type {Drawing | undefined} */ (undefined);
-        this.timer = 0;
+        this.list = /** @type {BoxList | undefined} */ (undefined);
+        this.history = new ViewHistory(this);
+        /** These two are kept because a new size of the window changes them before it is reported. */
+        this.place = 0;
+        this.showsSelection = false;
+        /** Whether the user has zoomed or panned since the last step to a match. */
+        this.hasMoved = false;
     }
 
     get isWhole() {
@@ -33,72 +34,105 @@ export class View {
             this.zoomed === NO_BOX;
     }
 
-    /** Shows what the address says. */
-    restore() {
-        const { zoomed, range, text } = readAddress(this.picture);
+    /** @returns {import('./search.js').Scope} */
+    get scope() {
+        return { from: this.page.from, to: this.page.to, zoomed: this.zoomed };
+    }
 
-        clearTimeout(this.timer);
-        this.page.input.value = text;
+    /** Shows what the history's current entry says. */
+    restore() {
+        const { zoomed, range, place, text, state } = this.history.read();
+
+        this.page.heading.input.value = text;
         this.search = new Search(this.picture, text);
         this.setZoom(zoomed);
         if (range && zoomed === NO_BOX)
             [this.page.from, this.page.to] = range;
-        this.selected = zoomed;
-        this.page.reveal(this.picture.boxes.row[zoomed] ?? 0);
+        this.hovered = NO_BOX;
+        this.selected = state?.selected ?? zoomed;
+        this.hasMoved = false;
+        if (state?.scope)
+            this.search.order(state.scope, this.selected);
+        this.page.place = place;
+        // A link may come from a window of another size.
+        if (!state && zoomed !== NO_BOX)
+            this.reveal(zoomed);
         this.draw();
     }
 
-    /** @param {boolean} isNewEntry */
-    remember(isNewEntry) {
-        clearTimeout(this.timer);
-        writeAddress(this.picture, {
-            zoomed: this.zoomed,
-            range: this.isWhole ? undefined : [this.page.from, this.page.to],
-            text: this.search.text,
-        }, isNewEntry);
-    }
-
     draw() {
-        const { page, search } = this;
+        const { page, page: { heading }, search } = this;
 
-        page.followScroll();
-        this.drawing = new Drawing(page, this.zoomed, search.matches);
-        byId('frames').classList.toggle('searching', search.matches.length > 0);
-        page.resetButton.hidden = this.isWhole;
-        page.previousButton.hidden = page.nextButton.hidden = search.matches.length === 0;
-        set(page.input, { 'aria-invalid': String(!search.isValid) });
-        page.setFooterLine('matched', search.text ? this.summary() : HINTS[1], !search.text);
+        this.closeList();
+        this.drawing = new Drawing(page, this.zoomed, search.marked);
+        byId('frames').classList.toggle('searching', search.marked.length > 0);
+        heading.resetButton.hidden = this.isWhole;
+        heading.previousButton.hidden = heading.nextButton.hidden = search.matches.length === 0;
+        set(heading.input, { 'aria-invalid': String(search.fault !== undefined) });
         this.describe();
     }
 
-    summary() {
-        const { matches, position, isValid } = this.search;
-        const place = position < 0 ? '' : `${formatCount(position + 1)} of `;
-
-        if (!isValid)
-            return 'No match, and not a regular expression';
-        return place + formatCounted(matches.length, 'matches', 'match') +
-            this.picture.summarise(matches, this.zoomed);
+    /** The box that the footer is about. */
+    get described() {
+        return this.hovered === NO_BOX ? this.selected : this.hovered;
     }
 
     /** Outlines the boxes under the pointer and the keyboard, and gives the details of one. */
     describe() {
-        const { page, picture, drawing } = this;
-        const box = this.hovered === NO_BOX ? this.selected : this.hovered;
+        const { page, drawing, described } = this;
 
         drawing?.moveOutline(drawing.hovered, this.hovered);
         drawing?.moveOutline(drawing.selected, this.selected);
+        drawing?.linkToCause(described, this.causeOf(described));
         page.svg.classList.toggle('pointing', this.hovered !== NO_BOX);
-        if (box === NO_BOX) {
-            page.setFooterLine('details', HINTS[0], true);
-            return;
+
+        const wasInSight = drawing?.isInSight(this.selected);
+
+        page.setFooter(footerParts(this), this.hovered === NO_BOX);
+        if (wasInSight)
+            page.reveal(this.picture.boxes.row[this.selected], 0);
+        this.place = page.place;
+        this.showsSelection = drawing?.isInSight(this.selected) ?? false;
+        // The page may have been scrolled, or the footer may have made room for more rows.
+        if (!drawing?.coversViewport)
+            this.draw();
+    }
+
+    /** @param {number} box */
+    causeOf(box) {
+        return box === NO_BOX ? NO_BOX : this.picture.causeOf?.(box) ?? NO_BOX;
+    }
+
+    /** @param {number} box */
+    hover(box) {
+        if (box !== this.hovered) {
+            this.hovered = box;
+            this.describe();
         }
+    }
 
-        const figures = ` (${picture.figures(box)})`;
-        const room = Math.max(page.room - page.ruler.measure(figures), page.room * 0.6);
+    followScroll() {
+        if (this.page.place !== this.place) {
+            this.hovered = NO_BOX;
+            this.closeList();
+            this.history.saveSoon(false);
+        }
+        this.describe();
+    }
 
-        page.setFooterLine('details',
-            page.ruler.fit(`${picture.nameType} ${picture.label(box)}`.trim(), room) + figures);
+    followResize() {
+        const { page } = this;
+        const width = page.width;
+
+        page.resize();
+        // A phone's window grows and shrinks in the middle of a scroll, with its address bar.
+        if (page.width !== width || !matchMedia('(pointer: coarse)').matches)
+            page.place = this.place;
+        if (this.showsSelection)
+            page.reveal(this.picture.boxes.row[this.selected], 0);
+        this.hovered = NO_BOX;
+        this.draw();
+        this.history.saveSoon(false);
     }
 
     /** For a box of no size, zooms to the nearest ancestor that has a size. @param {number} box */
@@ -114,19 +148,6 @@ export class View {
         this.page.to = box === NO_BOX ? extent : start[box] + size[box];
     }
 
-    /** @param {number} box NO_BOX for the whole picture */
-    zoomTo(box, selected = box) {
-        const { start, size, parent } = this.picture.boxes;
-        const span = Math.min(this.page.to - this.page.from, this.picture.extent / 10);
-
-        this.selected = selected;
-        this.setZoom(box);
-        if (this.picture.isInTimeOrder && size[box] === 0 && parent[box] === NO_BOX)
-            this.setRange(start[box] - span / 2, span);
-        this.remember(true);
-        this.draw();
-    }
-
     /** @param {number} from @param {number} span */
     setRange(from, span) {
         const size = Math.min(Math.max(span, 1), this.picture.extent);
@@ -136,19 +157,79 @@ export class View {
         this.page.to = Math.min(this.page.from + size, this.picture.extent);
     }
 
+    /**
+     * Makes a change that is a new entry in the history, and leaves the selection in sight. With
+     * none, a flame graph goes to its root, and a timeline keeps its lanes.
+     * @param {number} selected @param {() => void} change
+     */
+    jump(selected, change) {
+        this.history.flush();
+        change();
+        this.selected = selected;
+        this.hovered = NO_BOX;
+        if (selected !== NO_BOX)
+            this.reveal(selected);
+        else if (!this.picture.isInTimeOrder)
+            this.page.place = 0;
+        this.draw();
+        this.history.save(true);
+    }
+
+    /** With the first rows of what is inside it, if it is the one zoomed to. @param {number} box */
+    reveal(box) {
+        const { row, after } = this.picture.boxes;
+
+        this.page.reveal(row[box], box === this.zoomed && after[box] > box + 1 ? 3 : 0);
+    }
+
+    /** @param {number} box */
+    frame(box) {
+        const { start, size, parent } = this.picture.boxes;
+        const span = Math.min(this.page.to - this.page.from, this.picture.extent / 10);
+
+        this.setZoom(box);
+        if (this.picture.isInTimeOrder && size[box] === 0 && parent[box] === NO_BOX)
+            this.setRange(start[box] - span / 2, span);
+    }
+
+    /** @param {number} box NO_BOX for the whole picture */
+    zoomTo(box, selected = box) {
+        this.hasMoved = true;
+        this.jump(selected, () => this.frame(box));
+    }
+
     /** One move of a pan or a zoom. @param {number} from @param {number} span */
     moveTo(from, span) {
+        this.history.flushScroll();
         this.setRange(from, span);
+        this.hovered = NO_BOX;
+        this.hasMoved = true;
         this.draw();
-        clearTimeout(this.timer);
-        this.timer = window.setTimeout(() => this.remember(true), PAUSE);
+        // Here the flames may be lower than the rows in sight.
+        if (!this.picture.isInTimeOrder && this.drawing?.firstInSight() === NO_BOX) {
+            this.page.place = 0;
+            this.draw();
+        }
+        this.history.saveSoon(true);
     }
 
     /** @param {number} pixels */
     pan(pixels) {
         const span = this.page.to - this.page.from;
 
-        this.moveTo(this.page.from + pixels * span / this.page.room, span);
+        if (pixels < 0 ? this.page.from > 0 : this.page.to < this.picture.extent)
+            this.moveTo(this.page.from + pixels * span / this.page.room, span);
+    }
+
+    /** Centres on the selection if that is in sight. @param {number} factor */
+    magnifyByKey(factor) {
+        const { page, drawing, selected } = this;
+        const { left, right } = drawing?.isInSight(selected) ?
+            drawing.place(selected) : { left: page.left, right: page.left + page.room };
+        const span = (page.to - page.from) / factor;
+
+        if (factor < 1 || span * factor > 1)
+            this.moveTo(page.positionAt((left + right) / 2) - span / 2, span);
     }
 
     /** @param {number} factor @param {number} x the place that stays where it is */
@@ -162,36 +243,87 @@ export class View {
 
     /** Brings the box into view if it is not. @param {number} box */
     select(box) {
+        const { page, picture: { boxes, isInTimeOrder } } = this;
+
         if (box === NO_BOX)
             return;
+        if (!isInTimeOrder && !this.drawing?.isInView(box)) {
+            this.zoomTo(boxes.parent[box], box);
+            return;
+        }
         this.hovered = NO_BOX;
         this.selected = box;
-        this.page.reveal(this.picture.boxes.row[box]);
-        if (this.drawing?.isInView(box))
-            this.describe();
-        else if (this.picture.isInTimeOrder)
-            this.pan(this.page.x(this.picture.boxes.start[box]) - this.page.width / 2);
-        else
-            this.zoomTo(this.picture.boxes.parent[box], box);
+        this.reveal(box);
+        if (!this.drawing?.isInView(box))
+            this.pan(page.x(boxes.start[box]) - page.left - page.room / 2);
+        this.closeList();
+        this.followScroll();
+        this.history.saveSoon(false);
+    }
+
+    /** The first move only selects a box that is in sight. @param {(box: number) => number} move */
+    moveSelection(move) {
+        const { drawing } = this;
+
+        if (drawing?.isInSight(this.selected))
+            this.select(move(this.selected));
+        else if (drawing)
+            this.select(drawing.isInSight(this.zoomed) ? this.zoomed : drawing.firstInSight());
+    }
+
+    /** Those that it hides or, if there are none, those hidden inside it. @param {number} box */
+    hiddenAt(box) {
+        const pile = box === NO_BOX ? [] : this.drawing?.pileOf(box) ?? [];
+
+        return pile.length > 0 || box === NO_BOX ? pile : this.drawing?.hiddenInside(box) ?? [];
+    }
+
+    /** @param {number[]} boxes */
+    openList(boxes) {
+        this.closeList();
+        if (boxes.length > 0)
+            this.list = new BoxList(this.page, boxes, (box) =>
+                this.picture.boxes.size[box] > 0 ? this.zoomTo(box) : this.select(box));
+    }
+
+    closeList() {
+        this.list?.close();
+        this.list = undefined;
     }
 
     /** @param {string} text */
     find(text) {
-        this.page.input.value = text;
+        this.page.heading.input.value = text;
         this.search = new Search(this.picture, text);
-        this.remember(false);
         this.draw();
+        this.history.save(false);
     }
 
-    /** @param {1 | -1} direction */
+    /** Starts with the matches in view, and keeps the view for those that it shows. @param {1 | -1} direction */
     stepToMatch(direction) {
-        const { size, parent, row } = this.picture.boxes;
-        const box = this.search.step(direction);
+        const { search, picture: { boxes: { size, parent }, isInTimeOrder } } = this;
+        const view = this.scope;
 
-        if (box === NO_BOX)
+        if (search.matches.length === 0)
             return;
-        this.hovered = NO_BOX;
-        this.page.reveal(row[box]);
-        this.zoomTo(size[parent[box]] <= size[box] * WIDEST_CONTEXT ? parent[box] : box, box);
+        this.history.flush();
+        if (!search.scope || (this.hasMoved &&
+            search.matches.some((box) => box !== this.selected && search.isWithin(box, view))))
+            search.order(view, this.selected);
+
+        const box = search.step(direction);
+        const { from, to, zoomed } = search.scope ?? view;
+        const isShown = to - from < this.picture.extent && search.isWithin(box, { from, to, zoomed }) &&
+            (size[box] * WIDEST_CONTEXT >= to - from || (isInTimeOrder && size[box] === 0));
+
+        this.hasMoved = false;
+        this.jump(box, () => {
+            if (!isShown)
+                this.frame(size[parent[box]] <= size[box] * WIDEST_CONTEXT ? parent[box] : box);
+            else if (zoomed === NO_BOX)
+                this.setRange(from, to - from);
+            else
+                this.setZoom(zoomed);
+        });
     }
 }

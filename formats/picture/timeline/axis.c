@@ -18,7 +18,7 @@ static struct ticks ticks_of(const struct picture_page *page, const struct timel
 {
     const struct picture_style *style = page->style;
     const uint64_t least = scale_u64(layout->extent, (uint64_t)TICK_SPACING * style->font_size,
-                                     style->width - 2 * PICTURE_MARGIN);
+                                     style->width - 2 * PICTURE_MARGIN - page->gutter);
     uint64_t step = 1;
 
     for (unsigned i = 0; step < least && step < UINT64_MAX / 4; i++)

@@ -38,7 +38,7 @@ export function drawAxis(page, layer, origin) {
 
         if (time <= last)
             d += `M${x}.5 ${page.top}V${page.bottom}`;
-        if (x + LABEL_WIDTH * page.fontSize <= page.width)
+        if (time <= last && x + LABEL_WIDTH * page.fontSize <= page.width)
             add(byId('axis'), 'text', { class: 'quiet', x, y: page.top - page.fontSize / 2 },
                 formatTime(time, step, last));
     }

@@ -1,22 +1,34 @@
 #include "formats/picture/timeline/boot.h"
 
+#include "formats/picture/timeline/path.h"
+
 /* A filter may have dropped the main call, and kept its site. */
-static bool has_main_site(const struct trace_part *part)
+static bool has_boot_site(struct trace *trace)
 {
-    for (size_t i = 0; i < part->sites.count; i++)
-        if (part->sites.items[i].is_main)
+    for (uint32_t i = 0; i < trace->part.sites.count; i++)
+        if (trace->part.sites.items[i].is_main && !timeline_is_path_site(trace, i))
             return true;
     return false;
 }
 
+/* The steps beside a path are arranged as a boot's are, unless they are a task's calls. */
 void timeline_find_boot(struct timeline *timeline)
 {
-    if (timeline->main_thread == NONE && !has_main_site(&timeline->trace->part))
-        return;
-    for (uint32_t id = 0; id < timeline->lane_of_thread.count; id++)
-        if (timeline->lane_of_thread.items[id] > 0)
-            timeline->lanes.items[timeline->lane_of_thread.items[id] - 1].role =
-                id == timeline->main_thread ? LANE_BOOT_MAIN : LANE_BOOT_OTHER;
+    const bool is_boot = timeline->main_thread != NONE || has_boot_site(timeline->trace);
+
+    for (uint32_t id = 0; id < timeline->lane_of_thread.count; id++) {
+        if (timeline->lane_of_thread.items[id] == 0)
+            continue;
+
+        struct lane *lane = &timeline->lanes.items[timeline->lane_of_thread.items[id] - 1];
+
+        if (id == timeline->path_thread)
+            lane->role = LANE_PATH;
+        else if (id == timeline->main_thread)
+            lane->role = LANE_BOOT_MAIN;
+        else if (is_boot || (timeline->path_thread != NONE && lane->number == NONE))
+            lane->role = LANE_BOOT_OTHER;
+    }
 }
 
 uint32_t timeline_boot_event(struct trace *trace, const struct event *event, enum lane_kind *lane)

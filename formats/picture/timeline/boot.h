@@ -7,7 +7,7 @@
 
 #include "formats/picture/timeline/timeline.h"
 
-/* At the end of a part: if it is a boot, gives the lanes of its threads their roles. */
+/* At the end of a part: if it has a boot or a path, gives the lanes of its threads their roles. */
 void timeline_find_boot(struct timeline *timeline);
 /* If the event has a place in a lane: sets that, and returns the label. Otherwise NONE. */
 uint32_t timeline_boot_event(struct trace *trace, const struct event *event, enum lane_kind *lane);

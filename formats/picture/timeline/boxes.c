@@ -4,6 +4,7 @@
 #include "formats/picture/page/shapes.h"
 #include "formats/picture/page/text.h"
 #include "formats/picture/timeline/parts.h"
+#include "formats/picture/timeline/states.h"
 
 enum {
     STATIC_BOXES = 4000,
@@ -20,7 +21,9 @@ static const char *const CONTENTS[] = {[LANE_MILESTONES] = "milestones",
                                        [LANE_LOG] = "lines",
                                        [LANE_GAPS] = "gaps",
                                        [LANE_CPU] = "runs",
-                                       [LANE_THREAD] = "calls"};
+                                       [LANE_WAITS] = "waits",
+                                       [LANE_THREAD] = "calls",
+                                       [LANE_TASK] = "states"};
 
 struct placed_box {
     const struct lane_box *box;
@@ -42,6 +45,10 @@ static uint32_t colour_of(const struct lane_drawing *drawing, const struct lane_
         return COLOUR_HATCHED;
     if (box->flags & BOX_FAILED)
         return COLOUR_FAILED;
+    if (box->state != BOX_STATELESS)
+        return STATE_LOOKS[box->state].colour;
+    if (box->flags & BOX_ON_PATH)
+        return COLOUR_ON_PATH;
     if (drawing->shown->lane->kind == LANE_MILESTONES)
         return COLOUR_MILESTONE;
     if (box->label == NONE || drawing->shown->lane->kind == LANE_LOG)
@@ -60,6 +67,9 @@ static void describe(struct lane_drawing *drawing, const struct lane_box *box)
         output_span(&drawing->label, trace_label(drawing->layout->trace, box->label));
     else if (box->flags & BOX_UNKNOWN)
         output_text(&drawing->label, "unknown");
+    else if (kind == LANE_TASK)
+        output_format(&drawing->label, "%s%s", box->count > 1 ? "mostly " : "",
+                      STATE_LOOKS[box->state].name);
     else if (box->count > 1)
         output_format(&drawing->label, "%s %s", format_count(box->count).text, CONTENTS[kind]);
     else
@@ -68,6 +78,8 @@ static void describe(struct lane_drawing *drawing, const struct lane_box *box)
         output_format(&drawing->label, " \xc3\x97%s", format_count(box->count).text);
     if (box->flags & BOX_FAILED && !(box->flags & BOX_UNKNOWN))
         output_text(&drawing->note, "failed, ");
+    if (kind == LANE_WAITS && box->count == 1)
+        output_text(&drawing->note, "waited ");
     if (box->flags & BOX_LOWER_BOUND && !(box->flags & BOX_UNKNOWN))
         output_text(&drawing->note, "at least ");
     if (box->label != NONE && box->flags & BOX_UNKNOWN)
@@ -76,6 +88,22 @@ static void describe(struct lane_drawing *drawing, const struct lane_box *box)
         output_text(
             &drawing->note,
             format_duration(kind == LANE_MILESTONES ? box->start : box->end - box->start).text);
+    if (box->flags & BOX_REPEATED && box->state != BOX_STATELESS)
+        output_format(&drawing->note, ", mostly %s", STATE_LOOKS[box->state].name);
+}
+
+/* Who ended a task's sleep, or else the arguments of a step. */
+static void put_detail(const struct lane_drawing *drawing, const struct lane_box *box)
+{
+    const bool is_task = drawing->shown->lane->kind == LANE_TASK;
+    struct output *out = drawing->page->out;
+
+    if (box->detail == NONE)
+        return;
+    output_text(out, is_task ? ", woken by " : ", ");
+    output_escaped(out, trace_label(drawing->layout->trace, box->detail), ESCAPE_XML);
+    if (is_task && box->tid != NONE)
+        output_format(out, " %" PRIu32, box->tid);
 }
 
 /* Beside the box if they do not fit in it, and fit there. Returns the end of what is now taken. */
@@ -91,7 +119,9 @@ static uint64_t put_labels(struct lane_drawing *drawing, const struct placed_box
     const bool is_log = drawing->shown->lane->kind == LANE_LOG;
     const bool fits_after = placed->room_after >=
                             (is_log ? (uint64_t)LOG_ROOM * page->style->font_size * PIXEL : width);
-    const bool is_minor = !lane_has_instants(drawing->shown->lane) && shape.width < NARROW;
+    const bool is_minor = drawing->shown->lane->kind == LANE_TASK ||
+                          (!lane_has_instants(drawing->shown->lane) &&
+                           !(placed->box->flags & BOX_REPEATED) && shape.width < NARROW);
     struct output text = {0};
 
     if (width + NOTE_GAP <= shape.width || is_minor ||
@@ -135,7 +165,9 @@ static uint64_t put_box(struct lane_drawing *drawing, const struct placed_box *p
         output_span(out, output_contents(&drawing->note));
         output_text(out, ", ");
     }
-    output_format(out, "at %s)</title>", format_duration(box->start).text);
+    output_format(out, "at %s", format_duration(box->start).text);
+    put_detail(drawing, box);
+    output_text(out, ")</title>");
     picture_put_rect(page, placed->shape,
                      box->flags & BOX_UNKNOWN && placed->shape.width <= NARROW
                          ? COLOUR_NARROW_UNKNOWN
@@ -168,7 +200,7 @@ static void put_boxes(struct lane_drawing *drawing, const struct lane *lane)
         *edge = shape.x;
     }
     for (size_t row = 0; row < shown->rows; row++)
-        edges[row] = PICTURE_MARGIN * PIXEL;
+        edges[row] = (uint64_t)(PICTURE_MARGIN + drawing->page->gutter) * PIXEL;
     for (size_t i = 0; i < lane->boxes.count; i++) {
         uint64_t *edge = &edges[timeline_row(shown, placed[i].box, i) - shown->first_row];
 
@@ -177,6 +209,14 @@ static void put_boxes(struct lane_drawing *drawing, const struct lane *lane)
     free(edges);
     free(placed);
     free(order);
+}
+
+/* Behind what is on a critical path. */
+static void put_band(const struct picture_page *page, uint64_t row, uint32_t rows)
+{
+    output_format(page->out,
+                  "<rect class=\"path\" y=\"%" PRIu64 "\" width=\"100%%\" height=\"%u\"/>\n",
+                  picture_shape_of(page, row, 0, 1, 1).y / PIXEL, rows * page->style->row_height);
 }
 
 static void put_title(struct lane_drawing *drawing)
@@ -190,7 +230,30 @@ static void put_title(struct lane_drawing *drawing)
     output_clear(&drawing->label);
     picture_put_fitted(&drawing->label, page->style,
                        trace_label(drawing->layout->trace, drawing->shown->title), shape.width);
-    picture_put_text(page, "quiet lane", shape.x, shape.y, output_contents(&drawing->label));
+    picture_put_text(page, "quiet lane", PICTURE_MARGIN * PIXEL, shape.y,
+                     output_contents(&drawing->label));
+    output_char(page->out, '\n');
+}
+
+/* In the gutter, indented by its depth in the tree of forks. */
+static void put_task_name(struct lane_drawing *drawing)
+{
+    const struct picture_page *page = drawing->page;
+    const struct lane *lane = drawing->shown->lane;
+    const uint64_t indent =
+        min_u64(lane->indent, MOST_INDENT) * page->style->font_size * PIXEL * 2 / 3;
+    const uint64_t gutter = (uint64_t)page->gutter * PIXEL;
+
+    output_clear(&drawing->label);
+    output_clear(&drawing->note);
+    if (lane->comm != NONE)
+        output_span(&drawing->note, trace_label(drawing->layout->trace, lane->comm));
+    output_format(&drawing->note, " %" PRIu32, lane->number);
+    picture_put_fitted(&drawing->label, page->style, output_contents(&drawing->note),
+                       gutter - min_u64(gutter, indent + LABEL_PADDING));
+    picture_put_text(page, "beside task", PICTURE_MARGIN * PIXEL + indent,
+                     picture_shape_of(page, drawing->shown->first_row, 0, 1, 1).y,
+                     output_contents(&drawing->label));
     output_char(page->out, '\n');
 }
 
@@ -212,6 +275,9 @@ static uint64_t choose_resolution(const struct picture_page *page,
                                   const struct timeline_layout *layout)
 {
     const uint64_t pixel = layout->extent / page->style->width + 1;
+    /* Each task's lane is full of boxes, so many tasks leave room for only a few in each. */
+    const unsigned coarsest =
+        layout->timeline->options.shows_tasks ? page->style->width : COARSEST_PIXELS;
     uint64_t resolution = pixel / 8 + 1;
     size_t count = 0;
 
@@ -219,7 +285,7 @@ static uint64_t choose_resolution(const struct picture_page *page,
         count += layout->lanes.items[i].lane->boxes.count;
     if (count <= STATIC_BOXES)
         return 0;
-    while (resolution / COARSEST_PIXELS < pixel && resolution < TIME_MAX &&
+    while (resolution / coarsest < pixel && resolution < TIME_MAX &&
            count_boxes(layout, resolution) > STATIC_BOXES)
         resolution *= 2;
     return resolution;
@@ -234,8 +300,14 @@ uint64_t timeline_draw_lanes(const struct picture_page *page, const struct timel
         struct lane lane = lane_coarsened(layout->lanes.items[i].lane, resolution);
 
         drawing.shown = &layout->lanes.items[i];
+        if (lane.role == LANE_PATH)
+            put_band(page, drawing.shown->first_row - 1, drawing.shown->rows + 1);
+        if (lane.is_on_path)
+            put_band(page, drawing.shown->first_row, 1);
         if (drawing.shown->title != NONE)
             put_title(&drawing);
+        if (lane.kind == LANE_TASK)
+            put_task_name(&drawing);
         put_boxes(&drawing, &lane);
         array_free(&lane.boxes);
     }

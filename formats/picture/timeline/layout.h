@@ -5,7 +5,8 @@
 #include "formats/picture/timeline/timeline.h"
 
 enum {
-    MILESTONE_ROWS = 4
+    MILESTONE_ROWS = 4,
+    MOST_INDENT = 8, /* of a task's name, in levels */
 };
 
 struct shown_lane {

@@ -14,9 +14,11 @@ uint64_t timeline_draw_lanes(const struct picture_page *page, const struct timel
 /* data.c */
 void timeline_put_data(const struct picture_page *page, const struct timeline_layout *layout);
 
-/* summary.c: the contents of two lines of the heading. */
+/* summary.c: the contents of the lines of the heading. */
 void timeline_put_summary(struct output *out, const struct timeline_layout *layout,
                           uint64_t resolution);
 void timeline_put_highlights(struct output *out, const struct timeline_layout *layout);
+/* For a timeline that has waits. */
+void timeline_put_waits(struct output *out, const struct timeline_layout *layout);
 
 #endif

@@ -20,8 +20,9 @@ static void put_count(struct output *out, const char *before, uint64_t count, co
 void timeline_put_summary(struct output *out, const struct timeline_layout *layout,
                           uint64_t resolution)
 {
-    struct lane_counts counts[LANE_THREAD + 1] = {{0}};
+    struct lane_counts counts[LANE_KIND_COUNT] = {{0}};
     uint64_t merged = 0;
+    uint64_t instants = 0; /* calls of no duration */
     bool has_unknown = false;
     bool has_break = false;
     bool is_boot = false;
@@ -29,15 +30,18 @@ void timeline_put_summary(struct output *out, const struct timeline_layout *layo
     for (size_t i = 0; i < layout->lanes.count; i++) {
         const struct lane *lane = layout->lanes.items[i].lane;
 
-        if (lane->role == LANE_BOOT_REPEATED)
+        if (lane_is_repeated(lane))
             continue;
-        counts[lane->kind].lanes++;
+        counts[lane->kind].lanes +=
+            lane->kind != LANE_CPU || lane->section == layout->lanes.items[0].lane->section;
         is_boot |= lane->role != LANE_PLAIN;
         for (size_t j = 0; j < lane->boxes.count; j++) {
             const struct lane_box *box = &lane->boxes.items[j];
 
             counts[lane->kind].boxes += box->count + box->inner;
             merged += (box->count > 1 ? box->count : 0) + box->inner;
+            instants += lane->kind == LANE_THREAD && box->end == box->start &&
+                        !(box->flags & (BOX_UNKNOWN | BOX_LOWER_BOUND));
             has_break |= lane->kind == LANE_MILESTONES && box->flags & BOX_UNKNOWN;
             has_unknown |= (box->flags & BOX_UNKNOWN) != 0;
         }
@@ -51,6 +55,10 @@ void timeline_put_summary(struct output *out, const struct timeline_layout *layo
     }
     if (layout->timeline->failed_calls > 0)
         output_format(out, ", %s failed", format_count(layout->timeline->failed_calls).text);
+    if (instants > 0 && merged == 0)
+        output_format(out, ", %s of 0 ns", format_count(instants).text);
+    if (counts[LANE_TASK].lanes > 0)
+        put_count(out, DOT, counts[LANE_TASK].lanes, "task");
     if (counts[LANE_CPU].lanes > 0)
         put_count(out, DOT, counts[LANE_CPU].lanes, "CPU");
     if (merged > 0)
@@ -97,19 +105,22 @@ static bool put_phases(struct output *out, const struct timeline_layout *layout,
     return count > 0;
 }
 
-/* The longest calls and runs that have none inside them. */
-static void put_longest(struct output *out, const struct timeline_layout *layout)
+/* The longest boxes that have none inside them: the repeated steps of a path, or calls and runs. */
+static void put_longest(struct output *out, const struct timeline_layout *layout, bool of_path)
 {
     const struct lane_box *longest[LONGEST_SHOWN + 1] = {0};
 
     for (size_t i = 0; i < layout->lanes.count; i++) {
         const struct lane *lane = layout->lanes.items[i].lane;
 
+        if (of_path ? lane->role != LANE_PATH_REPEATED
+                    : lane_is_repeated(lane) || lane->kind == LANE_WAITS)
+            continue;
         for (size_t j = 0; j < lane->boxes.count; j++) {
             const struct lane_box *box = &lane->boxes.items[j];
             size_t place = LONGEST_SHOWN;
 
-            if (box->busy == 0 || box->flags & BOX_REPEATED || box->inner > 0 || box->count > 1 ||
+            if (box->busy == 0 || (box->inner > 0 && !of_path) || box->count > 1 ||
                 box->label == NONE || (j > 0 && box[-1].depth > box->depth))
                 continue;
             for (; place > 0 && (!longest[place - 1] || longest[place - 1]->busy < box->busy);
@@ -119,13 +130,68 @@ static void put_longest(struct output *out, const struct timeline_layout *layout
         }
     }
     for (size_t i = 0; i < LONGEST_SHOWN && longest[i]; i++)
-        put_box(out, layout, i == 0 ? "Longest: " : DOT, longest[i]);
+        put_box(out, layout, i > 0 ? DOT : of_path ? ", with " : "Longest: ", longest[i]);
+}
+
+/* The main call of a lane that has this role, or NULL. */
+static const struct lane_box *main_call(const struct lane *lane, enum lane_role role)
+{
+    const struct lane_box *last = array_last(&lane->boxes);
+
+    return lane->role == role && last->depth == 0 && last->label != NONE ? last : NULL;
+}
+
+/* False, with nothing written, unless stacked parts have main calls in lanes of this role. */
+static bool put_parts(struct output *out, const struct timeline_layout *layout, enum lane_role role)
+{
+    bool has_any = false;
+
+    for (size_t i = 0; i < layout->lanes.count; i++) {
+        const struct lane *lane = layout->lanes.items[i].lane;
+
+        if (lane->section == 0 || !main_call(lane, role))
+            continue;
+        output_format(out, "%s %" PRIu32, has_any ? DOT "part" : "Part", lane->section);
+        put_box(out, layout, ": ", main_call(lane, role));
+        has_any = true;
+    }
+    return has_any;
 }
 
 void timeline_put_highlights(struct output *out, const struct timeline_layout *layout)
 {
-    for (size_t i = 0; i < layout->lanes.count; i++)
-        if (put_phases(out, layout, layout->lanes.items[i].lane))
+    if (put_parts(out, layout, LANE_PATH) || put_parts(out, layout, LANE_BOOT_MAIN))
+        return;
+    for (size_t i = 0; i < layout->lanes.count; i++) {
+        const struct lane *lane = layout->lanes.items[i].lane;
+
+        if (main_call(lane, LANE_PATH) && layout->trace->part_count == 1) {
+            put_box(out, layout, "Critical ", main_call(lane, LANE_PATH));
+            put_longest(out, layout, true);
             return;
-    put_longest(out, layout);
+        }
+        if (put_phases(out, layout, lane))
+            return;
+    }
+    put_longest(out, layout, false);
+}
+
+void timeline_put_waits(struct output *out, const struct timeline_layout *layout)
+{
+    const struct timeline_waits *waits = &layout->timeline->waits;
+    const struct timeline_wait *longest = &waits->list.items[0];
+
+    output_text(out, "Longest wait for a CPU: ");
+    output_escaped(
+        out, longest->comm == NONE ? span_of("unnamed") : trace_label(layout->trace, longest->comm),
+        ESCAPE_XML);
+    output_format(out, " %s, at %s", format_duration(longest->length).text,
+                  format_duration(longest->start).text);
+    if (longest->section > 0)
+        output_format(out, " of part %" PRIu32, longest->section);
+    if (waits->left_out == 0 || layout->timeline->options.shows_tasks)
+        return;
+    put_count(out, DOT "not drawn: ", waits->left_out, "wait");
+    output_format(out, " of up to %s, which -f tasks shows",
+                  format_duration(waits->longest_left_out).text);
 }

@@ -1,6 +1,6 @@
 /* A line of a page's heading that says what colours mean. It is written from left to right. */
-#ifndef UBT_PICTURE_FLAME_LEGEND_H
-#define UBT_PICTURE_FLAME_LEGEND_H
+#ifndef UBT_PICTURE_PAGE_LEGEND_H
+#define UBT_PICTURE_PAGE_LEGEND_H
 
 #include "formats/picture/page/page.h"
 

@@ -1,4 +1,4 @@
-#include "formats/picture/flame/legend.h"
+#include "formats/picture/page/legend.h"
 
 #include "formats/picture/page/text.h"
 
