@@ -77,8 +77,9 @@ static void sort_rows(struct flat_view *view, enum sort_key key)
         /* In a critical path only the states have self time. */
         const uint64_t second = key == SORT_SELF && first == 0 ? figure(view, row, SORT_TOTAL) : 0;
 
-        array_push(&view->order,
-                   (struct ranked){first, trace_label(&view->profile->trace, row->label), i, second});
+        array_push(
+            &view->order,
+            (struct ranked){first, trace_label(&view->profile->trace, row->label), i, second});
     }
     array_sort(&view->order, compare_ranked);
 }

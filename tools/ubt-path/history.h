@@ -59,13 +59,13 @@ struct history {
     struct map cpu_indexes;
     struct wait_frames frames;
 
-    uint64_t time;           /* of the latest event */
-    uint64_t gap_position;   /* just after the latest gap's entry; 0 if there is none */
-    uint64_t first_gap;      /* the position of the first */
-    uint32_t highest_tid;    /* seen before the first gap */
-    uint64_t unforked_tids;  /* that ran again after an exit, without a fork */
-    uint64_t first_time;     /* of the first event that is used */
-    bool is_after_gap;       /* the next event is the first after one */
+    uint64_t time;          /* of the latest event */
+    uint64_t gap_position;  /* just after the latest gap's entry; 0 if there is none */
+    uint64_t first_gap;     /* the position of the first */
+    uint32_t highest_tid;   /* seen before the first gap */
+    uint64_t unforked_tids; /* that ran again after an exit, without a fork */
+    uint64_t first_time;    /* of the first event that is used */
+    bool is_after_gap;      /* the next event is the first after one */
     bool has_switches, has_half_switches, has_wakings, has_wakeups, has_exits;
     bool is_partial; /* only some tasks were recorded */
 };

@@ -30,7 +30,8 @@ static void take_switch(struct history *history, const struct schedule_type *typ
     history_switch_in(history, next, cpu);
 }
 
-/* Beside sched_switch, these matter only where it misses a switch in: in a recording of one command. */
+/* Beside sched_switch, these matter only where it misses a switch in: in a recording of one
+ * command. */
 static void take_half_switch(struct history *history, const struct schedule_type *type,
                              const struct event *event, uint32_t cpu)
 {
@@ -59,8 +60,8 @@ static void take_half_switch(struct history *history, const struct schedule_type
 }
 
 /*
- * Who or what made a wake-up, as an entry for the wait that it ends. The kind is PATH_UNKNOWN unless
- * the wake-up itself says what the wait was for.
+ * Who or what made a wake-up, as an entry for the wait that it ends. The kind is PATH_UNKNOWN
+ * unless the wake-up itself says what the wait was for.
  */
 static struct spool_entry cause_of_wakeup(struct history *history, const struct path_type *type,
                                           const struct event *event, uint32_t cpu)

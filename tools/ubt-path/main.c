@@ -102,8 +102,11 @@ static void take_options(struct tool *tool, struct path_request *request)
 
 int main(int argc, char *argv[])
 {
-    static const struct stream_handlers handlers = {
-        .begin_part = begin_part, .record = take_record, .calls = take_calls, .event = take_event, .end_part = end_part};
+    static const struct stream_handlers handlers = {.begin_part = begin_part,
+                                                    .record = take_record,
+                                                    .calls = take_calls,
+                                                    .event = take_event,
+                                                    .end_part = end_part};
     struct tool *tool = tool_start(&SPEC, argc, argv);
     struct finder finder = {.writer = tool->writer};
 

@@ -16,7 +16,7 @@ struct task_call {
 
 struct call_track {
     struct spool calls;
-    uint32_t next; /* another track of the same tid, or NONE */
+    uint32_t next;       /* another track of the same tid, or NONE */
     bool is_in_initcall; /* at the end of the list */
     struct spool_reader reader;
     uint64_t position; /* of the first entry that `open` lacks */
@@ -47,7 +47,8 @@ static inline uint32_t open_calls_first_track(const struct open_calls *calls, ui
     return map_get(&calls->by_tid, tid);
 }
 
-/* Brings `open` to this time, which never goes back. Returns when it next changes, or UINT64_MAX. */
+/* Brings `open` to this time, which never goes back. Returns when it next changes, or UINT64_MAX.
+ */
 uint64_t call_track_advance(struct call_track *track, uint64_t time);
 void open_calls_free(struct open_calls *calls);
 

@@ -1,4 +1,5 @@
-/* What a wait was for: by the interrupt that ended it, or else by the stacks or the task's state. */
+/* What a wait was for: by the interrupt that ended it, or else by the stacks or the task's state.
+ */
 #ifndef UBT_PATH_WAITS_H
 #define UBT_PATH_WAITS_H
 

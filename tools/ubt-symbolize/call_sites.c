@@ -28,7 +28,8 @@ bool call_sites_open(struct call_sites *sites, struct search *search, struct deb
     }
     sites->is_sought = true;
     if (sites->found.dwarf) {
-        sites->dwarf = debug_files_open(files, search, sites->found.dwarf, sites->found.program)->dwarf;
+        sites->dwarf =
+            debug_files_open(files, search, sites->found.dwarf, sites->found.program)->dwarf;
         sites->functions = binary_functions(&search->files, sites->found.symbols);
     }
     return sites->dwarf != NULL;

@@ -251,9 +251,13 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
             &(struct frame_name){frame->linked, frame->offset, trace_frame_label(trace, id)});
     else
         native_write_name(native, output, &name, writer);
-    return (struct code_place){
-        module && module->kind == MODULE_FILE && !span_is(module->path, "[vdso]"), lookup.dwarf,
-        lookup.address - lookup.back + lookup.dwarf_shift, lookup.address, lookup.program, lookup.go};
+    return (struct code_place){module && module->kind == MODULE_FILE &&
+                                   !span_is(module->path, "[vdso]"),
+                               lookup.dwarf,
+                               lookup.address - lookup.back + lookup.dwarf_shift,
+                               lookup.address,
+                               lookup.program,
+                               lookup.go};
 }
 
 void native_end_batch(struct native *native, struct writer *writer)

@@ -17,7 +17,7 @@ struct module_symbols {
     bool is_sought;
     struct found found;
     struct kernel_view kernel;
-    struct found lines; /* for a kernel module that `kernel` names */
+    struct found lines;                /* for a kernel module that `kernel` names */
     ARRAY(struct jit_source) jit_maps; /* the process's own, then those of its ancestors */
     bool has_jit_map;
     uint64_t sought_in_batch; /* when missing JIT maps were last looked for */
@@ -51,12 +51,12 @@ struct native {
 
 /* Where a frame's instruction is. */
 struct code_place {
-    bool is_in_program;   /* or in a library, and so is expected to have debug information */
-    struct binary *dwarf; /* the file that has it, or NULL */
-    uint64_t address;     /* in that file's addressing; for a return address, inside the call */
-    uint64_t linked;      /* as in the frame's name */
+    bool is_in_program;     /* or in a library, and so is expected to have debug information */
+    struct binary *dwarf;   /* the file that has it, or NULL */
+    uint64_t address;       /* in that file's addressing; for a return address, inside the call */
+    uint64_t linked;        /* as in the frame's name */
     struct binary *program; /* with `dwarf`, which may be its debug file */
-    struct binary *go;    /* the program, if Go's table has the lines; else NULL */
+    struct binary *go;      /* the program, if Go's table has the lines; else NULL */
 };
 
 /*

@@ -63,8 +63,8 @@ static void report_without_dwarf(const struct source_counts *counts, const struc
 
     if (findings_count(findings, "unnamed_frames") > 0)
         kind.severity = SEVERITY_NOTE;
-    findings_add(findings, &kind, total,
-                 "of %s, with %s in %.*s", format_count(counts->frames).text,
+    findings_add(findings, &kind, total, "of %s, with %s in %.*s",
+                 format_count(counts->frames).text,
                  format_count(counts->without_dwarf.items[most]).text,
                  SPAN_ARGS(module->path.length > 0 ? module->path : span_of("the firmware")));
 }

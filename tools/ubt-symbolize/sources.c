@@ -92,7 +92,8 @@ static struct dwarf_line look_up_place(struct sources *sources, const struct cod
         go_chain_at(binary_go_trees(&search->files, place->go), &function, place->address,
                     &sources->chain);
     } else {
-        struct dwarf *dwarf = debug_files_open(&sources->files, search, place->dwarf, place->program)->dwarf;
+        struct dwarf *dwarf =
+            debug_files_open(&sources->files, search, place->dwarf, place->program)->dwarf;
 
         if (!wants_chain)
             return dwarf_line_at(dwarf, place->address);

@@ -34,7 +34,7 @@ struct sources {
     size_t sites_done;
     ARRAY(uint32_t) depths; /* by output stack */
     bool was_expanded;      /* by an earlier stage */
-    bool had_lines; /* from that stage */
+    bool had_lines;         /* from that stage */
     struct source_counts counts;
 };
 

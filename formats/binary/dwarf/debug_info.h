@@ -40,8 +40,8 @@ struct dwarf_chain {
 
 /* What has been met so far that makes answers incomplete. */
 struct dwarf_flaws {
-    char *damage;      /* the first, as ".debug_info, offset 12: ...", or NULL */
-    bool lacks_shared; /* a name was in the shared file, and there is none */
+    char *damage;              /* the first, as ".debug_info, offset 12: ...", or NULL */
+    bool lacks_shared;         /* a name was in the shared file, and there is none */
     struct span missing_split; /* the first .dwo file that was needed and not found */
 };
 

@@ -161,7 +161,8 @@ void dwarf_unit_functions_at(struct dwarf_unit *unit, uint64_t address, struct d
     if (!unit->scopes)
         read_scopes(unit);
     /* With -fsplit-dwarf-inlining, the skeleton has the inlined calls too. */
-    if (!unit->split && unit->scopes->list.count == 0 && unit->dwarf->flaws.missing_split.length == 0)
+    if (!unit->split && unit->scopes->list.count == 0 &&
+        unit->dwarf->flaws.missing_split.length == 0)
         unit->dwarf->flaws.missing_split = unit->split_name;
     for (uint32_t id = scope_at(unit->scopes, address); id != NONE;) {
         struct dwarf_scope *scope = &unit->scopes->list.items[id];

@@ -1,10 +1,8 @@
 #include "formats/binary/dwarf/split.h"
 
 const char *const DWARF_SPLIT_SECTION_NAMES[DWARF_SECTION_COUNT] = {
-    [DWARF_INFO] = ".debug_info.dwo",
-    [DWARF_ABBREV] = ".debug_abbrev.dwo",
-    [DWARF_STR] = ".debug_str.dwo",
-    [DWARF_STR_OFFSETS] = ".debug_str_offsets.dwo",
+    [DWARF_INFO] = ".debug_info.dwo",         [DWARF_ABBREV] = ".debug_abbrev.dwo",
+    [DWARF_STR] = ".debug_str.dwo",           [DWARF_STR_OFFSETS] = ".debug_str_offsets.dwo",
     [DWARF_RNGLISTS] = ".debug_rnglists.dwo",
 };
 

@@ -50,7 +50,7 @@ struct dwarf {
     struct span sections[DWARF_SECTION_COUNT];
     bool big_endian;
     struct dwarf_code code;
-    struct dwarf *shared; /* or NULL */
+    struct dwarf *shared;        /* or NULL */
     struct dwarf_unit *skeleton; /* for the units of a split file; else NULL */
     const char *path;            /* of that file */
     struct dwarf_flaws flaws;

@@ -19,7 +19,8 @@ struct split_files {
 void split_file_load(struct elf *elf, struct split_file *file);
 /*
  * Offers the skeleton each file that may have its unit. `holder` has the skeleton, and may be the
- * debug file of `program`. Returns a file that could not be read, if no other had the unit, or NULL.
+ * debug file of `program`. Returns a file that could not be read, if no other had the unit, or
+ * NULL.
  */
 const struct binary *split_files_seek(struct split_files *files, struct search *search,
                                       const struct binary *holder, const struct binary *program,
