@@ -77,7 +77,7 @@ static inline int compare_u64(uint64_t a, uint64_t b)
 /* Two ids as one key of a map. */
 static inline uint64_t pair_key(uint32_t high, uint32_t low)
 {
-    return (uint64_t)high << 32 | low;
+    return high * (UINT64_C(1) << 32) | low;
 }
 
 #endif

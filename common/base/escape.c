@@ -2,6 +2,17 @@
 
 #include <stdio.h>
 
+static const char *markdown_replacement(char c)
+{
+    static const char escapes[][3] = {"\\\\", "\\`", "\\*", "\\_", "\\[", "\\]",
+                                      "\\<",  "\\&", "\\|", "\\~", "\\$"};
+
+    for (size_t i = 0; i < COUNT_OF(escapes); i++)
+        if (c == escapes[i][1])
+            return escapes[i];
+    return NULL;
+}
+
 /* The escape sequence for an ASCII character that is special in this style, or NULL. */
 static const char *replacement(char c, enum escape_style style)
 {
@@ -9,6 +20,8 @@ static const char *replacement(char c, enum escape_style style)
     const bool backslashes = tsv || style == ESCAPE_JSON;
     const bool xml = style == ESCAPE_XML;
 
+    if (style == ESCAPE_MARKDOWN)
+        return markdown_replacement(c);
     switch (c) {
     case '\t':
         return backslashes ? "\\t" : NULL;
@@ -46,7 +59,7 @@ size_t escape_plain_length(struct span text, enum escape_style style)
     for (; length < text.length; length++) {
         const uint8_t c = (uint8_t)text.data[length];
 
-        if (c > '\\' && c < 0x7f)
+        if (c > '\\' && c < 0x7f && style != ESCAPE_MARKDOWN)
             continue;
         if (c < ' ' || c >= 0x7f || replacement((char)c, style))
             break;

@@ -15,6 +15,7 @@ enum escape_style {
     ESCAPE_FOLDED,    /* a semicolon becomes a colon, as other stack collapsers have it */
     ESCAPE_JSON,      /* the inside of a string */
     ESCAPE_XML,       /* text, or an attribute value in either kind of quotes */
+    ESCAPE_MARKDOWN,  /* inside a line of prose; a name is safer in markdown_code() */
 };
 
 enum {

@@ -4,8 +4,12 @@
 
 #include "common/io/output.h"
 
+enum {
+    ELIDED_WIDTH_MIN = 4
+};
+
 /*
- * Writes `text`, which is already escaped, in at most `width` characters, which must be 4 or more.
+ * Writes `text`, which is already escaped, in at most `width` characters, ELIDED_WIDTH_MIN or more.
  * "..." replaces template arguments, the innermost first, and then the middle.
  */
 void output_elided(struct output *out, struct span text, size_t width);

@@ -2,6 +2,7 @@
 
 #include "common/base/units.h"
 #include "common/io/elide.h"
+#include "common/io/markdown.h"
 
 enum {
     GAP = 2,
@@ -14,7 +15,20 @@ enum {
 
 static bool is_shown(const struct table *table, size_t column)
 {
-    return table->style == TABLE_TEXT ? table->columns[column].title : table->columns[column].key;
+    return table_is_for_people(table->style) ? table->columns[column].title
+                                             : table->columns[column].key;
+}
+
+static void put_markdown_titles(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (is_shown(table, i))
+            output_format(table->out, "| %s ", table->columns[i].title);
+    output_text(table->out, "|\n");
+    for (size_t i = 0; i < table->column_count; i++)
+        if (is_shown(table, i))
+            output_text(table->out, table->columns[i].kind == COLUMN_TEXT ? "|:--" : "|--:");
+    output_text(table->out, "|\n");
 }
 
 struct table table_begin(struct output *out, enum table_style style, const struct column *columns,
@@ -32,7 +46,9 @@ struct table table_begin(struct output *out, enum table_style style, const struc
             separator = "\t";
         }
     }
-    if (style != TABLE_TEXT)
+    if (style == TABLE_MARKDOWN)
+        put_markdown_titles(&table);
+    else if (style != TABLE_TEXT)
         output_char(out, style == TABLE_TSV ? '\n' : '[');
     return table;
 }
@@ -49,6 +65,10 @@ static struct output *begin_cell(struct table *table)
         output_text(table->out, first ? "" : "\t");
         return table->out;
     }
+    if (table->style == TABLE_MARKDOWN) {
+        output_text(table->out, first ? "| " : " | ");
+        return table->out;
+    }
     if (first)
         output_text(table->out, table->rows > 0 ? ",\n{" : "\n{");
     output_format(table->out, "%s\"%s\":", first ? "" : ",", table->columns[table->column].key);
@@ -62,7 +82,9 @@ static void end_cell(struct table *table)
     table->cell_is_bound = false;
     if (++table->column < table->column_count)
         return;
-    if (table->style != TABLE_TEXT)
+    if (table->style == TABLE_MARKDOWN)
+        output_text(table->out, " |\n");
+    else if (table->style != TABLE_TEXT)
         output_char(table->out, table->style == TABLE_TSV ? '\n' : '}');
     table->column = 0;
     table->row_begun = false;
@@ -80,10 +102,22 @@ void table_text(struct table *table, struct span text)
         output_text(out, quote);
         if (table->style == TABLE_TSV)
             output_tsv_cell(out, text);
+        else if (table->style == TABLE_MARKDOWN)
+            markdown_code_cell(out, text);
         else
             output_escaped(out, text, table->style == TABLE_JSON ? ESCAPE_JSON : ESCAPE_TERMINAL);
         output_text(out, quote);
     }
+    end_cell(table);
+}
+
+void table_words(struct table *table, const char *words)
+{
+    if (table->style != TABLE_MARKDOWN || !is_shown(table, table->column)) {
+        table_text(table, span_of(words));
+        return;
+    }
+    output_escaped(begin_cell(table), span_of(words), ESCAPE_MARKDOWN);
     end_cell(table);
 }
 
@@ -94,10 +128,10 @@ static void put_number(struct table *table, const char *sign, uint64_t value)
     if (is_shown(table, table->column)) {
         struct output *out = begin_cell(table);
 
-        if (table->cell_is_bound && table->style == TABLE_TEXT)
+        if (table->cell_is_bound && table_is_for_people(table->style))
             output_text(out, ">=");
         output_text(out, sign);
-        if (table->style != TABLE_TEXT || kind == COLUMN_ID || kind == COLUMN_TEXT)
+        if (!table_is_for_people(table->style) || kind == COLUMN_ID || kind == COLUMN_TEXT)
             output_decimal(out, value);
         else if (kind == COLUMN_DURATION)
             output_text(out, format_duration(value).text);
@@ -119,7 +153,7 @@ void table_change(struct table *table, uint64_t from, uint64_t to)
     if (to < from)
         put_number(table, "-", from - to);
     else
-        put_number(table, to > from && table->style == TABLE_TEXT ? "+" : "", to - from);
+        put_number(table, to > from && table_is_for_people(table->style) ? "+" : "", to - from);
 }
 
 void table_share(struct table *table, uint64_t part, uint64_t whole)
@@ -175,7 +209,10 @@ static size_t width_limit(const struct table *table, size_t column, size_t start
     for (size_t i = column + 1; i < table->column_count; i++)
         if (is_shown(table, i))
             return PADDED_WIDTH_MAX;
-    return (size_t)max_u64(table->screen_width, start + PADDED_WIDTH_MAX) - start;
+
+    const size_t least = table->never_wraps ? ELIDED_WIDTH_MIN : PADDED_WIDTH_MAX;
+
+    return (size_t)max_u64(table->screen_width, start + least) - start;
 }
 
 static struct span fit_cell(const struct table *table, size_t column, size_t start,

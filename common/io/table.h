@@ -1,7 +1,7 @@
 /*
- * The table printer: the same rows as aligned text for people, or as TSV or JSON for scripts.
- * Cells are given left to right, and a row ends with its last column. TSV and JSON are written as
- * they come; text waits for table_end(), to learn the widths.
+ * The table printer: the same rows as aligned text or Markdown for people, or as TSV or JSON for
+ * scripts. Cells are given left to right, and a row ends with its last column. Text waits for
+ * table_end(), to learn the widths; the others are written as they come.
  *
  * TSV is a header line of keys and then the rows. JSON is an array of objects with those keys.
  */
@@ -15,6 +15,7 @@ enum table_style {
     TABLE_TEXT,
     TABLE_TSV,
     TABLE_JSON,
+    TABLE_MARKDOWN,
 };
 
 enum column_kind {
@@ -42,6 +43,7 @@ struct table {
     bool bold_titles;    /* for the caller to set */
     size_t screen_width; /* likewise; long texts are shortened to fit it, unless it is 0 */
     bool keeps_texts;    /* likewise; long texts wrap instead, as source code should */
+    bool never_wraps;    /* likewise; even a name of ordinary length is shortened */
     size_t screen_lines; /* likewise; rows that do not fit in so many are left out, unless 0 */
     uint64_t more_rows;  /* likewise; those that it left out itself, which people are told of */
     size_t column;       /* of the next cell */
@@ -52,10 +54,17 @@ struct table {
     struct output cells; /* as text, each ended by a NUL */
 };
 
+static inline bool table_is_for_people(enum table_style style)
+{
+    return style == TABLE_TEXT || style == TABLE_MARKDOWN;
+}
+
 /* The caller keeps `columns`. */
 struct table table_begin(struct output *out, enum table_style style, const struct column *columns,
                          size_t column_count);
 void table_text(struct table *table, struct span text);
+/* The tool's own words, which Markdown does not set as code. */
+void table_words(struct table *table, const char *words);
 void table_number(struct table *table, uint64_t value);
 /* A difference; people see its sign even when it is positive. */
 void table_change(struct table *table, uint64_t from, uint64_t to);

@@ -134,6 +134,9 @@ struct measure *profile_choose(struct profile *profile, enum measure_choice choi
 uint32_t profile_find(const struct profile *profile, enum measure_choice choice);
 /* Whether that measure is calls that all have names, so that the samples' frames do not matter. */
 bool profile_finds_named_calls(struct profile *profile, enum measure_choice choice);
+/* Its kind, except for the scheduler's events: perf gives those as samples, but they are no
+ * profile. */
+enum measure_kind measure_rank(const struct measure *measure);
 /* For what draws or sorts by the number of samples. Fails if that is unknown. */
 void measure_require_counts(const struct measure *measure);
 void profile_free(struct profile *profile);

@@ -12,8 +12,7 @@ static bool is_of_events(const struct measure *measure)
     return measure->kind == MEASURE_SAMPLES || measure->kind == MEASURE_EVENTS;
 }
 
-/* perf gives the scheduler's events as samples. Beside other samples, they are not the profile. */
-static enum measure_kind rank_of(const struct measure *measure)
+enum measure_kind measure_rank(const struct measure *measure)
 {
     return span_starts_with(measure->name, "sched:") || span_is(measure->name, "context-switches")
                ? MEASURE_EVENTS
@@ -22,7 +21,8 @@ static enum measure_kind rank_of(const struct measure *measure)
 
 static bool comes_before(const struct measure *a, const struct measure *b)
 {
-    return rank_of(a) != rank_of(b) ? rank_of(a) < rank_of(b) : a->kind < b->kind;
+    return measure_rank(a) != measure_rank(b) ? measure_rank(a) < measure_rank(b)
+                                              : a->kind < b->kind;
 }
 
 /* "cycles" also names "cycles:u", and "sched_switch" also "sched:sched_switch". */
@@ -76,7 +76,7 @@ static char *list_others(const struct profile *profile, const struct measure *ch
         const struct measure *other = &profile->measures.items[i];
 
         if (other == chosen || !is_of_events(other) || !measure_has_data(other) ||
-            (chosen && rank_of(other) == MEASURE_EVENTS && comes_before(chosen, other)))
+            (chosen && measure_rank(other) == MEASURE_EVENTS && comes_before(chosen, other)))
             continue;
         if (count < NAMES_SHOWN)
             output_format(&text, "%s%.*s", count > 0 ? ", " : "", SPAN_ARGS(other->name));

@@ -13,17 +13,22 @@ enum {
 bool table_take_option(struct table_options *options, const struct given_option *option)
 {
     const int key = option->spec->key;
-    const enum table_style style = key == OPTION_TSV ? TABLE_TSV : TABLE_JSON;
+    const enum table_style style = key == OPTION_TSV    ? TABLE_TSV
+                                   : key == OPTION_JSON ? TABLE_JSON
+                                                        : TABLE_MARKDOWN;
 
     if (key == 'n') {
         options->rows = option_number(option, 0, UINT32_MAX);
         options->rows = options->rows > 0 ? options->rows : UINT64_MAX;
         return true;
     }
-    if (key != OPTION_TSV && key != OPTION_JSON)
+    if (key != OPTION_TSV && key != OPTION_JSON && key != OPTION_MARKDOWN)
         return false;
     if (options->style != TABLE_TEXT && options->style != style)
-        tool_refuse_usage("--tsv and --json cannot be combined");
+        tool_refuse_usage("%s cannot be combined",
+                          style == TABLE_MARKDOWN || options->style == TABLE_MARKDOWN
+                              ? "--markdown and --tsv or --json"
+                              : "--tsv and --json");
     options->style = style;
     return true;
 }
@@ -32,7 +37,7 @@ uint64_t table_row_limit(const struct table_options *options, uint64_t for_peopl
 {
     if (options->rows > 0)
         return options->rows;
-    return options->style == TABLE_TEXT ? for_people : UINT64_MAX;
+    return table_is_for_people(options->style) ? for_people : UINT64_MAX;
 }
 
 struct table tool_table(const struct tool *tool, const struct table_options *options,

@@ -8,6 +8,7 @@
 enum {
     OPTION_TSV = OPTION_LONG_ONLY + 600,
     OPTION_JSON,
+    OPTION_MARKDOWN,
 };
 
 /* Rows for a tool's table of options. */
@@ -16,6 +17,7 @@ enum {
     {OPTION_TSV, "tsv", NULL, "print tab-separated values, with a header line"}, \
     {OPTION_JSON, "json", NULL, "print a JSON array of objects"}
 #define TABLE_OPTIONS {'n', "rows", "N", "print only the first N rows (0: all)"}, TABLE_STYLE_OPTIONS
+#define MARKDOWN_OPTION {OPTION_MARKDOWN, "markdown", NULL, "print Markdown, for a merge request"}
 /* clang-format on */
 
 /* A zeroed struct holds the defaults. */

@@ -1,5 +1,6 @@
 #include "formats/boot/coreboot.h"
 
+#include "common/stream/step_names.h"
 #include "formats/encoding/text/scan.h"
 
 static const char FIRST_ROW[] = "0:1st timestamp ";
@@ -120,8 +121,8 @@ bool coreboot_write(struct coreboot_table *table, struct writer *writer, bool is
         const uint32_t firmware = boot.root = add_firmware(&boot, table);
 
         if (is_boot) {
-            boot.root =
-                boot_add_step(&boot, STEP_PHASE, span_of("boot"), 0, step_at(&boot, firmware)->end);
+            boot.root = boot_add_step(&boot, STEP_PHASE, span_of(BOOT_CALL), 0,
+                                      step_at(&boot, firmware)->end);
             boot_add_child(&boot, &(struct child_list){boot.root, NONE}, firmware);
             boot_set_bound(&boot, boot.root, BOUND_NO_END);
         }

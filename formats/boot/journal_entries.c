@@ -237,7 +237,7 @@ static int64_t time_of_entry(const struct journal_entries *entries)
         return NO_TIME;
     if (read_microseconds(entries, ENTRY_REALTIME, &received) &&
         read_microseconds(entries, ENTRY_SOURCE_REALTIME, &sent) &&
-        received - sent <= min_u64(time, RECEIPT_DELAY_MAX / ONE_MICROSECOND))
+        received - sent <= min_u64(time, (uint64_t)(RECEIPT_DELAY_MAX / ONE_MICROSECOND)))
         time -= received - sent;
     return time_of_units(time, ONE_MICROSECOND);
 }

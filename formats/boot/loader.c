@@ -1,4 +1,5 @@
 /* The phases before the kernel: from U-Boot's marks, systemd's totals, or the loaders' lines. */
+#include "common/stream/step_names.h"
 #include "formats/boot/account.h"
 
 static const struct finding_kind TIMER_RESTARTS = {
@@ -42,7 +43,7 @@ static int64_t add_stages(struct account *account)
     struct boot *boot = account->boot;
     const struct bootstage_record *marks = boot->bootstage.marks.items;
     struct child_list stages = {
-        account_add_phase(account, "u-boot", boot->uboot_end, boot->uboot_end), NONE};
+        account_add_phase(account, UBOOT_PHASE, boot->uboot_end, boot->uboot_end), NONE};
     int64_t now = boot->uboot_end + marks[0].time, start_kernel = NO_TIME;
 
     for (size_t i = 1; i < boot->bootstage.marks.count; i++) {
@@ -206,7 +207,7 @@ static void end_phase(struct account *account, const struct loader_phase *phase,
 static void begin_phase(struct account *account, struct loader_phase *phase,
                         enum message_kind banner, bool is_timed)
 {
-    const char *name = banner == MESSAGE_BANNER   ? "u-boot"
+    const char *name = banner == MESSAGE_BANNER   ? UBOOT_PHASE
                        : banner == MESSAGE_LOADER ? "loader"
                                                   : "firmware";
 

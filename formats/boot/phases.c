@@ -1,4 +1,5 @@
 /* Puts the loader, the hand-off, the kernel and user space on one clock, and in one tree. */
+#include "common/stream/step_names.h"
 #include "formats/boot/account.h"
 
 /* The largest negative hand-off that is accepted as error in the host's stamps. */
@@ -174,7 +175,8 @@ static void add_kernel(struct account *account, bool reaches_user_space)
                            : kernel->init != NO_TIME ? kernel->init
                                                      : last_before_init(account);
     struct child_list initcalls = {
-        account_add_phase(account, "kernel", boot->kernel_zero, boot->kernel_zero + length), NONE};
+        account_add_phase(account, KERNEL_PHASE, boot->kernel_zero, boot->kernel_zero + length),
+        NONE};
     struct boot_step *phase = step_at(boot, initcalls.parent);
 
     account->kernel = initcalls.parent;
@@ -248,7 +250,7 @@ void boot_build_phases(struct boot *boot, const struct read_options *options)
                               .handoff = NONE,
                               .kernel = NONE};
 
-    boot->root = boot_add_step(boot, STEP_PHASE, span_of("boot"), 0, 0);
+    boot->root = boot_add_step(boot, STEP_PHASE, span_of(BOOT_CALL), 0, 0);
     account.phases = (struct child_list){boot->root, NONE};
     boot->kernel_zero = boot->uboot_end = 0;
     boot->host_zero = boot->later_host_zero = NO_TIME;

@@ -1,4 +1,5 @@
 /* Makes a step of each long stretch between two lines that no other step accounts for. */
+#include "common/stream/step_names.h"
 #include "formats/boot/account.h"
 
 enum {
@@ -207,7 +208,7 @@ static struct span name_silence(struct silences *silences, const struct boot_lin
         is_in_word = length == 0 && (is_letter(c) || is_digit(c) || c == '_');
         text = span_after(text, length > 0 ? length : 1);
     }
-    return boot_join_name(silences->boot, span_of("silence after"), ": ",
+    return boot_join_name(silences->boot, span_of(SILENCE_STEP), ": ",
                           span_trim(output_contents(name)));
 }
 

@@ -1,4 +1,5 @@
 /* Makes a step of each run of a unit, exact or a lower bound, or leaves it out. */
+#include "common/stream/step_names.h"
 #include "formats/boot/pairing.h"
 
 /* A job that is still running is shown again within this time. */
@@ -65,7 +66,7 @@ static void add_step(struct boot_units *units, const struct unit_run *run)
         step->bound = is_untimed || run->lacks_time ? BOUND_UNSTAMPED : BOUND_LOST;
     }
     if (run->result.length > 0)
-        boot_add_text(boot, index, "result", run->result);
+        boot_add_text(boot, index, ARGUMENT_RESULT, run->result);
     findings_add(&boot->findings, &FAILED_UNITS, run->has_failed, "%.*s", SPAN_ARGS(name));
 }
 

@@ -1,4 +1,5 @@
 /* Where a boot ends, the phases after init, and whether the boot failed. */
+#include "common/stream/step_names.h"
 #include "formats/boot/account.h"
 
 static const struct finding_kind LATE_STEPS = {
@@ -233,7 +234,7 @@ void account_add_user_space(struct account *account, struct boot_end end)
         (boot->clocks.has_stamps || boot->clocks.has_host || kernel.bound == BOUND_NONE);
     const int64_t start =
         has_start ? kernel.end : later_of(kernel.end, first_activity(account, end));
-    const uint32_t phase = account_add_phase(account, "userspace", start, end.time);
+    const uint32_t phase = account_add_phase(account, USERSPACE_PHASE, start, end.time);
 
     if (end.cause != BOUND_NONE)
         boot_set_bound(boot, phase, end.cause);
@@ -258,5 +259,5 @@ void account_add_failure(struct account *account, struct boot_end end)
     if (end.is_shown)
         return;
     step_at(boot, boot->root)->failed = step_at(boot, account->phases.last)->failed = true;
-    boot_add_text(boot, boot->root, "failure", text);
+    boot_add_text(boot, boot->root, ARGUMENT_FAILURE, text);
 }

@@ -3,6 +3,7 @@
 #include "common/base/diag.h"
 #include "common/schedule/units.h"
 #include "common/stream/arguments.h"
+#include "common/stream/step_names.h"
 #include "common/stream/steps.h"
 #include "formats/systemd/show.h"
 
@@ -79,8 +80,8 @@ static void write_phases(const struct show_writing *writing, struct call exit)
     write_phase(writing, "loader", loader, writing->firmware);
     if (stamps[SHOW_USERSPACE] == 0)
         return;
-    write_phase(writing, "kernel", writing->firmware, init);
-    exit.site = step_site(writing->writer, span_of("userspace"));
+    write_phase(writing, KERNEL_PHASE, writing->firmware, init);
+    exit.site = step_site(writing->writer, span_of(USERSPACE_PHASE));
     step_enter(writing->writer, writing->boot_thread, exit.site, init);
     write_phase(writing, "initrd", init, root);
     step_exit(writing->writer, writing->boot_thread, exit);
@@ -94,7 +95,7 @@ static void write_boot(struct show_writing *writing)
     const struct call exit = {
         .time =
             stream_time(writing, has_end ? stamps[SHOW_FINISH] : last_boot_target(&writing->show)),
-        .site = step_main_site(writer, span_of("boot")),
+        .site = step_main_site(writer, span_of(BOOT_CALL)),
         .bound = has_end ? BOUND_NONE : BOUND_NO_FINISH};
 
     writing->boot_thread = writer_thread(writer, NONE, NONE, span_of("boot"));
@@ -163,7 +164,7 @@ static struct span unit_arguments(struct show_writing *writing, uint32_t index)
         arguments_add_signed(list, UNIT_EXEC_HANDOFF,
                              (int64_t)unit->numbers[SHOW_EXEC_HANDOFF] - (int64_t)unit_start(unit));
     if (has_failed(unit))
-        arguments_add_text(list, "result", unit->result);
+        arguments_add_text(list, ARGUMENT_RESULT, unit->result);
     return output_contents(list);
 }
 

@@ -4,7 +4,7 @@ load faults
 
 @test "every sink, on calls and on samples" {
     for stream in calls.ubt samples.ubt; do
-        for tool in fold dump replay report flame chrome pprof check; do
+        for tool in fold dump replay report flame chrome pprof check summary; do
             survives "ubt-$tool" "$stream"
         done
         survives ubt-diff "$stream" "$stream"
@@ -21,7 +21,9 @@ load faults
     survives ubt-report -f source . "$ROOT/tests/stored/v1.1/lines.ubt"
     survives ubt-report --by thread calls.ubt
     survives ubt-report --histogram f1 calls.ubt
-    survives ubt-diff --folded --budget 1ms calls.ubt calls.ubt
+    survives ubt-diff --markdown calls.ubt calls.ubt
+    survives ubt-summary --markdown calls.ubt
+    survives ubt-diff --folded --budget 1ms --allow-unknown calls.ubt calls.ubt
     survives ubt-check --tsv --max f1=1us calls.ubt
     survives ubt-flame --reverse calls.folded
     survives ubt-timeline calls.ubt sched.ubt

@@ -27,6 +27,7 @@ TABLE='
     boot.ubt    text     0                ubt-diff -f paths small.ubt
     boot.ubt    text     0                ubt-diff --tsv small.ubt
     boot.ubt    text     0                ubt-diff --json small.ubt
+    boot.ubt    text     0                ubt-diff --markdown small.ubt
     boot.ubt    folded   0                ubt-diff --folded small.ubt
     boot.ubt    text     0                ubt-replay
     boot.ubt    text     1                ubt-check
@@ -39,6 +40,8 @@ TABLE='
     boot.ubt    text     0                ubt-report --histogram b
     boot.ubt    text     0                ubt-report --tsv
     boot.ubt    text     0                ubt-report --json
+    boot.ubt    text     0                ubt-summary
+    samples.ubt text     0                ubt-summary --markdown --event cycles
     -           text     0                ubt-view
     sched.ubt   text     0                ubt-sched
     sched.ubt   text     0                ubt-sched -f cpus

@@ -175,6 +175,7 @@ tall_timeline() {
 
 @test "flame: a pasted name stands for itself, and other text is a regular expression" {
     flame 'operator[] 1' 'push_back(int const&) 1' 'operator| 1' 'Other 1'
+    local searches=()
     for text in 'operator[]' 'push_back(int const&)' 'operator|' 'back(' '^o.*r$' Op; do
         searches+=('press Control+f' "paste $text" matches)
     done
@@ -370,6 +371,7 @@ tall_timeline() {
 @test "a search cannot hang, ignores blanks around it, and says when it is taken as text" {
     name=$(printf 'a_%.0s' {1..40})
     flame "${name}x 1" "${name}init 1" 'glob.* 1'
+    local searches=()
     for text in '(\w+_?)+init$' 'glob.* ' '.*' '(.*)' '(a)\1+' '(a{99}){99}'; do
         searches+=('press Control+f' "paste $text" 'text matched')
     done

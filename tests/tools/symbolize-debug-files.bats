@@ -91,8 +91,8 @@ lacks_second_unit() {
     llvm-dwp first.dwo sound -o whole.dwp
     rm ./*.dwo
     objcopy --dump-section .debug_cu_index=index whole.dwp
-    head -c 40 index >cut
-    objcopy --update-section .debug_cu_index=cut whole.dwp app.dwp
+    head -c 40 index >short
+    objcopy --update-section .debug_cu_index=short whole.dwp app.dwp
     chains | cut -f 1 | cmp - <(sed 's/[;\t].*//' expected)
     contains "$(cat messages)" 'app.dwp: .debug_cu_index is cut'
 }

@@ -152,7 +152,7 @@ static void end_part(void *context)
     if (counts->has_runs)
         part_log_end_part(&counts->runs, &counts->profile);
     stack_quality_end_part(&counts->stacks, trace);
-    printing_end_part(&counts->printing, trace);
+    boot_facts_end_part(&counts->boot, trace);
     if (trace->part_count <= PARTS_DESCRIBED)
         describe_part(counts, &counts->parts[trace->part_count - 1]);
     for (size_t site = 0; site < counts->site_entries.count; site++) {

@@ -2,8 +2,8 @@
 #ifndef UBT_CHECK_COUNTS_H
 #define UBT_CHECK_COUNTS_H
 
+#include "common/profile/boot_facts.h"
 #include "common/profile/medians.h"
-#include "tools/ubt-check/printing.h"
 #include "tools/ubt-check/stack_quality.h"
 
 enum {
@@ -47,7 +47,7 @@ struct trace_counts {
     uint64_t listed_calls;
     uint64_t compared_calls;    /* those of them in parts with an unfiltered log */
     struct label_counts hidden; /* and of those, the ones not in the log */
-    struct printing printing;
+    struct boot_facts boot;
 
     /* Set by counts_finish(). */
     uint64_t span;

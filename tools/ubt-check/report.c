@@ -2,7 +2,7 @@
 #include "tools/ubt-check/report.h"
 
 #include "common/base/units.h"
-#include "tools/ubt-check/page.h"
+#include "common/io/page.h"
 
 enum {
     HIDDEN_SHOWN = 5,
@@ -161,6 +161,20 @@ static void print_open_calls(struct page *page, const struct trace_counts *count
                  bound_reason(counts->traced_bound));
 }
 
+static void print_printing(struct page *page, const struct boot_facts *boot)
+{
+    const bool is_large = boot->printing_estimated > boot->until_init / 20;
+
+    if (boot->printing_boots > 0)
+        page_say(page, is_large ? TONE_DOUBTFUL : TONE_PLAIN, "printing",
+                 "about %s (%s of the time until init) went into printing the kernel's log; %s of "
+                 "that was measured%s",
+                 format_duration(boot->printing_estimated).text,
+                 format_share(boot->printing_estimated, boot->until_init).text,
+                 format_duration(boot->printing_measured).text,
+                 is_large ? ". To avoid it, boot with 'quiet' and read dmesg" : "");
+}
+
 /* A severity from a later version is not damage. */
 static enum severity severity_shown(const struct finding *finding)
 {
@@ -253,7 +267,7 @@ void report_for_people(struct output *out, const struct trace_counts *counts,
     stack_quality_print(&page, &counts->stacks, trace);
     print_hidden(&page, counts);
     print_open_calls(&page, counts);
-    printing_print(&page, &counts->printing);
+    print_printing(&page, &counts->boot);
     print_findings(&page, trace, SEVERITY_NOTE, TONE_PLAIN, "normal");
     if (counts->entries > 0 && counts->traced_time == 0)
         page_say(&page, TONE_DOUBTFUL, "warning",

@@ -2,8 +2,8 @@
 #ifndef UBT_CHECK_STACK_QUALITY_H
 #define UBT_CHECK_STACK_QUALITY_H
 
+#include "common/io/page.h"
 #include "common/stream/trace.h"
-#include "tools/ubt-check/page.h"
 
 struct chain_counts {
     uint64_t samples;    /* with a frame in user code */

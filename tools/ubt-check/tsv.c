@@ -90,7 +90,7 @@ void report_as_tsv(struct output *out, const struct trace_counts *counts,
                    const struct limit_check *check)
 {
     const struct trace *trace = &counts->profile.trace;
-    const bool has_printing = counts->printing.boots > 0;
+    const bool has_printing = counts->boot.printing_boots > 0;
     const bool has_runs = counts->has_runs && counts->times;
     const struct {
         struct own_row row;
@@ -99,9 +99,9 @@ void report_as_tsv(struct output *out, const struct trace_counts *counts,
         {{"lower_bound", counts->traced_bound != BOUND_NONE}, true},
         {{"lower_bound_calls", counts->profile.open_calls}, true},
         {{"limits_unknown", check->unknown}, true},
-        {{"printing_ns", counts->printing.estimated}, has_printing},
-        {{"printing_measured_ns", counts->printing.measured}, has_printing},
-        {{"until_init_ns", counts->printing.until_init}, has_printing},
+        {{"printing_ns", counts->boot.printing_estimated}, has_printing},
+        {{"printing_measured_ns", counts->boot.printing_measured}, has_printing},
+        {{"until_init_ns", counts->boot.until_init}, has_printing},
         {{"beside_ns", counts->beside_time}, counts->beside_time > 0},
         {{"failed", counts->failed}, counts->failed},
         {{"limits_failed", check->failed}, check->failed > 0},

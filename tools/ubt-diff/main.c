@@ -27,6 +27,7 @@ static const struct option_spec OPTIONS[] = {
     {OPTION_FOLDED, "folded", NULL, "print 'stack old new' lines, for a differential flame graph"},
     {OPTION_UNIT, "unit", "UNIT", "of time with --folded: us (default for calls) or ns"},
     TABLE_OPTIONS,
+    MARKDOWN_OPTION,
     PROFILE_OPTIONS,
     {0},
 };
@@ -86,7 +87,8 @@ static void take_options(struct tool *tool, struct request *request)
         sorted |= key == OPTION_SORT;
     }
     if (request->folded && (sorted || view->table.style != TABLE_TEXT || view->table.rows > 0))
-        tool_refuse_usage("--folded is not a table; leave out --sort, -n, --tsv and --json");
+        tool_refuse_usage(
+            "--folded is not a table; leave out --sort, -n, --tsv, --json and --markdown");
     if (!request->folded && request->unit > 0)
         tool_refuse_usage("--unit is for --folded");
     /* A row for each function: a thread is not one, unless it was asked for by its id. */
@@ -143,6 +145,8 @@ int main(int argc, char *argv[])
         request.view.sort = FIGURE_CALLS;
     if (request.folded)
         print_folded(tool->out, comparison, request.unit);
+    else if (request.view.table.style == TABLE_MARKDOWN)
+        print_markdown(tool->out, comparison, &request.view);
     else
         print_table(tool, comparison, &request.view);
     /* Where both outputs go to one log, the budget's result comes last. */

@@ -1,4 +1,4 @@
-/* A comparison as a table, or as folded stacks. */
+/* A comparison as a table, as Markdown, or as folded stacks. */
 #ifndef UBT_DIFF_PRINT_H
 #define UBT_DIFF_PRINT_H
 
@@ -13,6 +13,8 @@ struct diff_view {
 
 void print_table(const struct tool *tool, const struct comparison *comparison,
                  const struct diff_view *view);
+void print_markdown(struct output *out, const struct comparison *comparison,
+                    const struct diff_view *view);
 /* `unit` is in nanoseconds, or 0 for the measure's usual one. */
 void print_folded(struct output *out, const struct comparison *comparison, uint64_t unit);
 

@@ -2,6 +2,7 @@
 #include "common/base/units.h"
 #include "common/profile/diff/change_view.h"
 #include "common/profile/measure_columns.h"
+#include "tools/ubt-diff/cells.h"
 #include "tools/ubt-diff/print.h"
 
 enum {
@@ -125,30 +126,6 @@ static size_t choose_columns(const struct comparison *comparison, const struct d
     return (size_t)(column - columns);
 }
 
-/* For scripts, as in folded stacks. For people, the innermost first, where the eye finds it. */
-static void put_path(struct output *text, const struct comparison *comparison, uint32_t node,
-                     bool for_people)
-{
-    const struct tree_node *nodes = comparison->tree.nodes.items;
-    ARRAY(uint32_t) labels = {0};
-
-    for (; node != TREE_ROOT; node = nodes[node].parent)
-        array_push(&labels, nodes[node].label);
-    for (size_t i = 0; i < labels.count; i++) {
-        if (i > 0)
-            output_text(text, for_people ? " < " : ";");
-
-        size_t at = text->used;
-
-        output_span(text, names_text(&comparison->labels,
-                                     labels.items[for_people ? i : labels.count - 1 - i]));
-        for (; !for_people && at < text->used; at++)
-            if (text->buffer[at] == ';')
-                text->buffer[at] = ':';
-    }
-    array_free(&labels);
-}
-
 static void put_noise(struct table *table, const struct noise *noise)
 {
     const struct numeral p = format_p_value(noise->p);
@@ -160,50 +137,11 @@ static void put_noise(struct table *table, const struct noise *noise)
     table_text(table, span_of(verdict_text(noise->verdict)));
 }
 
-/* The change is a lower bound if only the new figure is one. */
-static void put_figure(struct table *table, const struct change *change, enum figure figure)
-{
-    const uint64_t *values = change->figures[figure];
-    const bool for_people = table->style == TABLE_TEXT;
-    bool is_bound[SIDE_COUNT];
-
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        is_bound[side] = figure != FIGURE_CALLS && change->marks[side].bound != BOUND_NONE;
-        if (for_people && !change->present[side] && !is_bound[side]) {
-            table_blank(table);
-        } else {
-            table_mark_bound(table, is_bound[side]);
-            table_number(table, values[side]);
-        }
-    }
-    if (for_people && distance(values) == 0) {
-        table_text(table, span_of(""));
-    } else {
-        table_mark_bound(table, is_bound[NEW] && !is_bound[OLD]);
-        table_change(table, values[OLD], values[NEW]);
-    }
-}
-
-/* For people: what else there is to say of a row. */
-static void put_notes(struct table *table, const struct change *change, const char *status)
-{
-    const char *const notes[] = {change->present[OLD] && change->present[NEW] ? NULL : status,
-                                 change->marks[NEW].failed ? "failed" : NULL,
-                                 change_is_beside(change) ? "beside" : NULL};
-    struct output text = {0};
-
-    for (size_t i = 0; i < COUNT_OF(notes); i++)
-        if (notes[i])
-            output_format(&text, "%s%s", text.used > 0 ? ", " : "", notes[i]);
-    table_text(table, output_contents(&text));
-    output_free(&text);
-}
-
 static void put_row(struct table *table, const struct comparison *comparison,
                     const struct change_view_row *row, struct span name)
 {
     const struct change *change = row->change;
-    const char *status = change->present[NEW] ? "appeared" : "vanished";
+    const char *status = presence_text(change);
 
     if (change->present[OLD] && change->present[NEW])
         status = row->is_unchanged ? "unchanged" : "changed";
@@ -218,7 +156,7 @@ static void put_row(struct table *table, const struct comparison *comparison,
     }
     if (comparison->has_runs)
         put_noise(table, &row->noise);
-    put_notes(table, change, status);
+    put_notes(table, change);
     table_text(table, name);
     table_lower_bound(table);
 }

@@ -4,6 +4,7 @@
 #include "common/base/units.h"
 #include "common/stream/arguments.h"
 #include "common/stream/bounds.h"
+#include "common/stream/step_names.h"
 #include "common/stream/steps.h"
 #include "tools/ubt-path/slack.h"
 
@@ -37,7 +38,7 @@ static void take_boot_exit(struct chain *chain, struct span name, const struct c
         chain->boot = phase;
         chain->has_boot = true;
         chain->boot_thread = 0;
-    } else if (exit->level == 1 ? !span_is(name, "userspace") : span_is(name, "initrd")) {
+    } else if (exit->level == 1 ? !span_is(name, USERSPACE_PHASE) : span_is(name, "initrd")) {
         array_push(&chain->phases, phase);
     }
 }
@@ -132,7 +133,7 @@ static void write_phases(struct chain_writing *writing, uint64_t end)
 
         if (phase->start < writing->time)
             continue;
-        fill_until(writing, "[unknown]", phase->start);
+        fill_until(writing, time_state_name(STATE_UNKNOWN), phase->start);
         write_until(writing, phase->name, (struct call){.time = phase->end, .bound = phase->bound});
     }
     fill_until(writing, "before the first unit", min_u64(first_start(&chain->units), end));
@@ -165,7 +166,7 @@ static void write_chain(struct chain_writing *writing, uint32_t goal)
         const uint32_t index = links.items[--links.count];
         const struct span name = writing->chain->units.list.items[index].name;
 
-        fill_until(writing, "[unknown]", writing->timings[index].start);
+        fill_until(writing, time_state_name(STATE_UNKNOWN), writing->timings[index].start);
         if (name.length > 0)
             write_until(writing, name, unit_exit(writing, index, &arguments));
         writing->timings[index].slack = SLACK_UNLIMITED;
@@ -228,7 +229,7 @@ void chain_write(struct chain *chain, struct path_request *request, struct write
         .thread = writer_thread(writer, NONE, NONE, span_of("path")),
         .time = min_u64(first_start(&chain->units), chain->has_boot ? chain->boot.start : TIME_MAX),
         .bound = ends_with_boot ? chain->boot.bound : last->bound};
-    const uint32_t site = step_main_site(writer, span_of("path"));
+    const uint32_t site = step_main_site(writer, span_of(PATH_CALL));
 
     add_findings(&writing, goal, patterns_given(&request->without));
     writer_start(writer, writing.time);

@@ -2,6 +2,7 @@
 #include "tools/ubt-path/history.h"
 
 #include "common/base/units.h"
+#include "common/stream/command_facts.h"
 
 enum {
     /* Without wake-ups, a wait that ends this soon after a child's exit is taken to be for it. */
@@ -69,7 +70,7 @@ uint32_t history_cpu(struct history *history, uint32_t number)
 }
 
 void history_end_stretch(struct history *history, uint32_t task, struct spool_entry entry,
-                         enum path_state next)
+                         enum time_state next)
 {
     struct task_now *now = &history->now.items[task];
 
@@ -77,7 +78,7 @@ void history_end_stretch(struct history *history, uint32_t task, struct spool_en
     entry.subject = task;
     history->tasks.list.items[task].last_position = history->entries.count;
     spool_append(&history->entries, entry);
-    if (entry.kind == PATH_RUNNING)
+    if (entry.kind == STATE_RUNNING)
         now->run_time += history->time - now->run_start;
     now->run_start = history->time;
     now->since = history->entries.count;
@@ -89,22 +90,22 @@ bool history_is_unbroken(const struct history *history, uint32_t task)
 {
     const struct task_now *now = &history->now.items[task];
 
-    return (now->state == PATH_RUNNING && now->cpu != NONE) ||
+    return (now->state == STATE_RUNNING && now->cpu != NONE) ||
            (now->since >= history->gap_position && history->trace->part.gaps.all.open == 0);
 }
 
-static void end_as(struct history *history, uint32_t task, enum path_state state,
-                   enum path_state next)
+static void end_as(struct history *history, uint32_t task, enum time_state state,
+                   enum time_state next)
 {
     history_end_stretch(history, task,
                         (struct spool_entry){.other = NONE, .detail = NONE, .kind = (uint8_t)state},
                         next);
 }
 
-void history_change(struct history *history, uint32_t task, enum path_state next, uint8_t flags)
+void history_change(struct history *history, uint32_t task, enum time_state next, uint8_t flags)
 {
     const struct task_now *now = &history->now.items[task];
-    const uint8_t state = history_is_unbroken(history, task) ? now->state : PATH_UNKNOWN;
+    const uint8_t state = history_is_unbroken(history, task) ? now->state : STATE_UNKNOWN;
 
     history_end_stretch(history, task,
                         (struct spool_entry){.other = NONE,
@@ -134,7 +135,7 @@ static void vacate(struct history *history, uint32_t index)
     struct history_cpu *cpu = &history->cpus.items[index];
 
     if (cpu->task != NONE)
-        history->now.items[cpu->task].state = PATH_UNKNOWN;
+        history->now.items[cpu->task].state = STATE_UNKNOWN;
     cpu->task = NONE;
     cpu->is_known = false;
 }
@@ -163,11 +164,11 @@ static void occupy(struct history *history, uint32_t task, uint32_t cpu)
 
     history->unforked_tids +=
         now->reuses_tid && !now->has_run && !history->tasks.list.items[task].has_fork;
-    now->state = is_lost ? PATH_UNKNOWN : PATH_RUNNING;
+    now->state = is_lost ? STATE_UNKNOWN : STATE_RUNNING;
     now->cpu = cpu;
     now->has_run = true;
     now->woken_early = false;
-    now->stack_state = PATH_UNKNOWN;
+    now->stack_state = STATE_UNKNOWN;
     now->exited_child = NONE;
 }
 
@@ -184,18 +185,22 @@ static void leave_cpu(struct history *history, uint32_t task)
 /* An event shows that this task, or with NONE the idle task, is on the CPU. */
 static void confirm_running(struct history *history, uint32_t task, uint32_t cpu)
 {
-    if (cpu == NONE ? task == NONE || history->now.items[task].state == PATH_RUNNING
+    if (cpu == NONE ? task == NONE || history->now.items[task].state == STATE_RUNNING
                     : history->cpus.items[cpu].is_known && history->cpus.items[cpu].task == task)
         return;
     if (cpu != NONE) {
-        /* Events are missing, though no gap says so. */
-        if (history->cpus.items[cpu].is_known && sees_every_task(history))
+        /*
+         * Events are missing, though no gap says so. A recorder that started a command reports what
+         * it loses, so there the kernel has hidden one task's events, as some virtual machines' do.
+         */
+        if (history->cpus.items[cpu].is_known && sees_every_task(history) &&
+            trace_pid_fact(history->trace, FACT_COMMAND_PID) == NONE)
             add_gap(history);
         vacate(history, cpu);
     }
     if (task != NONE) {
         leave_cpu(history, task);
-        end_as(history, task, PATH_UNKNOWN, PATH_RUNNING);
+        end_as(history, task, STATE_UNKNOWN, STATE_RUNNING);
     }
     occupy(history, task, cpu);
 }
@@ -222,7 +227,7 @@ static void end_wait_without_wakeup(struct history *history, uint32_t task)
     const struct task_now *now = &history->now.items[task];
     struct spool_entry entry = {.other = NONE, .detail = NONE, .flags = DOUBT_NO_WAKER};
 
-    entry.kind = now->stack_state != PATH_UNKNOWN ? now->stack_state : now->state;
+    entry.kind = now->stack_state != STATE_UNKNOWN ? now->stack_state : now->state;
     if (now->exited_child != NONE &&
         history->time - history->tasks.list.items[now->exited_child].exit_time <
             EXIT_TO_SWITCH_MAX) {
@@ -230,7 +235,7 @@ static void end_wait_without_wakeup(struct history *history, uint32_t task)
         entry.flags |= STRETCH_AFTER_EXIT;
     }
     history->tasks.list.items[task].sleep_position = history->entries.count;
-    history_end_stretch(history, task, entry, PATH_RUNNING);
+    history_end_stretch(history, task, entry, STATE_RUNNING);
 }
 
 void history_switch_in(struct history *history, uint32_t task, uint32_t cpu)
@@ -242,15 +247,15 @@ void history_switch_in(struct history *history, uint32_t task, uint32_t cpu)
         const bool waits = path_state_is_wait(now->state) && history_is_unbroken(history, task);
 
         if (waits && now->woken_early && sees_every_task(history))
-            now->state = PATH_RUNNABLE;
-        if (now->state == PATH_RUNNABLE) {
+            now->state = STATE_RUNNABLE;
+        if (now->state == STATE_RUNNABLE) {
             now->cpu = now->cpu == NONE ? cpu : now->cpu;
-            history_change(history, task, PATH_RUNNING, 0);
+            history_change(history, task, STATE_RUNNING, 0);
         } else if (waits && !sees_every_task(history)) {
             end_wait_without_wakeup(history, task);
         } else {
             leave_cpu(history, task);
-            end_as(history, task, PATH_UNKNOWN, PATH_RUNNING);
+            end_as(history, task, STATE_UNKNOWN, STATE_RUNNING);
         }
     }
     occupy(history, task, cpu);
@@ -300,10 +305,10 @@ void history_switch_out(struct history *history, uint32_t task, uint32_t cpu,
             history_note_exit(history, task);
         history->tasks.list.items[task].was_reaped =
             (schedule_number(event, type->prev_state, 0) & STATE_EXITED_BITS) == STATE_DEAD;
-        history_change(history, task, PATH_UNKNOWN, 0);
+        history_change(history, task, STATE_UNKNOWN, 0);
         now->is_dead = true;
     } else if (state == LEAVES_RUNNABLE) {
-        history_change(history, task, PATH_RUNNABLE, 0);
+        history_change(history, task, STATE_RUNNABLE, 0);
     } else {
         history_change(history, task, wait_of_leaving_state(state), 0);
         if (event->stack != NONE)
@@ -319,8 +324,8 @@ void history_take_gap(struct history *history, const struct gap *gap)
         const uint32_t task = map_get(&history->tasks.by_tid, gap->tid);
 
         if (task != NONE && !gap->lacks_own_events &&
-            history->now.items[task].state != PATH_RUNNING)
-            history->now.items[task].state = PATH_UNKNOWN;
+            history->now.items[task].state != STATE_RUNNING)
+            history->now.items[task].state = STATE_UNKNOWN;
         return;
     }
     for (uint32_t i = 0; i < history->cpus.count; i++) {
@@ -329,7 +334,7 @@ void history_take_gap(struct history *history, const struct gap *gap)
         if (gap->cpu != NONE && gap->cpu != cpu->number)
             continue;
         if (cpu->task != NONE)
-            history_change(history, cpu->task, PATH_UNKNOWN, 0);
+            history_change(history, cpu->task, STATE_UNKNOWN, 0);
         *cpu = (struct history_cpu){cpu->number, .task = NONE};
     }
     add_gap(history);
@@ -349,7 +354,7 @@ void history_finish(struct history *history)
             (sees_every_task(history) || !history->tasks.list.items[i].has_exited)) {
             const uint64_t last_seen = history->tasks.list.items[i].last_position;
 
-            history_change(history, i, PATH_UNKNOWN, 0);
+            history_change(history, i, STATE_UNKNOWN, 0);
             history->tasks.list.items[i].last_position = last_seen;
         }
 }

@@ -2,7 +2,7 @@
  * Turns scheduler events into a list that can be walked backwards. Each entry ends a stretch of one
  * task's life, which began at that task's entry before:
  *
- *   kind      its enum path_state, or ENTRY_FORK for the time before the task, or ENTRY_GAP
+ *   kind      its enum time_state, or ENTRY_FORK for the time before the task, or ENTRY_GAP
  *   subject   the task
  *   other     the task that ended a wait, or NONE
  *   detail    the index of the CPU that it ran on or waited for; of a wait, the label of the
@@ -17,7 +17,7 @@
 #include "tools/ubt-path/waits.h"
 
 enum {
-    ENTRY_FORK = PATH_STATE_COUNT,
+    ENTRY_FORK = STATE_COUNT,
     ENTRY_GAP, /* has only a time: that of the first event after the gap */
 };
 
@@ -36,7 +36,7 @@ struct task_now {
     uint64_t wake_position; /* of that wake-up, plus one, if it may have ended a join */
     uint32_t cpu;           /* that it runs on or waits for; or NONE */
     uint32_t exited_child;  /* the latest, if it exited during this wait; or NONE */
-    uint8_t state;          /* enum path_state */
+    uint8_t state;          /* enum time_state */
     uint8_t stack_state;    /* what the stack of its next or last switch says of the wait */
     bool woken_early;       /* while it was still on its CPU */
     bool has_run, is_dead;
@@ -83,9 +83,9 @@ void history_free(struct history *history);
 
 /* For the module's own files. */
 void history_end_stretch(struct history *history, uint32_t task, struct spool_entry entry,
-                         enum path_state next);
+                         enum time_state next);
 /* Ends the stretch in whatever state the task is known to have been. */
-void history_change(struct history *history, uint32_t task, enum path_state next, uint8_t flags);
+void history_change(struct history *history, uint32_t task, enum time_state next, uint8_t flags);
 /* NONE for the idle task and for NONE. Adding a task moves the others. */
 uint32_t history_task(struct history *history, uint32_t tid);
 uint32_t history_cpu(struct history *history, uint32_t number);
@@ -96,7 +96,7 @@ void history_switch_out(struct history *history, uint32_t task, uint32_t cpu,
                         const struct schedule_type *type, const struct event *event);
 /* The task in which an event happened, which is then known to be running; or NONE. */
 uint32_t history_current(struct history *history, const struct event *event, uint32_t cpu);
-void history_note_exit(struct history *history, uint32_t task);
+void history_note_exit(struct history *history, uint32_t index);
 /* At the first event after a gap. */
 void history_resume(struct history *history);
 

@@ -60,7 +60,7 @@ static void take_half_switch(struct history *history, const struct schedule_type
 }
 
 /*
- * Who or what made a wake-up, as an entry for the wait that it ends. The kind is PATH_UNKNOWN
+ * Who or what made a wake-up, as an entry for the wait that it ends. The kind is STATE_UNKNOWN
  * unless the wake-up itself says what the wait was for.
  */
 static struct spool_entry cause_of_wakeup(struct history *history, const struct path_type *type,
@@ -85,7 +85,7 @@ static struct spool_entry cause_of_wakeup(struct history *history, const struct 
         entry.flags = event->context == CONTEXT_UNKNOWN ? DOUBT_NO_CONTEXT : DOUBT_NONE;
     }
     /* It runs on the target's CPU if the waker, on another, has handed the wake-up over. */
-    if (type->kind == KIND_WAKEUP && history->cpus.count > 1 && entry.kind == PATH_UNKNOWN &&
+    if (type->kind == KIND_WAKEUP && history->cpus.count > 1 && entry.kind == STATE_UNKNOWN &&
         event->context != CONTEXT_SOFTIRQ && (entry.other == NONE || entry.flags != DOUBT_NONE))
         entry.flags = DOUBT_NO_WAKING;
     return entry;
@@ -94,20 +94,20 @@ static struct spool_entry cause_of_wakeup(struct history *history, const struct 
 static void end_wait(struct history *history, uint32_t task, struct spool_entry entry)
 {
     const struct task_now *now = &history->now.items[task];
-    const bool is_known = now->state != PATH_UNKNOWN && history_is_unbroken(history, task);
+    const bool is_known = now->state != STATE_UNKNOWN && history_is_unbroken(history, task);
 
     if (is_known) {
-        if (entry.kind == PATH_UNKNOWN)
-            entry.kind = now->stack_state != PATH_UNKNOWN ? now->stack_state : now->state;
+        if (entry.kind == STATE_UNKNOWN)
+            entry.kind = now->stack_state != STATE_UNKNOWN ? now->stack_state : now->state;
     } else if (history->trace->part.gaps.all.open > 0 || history->is_partial) {
-        entry = (struct spool_entry){.other = NONE, .detail = NONE, .kind = PATH_UNKNOWN};
+        entry = (struct spool_entry){.other = NONE, .detail = NONE, .kind = STATE_UNKNOWN};
     } else {
-        entry.kind = entry.other == NONE ? entry.kind : PATH_BLOCKED;
+        entry.kind = entry.other == NONE ? entry.kind : STATE_BLOCKED;
         entry.flags |= STRETCH_SINCE_GAP;
     }
-    if (now->state != PATH_IO)
+    if (now->state != STATE_IO)
         history->tasks.list.items[task].sleep_position = history->entries.count;
-    history_end_stretch(history, task, entry, PATH_RUNNABLE);
+    history_end_stretch(history, task, entry, STATE_RUNNABLE);
 }
 
 static void take_wakeup(struct history *history, const struct path_type *type,
@@ -130,19 +130,19 @@ static void take_wakeup(struct history *history, const struct path_type *type,
         struct task_now *waker = &history->now.items[entry.other];
 
         /* A join is never an uninterruptible wait. */
-        waker->wake_position = now->state == PATH_IO ? 0 : history->entries.count + 1;
+        waker->wake_position = now->state == STATE_IO ? 0 : history->entries.count + 1;
         waker->run_time = 0;
         waker->run_start = history->time;
     }
     if (!now->has_run)
         take_name(history, task, event, type->schedule.comm);
-    if (now->state == PATH_RUNNING) {
+    if (now->state == STATE_RUNNING) {
         now->woken_early = is_waking;
         return;
     }
     if (!is_waking && now->woken_early && path_state_is_wait(now->state))
-        now->state = PATH_RUNNABLE;
-    if (now->state != PATH_RUNNABLE || (is_waking && !history_is_unbroken(history, task))) {
+        now->state = STATE_RUNNABLE;
+    if (now->state != STATE_RUNNABLE || (is_waking && !history_is_unbroken(history, task))) {
         end_wait(history, task, entry);
         now->cpu = NONE;
     }
@@ -179,7 +179,7 @@ static void take_fork(struct history *history, const struct path_type *type,
     take_name(history, child, event, type->schedule.comm);
     history_end_stretch(history, child,
                         (struct spool_entry){.other = NONE, .detail = NONE, .kind = ENTRY_FORK},
-                        PATH_RUNNABLE);
+                        STATE_RUNNABLE);
 }
 
 static void take_exec(struct history *history, const struct path_type *type,
@@ -190,7 +190,7 @@ static void take_exec(struct history *history, const struct path_type *type,
 
     /* A thread that execs takes over the tid of its process's main thread. */
     if (before != NONE && tid != NONE && history->tasks.list.items[before].tid != tid &&
-        history->now.items[before].state == PATH_RUNNING) {
+        history->now.items[before].state == STATE_RUNNING) {
         history->tasks.list.items[before].tid = tid;
         map_put(&history->tasks.by_tid, tid, before);
     }

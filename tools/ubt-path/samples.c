@@ -62,10 +62,10 @@ static void filter_sample(void *context, const struct event *event)
         const struct spool_entry *step =
             spool_at(&filter->reader, &filter->path->steps, filter->steps_left - 1);
 
-        if (step->kind >= PATH_STATE_COUNT || step->time < event->time)
+        if (step->kind >= STATE_COUNT || step->time < event->time)
             continue;
-        if (step->kind != PATH_UNKNOWN && filter->tasks->list.items[step->subject].tid ==
-                                              trace_thread(&filter->trace, event->thread)->tid) {
+        if (step->kind != STATE_UNKNOWN && filter->tasks->list.items[step->subject].tid ==
+                                               trace_thread(&filter->trace, event->thread)->tid) {
             const struct event sample = rewrite_event(&filter->rewriter, event);
 
             writer_event(filter->rewriter.writer, &sample);

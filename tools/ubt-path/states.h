@@ -1,18 +1,8 @@
-/* What a task was doing during a stretch of time, and why a step of the path may be wrong. */
+/* Which states are waits, and why a step of the path may be wrong. */
 #ifndef UBT_PATH_STATES_H
 #define UBT_PATH_STATES_H
 
-#include "common/base/basics.h"
-
-enum path_state {
-    PATH_UNKNOWN,
-    PATH_RUNNING,
-    PATH_RUNNABLE,
-    PATH_SLEEP,
-    PATH_IO,
-    PATH_BLOCKED,
-    PATH_STATE_COUNT,
-};
+#include "common/stream/step_names.h"
 
 enum doubt {
     DOUBT_NONE,
@@ -27,7 +17,7 @@ enum doubt {
 
 static inline bool path_state_is_wait(unsigned state)
 {
-    return state >= PATH_SLEEP && state <= PATH_BLOCKED;
+    return state >= STATE_SLEEP && state <= STATE_BLOCKED;
 }
 
 #endif

@@ -7,7 +7,7 @@
  *   STEP_POP
  *   STEP_RAN                     a task    high and low halves of the time that it had the CPU
  *                                          during the next step; the longest comes first
- *   an enum path_state its end   the top   detail: an interrupt or NONE   a doubt
+ *   an enum time_state its end   the top   detail: an interrupt or NONE   a doubt
  */
 #ifndef UBT_PATH_STEPS_H
 #define UBT_PATH_STEPS_H
@@ -16,7 +16,7 @@
 #include "tools/ubt-path/states.h"
 
 enum {
-    STEP_PUSH = PATH_STATE_COUNT,
+    STEP_PUSH = STATE_COUNT,
     STEP_POP,
     STEP_RAN,
 };

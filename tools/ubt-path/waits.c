@@ -7,26 +7,26 @@ enum {
     FRAMES_SEARCHED = 10
 };
 
-static enum path_state wait_of_softirq(struct span name)
+static enum time_state wait_of_softirq(struct span name)
 {
     if (span_is(name, "TIMER") || span_is(name, "HRTIMER"))
-        return PATH_SLEEP;
-    return span_is(name, "RCU") || span_is(name, "SCHED") || name.length == 0 ? PATH_BLOCKED
-                                                                              : PATH_IO;
+        return STATE_SLEEP;
+    return span_is(name, "RCU") || span_is(name, "SCHED") || name.length == 0 ? STATE_BLOCKED
+                                                                              : STATE_IO;
 }
 
-static struct interrupt open_interrupt(struct trace *trace, enum path_state state, struct span name)
+static struct interrupt open_interrupt(struct trace *trace, enum time_state state, struct span name)
 {
     return (struct interrupt){true, (uint8_t)state,
                               name.length > 0 ? names_intern(&trace->labels, name) : NONE};
 }
 
 /* On Arm and RISC-V the clock and the interrupts between CPUs have handlers as devices do. */
-static enum path_state wait_of_irq(struct span name)
+static enum time_state wait_of_irq(struct span name)
 {
     if (span_starts_with(name, "IPI"))
-        return PATH_UNKNOWN;
-    return span_find(name, "timer") < name.length ? PATH_SLEEP : PATH_IO;
+        return STATE_UNKNOWN;
+    return span_find(name, "timer") < name.length ? STATE_SLEEP : STATE_IO;
 }
 
 void interrupts_take(struct interrupts *interrupts, struct trace *trace,
@@ -39,7 +39,7 @@ void interrupts_take(struct interrupts *interrupts, struct trace *trace,
         interrupts->irq = open_interrupt(trace, wait_of_irq(name), name);
         break;
     case KIND_TIMER_ENTRY:
-        interrupts->timer = open_interrupt(trace, PATH_SLEEP, name);
+        interrupts->timer = open_interrupt(trace, STATE_SLEEP, name);
         break;
     case KIND_SOFTIRQ_ENTRY:
         name = span_of(softirq_name(schedule_number(event, type->schedule.vector, UINT64_MAX)));
@@ -67,26 +67,26 @@ const struct interrupt *interrupts_current(const struct interrupts *interrupts, 
     return interrupts->softirq.is_open && context != CONTEXT_HARDIRQ ? &interrupts->softirq : NULL;
 }
 
-static enum path_state wait_of_function(struct span name)
+static enum time_state wait_of_function(struct span name)
 {
     static const struct {
         const char *prefix;
-        enum path_state state;
+        enum time_state state;
     } FUNCTIONS[] = {
-        {"hrtimer_wakeup", PATH_SLEEP},    {"process_timeout", PATH_SLEEP},
-        {"do_nanosleep", PATH_SLEEP},      {"msleep", PATH_SLEEP},
-        {"usleep_range", PATH_SLEEP},      {"io_schedule", PATH_IO},
-        {"handle_irq_event", PATH_IO},     {"net_rx_action", PATH_IO},
-        {"synchronize_rcu", PATH_BLOCKED}, {"rcu_core", PATH_BLOCKED},
+        {"hrtimer_wakeup", STATE_SLEEP},    {"process_timeout", STATE_SLEEP},
+        {"do_nanosleep", STATE_SLEEP},      {"msleep", STATE_SLEEP},
+        {"usleep_range", STATE_SLEEP},      {"io_schedule", STATE_IO},
+        {"handle_irq_event", STATE_IO},     {"net_rx_action", STATE_IO},
+        {"synchronize_rcu", STATE_BLOCKED}, {"rcu_core", STATE_BLOCKED},
     };
 
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
         if (span_starts_with(name, FUNCTIONS[i].prefix))
             return FUNCTIONS[i].state;
-    return PATH_UNKNOWN;
+    return STATE_UNKNOWN;
 }
 
-enum path_state wait_of_stack(struct wait_frames *frames, const struct trace *trace, uint32_t stack)
+enum time_state wait_of_stack(struct wait_frames *frames, const struct trace *trace, uint32_t stack)
 {
     for (unsigned depth = 0; stack != NONE && depth < FRAMES_SEARCHED; depth++) {
         const uint32_t frame = trace->part.stacks.items[stack].frame;
@@ -97,16 +97,16 @@ enum path_state wait_of_stack(struct wait_frames *frames, const struct trace *tr
 
         if (*known == 0)
             *known = (uint8_t)(1 + wait_of_function(trace_frame_label(trace, frame)));
-        if (*known - 1 != PATH_UNKNOWN)
-            return (enum path_state)(*known - 1);
+        if (*known - 1 != STATE_UNKNOWN)
+            return (enum time_state)(*known - 1);
         stack = trace->part.stacks.items[stack].parent;
     }
-    return PATH_UNKNOWN;
+    return STATE_UNKNOWN;
 }
 
-enum path_state wait_of_leaving_state(enum leaving_state state)
+enum time_state wait_of_leaving_state(enum leaving_state state)
 {
     if (state == LEAVES_SLEEPING || state == LEAVES_IDLE)
-        return PATH_SLEEP;
-    return state == LEAVES_UNINTERRUPTIBLE ? PATH_IO : PATH_BLOCKED;
+        return STATE_SLEEP;
+    return state == LEAVES_UNINTERRUPTIBLE ? STATE_IO : STATE_BLOCKED;
 }

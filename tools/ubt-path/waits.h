@@ -28,9 +28,9 @@ struct wait_frames {
     ARRAY(uint8_t) states; /* plus one */
 };
 
-/* By the stack of a switch or of a wake-up. PATH_UNKNOWN if it does not say. */
-enum path_state wait_of_stack(struct wait_frames *frames, const struct trace *trace,
+/* By the stack of a switch or of a wake-up. STATE_UNKNOWN if it does not say. */
+enum time_state wait_of_stack(struct wait_frames *frames, const struct trace *trace,
                               uint32_t stack);
-enum path_state wait_of_leaving_state(enum leaving_state state);
+enum time_state wait_of_leaving_state(enum leaving_state state);
 
 #endif

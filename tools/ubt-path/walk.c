@@ -120,12 +120,12 @@ static void enter_stretch(struct walker *walker, const struct spool_entry *entry
 {
     struct walked_task *walked = &walker->walked[entry->subject];
 
-    if (walked->state == PATH_RUNNING && walked->detail != NONE &&
+    if (walked->state == STATE_RUNNING && walked->detail != NONE &&
         walker->running[walked->detail] == entry->subject) {
         walker_count_rival(walker, walked->detail);
         walker->running[walked->detail] = NONE;
     }
-    if (entry->kind == PATH_RUNNING && entry->detail != NONE) {
+    if (entry->kind == STATE_RUNNING && entry->detail != NONE) {
         walker_count_rival(walker, entry->detail);
         walker->running[entry->detail] = entry->subject;
     }
@@ -151,7 +151,7 @@ static void consider_other_task(struct walker *walker, const struct spool_entry 
     const uint32_t level = walker->walked[task].waiting_level;
 
     if (walker->handover_level > 0 && walker->handover_is_due &&
-        (entry->kind == PATH_RUNNING || entry->kind == ENTRY_FORK) &&
+        (entry->kind == STATE_RUNNING || entry->kind == ENTRY_FORK) &&
         handover_admits(&walker->handover, walker->tasks, task)) {
         walker_hand_over(walker, task);
     } else if (level > 0) {
@@ -180,7 +180,7 @@ static bool take_entry(struct walker *walker, const struct spool_entry *entry)
         return true;
     }
 
-    const bool was_known = walker_state(walker, task) != PATH_UNKNOWN;
+    const bool was_known = walker_state(walker, task) != STATE_UNKNOWN;
 
     walker_end_step(walker);
     if (!was_known && was_on_path && walker->gap_position != UINT64_MAX)
@@ -214,7 +214,7 @@ static struct level first_level(const struct walker *walker, struct goal goal)
         return (struct level){task, DOUBT_NONE, false};
     for (size_t cpu = 0; cpu < walker->history->cpus.count; cpu++)
         if (walker->running[cpu] != NONE &&
-            (task == NONE || walker->walked[task].state != PATH_RUNNING))
+            (task == NONE || walker->walked[task].state != STATE_RUNNING))
             task = walker->running[cpu];
     if (task == NONE)
         fail("no task was running at the path's end; choose another with --to or --process");
@@ -291,7 +291,7 @@ struct path walk_back(const struct history *history, const struct units *units, 
     if (!sweep(&walker, &reader)) {
         /* What a task did before its first event is not part of the trace. */
         if (goal.has_start || history->gap_position > 0 ||
-            walker_state(&walker, walker_top(&walker)->task) != PATH_UNKNOWN) {
+            walker_state(&walker, walker_top(&walker)->task) != STATE_UNKNOWN) {
             walker.time = goal.start;
             walker_end_step(&walker);
         }

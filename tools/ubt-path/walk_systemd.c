@@ -66,12 +66,12 @@ static uint32_t find_notifier(struct walker *walker)
 
         if (entry->kind == ENTRY_GAP)
             return NONE;
-        if (entry->subject == walker->systemd && entry->kind == PATH_SLEEP)
+        if (entry->subject == walker->systemd && entry->kind == STATE_SLEEP)
             return entry->other != NONE &&
                            handover_admits(&walker->handover, walker->tasks, entry->other)
                        ? entry->other
                        : last;
-        if (last == NONE && entry->kind == PATH_RUNNING &&
+        if (last == NONE && entry->kind == STATE_RUNNING &&
             is_main_thread_of_unit(walker, entry->subject))
             last = entry->subject;
     }
@@ -110,7 +110,7 @@ bool walker_take_idle_wait(struct walker *walker, const struct spool_entry *entr
     /* A unit's stamp may be early on the trace's clock. */
     const bool is_after_cause = entry->time > handover->time + STAMP_DELAY_MAX;
 
-    if (walker->handover_is_due || walker_state(walker, entry->subject) != PATH_SLEEP)
+    if (walker->handover_is_due || walker_state(walker, entry->subject) != STATE_SLEEP)
         return false;
     if (waker == NONE) {
         handover->waits_for_timer |= is_after_cause;

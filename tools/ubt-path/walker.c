@@ -5,21 +5,21 @@ enum {
     RIVALS_NAMED = 3
 };
 
-enum path_state walker_state(const struct walker *walker, uint32_t task)
+enum time_state walker_state(const struct walker *walker, uint32_t task)
 {
     const struct walked_task *walked = &walker->walked[task];
 
-    return walked->state >= PATH_STATE_COUNT ||
+    return walked->state >= STATE_COUNT ||
                    ((walked->flags & STRETCH_SINCE_GAP) && walker->gap_position < walked->position)
-               ? PATH_UNKNOWN
-               : (enum path_state)walked->state;
+               ? STATE_UNKNOWN
+               : (enum time_state)walked->state;
 }
 
 void walker_count_rival(struct walker *walker, uint32_t cpu)
 {
     const struct walked_task *top = &walker->walked[walker_top(walker)->task];
 
-    if (top->state != PATH_RUNNABLE || cpu == NONE || top->detail != cpu)
+    if (top->state != STATE_RUNNABLE || cpu == NONE || top->detail != cpu)
         return;
 
     const uint32_t rival = walker->running[cpu];
@@ -60,19 +60,19 @@ void walker_end_step(struct walker *walker)
 {
     const uint32_t task = walker_top(walker)->task;
     const struct walked_task *walked = &walker->walked[task];
-    struct spool_entry step = {walker->step_end, task, NONE, NONE, PATH_UNKNOWN, DOUBT_NONE};
+    struct spool_entry step = {walker->step_end, task, NONE, NONE, STATE_UNKNOWN, DOUBT_NONE};
 
     if (walker->position < walker->unknown_until)
         step.kind = (uint8_t)walker_state(walker, task);
     if (path_state_is_wait(step.kind)) {
         step.detail = walked->detail;
         step.flags = walked->flags & STRETCH_DOUBT;
-        step.kind = walker->awaited_child == NONE ? step.kind : PATH_RUNNABLE;
+        step.kind = walker->awaited_child == NONE ? step.kind : STATE_RUNNABLE;
     }
     walker_count_rival(walker, walked->detail);
     if (walker->step_end > walker->time) {
         spool_append(&walker->path.steps, step);
-        if (step.kind == PATH_RUNNABLE)
+        if (step.kind == STATE_RUNNABLE)
             write_rivals(walker);
     }
     while (walker->rivals.count > 0)

@@ -54,7 +54,7 @@ static inline struct level *walker_top(const struct walker *walker)
 }
 
 /* What the task is known to be doing. */
-enum path_state walker_state(const struct walker *walker, uint32_t task);
+enum time_state walker_state(const struct walker *walker, uint32_t task);
 /* Writes the top task's step, from the walker's time to the step after it. */
 void walker_end_step(struct walker *walker);
 /* Before the task that runs on this CPU changes. */

@@ -4,9 +4,6 @@
 #include "common/stream/arguments.h"
 #include "common/stream/steps.h"
 
-static const char *const STATE_NAMES[PATH_STATE_COUNT] = {"[unknown]", "[running]", "[runnable]",
-                                                          "[sleep]",   "[io]",      "[blocked]"};
-
 /* Each one's meaning is also the argument `uncertain` of its steps. */
 static const struct finding_kind DOUBTS[DOUBT_COUNT] = {
     [DOUBT_NO_WAKER] = {"path_without_wakers", SEVERITY_NOTICE,
@@ -59,7 +56,7 @@ struct path_writing {
     uint32_t thread;
     uint64_t time;
     struct map sites; /* by label */
-    uint32_t state_labels[PATH_STATE_COUNT];
+    uint32_t state_labels[STATE_COUNT];
     ARRAY(struct waiter) waiters;
     ARRAY(struct path_call) open, wanted;
     struct output rivals, next_rivals; /* of the open step, and of the one to come */
@@ -152,13 +149,14 @@ static void close_call(struct path_writing *writing)
 
     output_clear(list);
     if (call->command_line != NONE)
-        arguments_add_text(list, "cmdline", trace_label(writing->trace, call->command_line));
+        arguments_add_text(list, ARGUMENT_COMMAND_LINE,
+                           trace_label(writing->trace, call->command_line));
     if (call->has_rivals)
-        arguments_add_text(list, "ran", output_contents(&writing->rivals));
+        arguments_add_text(list, ARGUMENT_RAN, output_contents(&writing->rivals));
     if (call->interrupt != NONE)
-        arguments_add_text(list, "interrupt", trace_label(writing->trace, call->interrupt));
+        arguments_add_text(list, ARGUMENT_INTERRUPT, trace_label(writing->trace, call->interrupt));
     if (call->doubt != DOUBT_NONE)
-        arguments_add_text(list, "uncertain", span_of(DOUBTS[call->doubt].meaning));
+        arguments_add_text(list, ARGUMENT_UNCERTAIN, span_of(DOUBTS[call->doubt].meaning));
 
     const struct span arguments = output_contents(list);
 
@@ -203,14 +201,14 @@ static void write_step(struct path_writing *writing, const struct spool_entry *s
     while (writing->time < step->time) {
         writing->wanted.count = 0;
 
-        const uint64_t change = step->kind == PATH_UNKNOWN ? UINT64_MAX : want_tasks(writing);
+        const uint64_t change = step->kind == STATE_UNKNOWN ? UINT64_MAX : want_tasks(writing);
 
         /* `path` and the state need room too. */
         writing->wanted.count = (size_t)min_u64(writing->wanted.count, DEPTH_MAX - 2);
 
         struct path_call *state =
             want(writing, site_of_label(writing, writing->state_labels[step->kind]),
-                 step->kind <= PATH_RUNNING ? 0 : step->time);
+                 step->kind <= STATE_RUNNING ? 0 : step->time);
 
         state->interrupt = step->detail;
         state->doubt = step->flags;
@@ -239,7 +237,7 @@ static void write_calls(void *context, struct rewriter *rewriter)
 {
     struct path_writing *writing = context;
     const struct path *path = writing->path;
-    const uint32_t site = step_main_site(writing->writer, span_of("path"));
+    const uint32_t site = step_main_site(writing->writer, span_of(PATH_CALL));
     struct spool_reader reader = {0};
 
     writing->rewriter = rewriter;
@@ -271,8 +269,9 @@ void path_write(const struct path *path, const struct history *history, struct o
     struct path_writing writing = {path,  &history->tasks,  history->trace,
                                    calls, .writer = writer, .time = path->start};
 
-    for (size_t i = 0; i < PATH_STATE_COUNT; i++)
-        writing.state_labels[i] = names_intern(&history->trace->labels, span_of(STATE_NAMES[i]));
+    for (size_t i = 0; i < STATE_COUNT; i++)
+        writing.state_labels[i] =
+            names_intern(&history->trace->labels, span_of(time_state_name(i)));
     writer_start(writer, path->start);
     held_stream_write(held, path, &history->tasks, writer, write_calls, &writing);
     map_free(&writing.sites);

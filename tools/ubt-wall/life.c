@@ -16,7 +16,7 @@ uint64_t life_advance(struct life *life, struct wall_samples *samples, uint64_t 
 {
     life_see(life, start);
     if (start > life->accounted)
-        life_write_state(life, samples, WALL_UNKNOWN, start - life->accounted);
+        life_write_state(life, samples, STATE_UNKNOWN, start - life->accounted);
     start = max_u64(start, life->accounted);
     life->accounted = max_u64(start, end);
     return life->accounted - start;
@@ -61,7 +61,7 @@ void life_write_woken(struct life *waker, struct wall_samples *samples)
     array_free(&waker->woken);
 }
 
-void life_write_state(struct life *life, struct wall_samples *samples, enum wall_state state,
+void life_write_state(struct life *life, struct wall_samples *samples, enum time_state state,
                       uint64_t weight)
 {
     life_write(life, samples, (struct wall_sample){NONE, NONE, state, weight, .waker = NO_WAKER});
@@ -71,7 +71,7 @@ void life_write_running(struct life *life, struct wall_samples *samples, uint64_
 {
     if (life->running <= kept)
         return;
-    life_write_state(life, samples, WALL_RUNNING, life->running - kept);
+    life_write_state(life, samples, STATE_RUNNING, life->running - kept);
     life->running = kept;
 }
 
@@ -86,8 +86,8 @@ void life_name(struct life *life, struct wall_samples *samples, const struct thr
     life->is_selected = is_selected;
     if (is_selected)
         life->thread_plus_one = 1 + wall_samples_thread(samples, life->thread_plus_one - 1, name);
-    for (size_t state = 0; !was_named && state < WALL_STATE_COUNT; state++)
-        life_write_state(life, samples, (enum wall_state)state, life->unnamed[state]);
+    for (size_t state = 0; !was_named && state < STATE_COUNT; state++)
+        life_write_state(life, samples, (enum time_state)state, life->unnamed[state]);
 }
 
 void life_finish(struct life *life, struct wall_samples *samples)

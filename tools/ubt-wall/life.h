@@ -19,12 +19,12 @@ struct life {
     uint64_t last_seen;
     uint64_t fork_serial; /* the schedule's; 0 if the fork was not seen, or the thread has run */
     /* Accounted for, and yet to be written. */
-    uint64_t running;                   /* until a CPU sample gives it a stack */
-    uint64_t unnamed[WALL_STATE_COUNT]; /* until the thread has an event of its own */
-    struct frame_list stack;            /* of its last switch out */
-    ARRAY(struct held_sample) woken;    /* of the threads that it has woken in its first run */
-    uint32_t pid, comm;                 /* once it is named */
-    uint32_t thread_plus_one;           /* the output's */
+    uint64_t running;                /* until a CPU sample gives it a stack */
+    uint64_t unnamed[STATE_COUNT];   /* until the thread has an event of its own */
+    struct frame_list stack;         /* of its last switch out */
+    ARRAY(struct held_sample) woken; /* of the threads that it has woken in its first run */
+    uint32_t pid, comm;              /* once it is named */
+    uint32_t thread_plus_one;        /* the output's */
     bool has_begun;
     bool is_named;
     bool is_followed; /* the recorded command, or a descendant */
@@ -46,7 +46,7 @@ void life_write_after_waker(struct life *life, struct wall_samples *samples,
                             struct wall_sample sample, struct life *waker);
 void life_write_woken(struct life *waker, struct wall_samples *samples);
 /* Time with no stack and no waker. */
-void life_write_state(struct life *life, struct wall_samples *samples, enum wall_state state,
+void life_write_state(struct life *life, struct wall_samples *samples, enum time_state state,
                       uint64_t weight);
 /* Writes the running time, all but `kept`, with no stack. */
 void life_write_running(struct life *life, struct wall_samples *samples, uint64_t kept);

@@ -69,7 +69,7 @@ static void end_fork(struct lives *lives, uint32_t task, uint64_t time)
     struct life *life = life_of(lives, task);
 
     if (life->fork_serial > lives->schedule->gap && task_at(lives, task)->switches <= 1)
-        life_write_state(life, lives->samples, WALL_RUNNABLE,
+        life_write_state(life, lives->samples, STATE_RUNNABLE,
                          life_advance(life, lives->samples, life->accounted, time));
     life->fork_serial = 0;
 }
@@ -120,13 +120,13 @@ static void take_leave(void *context, uint32_t task, const struct event *event)
                  &life->stack);
 }
 
-static enum wall_state state_of_sleep(enum leaving_state left_as, struct schedule_waker waker)
+static enum time_state state_of_sleep(enum leaving_state left_as, struct schedule_waker waker)
 {
     if (left_as == LEAVES_UNINTERRUPTIBLE)
-        return WALL_IO;
+        return STATE_IO;
     return (left_as == LEAVES_SLEEPING && waker.thread == NONE) || left_as == LEAVES_IDLE
-               ? WALL_SLEEP
-               : WALL_BLOCKED;
+               ? STATE_SLEEP
+               : STATE_BLOCKED;
 }
 
 static void take_sleep(void *context, const struct schedule_interval *sleep)
@@ -167,7 +167,7 @@ static void take_wait(void *context, const struct schedule_interval *wait)
     const bool has_stack = schedule_is_off_cpu(lives->schedule, task);
 
     life_write(life, lives->samples,
-               (struct wall_sample){NONE, wait->cpu, WALL_RUNNABLE, weight,
+               (struct wall_sample){NONE, wait->cpu, STATE_RUNNABLE, weight,
                                     has_stack ? &life->stack : NULL, NO_WAKER});
 }
 
@@ -203,7 +203,7 @@ static void take_cpu_sample(struct lives *lives, uint32_t task, const struct eve
     stack_frames(trace, life->is_selected ? event->stack : NONE, &lives->frames);
     life_write(
         life, lives->samples,
-        (struct wall_sample){NONE, event->cpu, WALL_RUNNING, weight, &lives->frames, NO_WAKER});
+        (struct wall_sample){NONE, event->cpu, STATE_RUNNING, weight, &lives->frames, NO_WAKER});
 }
 
 static void take_exec(struct lives *lives, uint32_t task, const struct event *event)

@@ -6,16 +6,13 @@ enum {
     ADDED_FRAMES_MAX = 2 /* the waker and the state */
 };
 
-static const char *const STATE_NAMES[WALL_STATE_COUNT] = {"[running]", "[runnable]", "[sleep]",
-                                                          "[io]",      "[blocked]",  "[unknown]"};
-
 struct wall_samples {
     struct rewriter *rewriter;
     struct stack_table stacks;
     ARRAY(uint32_t) frames; /* of the sample being written */
     /* These are the output's ids plus one, or 0 until they are defined. */
     uint32_t types[2]; /* without and with a waker */
-    uint32_t states[WALL_STATE_COUNT];
+    uint32_t states[STATE_COUNT];
     uint32_t interrupt;
     struct map wakers; /* frames, by the label of the thread's name */
     bool has_unknown;
@@ -96,8 +93,8 @@ static uint32_t stack_of(struct wall_samples *samples, const struct wall_sample 
     else if (sample->waker.context >= CONTEXT_SOFTIRQ)
         array_push(&samples->frames,
                    fixed_frame(writer, &samples->interrupt, "[woken by an interrupt]"));
-    array_push(&samples->frames,
-               fixed_frame(writer, &samples->states[sample->state], STATE_NAMES[sample->state]));
+    array_push(&samples->frames, fixed_frame(writer, &samples->states[sample->state],
+                                             time_state_name(sample->state)));
     stack_table_trim(&samples->stacks);
     return stack_table_extend(&samples->stacks, NONE, samples->frames.items, samples->frames.count);
 }
@@ -125,10 +122,10 @@ void wall_samples_write(struct wall_samples *samples, const struct wall_sample *
     const uint64_t time = trace->part.event_time;
 
     /* Any stack may lack some of this time, so that a gate must not take its weight as exact. */
-    if (sample->state == WALL_UNKNOWN && !samples->has_unknown)
+    if (sample->state == STATE_UNKNOWN && !samples->has_unknown)
         writer_omitted(writer,
                        &(struct omitted_call){time, NONE, NONE, BOUND_LOST, .of_samples = true});
-    samples->has_unknown |= sample->state == WALL_UNKNOWN;
+    samples->has_unknown |= sample->state == STATE_UNKNOWN;
     writer_event(writer, &(struct event){time, sample->weight, type, sample->thread, sample->cpu,
                                          stack_of(samples, sample), .values = values});
 }

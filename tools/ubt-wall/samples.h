@@ -5,21 +5,12 @@
 #include "common/schedule/schedule.h"
 #include "common/stream/rewrite.h"
 #include "common/stream/stacks.h"
-
-enum wall_state {
-    WALL_RUNNING,
-    WALL_RUNNABLE,
-    WALL_SLEEP,
-    WALL_IO,
-    WALL_BLOCKED,
-    WALL_UNKNOWN,
-    WALL_STATE_COUNT,
-};
+#include "common/stream/step_names.h"
 
 struct wall_sample {
     uint32_t thread; /* the output's */
     uint32_t cpu;    /* or NONE */
-    enum wall_state state;
+    enum time_state state;
     uint64_t weight;
     const struct frame_list *stack; /* the input's frames; may be NULL */
     struct schedule_waker waker;

@@ -31,7 +31,7 @@ static bool is_unchanged(const struct comparison *comparison, const struct chang
     return change->present[OLD] == change->present[NEW];
 }
 
-/* One test for all rows, shown or not, and for the total, which takes the place after them. */
+/* One test for all rows, shown or not, and one for the total, which takes the place after them. */
 static struct series *test_rows(const struct comparison *comparison, const struct changes *changes,
                                 enum figure figure)
 {
@@ -42,7 +42,8 @@ static struct series *test_rows(const struct comparison *comparison, const struc
         series[i].values = runs_values(comparison, changes, &changes->list.items[i], figure);
     series[count].values = runs_values(comparison, &comparison->paths,
                                        &comparison->paths.list.items[TREE_ROOT], FIGURE_TOTAL);
-    permutation_test(series, count + 1, runs_count(comparison, OLD), runs_count(comparison, NEW),
+    permutation_test(series, count, runs_count(comparison, OLD), runs_count(comparison, NEW), NULL);
+    permutation_test(&series[count], 1, runs_count(comparison, OLD), runs_count(comparison, NEW),
                      NULL);
     return series;
 }

@@ -27,7 +27,7 @@ struct change_view *change_view_new(const struct comparison *comparison,
                                     struct change_view_options options);
 size_t change_view_count(const struct change_view *view);
 const struct change_view_row *change_view_row(const struct change_view *view, size_t index);
-/* Of the total, which is tested together with the rows. Only with runs. */
+/* Of the total, which is tested apart from the rows. Only with runs. */
 struct noise change_view_total_noise(const struct change_view *view);
 /* Accepts NULL. */
 void change_view_free(struct change_view *view);

@@ -11,6 +11,7 @@ enum {
     PERMUTATIONS_MAX = 20000, /* enough for every permutation of 8 runs against 8 */
     WORK_MAX = 1 << 29,       /* permutations times runs times series */
     GAP_BITS = 20,
+    FLOOR_PARTS = 10000, /* of the greatest value in any series */
 };
 
 enum direction {
@@ -35,6 +36,7 @@ struct test {
     bool *is_new;          /* by run; all false between uses */
     uint64_t *values;      /* room for those of one series */
     uint64_t random;
+    uint64_t range_floor;
 };
 
 struct run_value {
@@ -42,11 +44,15 @@ struct run_value {
     uint32_t run;
 };
 
-/* The gap between the `below` lowest values and the others, as a fraction of their range. */
-static uint64_t gap_above(const struct run_value *sorted, size_t count, size_t below)
+/*
+ * The gap between the `below` lowest values and the others, as a fraction of their range. The floor
+ * is added to the range, since a step that takes one tick or two has the widest gap there can be.
+ */
+static uint64_t gap_above(const struct test *test, const struct run_value *sorted, size_t below)
 {
-    return scale_u64(sorted[below].value - sorted[below - 1].value, (1 << GAP_BITS) - 1,
-                     sorted[count - 1].value - sorted[0].value);
+    return scale_u64(
+        sorted[below].value - sorted[below - 1].value, (1 << GAP_BITS) - 1,
+        add_saturating(sorted[test->runs - 1].value - sorted[0].value, test->range_floor));
 }
 
 static void add_ranked(struct test *test, struct series *series, const struct run_value *sorted)
@@ -56,7 +62,7 @@ static void add_ranked(struct test *test, struct series *series, const struct ru
         series,
         allocate(runs, sizeof *ranked.ranks),
         allocate(runs, sizeof *ranked.order),
-        {gap_above(sorted, runs, test->old_runs), gap_above(sorted, runs, test->new_runs)}};
+        {gap_above(test, sorted, test->old_runs), gap_above(test, sorted, test->new_runs)}};
 
     for (size_t first = 0, end = 0; first < runs; first = end) {
         while (end < runs && sorted[end].value == sorted[first].value)
@@ -240,6 +246,9 @@ void permutation_test(struct series *series, size_t count, size_t old_runs, size
     bool ranks_differ = false;
 
     reset_permutation(&test);
+    for (size_t i = 0; i < count; i++)
+        for (size_t run = 0; run < runs; run++)
+            test.range_floor = max_u64(test.range_floor, series[i].values[run] / FLOOR_PARTS);
     for (size_t i = 0; i < count; i++)
         rank_series(&test, &series[i]);
     for (size_t i = 0; i < test.ranked.count; i++) {

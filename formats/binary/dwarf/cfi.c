@@ -324,7 +324,7 @@ void cfi_table_read_indexed(struct cfi_table *table, const struct cfi_section *s
     read_header(header, &fields);
     *table = (struct cfi_table){*section, fields.index, .index_base = header->address};
     if (!divide_index(table)) {
-        cfi_table_free(table);
+        key_ranges_free(&table->index_ranges);
         cfi_table_read(table, section);
     }
 }

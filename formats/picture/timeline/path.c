@@ -2,6 +2,7 @@
 
 #include "common/schedule/units.h"
 #include "common/stream/arguments.h"
+#include "common/stream/step_names.h"
 #include "formats/picture/timeline/states.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
 bool timeline_is_path_site(struct trace *trace, uint32_t site)
 {
     return trace->part.sites.items[site].is_main &&
-           span_is(trace_label(trace, trace_site_label(trace, site)), "path");
+           span_is(trace_label(trace, trace_site_label(trace, site)), PATH_CALL);
 }
 
 /* A label for the arguments that are texts, or NONE. */
@@ -39,13 +40,13 @@ static uint32_t label_of_arguments(struct trace *trace, const struct call *call)
 
 void timeline_describe_path_step(struct trace *trace, const struct call *call, struct lane_box *box)
 {
-    const struct span name = trace_label(trace, box->label);
+    const enum time_state step = time_state_of(trace_label(trace, box->label));
 
     box->flags |= BOX_ON_PATH;
     for (unsigned state = BOX_RUNNING; state < BOX_STATE_COUNT; state++)
-        if (span_is(name, STATE_LOOKS[state].step))
+        if (step == STATE_LOOKS[state].step)
             box->state = (uint8_t)state;
-    if (span_is(name, "[unknown]")) {
+    if (step == STATE_UNKNOWN) {
         *box = lane_box_as_unknown(*box);
         box->label = NONE;
     }

@@ -2,6 +2,7 @@
 #ifndef UBT_PICTURE_TIMELINE_STATES_H
 #define UBT_PICTURE_TIMELINE_STATES_H
 
+#include "common/stream/step_names.h"
 #include "formats/picture/timeline/lane.h"
 
 enum {
@@ -10,8 +11,8 @@ enum {
 
 struct state_look {
     const char *name;
-    const char *caption; /* in the legend */
-    const char *step;    /* the name of a call in a critical path */
+    const char *caption;  /* in the legend */
+    enum time_state step; /* in a critical path */
     uint32_t colour;
 };
 
