@@ -48,6 +48,7 @@ enum record_type {
     RECORD_CONTEXTS,
     RECORD_OMITTED,
     RECORD_STOP,
+    RECORD_LATER,           /* and above: a type of a later version */
     RECORD_RESERVED = 0x89, /* the first byte of a header */
 };
 

@@ -3,10 +3,10 @@
 # shellcheck disable=SC2154,SC2317 # each() sets the columns, and calls the checks
 load ../lib/contract
 
-# ubt-proftool keeps another program's command line, and is tested in a suite of its own.
+# ubt and ubt-proftool only run the tools, and are tested in suites of their own.
 @test "every tool has a row" {
     same "$(awk 'NF { print $4 }' <<<"$TABLE" | sort -u)" \
-        "$(cd "$ROOT/tools" && printf '%s\n' * | sed 's/\..*//' | grep -vx ubt-proftool | sort -u)"
+        "$(cd "$ROOT/tools" && printf '%s\n' * | sed 's/\..*//' | grep -vx 'ubt\|ubt-proftool' | sort -u)"
 }
 
 @test "every view, and every option that chooses a kind of output, has a row" {
@@ -223,10 +223,10 @@ on_every_cut() {
     check() {
         [[ $product == stream && $tool != ubt-merge ]] || return 0 # which makes one part of all
         local part=boot.ubt
-        [ "$input" != sched.ubt ] || part=$input
+        [[ $input != sched.ubt && $input != path.ubt ]] || part=$input
         cat empty-boot.ubt "$part" empty-boot.ubt empty-boot.ubt "$part" >parts.ubt
-        "${command[@]}" parts.ubt | ubt-dump | awk '{ print $NF }' | uniq | gives part=2 part=5
-        "${command[@]}" -q empty-boot.ubt "$part" | ubt-dump -q | awk '{ print $NF }' | uniq |
+        "${command[@]}" parts.ubt | ubt-dump | grep -o 'part=.' | uniq | gives part=2 part=5
+        "${command[@]}" -q empty-boot.ubt "$part" | ubt-dump -q | grep -o 'part=.' | uniq |
             gives part=2
         "${command[@]}" "$part" | ubt-check --tsv | grep ^parts | gives $'parts\t1'
     }

@@ -85,7 +85,7 @@ titles() {
 
 @test "ubt-timeline: any call may be a lower bound, or have failed" {
     stream '0 +a +b 2 failed -b +c 5 +d -d' | ubt-timeline -q >out.svg
-    heading <out.svg | gives 'Spans at least 5.000 us · 4 calls in 1 thread, 1 failed'
+    heading <out.svg | gives 'Spans at least 5.000 us · 4 calls in 1 thread, 1 failed, 1 of 0 ns'
     titles <out.svg | gives 'a (at least 5.000 us, at 0 ns)' 'b (failed, 2.000 us, at 0 ns)' \
         'c (at least 3.000 us, at 2.000 us)' 'd (0 ns, at 5.000 us)'
 }

@@ -177,6 +177,6 @@ need_recording() {
     gives 'ubt: wrote trace.ubt; next, try: ubt summary trace.ubt' \
         'ubt: wrote trace-2.ubt; next, try: ubt summary trace-2.ubt' <said
     need script
-    script -qec "ubt path --process make '$ROOT/tests/demo/make.txt'" /dev/null </dev/null | tr -d '\r' |
+    NO_COLOR=1 script -qec "ubt path --process make '$ROOT/tests/demo/make.txt'" /dev/null </dev/null | tr -d '\r' |
         cmp - <(ubt summary --process make "$ROOT/tests/demo/make.txt")
 }

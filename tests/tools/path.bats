@@ -191,7 +191,7 @@ late_boot() {
 @test "a task whose events the kernel hides does not cost a recorded command its sleep" {
     local events=('0ns cpu 0 thread 2 2 app event sched:sched_process_exec - filename=/bin/app'
         'switch 10 0 2 app S 3 other' 'switch 100 0 3 other R 4 hidden' 'switch 300 0 3 other R 5 last'
-        '500ns event sched:sched_waking - pid=2 context hard' 'switch 510 0 5 last R 2 app'
+        '500ns thread 5 5 last context hard event sched:sched_waking - pid=2 context task' 'switch 510 0 5 last R 2 app'
         '520ns thread 2 2 app event sched:sched_process_exit - pid=2')
     schedule 'fact command_pid 2' "${events[@]}" | path |
         gives 'path;app;[runnable] 10' 'path;app;[running] 20' 'path;app;[sleep] 490'

@@ -74,6 +74,7 @@ static void save_registers(unsigned long *to, const mcontext_t *from)
 
 static struct sample samples[SAMPLES_MAX];
 static volatile sig_atomic_t taken;
+static volatile sig_atomic_t has_begun; /* setitimer() has no unwind table on Arm */
 static int wanted;
 static uintptr_t stack_top;
 static volatile int sink;
@@ -84,7 +85,7 @@ static void take_sample(int number, siginfo_t *info, void *context)
     struct sample *sample = &samples[taken];
 
     (void)number, (void)info;
-    if (taken == wanted)
+    if (!has_begun || taken == wanted)
         return;
     save_registers(sample->registers, &((const ucontext_t *)context)->uc_mcontext);
     sample->size = stack_top - sample->registers[SP];
@@ -206,6 +207,7 @@ int main(int argc, char *argv[])
     sigaction(SIGALRM, &action, NULL);
     sink = outer(0);
     setitimer(ITIMER_REAL, &timer, NULL);
+    has_begun = 1;
     for (int n = 0; taken < wanted; n++)
         sink = outer(n);
     signal(SIGALRM, SIG_IGN);

@@ -86,7 +86,8 @@ static struct goal goal_of_moment(const struct history *history, struct moment_o
                    NONE);
 }
 
-static struct goal goal_of_process(const struct history *history, const struct program *program)
+static struct goal goal_of_process(const struct history *history,
+                                   const struct task_program *program)
 {
     const struct task *task = &history->tasks.list.items[program->task];
     const uint32_t last = tasks_last_to_exit(&history->tasks, task->leader);
@@ -102,7 +103,7 @@ static struct goal goal_of_process(const struct history *history, const struct p
 }
 
 /* A pattern may match the file's whole path, or its last part. */
-static bool file_matches(const struct history *history, const struct program *program,
+static bool file_matches(const struct history *history, const struct task_program *program,
                          struct patterns *patterns)
 {
     if (program->file == NONE)
@@ -114,7 +115,8 @@ static bool file_matches(const struct history *history, const struct program *pr
                                patterns_match(patterns, span_basename(file).data));
 }
 
-static const struct program *first_exec(const struct history *history, struct patterns *patterns)
+static const struct task_program *first_exec(const struct history *history,
+                                             struct patterns *patterns)
 {
     for (size_t i = 0; i < history->tasks.programs.count; i++)
         if (file_matches(history, &history->tasks.programs.items[i], patterns))
@@ -124,11 +126,11 @@ static const struct program *first_exec(const struct history *history, struct pa
 
 static struct goal choose_process(const struct history *history, struct patterns *patterns)
 {
-    const struct program *program = first_exec(history, patterns);
+    const struct task_program *program = first_exec(history, patterns);
 
     /* It may have been running already, or have named itself. */
     for (size_t i = 0; !program && i < history->tasks.programs.count; i++) {
-        const struct program *next = &history->tasks.programs.items[i];
+        const struct task_program *next = &history->tasks.programs.items[i];
 
         if (next->comm != NONE &&
             patterns_match(patterns, trace_label(history->trace, next->comm).data))
@@ -143,7 +145,7 @@ static struct goal choose_moment(struct goal_search *search, const struct histor
                                  const struct units *units)
 {
     struct patterns *patterns = &search->request->to;
-    const struct program *program = first_exec(history, patterns);
+    const struct task_program *program = first_exec(history, patterns);
     uint64_t time = program ? program->start : UINT64_MAX;
     uint32_t unit = NONE;
 
@@ -166,7 +168,7 @@ static struct goal choose_moment(struct goal_search *search, const struct histor
     return goal_at(history, time, program->task, NONE);
 }
 
-static const struct program *last_exec(const struct history *history)
+static const struct task_program *last_exec(const struct history *history)
 {
     for (size_t i = history->tasks.programs.count; i-- > 0;)
         if (history->tasks.programs.items[i].file != NONE)
@@ -190,7 +192,7 @@ static struct goal choose_end_of_boot(const struct goal_search *search,
                                       const struct history *history, const struct units *units)
 {
     static const char *const TARGETS[] = {"graphical.target", "multi-user.target"};
-    const struct program *program = last_exec(history);
+    const struct task_program *program = last_exec(history);
 
     if (search->boot_end.is_found && search->boot_end.time <= history->time)
         return goal_at(history, search->boot_end.time, NONE,
@@ -217,7 +219,7 @@ static struct goal choose_command(const struct history *history)
     const bool is_known = pid != NONE;
 
     for (size_t i = 0; i < history->tasks.programs.count; i++) {
-        const struct program *program = &history->tasks.programs.items[i];
+        const struct task_program *program = &history->tasks.programs.items[i];
 
         if (program->file == NONE ||
             (is_known && history->tasks.list.items[program->task].tid != pid))

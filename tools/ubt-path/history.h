@@ -52,7 +52,7 @@ struct history_cpu {
 
 struct history {
     struct trace *trace;
-    struct spool entries;
+    struct entry_spool entries;
     struct tasks tasks;
     ARRAY(struct task_now) now; /* by task */
     ARRAY(struct history_cpu) cpus;

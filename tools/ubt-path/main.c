@@ -46,7 +46,8 @@ static void take_record(void *context, const struct record *record)
 {
     struct finder *finder = context;
 
-    if (record->type == RECORD_FACT || record->type == RECORD_FINDING)
+    if (record->type == RECORD_FACT || record->type == RECORD_FINDING ||
+        record->type >= RECORD_LATER)
         writer_copy(finder->writer, record->type, record->body);
     else
         traced_path_take_record(finder->traced, record);

@@ -15,10 +15,10 @@ struct task_call {
 };
 
 struct call_track {
-    struct spool calls;
+    struct entry_spool calls;
     uint32_t next;       /* another track of the same tid, or NONE */
     bool is_in_initcall; /* at the end of the list */
-    struct spool_reader reader;
+    struct entry_spool_reader reader;
     uint64_t position; /* of the first entry that `open` lacks */
     ARRAY(struct task_call) open;
 };

@@ -10,7 +10,7 @@ struct sample_filter {
     const struct tasks *tasks;
     struct trace trace;
     struct rewriter rewriter;
-    struct spool_reader reader;
+    struct entry_spool_reader reader;
     uint64_t steps_left;
     held_definitions_user *use;
     void *context;

@@ -8,7 +8,7 @@ enum {
     ENTRY_SIZE_MAX = 2 + 4 * VARINT_MAX,
 };
 
-void spool_append(struct spool *spool, struct spool_entry entry)
+void spool_append(struct entry_spool *spool, struct spool_entry entry)
 {
     array_reserve(&spool->tail, spool->tail.count + ENTRY_SIZE_MAX);
 
@@ -31,7 +31,8 @@ void spool_append(struct spool *spool, struct spool_entry entry)
     spool->time = 0;
 }
 
-void spool_load(struct spool_reader *reader, const struct spool *spool, uint64_t position)
+void spool_load(struct entry_spool_reader *reader, const struct entry_spool *spool,
+                uint64_t position)
 {
     const uint64_t block = position / BLOCK_ENTRIES;
     uint8_t buffer[BLOCK_ENTRIES * ENTRY_SIZE_MAX];
@@ -66,7 +67,7 @@ void spool_load(struct spool_reader *reader, const struct spool *spool, uint64_t
     }
 }
 
-void spool_free(struct spool *spool)
+void spool_free(struct entry_spool *spool)
 {
     array_free(&spool->offsets);
     array_free(&spool->tail);

@@ -15,7 +15,7 @@ struct spool_entry {
     uint8_t kind, flags;
 };
 
-struct spool {
+struct entry_spool {
     struct output *file; /* from scratch_open(); the caller keeps it */
     uint64_t count;
     uint64_t time;           /* of the last entry in `tail` */
@@ -24,24 +24,25 @@ struct spool {
 };
 
 /* Holds one block of a list. A zeroed struct holds none. */
-struct spool_reader {
+struct entry_spool_reader {
     uint64_t first;
     ARRAY(struct spool_entry) entries;
 };
 
-static inline struct spool spool_in(struct output *file)
+static inline struct entry_spool spool_in(struct output *file)
 {
-    return (struct spool){.file = file};
+    return (struct entry_spool){.file = file};
 }
 
-void spool_append(struct spool *spool, struct spool_entry entry);
-void spool_free(struct spool *spool);
+void spool_append(struct entry_spool *spool, struct spool_entry entry);
+void spool_free(struct entry_spool *spool);
 
-void spool_load(struct spool_reader *reader, const struct spool *spool, uint64_t position);
+void spool_load(struct entry_spool_reader *reader, const struct entry_spool *spool,
+                uint64_t position);
 
 /* The position is below the list's count. The entry lasts until the reader's next use. */
-static inline const struct spool_entry *spool_at(struct spool_reader *reader,
-                                                 const struct spool *spool, uint64_t position)
+static inline const struct spool_entry *spool_at(struct entry_spool_reader *reader,
+                                                 const struct entry_spool *spool, uint64_t position)
 {
     if (UNLIKELY(position - reader->first >= reader->entries.count))
         spool_load(reader, spool, position);

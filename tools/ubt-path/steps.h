@@ -29,7 +29,7 @@ enum {
 struct path {
     uint64_t start, end;
     uint8_t bound; /* enum bound_cause */
-    struct spool steps;
+    struct entry_spool steps;
 };
 
 #endif

@@ -10,7 +10,8 @@ static void add_program(struct tasks *tasks, uint32_t task, uint64_t start, uint
 {
     uint32_t *latest = &tasks->list.items[task].program;
 
-    array_push(&tasks->programs, (struct program){start, task, *latest, file, NONE, NONE, NONE});
+    array_push(&tasks->programs,
+               (struct task_program){start, task, *latest, file, NONE, NONE, NONE});
     *latest = (uint32_t)tasks->programs.count - 1;
 }
 
@@ -34,7 +35,7 @@ void tasks_set_parent(struct tasks *tasks, uint32_t child, uint32_t parent)
 
 void tasks_rename(struct tasks *tasks, struct trace *trace, uint32_t task, struct span comm)
 {
-    struct program *program = tasks_program(tasks, task);
+    struct task_program *program = tasks_program(tasks, task);
 
     if (comm.length == 0 ||
         (program->comm != NONE && span_equal(comm, trace_label(trace, program->comm))))
@@ -52,7 +53,7 @@ static bool is_named_after(const struct trace *trace, uint32_t comm, struct span
 void tasks_exec(struct tasks *tasks, struct trace *trace, uint32_t task, uint64_t time,
                 struct span file)
 {
-    struct program *old = tasks_program(tasks, task);
+    struct task_program *old = tasks_program(tasks, task);
 
     /* An exec renames the task some time before its event. */
     if (old->earlier_comm != NONE && is_named_after(trace, old->comm, file))
@@ -197,19 +198,19 @@ uint32_t tasks_last_to_exit(const struct tasks *tasks, uint32_t leader)
 
 /* systemd names a child "(name)" while it prepares the exec, in some versions after another exec.
  */
-static bool only_prepares_exec(const struct program *program, const struct task *task,
+static bool only_prepares_exec(const struct task_program *program, const struct task *task,
                                const struct trace *trace)
 {
     return (program->file == NONE && task->parent != NONE && task->tid != INIT_TID) ||
            (program->comm != NONE && span_starts_with(trace_label(trace, program->comm), "("));
 }
 
-const struct program *tasks_program_at(const struct tasks *tasks, const struct trace *trace,
-                                       uint32_t task, uint64_t time)
+const struct task_program *tasks_program_at(const struct tasks *tasks, const struct trace *trace,
+                                            uint32_t task, uint64_t time)
 {
-    const struct program *chosen = tasks_program(tasks, task);
+    const struct task_program *chosen = tasks_program(tasks, task);
 
-    for (const struct program *program = chosen;
+    for (const struct task_program *program = chosen;
          program->start > time && program->previous != NONE;) {
         program = &tasks->programs.items[program->previous];
         if (!only_prepares_exec(program, &tasks->list.items[task], trace))
@@ -218,7 +219,7 @@ const struct program *tasks_program_at(const struct tasks *tasks, const struct t
     return chosen;
 }
 
-struct span program_name(const struct program *program, const struct trace *trace)
+struct span program_name(const struct task_program *program, const struct trace *trace)
 {
     const struct span file =
         program->file == NONE ? (struct span){0} : trace_label(trace, program->file);

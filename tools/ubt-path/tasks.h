@@ -12,7 +12,7 @@ enum {
 };
 
 /* A task's life from one exec to the next. Texts are labels, or NONE. */
-struct program {
+struct task_program {
     uint64_t start;
     uint32_t task;
     uint32_t previous; /* of the same task, or NONE */
@@ -40,8 +40,8 @@ struct task {
 
 struct tasks {
     ARRAY(struct task) list;
-    ARRAY(struct program) programs; /* those with a file are in the order of their execs */
-    struct map by_tid;              /* the latest task with it */
+    ARRAY(struct task_program) programs; /* those with a file are in the order of their execs */
+    struct map by_tid;                   /* the latest task with it */
 };
 
 uint32_t tasks_add(struct tasks *tasks, uint32_t tid);
@@ -62,12 +62,12 @@ bool tasks_is_descendant(const struct tasks *tasks, uint32_t task, uint32_t ance
 /* The thread of this process that exited last, or NONE if the process has not ended. */
 uint32_t tasks_last_to_exit(const struct tasks *tasks, uint32_t leader);
 /* The time between a fork and an exec counts as the new program's. */
-const struct program *tasks_program_at(const struct tasks *tasks, const struct trace *trace,
-                                       uint32_t task, uint64_t time);
+const struct task_program *tasks_program_at(const struct tasks *tasks, const struct trace *trace,
+                                            uint32_t task, uint64_t time);
 /* Empty if it is unknown. */
-struct span program_name(const struct program *program, const struct trace *trace);
+struct span program_name(const struct task_program *program, const struct trace *trace);
 
-static inline struct program *tasks_program(const struct tasks *tasks, uint32_t task)
+static inline struct task_program *tasks_program(const struct tasks *tasks, uint32_t task)
 {
     return &tasks->programs.items[tasks->list.items[task].program];
 }

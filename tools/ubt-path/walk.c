@@ -222,9 +222,9 @@ static struct level first_level(const struct walker *walker, struct goal goal)
 }
 
 /* Learns what every task is doing at the goal, and starts the path there. */
-static void seek_goal(struct walker *walker, struct spool_reader *reader, struct goal goal)
+static void seek_goal(struct walker *walker, struct entry_spool_reader *reader, struct goal goal)
 {
-    const struct spool *entries = &walker->history->entries;
+    const struct entry_spool *entries = &walker->history->entries;
     uint64_t left = entries->count;
 
     /* No rival is counted until the time moves. */
@@ -245,7 +245,7 @@ static void seek_goal(struct walker *walker, struct spool_reader *reader, struct
 }
 
 /* False if the history or the goal's start came before the path's own beginning. */
-static bool sweep(struct walker *walker, struct spool_reader *reader)
+static bool sweep(struct walker *walker, struct entry_spool_reader *reader)
 {
     while (walker->position > 0) {
         const struct spool_entry *entry =
@@ -283,7 +283,7 @@ struct path walk_back(const struct history *history, const struct units *units, 
         .gap_position = UINT64_MAX,
         .systemd = walker_find_systemd(history, units),
     };
-    struct spool_reader reader = {0};
+    struct entry_spool_reader reader = {0};
 
     for (size_t cpu = 0; cpu < history->cpus.count; cpu++)
         walker.running[cpu] = NONE;

@@ -44,7 +44,7 @@ struct walker {
     struct handover handover;
     size_t handover_level; /* plus one; 0 if no handover is pending */
     bool handover_is_due;
-    struct spool_reader lookahead;
+    struct entry_spool_reader lookahead;
     uint32_t awaited_child; /* whose exit ended the top's wait, though no wake-up says so */
 };
 

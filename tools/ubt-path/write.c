@@ -80,7 +80,7 @@ static struct path_call *want(struct path_writing *writing, uint32_t site, uint6
     return array_last(&writing->wanted);
 }
 
-static uint32_t label_of_program(struct path_writing *writing, const struct program *program)
+static uint32_t label_of_program(struct path_writing *writing, const struct task_program *program)
 {
     const struct span name = program_name(program, writing->trace);
 
@@ -118,7 +118,7 @@ static uint64_t want_tasks(struct path_writing *writing)
     for (size_t i = 0; i < writing->waiters.count; i++) {
         const struct waiter *waiter = &writing->waiters.items[i];
         const struct task *task = &writing->tasks->list.items[waiter->task];
-        const struct program *program =
+        const struct task_program *program =
             tasks_program_at(writing->tasks, writing->trace, waiter->task, writing->time);
         const bool is_kernel = task->tid == INIT_TID && task->has_fork && program->file == NONE;
         /* While a child that it will wait for runs, a task makes calls that have no bearing on it.
@@ -238,7 +238,7 @@ static void write_calls(void *context, struct rewriter *rewriter)
     struct path_writing *writing = context;
     const struct path *path = writing->path;
     const uint32_t site = step_main_site(writing->writer, span_of(PATH_CALL));
-    struct spool_reader reader = {0};
+    struct entry_spool_reader reader = {0};
 
     writing->rewriter = rewriter;
     writing->thread = writer_thread(writing->writer, NONE, NONE, span_of("path"));

@@ -25,9 +25,9 @@ struct opened_event {
 struct attachment {
     const struct record_options *options;
     struct perf_session *session;
-    struct tasks threads; /* followed */
-    bool is_system_wide;  /* at least one source is */
-    bool needs_holders;   /* see uprobe_holders.h */
+    struct running_tasks threads; /* followed */
+    bool is_system_wide;          /* at least one source is */
+    bool needs_holders;           /* see uprobe_holders.h */
     ARRAY(struct ring) rings;
     size_t ring_size;
     struct perf_attr tracker;

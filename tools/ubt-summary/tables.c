@@ -118,7 +118,7 @@ static void put_name(struct table *table, const struct summary *summary,
 }
 
 /* The titles of a table, and what fills its last two columns. */
-struct layout {
+struct row_layout {
     const char *weight;
     const char *detail; /* NULL leaves the column out */
     const char *name;
@@ -126,7 +126,7 @@ struct layout {
 };
 
 static void print_rows(const struct page *page, const struct summary *summary,
-                       const struct summary_rows *rows, struct layout layout)
+                       const struct summary_rows *rows, struct row_layout layout)
 {
     const bool is_time = summary->kind != SUMMARY_EVENTS &&
                          summary->measure->kind != MEASURE_LIST &&
@@ -186,11 +186,12 @@ static void print_profile(const struct page *page, const struct summary *summary
         profile_names_thread(&summary->input->profile,
                              summary_node(summary, summary->phases.list.items[0].node)->label);
 
-    print_rows(page, summary, &summary->phases,
-               (struct layout){"total", NULL, has_threads ? "thread" : "outer function", put_name});
+    print_rows(
+        page, summary, &summary->phases,
+        (struct row_layout){"total", NULL, has_threads ? "thread" : "outer function", put_name});
     print_rows(page, summary, &summary->steps,
-               (struct layout){summary->measure->kind == MEASURE_LIST ? "calls" : "self", NULL,
-                               "function", put_name});
+               (struct row_layout){summary->measure->kind == MEASURE_LIST ? "calls" : "self", NULL,
+                                   "function", put_name});
 }
 
 void print_tables(struct page *page, const struct summary *summary)
@@ -201,25 +202,25 @@ void print_tables(struct page *page, const struct summary *summary)
     switch (summary->kind) {
     case SUMMARY_BOOT:
         print_rows(page, summary, &summary->phases,
-                   (struct layout){"time", NULL, "phase", put_name});
+                   (struct row_layout){"time", NULL, "phase", put_name});
         print_rows(page, summary, &summary->steps,
-                   (struct layout){"time", "phase", "step", put_boot_step});
+                   (struct row_layout){"time", "phase", "step", put_boot_step});
         print_remedies(page, summary);
         break;
     case SUMMARY_PATH:
         print_rows(page, summary, &summary->phases,
-                   (struct layout){"time", NULL, "state", put_name});
+                   (struct row_layout){"time", NULL, "state", put_name});
         print_rows(page, summary, &summary->steps,
-                   (struct layout){"max gain", has_states ? "mostly" : NULL,
-                                   has_states ? "step < what waited for it" : "step",
-                                   put_path_step});
+                   (struct row_layout){"max gain", has_states ? "mostly" : NULL,
+                                       has_states ? "step < what waited for it" : "step",
+                                       put_path_step});
         break;
     case SUMMARY_PROFILE:
         print_profile(page, summary);
         break;
     case SUMMARY_EVENTS:
         print_rows(page, summary, &summary->phases,
-                   (struct layout){"count", NULL, "event", put_name});
+                   (struct row_layout){"count", NULL, "event", put_name});
         break;
     }
 }

@@ -13,23 +13,24 @@
 
 extern char **environ;
 
-struct stage *pipeline_add(struct pipeline *pipeline, const char *name, enum stage_input input)
+struct pipeline_stage *pipeline_add(struct pipeline *pipeline, const char *name,
+                                    enum stage_input input)
 {
-    struct stage *stage = &pipeline->stages[pipeline->count++];
+    struct pipeline_stage *stage = &pipeline->stages[pipeline->count++];
 
-    *stage = (struct stage){.program = format_string("ubt-%s", name), .input = input};
+    *stage = (struct pipeline_stage){.program = format_string("ubt-%s", name), .input = input};
     return stage;
 }
 
-void stage_add(struct stage *stage, const char *argument)
+void stage_add(struct pipeline_stage *stage, const char *argument)
 {
     array_push(&stage->arguments, copy_span(span_of(argument)));
 }
 
 void pipeline_free(struct pipeline *pipeline)
 {
-    for (struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count;
-         stage++) {
+    for (struct pipeline_stage *stage = pipeline->stages;
+         stage < pipeline->stages + pipeline->count; stage++) {
         for (size_t i = 0; i < stage->arguments.count; i++)
             free(stage->arguments.items[i]);
         array_free(&stage->arguments);
@@ -58,8 +59,8 @@ void pipeline_print(struct output *out, const struct pipeline *pipeline)
     struct output unread[STAGES_MAX] = {0}; /* the text of each pipeline that nothing reads yet */
     size_t count = 0;
 
-    for (const struct stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->count;
-         stage++) {
+    for (const struct pipeline_stage *stage = pipeline->stages;
+         stage < pipeline->stages + pipeline->count; stage++) {
         struct output text = {0};
 
         if (stage->input == INPUT_PIPE) {
@@ -118,7 +119,8 @@ static void handle_signals(void)
 }
 
 /* `inputs` are the pipes that the stage reads. */
-static void start(const struct stage *stage, const char *directory, const int inputs[], int output)
+static void start(const struct pipeline_stage *stage, const char *directory, const int inputs[],
+                  int output)
 {
     char **vector = allocate(1 + stage->arguments.count + SIDES + 1, sizeof *vector);
     char side_paths[SIDES][32];
@@ -160,7 +162,7 @@ static void start_all(const struct pipeline *pipeline, const char *directory)
     size_t count = 0;
 
     for (size_t i = 0; i < pipeline->count; i++) {
-        const struct stage *stage = &pipeline->stages[i];
+        const struct pipeline_stage *stage = &pipeline->stages[i];
         const size_t inputs = stage->input == INPUT_SIDES ? SIDES : stage->input == INPUT_PIPE;
         const bool is_last = i + 1 == pipeline->count;
         int ends[2] = {-1, STDOUT_FILENO};

@@ -16,7 +16,7 @@ enum stage_input {
     INPUT_SIDES, /* the last stages of the two pipelines before, as its last operands */
 };
 
-struct stage {
+struct pipeline_stage {
     char *program;
     ARRAY(char *) arguments;
     enum stage_input input;
@@ -24,13 +24,14 @@ struct stage {
 
 /* Each stage comes after those that it reads. */
 struct pipeline {
-    struct stage stages[STAGES_MAX];
+    struct pipeline_stage stages[STAGES_MAX];
     size_t count;
 };
 
 /* Appends the stage that runs ubt-`name`. */
-struct stage *pipeline_add(struct pipeline *pipeline, const char *name, enum stage_input input);
-void stage_add(struct stage *stage, const char *argument);
+struct pipeline_stage *pipeline_add(struct pipeline *pipeline, const char *name,
+                                    enum stage_input input);
+void stage_add(struct pipeline_stage *stage, const char *argument);
 void pipeline_free(struct pipeline *pipeline);
 
 void pipeline_print(struct output *out, const struct pipeline *pipeline);

@@ -6,13 +6,13 @@
 #include "tools/ubt/operands.h"
 #include "tools/ubt/routes.h"
 
-enum side {
+enum stage_side {
     SIDE_OLD,
     SIDE_NEW,
     SIDE_BOTH,
 };
 
-struct planner {
+struct pipeline_planner {
     const struct command *command;
     struct pipeline *pipeline;
     struct routes routes;
@@ -21,7 +21,7 @@ struct planner {
     const char *pattern;      /* the operand of -f callers or -f source */
 };
 
-static bool is_command(const struct planner *planner, const char *name)
+static bool is_command(const struct pipeline_planner *planner, const char *name)
 {
     return strcmp(planner->command->name, name) == 0;
 }
@@ -32,8 +32,8 @@ static bool is_option(const struct given_option *option, const char *name)
 }
 
 /* The last option of that long name that is for that tool, or NULL. `name` NULL takes any. */
-static const struct given_option *find_option(const struct planner *planner, const char *tool,
-                                              const char *name)
+static const struct given_option *find_option(const struct pipeline_planner *planner,
+                                              const char *tool, const char *name)
 {
     const struct command_line *line = &planner->routes.line;
 
@@ -44,7 +44,7 @@ static const struct given_option *find_option(const struct planner *planner, con
     return NULL;
 }
 
-static bool has_value(const struct planner *planner, const char *name, const char *value)
+static bool has_value(const struct pipeline_planner *planner, const char *name, const char *value)
 {
     const struct given_option *option = find_option(planner, planner->command->name, name);
 
@@ -55,7 +55,8 @@ static bool has_value(const struct planner *planner, const char *name, const cha
  * Two builds need two sets of symbols: of a pair of paths, the first is for OLD and the second for
  * NEW. Where the option may repeat, they are a pair only if the files have one name.
  */
-static enum side side_of(const struct planner *planner, const struct given_option *option)
+static enum stage_side side_of(const struct pipeline_planner *planner,
+                               const struct given_option *option)
 {
     const struct command_line *line = &planner->routes.line;
     const struct given_option *other = NULL;
@@ -77,7 +78,8 @@ static enum side side_of(const struct planner *planner, const struct given_optio
     return others != 1 ? SIDE_BOTH : option < other ? SIDE_OLD : SIDE_NEW;
 }
 
-static bool goes_to(struct planner *planner, const struct given_option *option, const char *name)
+static bool goes_to(struct pipeline_planner *planner, const struct given_option *option,
+                    const char *name)
 {
     if (is_option(option, "quiet") || is_option(option, "verbose") || is_option(option, "strict"))
         return true;
@@ -88,7 +90,7 @@ static bool goes_to(struct planner *planner, const struct given_option *option, 
             routes_tool_has(&planner->routes, name, option));
 }
 
-static void add_option(struct stage *stage, const struct given_option *option)
+static void add_option(struct pipeline_stage *stage, const struct given_option *option)
 {
     char *name = option->spec->key < OPTION_LONG_ONLY ? format_string("-%c", option->spec->key)
                                                       : format_string("--%s", option->spec->name);
@@ -100,11 +102,11 @@ static void add_option(struct stage *stage, const struct given_option *option)
 }
 
 /* A stage with the options that are for it. */
-static struct stage *add_stage(struct planner *planner, const char *name, enum stage_input input,
-                               enum side side)
+static struct pipeline_stage *add_stage(struct pipeline_planner *planner, const char *name,
+                                        enum stage_input input, enum stage_side side)
 {
     const struct command_line *line = &planner->routes.line;
-    struct stage *stage = pipeline_add(planner->pipeline, name, input);
+    struct pipeline_stage *stage = pipeline_add(planner->pipeline, name, input);
 
     for (size_t i = 0; i < line->options.count; i++) {
         const struct given_option *option = &line->options.items[i];
@@ -117,7 +119,7 @@ static struct stage *add_stage(struct planner *planner, const char *name, enum s
 }
 
 /* Before a stage's operands, since they may end its options. */
-static void add_output(const struct planner *planner, struct stage *stage)
+static void add_output(const struct pipeline_planner *planner, struct pipeline_stage *stage)
 {
     const struct given_option *output = find_option(planner, planner->command->name, "output");
 
@@ -125,7 +127,7 @@ static void add_output(const struct planner *planner, struct stage *stage)
         add_option(stage, output);
 }
 
-static void add_operands(struct stage *stage, struct operands operands, bool ends_options)
+static void add_operands(struct pipeline_stage *stage, struct operands operands, bool ends_options)
 {
     for (size_t i = 0; i < operands.count; i++)
         ends_options |= operands.items[i][0] == '-' && operands.items[i][1] != '\0';
@@ -135,16 +137,16 @@ static void add_operands(struct stage *stage, struct operands operands, bool end
         stage_add(stage, operands.items[i]);
 }
 
-static bool wants_path(const struct planner *planner)
+static bool wants_path(const struct pipeline_planner *planner)
 {
     return is_command(planner, "path") || find_option(planner, "path", NULL) ||
            (planner->records && planner->command->recording == RECORDING_PATH &&
             !find_option(planner, "record", NULL));
 }
 
-static void add_recorder(struct planner *planner)
+static void add_recorder(struct pipeline_planner *planner)
 {
-    struct stage *stage = add_stage(planner, "record", INPUT_OWN, SIDE_BOTH);
+    struct pipeline_stage *stage = add_stage(planner, "record", INPUT_OWN, SIDE_BOTH);
     const enum command_recording recording = planner->command->recording;
 
     if (find_option(planner, "record", "wall") || find_option(planner, "record", "sched")) {
@@ -162,16 +164,17 @@ static void add_recorder(struct planner *planner)
     add_operands(stage, planner->operands, true);
 }
 
-static void add_reader(struct planner *planner, struct operands files, enum side side)
+static void add_reader(struct pipeline_planner *planner, struct operands files,
+                       enum stage_side side)
 {
-    struct stage *stage = add_stage(planner, "read", INPUT_OWN, side);
+    struct pipeline_stage *stage = add_stage(planner, "read", INPUT_OWN, side);
 
     if (is_command(planner, "read"))
         add_output(planner, stage);
     add_operands(stage, files, false);
 }
 
-static bool wants_lines(const struct planner *planner)
+static bool wants_lines(const struct pipeline_planner *planner)
 {
     return planner->command->wants_lines ||
            (is_command(planner, "report") &&
@@ -180,7 +183,7 @@ static bool wants_lines(const struct planner *planner)
 }
 
 /* Unwinding and naming, as far as the command takes them. */
-static void add_names(struct planner *planner, enum side side)
+static void add_names(struct pipeline_planner *planner, enum stage_side side)
 {
     if (is_command(planner, "read"))
         return;
@@ -188,7 +191,7 @@ static void add_names(struct planner *planner, enum side side)
     if (is_command(planner, "unwind"))
         return;
 
-    struct stage *stage = add_stage(planner, "symbolize", INPUT_PIPE, side);
+    struct pipeline_stage *stage = add_stage(planner, "symbolize", INPUT_PIPE, side);
 
     /* A map has neither inlined calls nor lines. */
     if (find_option(planner, "symbolize", "map"))
@@ -200,7 +203,7 @@ static void add_names(struct planner *planner, enum side side)
 }
 
 /* The filters that the options call for, unless one is the command itself. */
-static void add_filters(struct planner *planner, enum side side)
+static void add_filters(struct pipeline_planner *planner, enum stage_side side)
 {
     if (wants_path(planner) && !is_command(planner, "path"))
         add_stage(planner, "path", INPUT_PIPE, side);
@@ -212,7 +215,7 @@ static void add_filters(struct planner *planner, enum side side)
 }
 
 /* One stream of all the input. A path's two files are a trace and the units of one boot. */
-static void add_input(struct planner *planner)
+static void add_input(struct pipeline_planner *planner)
 {
     if (!planner->records && wants_path(planner) && planner->operands.count == SIDES) {
         for (size_t i = 0; i < SIDES; i++) {
@@ -229,13 +232,13 @@ static void add_input(struct planner *planner)
     add_names(planner, SIDE_BOTH);
 }
 
-static void add_two_sides(struct planner *planner)
+static void add_two_sides(struct pipeline_planner *planner)
 {
     if (planner->operands.count != SIDES)
         fail("%s takes two files, or two directories of files, but was given %zu; see ubt(1)",
              planner->command->name, planner->operands.count);
     for (size_t i = 0; i < SIDES; i++) {
-        const enum side side = i == 0 ? SIDE_OLD : SIDE_NEW;
+        const enum stage_side side = i == 0 ? SIDE_OLD : SIDE_NEW;
         glob_t listing;
 
         add_reader(planner, operands_list(planner->operands.items + i, &listing), side);
@@ -246,7 +249,7 @@ static void add_two_sides(struct planner *planner)
     add_stage(planner, planner->command->name, INPUT_SIDES, SIDE_BOTH);
 }
 
-static void add_command(struct planner *planner)
+static void add_command(struct pipeline_planner *planner)
 {
     const struct command *command = planner->command;
 
@@ -262,7 +265,7 @@ static void add_command(struct planner *planner)
 }
 
 /* The tools that may take an option, in the order of their claim to it. */
-static void list_routes(const struct planner *planner, const char *names[ROUTES_MAX + 1])
+static void list_routes(const struct pipeline_planner *planner, const char *names[ROUTES_MAX + 1])
 {
     const enum command_shape shape = planner->command->shape;
     const bool is_read = is_command(planner, "read");
@@ -293,7 +296,8 @@ static int find_run(const struct command *command, int argc, char *const argv[])
     return argc;
 }
 
-static void parse(struct planner *planner, const char *directory, int argc, char *const argv[])
+static void parse(struct pipeline_planner *planner, const char *directory, int argc,
+                  char *const argv[])
 {
     const struct command *command = planner->command;
     const struct command_line *line = &planner->routes.line;
@@ -326,7 +330,7 @@ static void parse(struct planner *planner, const char *directory, int argc, char
 }
 
 /* Where the result goes. A stream is not for a terminal, so there it is stored or summed up. */
-static void end_plan(struct planner *planner, struct plan *plan, bool has_output)
+static void end_plan(struct pipeline_planner *planner, struct plan *plan, bool has_output)
 {
     const struct command *command = planner->command;
 
@@ -337,7 +341,7 @@ static void end_plan(struct planner *planner, struct plan *plan, bool has_output
             add_stage(planner, "summary", INPUT_PIPE, SIDE_BOTH);
     }
 
-    struct stage *last = &plan->pipeline.stages[plan->pipeline.count - 1];
+    struct pipeline_stage *last = &plan->pipeline.stages[plan->pipeline.count - 1];
 
     if (plan->default_output) {
         stage_add(last, "-o");
@@ -352,10 +356,10 @@ struct plan plan_make(const struct command *command, const char *directory, int 
                       char *const argv[])
 {
     struct plan plan = {0};
-    struct planner planner = {.command = command, .pipeline = &plan.pipeline};
+    struct pipeline_planner planner = {.command = command, .pipeline = &plan.pipeline};
 
     if (command->shape == SHAPE_ALONE) {
-        struct stage *stage = pipeline_add(&plan.pipeline, command->name, INPUT_OWN);
+        struct pipeline_stage *stage = pipeline_add(&plan.pipeline, command->name, INPUT_OWN);
 
         for (int i = 1; i < argc; i++)
             stage_add(stage, argv[i]);

@@ -1,6 +1,6 @@
 #include "common/profile/sched/history.h"
 
-void history_add(struct history *history, const struct schedule_interval *run)
+void history_add(struct cpu_history *history, const struct schedule_interval *run)
 {
     if (run->cpu == NONE || run->start == run->end)
         return;
@@ -27,7 +27,7 @@ static void insert(struct task_times *longest, struct task_time item)
         longest->list[place] = item;
 }
 
-struct task_times history_during(struct history *history, const struct schedule *schedule,
+struct task_times history_during(struct cpu_history *history, const struct schedule *schedule,
                                  const struct schedule_interval *wait)
 {
     struct task_times longest = {0};
@@ -57,7 +57,7 @@ struct task_times history_during(struct history *history, const struct schedule 
     return longest;
 }
 
-void history_free(struct history *history)
+void history_free(struct cpu_history *history)
 {
     for (size_t i = 0; i < history->cpus.count; i++)
         array_free(&history->cpus.items[i].ring);

@@ -26,17 +26,17 @@ struct past_runs {
     uint64_t added;
 };
 
-struct history {
+struct cpu_history {
     ARRAY(struct past_runs) cpus;
     ARRAY(uint64_t) times; /* by task; all 0 between calls */
     ARRAY(uint32_t) met;
 };
 
-void history_add(struct history *history, const struct schedule_interval *run);
+void history_add(struct cpu_history *history, const struct schedule_interval *run);
 /* For a wait that has just ended. */
-struct task_times history_during(struct history *history, const struct schedule *schedule,
+struct task_times history_during(struct cpu_history *history, const struct schedule *schedule,
                                  const struct schedule_interval *wait);
 /* Leaves an empty history that can be used again. */
-void history_free(struct history *history);
+void history_free(struct cpu_history *history);
 
 #endif

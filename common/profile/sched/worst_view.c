@@ -9,7 +9,7 @@ struct longest_waits {
 struct worst_view {
     const struct schedule *schedule;
     uint64_t rows;
-    struct history history;
+    struct cpu_history history;
     struct longest_waits certain;
     struct longest_waits wakings; /* of this part; they count only if it has no sched_wakeup */
 };

@@ -2,7 +2,7 @@
 
 #include "formats/binary/elf/symbol_table.h"
 
-enum operation {
+enum relocation_operation {
     ADD_LOAD_ADDRESS,
     SET_SYMBOL,
     /* RISC-V's linker shortens code, so a length is left as one symbol less another. */

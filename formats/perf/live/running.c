@@ -8,9 +8,9 @@
 #include "formats/linux/kernel_file.h"
 #include "formats/perf/live/namespaces.h"
 
-static struct tasks list_numbers(const char *path)
+static struct running_tasks list_numbers(const char *path)
 {
-    struct tasks tasks = {0};
+    struct running_tasks tasks = {0};
     DIR *directory = opendir(path);
     uint64_t number = 0;
 
@@ -23,7 +23,7 @@ static struct tasks list_numbers(const char *path)
     return tasks;
 }
 
-struct tasks running_threads(pid_t pid)
+struct running_tasks running_threads(pid_t pid)
 {
     char path[32];
 
@@ -113,7 +113,7 @@ static void add_mapping(struct memory_map *map, pid_t pid, struct span line)
 
 bool running_describe_process(struct perf_session *session, pid_t pid)
 {
-    struct tasks threads = running_threads(pid);
+    struct running_tasks threads = running_threads(pid);
     struct output maps = {0};
     bool is_allowed = true;
 
@@ -138,7 +138,7 @@ bool running_describe_process(struct perf_session *session, pid_t pid)
 
 uint64_t running_describe_all(struct perf_session *session)
 {
-    struct tasks processes = list_numbers("/proc");
+    struct running_tasks processes = list_numbers("/proc");
     uint64_t refused = 0;
 
     for (size_t i = 0; i < processes.ids.count; i++)

@@ -10,7 +10,7 @@
 #include "formats/perf/session/session.h"
 
 /* Release with array_free(&tasks.ids). */
-struct tasks {
+struct running_tasks {
     ARRAY(pid_t) ids;
 };
 
@@ -21,7 +21,7 @@ pid_t running_process_of(pid_t thread);
 /* A process's parent, and its pid in its own pid namespace (from Linux 4.1 on); or 0. */
 pid_t running_parent_of(pid_t pid);
 pid_t running_own_pid(pid_t pid);
-struct tasks running_threads(pid_t pid);
+struct running_tasks running_threads(pid_t pid);
 
 /* The names of its threads, and its code. False if its mappings may not be read. */
 bool running_describe_process(struct perf_session *session, pid_t pid);

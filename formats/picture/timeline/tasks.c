@@ -183,15 +183,15 @@ static uint32_t parent_of(struct timeline *timeline, uint32_t index)
                : SCHEDULE_IDLE;
 }
 
-struct tree_node {
+struct fork_node {
     uint32_t parent, first_child, next_sibling; /* the idle task is the root, and stands for none */
 };
 
 /* Siblings that are older than the trace come by tid, and then the others as they were forked. */
-static struct tree_node *make_tree(struct timeline *timeline)
+static struct fork_node *make_tree(struct timeline *timeline)
 {
     const struct schedule *schedule = &timeline->schedule;
-    struct tree_node *nodes = allocate(schedule->tasks.count, sizeof *nodes);
+    struct fork_node *nodes = allocate(schedule->tasks.count, sizeof *nodes);
     ARRAY(uint64_t) order = {0};
 
     for (uint32_t i = 1; i < schedule->tasks.count; i++)
@@ -212,7 +212,7 @@ static struct tree_node *make_tree(struct timeline *timeline)
 
 static void place_lanes(struct timeline *timeline)
 {
-    struct tree_node *nodes = make_tree(timeline);
+    struct fork_node *nodes = make_tree(timeline);
     uint32_t depth = 0;
 
     for (uint32_t index = nodes[SCHEDULE_IDLE].first_child; index != SCHEDULE_IDLE;) {
