@@ -73,6 +73,12 @@ test-importer: all helpers
 	@test -n '$(TRACE_PROCESSOR)' || { echo 'name trace_processor_shell with TRACE_PROCESSOR=path' >&2; exit 2; }
 	@TRACE_PROCESSOR='$(abspath $(TRACE_PROCESSOR))' sh tests/run.sh $(BUILD) $(call suites,importer)
 
+# The recipe for Python. PYTHON is the path of a python3 of 3.12 or later.
+.PHONY: test-python
+test-python: all helpers
+	@test -n '$(PYTHON)' || { echo 'name a python3 of 3.12 or later with PYTHON=path' >&2; exit 2; }
+	@PYTHON='$(abspath $(PYTHON))' sh tests/run.sh $(BUILD) $(call suites,python)
+
 # BPF_OBJECTS=DIRECTORY and SCXTOP_OBJECTS=DIRECTORY have objects that were built elsewhere.
 .PHONY: test-bpf-objects test-scxtop
 test-bpf-objects:

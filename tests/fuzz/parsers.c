@@ -5,7 +5,7 @@
 #include "formats/binary/elf/code_symbols.h"
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
-#include "formats/binary/symbols/jit_map.h"
+#include "formats/binary/symbols/jitdump.h"
 #include "formats/binary/symbols/listing/kallsyms.h"
 #include "formats/binary/symbols/listing/listing.h"
 #include "formats/chrome/write/write.h"
@@ -136,6 +136,14 @@ static void parse_config(struct input *in)
     uboot_config_excludes(&config, "board_init_r");
 }
 
+static void parse_jitdump(struct input *in)
+{
+    struct jitdump dump = {0};
+    struct jit_map map = {0};
+
+    jitdump_update(&dump, &map, in);
+}
+
 void release_libc_memory(void)
 {
     uboot_config_free(&config);
@@ -144,6 +152,8 @@ void release_libc_memory(void)
 const struct fuzzed_parser FUZZED_PARSERS[] = {
     {"unwind", parse_unwind_tables},
     {"dwarf", parse_debug_info},
+    {"go", parse_go_table},
+    {"jitdump", parse_jitdump},
     {"stream", parse_stream},
     {"copy", parse_by_copying},
     {"maps", parse_maps},

@@ -15,6 +15,7 @@ extern const struct fuzzed_parser FUZZED_PARSERS[];
 void parse_by_copying(struct input *in);
 void parse_unwind_tables(struct input *in);
 void parse_debug_info(struct input *in);
+void parse_go_table(struct input *in);
 
 /* After each run, refused or not: reclaim.h cannot see what regcomp() takes. */
 void release_libc_memory(void);

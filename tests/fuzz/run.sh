@@ -11,15 +11,29 @@ options=$2
 shift 2
 [ $# -gt 0 ] || set -- stream copy uboot console boot perf ftrace perfetto scxtop scxtop-sized \
     perf-script ftrace-text systemctl-show chrome pprof \
-    atrace maps elf unwind dwarf bpf folded stack-map flame-text config zlib
+    atrace maps elf unwind dwarf go jitdump bpf folded stack-map flame-text config zlib
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)}
+
+# A program that holds the sections of its own .dwo file.
+make_split_seed() (
+    source=$PWD/tests/workloads/inlined.c
+    cd "$work/made"
+    clang -O2 -g -gsplit-dwarf -c "$source"
+    clang -nostdlib -Wl,-e,entry,-z,noseparate-code inlined.o -o "$work/gathering/split"
+    for section in info abbrev str str_offsets rnglists; do
+        objcopy --dump-section ".debug_$section.dwo=section" inlined.dwo
+        objcopy --add-section ".debug_$section.dwo=section" "$work/gathering/split"
+    done
+)
 
 gather_seeds() {
     mkdir -p "$work/made" "$work/gathering"
+    make_split_seed
     printf '%s\n' tests/tools/bpf.bats tests/tools/bpf-types.bats tests/tools/dump.bats \
         tests/tools/filter.bats tests/tools/fold.bats \
         tests/tools/symbolize-native.bats tests/tools/symbolize-jit.bats tests/tools/symbolize-kernel.bats \
-        tests/tools/symbolize-sources.bats tests/tools/unwind.bats tests/formats/*.bats | grep -v 'corpus\|real' |
+        tests/tools/symbolize-sources.bats tests/tools/symbolize-debug-files.bats \
+        tests/tools/unwind.bats tests/formats/*.bats | grep -v 'corpus\|real\|runtimes' |
         UBT_CORPUS=/nowhere TMPDIR=$work/made xargs -P "$jobs" -n 1 bats --no-tempdir-cleanup \
             >/dev/null 2>&1 || true
     find "$work/made" tests/stored -type f \( -path '*/test/*' -o -name '*.ubt' \) -size +0 -size -64 \

@@ -152,3 +152,71 @@ named_by_map() {
         chmod +x bin/c++filt
     done
 }
+
+# number SIZE VALUE...: each in so many bytes, little-endian unless $BIG is set.
+number() {
+    local value place
+    for value in "${@:2}"; do
+        for ((place = 0; place < $1; place++)); do
+            printf '%b' "\\x$(printf %02x $((value >> 8 * (${BIG:+$1 - 1 -} place) & 255)))"
+        done
+    done
+}
+
+jitdump_header() {
+    number 4 0x4A695444 1 40 62 0 7 && number 8 0 0
+}
+
+# jit_load INDEX ADDRESS SIZE NAME
+jit_load() {
+    number 4 0 $((57 + ${#4} + $3)) && number 8 0 && number 4 7 7 && number 8 "$2" "$2" "$3" "$1"
+    printf '%s\0' "$4" && head -c $(($3)) /dev/zero
+}
+
+# jit_move INDEX OLD NEW SIZE
+jit_move() {
+    number 4 1 64 && number 8 0 && number 4 7 7 && number 8 "$3" "$2" "$3" "$4" "$1"
+}
+
+# jit_recording ADDRESS...: a sample at each, in a process that has written jit-7.dump.
+jit_recording() {
+    recording 'mmap pid=7 start=0x100000 length=0x1000 path=/jit-7.dump' \
+        'mmap pid=7 start=0x1000 length=0x9000 path=//anon' "${@/#/sample pid=7 chain=user,}"
+}
+
+@test "a jitdump names code that is loaded or moved, in either byte order, before the map does" {
+    mkdir tmp
+    printf '%s\n' '1000 10 from the map' '4000 10 only in the map' >tmp/perf-7.map
+    jit_recording 0x1000 0x100f 0x1010 0x3004 0x4000
+    for BIG in '' 1; do
+        { jitdump_header && jit_load 1 0x1000 16 'JS:*f a.js:1' && number 4 2 20 && number 8 0 && number 4 0 &&
+            jit_load 2 0x2000 8 g && jit_move 2 0x2000 0x3000 8; } >jit-7.dump
+        stacks --strict --symfs . | gives 'JS:*f a.js:1' 'JS:*f a.js:1' '[perf-7.map]' g 'only in the map'
+    done
+}
+
+@test "an address that several functions had in turn has no name" {
+    { jitdump_header && jit_load 1 0x1000 32 a && jit_load 2 0x1010 32 b && jit_load 3 0x1000 32 a &&
+        jit_load 4 0x2000 8 c && jit_load 5 0x2000 8 c; } >jit-7.dump
+    jit_recording 0x100f 0x1010 0x101f 0x1020 0x2000
+    stacks --symfs . | gives a '[perf-7.map]' '[perf-7.map]' b c
+    ubt-read perf.data | ubt-symbolize -q --symfs . | ubt-check -q --tsv | grep reused | gives $'reused_jit_code\t2'
+}
+
+@test "a jitdump that is cut, damaged or missing gives what is intact, and says so" {
+    jit_recording 0x1000 0x2000
+    { jitdump_header && jit_load 1 0x1000 16 a; } >start
+    jit_load 2 0x2000 16 b >last
+    for ending in 'head -c 10 last' 'head -c 60 last' 'head -c 30 /dev/zero' 'jit_move 9 0x3000 0x2000 16' \
+        '{ head -c 40 last; number 8 99; tail -c +49 last; }'; do
+        { cat start && eval "$ending"; } >jit-7.dump
+        stacks --symfs . | gives a '[perf-7.map]'
+        ubt-read perf.data | ubt-symbolize --symfs . 2>messages >out.ubt
+        contains "$(cat messages)" 'jit-7.dump, offset 114'
+    done
+    tail -c +2 start >jit-7.dump
+    stacks --symfs . | gives '[perf-7.map]' '[perf-7.map]'
+    ubt-read perf.data | ubt-symbolize 2>messages >out.ubt
+    contains "$(cat messages)" 'whose jitdump is missing: 2 (/jit-7.dump)'
+    refuses 'names but no samples' ubt-read start
+}

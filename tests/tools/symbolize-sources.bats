@@ -342,15 +342,3 @@ stated_size() {
     (($(grep + split | sort -u | wc -l) >= 2))
     ubt-symbolize -q raw.ubt | ubt-dump | sed 's/.*stack=//' | sort -u | gives '[app]'
 }
-
-@test "JIT code that only a jitdump names gets the advice to inject it" {
-    recording 'mmap pid=4194000 start=0x1000 length=0x1000 path=/tmp/jit-4194000.dump' \
-        'mmap pid=4194000 start=0x10000 length=0x1000 path=//anon' 'sample pid=4194000 chain=user,0x10010'
-    ubt-read perf.data | ubt-symbolize 2>messages >out.ubt
-    contains "$(cat messages)" '/tmp/jit-4194000.dump'
-    contains "$(cat messages)" 'perf inject -j'
-    for magic in DTiJ JiTD; do
-        { printf %s "$magic" && head -c 36 /dev/zero; } >jit-1.dump
-        refuses 'perf inject -j' ubt-read jit-1.dump
-    done
-}

@@ -81,8 +81,8 @@ static _Noreturn void refuse(const struct input *in, enum content content, bool 
              "Use: ubt-read TRACE | ubt-symbolize -m %s",
              in->name, content_description(content), in->name);
     if (content == CONTENT_JITDUMP)
-        fail("%s: found a jitdump, which has names but no samples; record with 'perf record -k 1', "
-             "run 'perf inject -j -i perf.data -o jitted.data', and read that file",
+        fail("%s: found a jitdump, which has names but no samples; read the recording of its "
+             "process, for which ubt-symbolize finds this file",
              in->name);
     if (content == CONTENT_DIFFERENTIAL)
         fail("%s: found %s, a comparison that ubt-flame draws as it is; if the first number is "

@@ -14,9 +14,13 @@
 enum {
     /* What kernel.perf_event_mlock_kb allows any user by default. */
     SAMPLING_RING_SIZE = 512 << 10,
-    /* Probes and tracepoints come in bursts, and stack copies are large. */
+    /* Probes and tracepoints come in bursts. */
     TRACING_RING_SIZE = 4 << 20,
     TRACING_RINGS_TOTAL = 64 << 20,
+    /* So that a ring holds a quarter of a second of the largest stack copies, at 1 kHz. */
+    COPYING_RING_SIZE = 16 << 20,
+    COPIES_IN_RING_LEAST = 32, /* for each kHz */
+    KILOHERTZ = 1000,
     LEAST_RING_SIZE = 64 << 10,
     WAKE_MAX = 256 << 10,
 };
@@ -47,7 +51,7 @@ static size_t choose_ring_size(const struct attachment *attachment,
 {
     const size_t wanted = attachment->options->ring_size;
     size_t size = (size_t)sysconf(_SC_PAGESIZE);
-    bool traces = attachment->options->stack_bytes > 0;
+    bool traces = false;
 
     if (wanted > 0) {
         while (size < wanted)
@@ -56,6 +60,8 @@ static size_t choose_ring_size(const struct attachment *attachment,
     }
     for (size_t i = 0; i < sources->list.count; i++)
         traces |= !(sources->list.items[i].attr.flags & ATTR_FREQUENCY);
+    if (attachment->options->stack_bytes > 0)
+        return shrink_to_share(COPYING_RING_SIZE, TRACING_RING_SIZE / 2, attachment->rings.count);
     return shrink_to_share(traces ? TRACING_RING_SIZE : SAMPLING_RING_SIZE, SAMPLING_RING_SIZE,
                            attachment->rings.count);
 }
@@ -116,6 +122,22 @@ static _Noreturn void refuse(const struct attachment *attachment, const struct e
          open_error_explain(error, level));
 }
 
+/*
+ * A compiler's stack needs the largest copy, but each takes its full size in the ring. So the
+ * default is as much as the ring can hold enough of, and less for events, which come in bursts.
+ */
+static uint32_t stack_bytes_of(const struct attachment *attachment, const struct perf_attr *attr,
+                               const struct ring *ring)
+{
+    const uint64_t share = size_for(attachment, ring) / COPIES_IN_RING_LEAST /
+                           (attr->period > KILOHERTZ ? attr->period / KILOHERTZ : 1);
+
+    if (attr->user_stack == 0 || attachment->options->has_stack_bytes ||
+        !(attr->flags & ATTR_FREQUENCY))
+        return attr->user_stack;
+    return (uint32_t)max_u64(min_u64(share / 8 * 8, STACK_COPY_MAX), attr->user_stack);
+}
+
 /* Returns -1 if the thread has ended, or the CPU has gone offline, since it was listed. */
 static int open_event(struct attachment *attachment, const struct event_source *source, pid_t task,
                       const struct ring *ring)
@@ -123,6 +145,7 @@ static int open_event(struct attachment *attachment, const struct event_source *
     const bool starts_at_exec = task != EVERY_TASK && attachment->options->starts_at_exec;
     struct perf_attr attr = source->attr;
 
+    attr.user_stack = stack_bytes_of(attachment, &attr, ring);
     attr.read_format = attachment->tracker.read_format;
     attr.clock = attachment->tracker.clock;
     attr.watermark = (uint32_t)min_u64(size_for(attachment, ring) / 4, WAKE_MAX);

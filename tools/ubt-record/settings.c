@@ -13,8 +13,6 @@ enum {
 
 enum {
     BUFFER_KIB_MAX = 1 << 20,
-    STACK_COPY_DEFAULT = 8192,
-    STACK_COPY_MAX = 65528, /* the kernel's limit; it also wants a multiple of 8 */
 };
 
 const struct option_spec RECORD_OPTIONS[] = {
@@ -92,6 +90,7 @@ static void set_call_graph(struct record_options *options, const struct given_op
               bytes > STACK_COPY_MAX))
         option_refuse(option, "fp, dwarf, or dwarf,BYTES with 1 to 65528 bytes");
     options->call_chains = true;
+    options->has_stack_bytes = span_starts_with(span_of(option->value), "dwarf,");
     options->stack_bytes = (uint32_t)(bytes + 7) / 8 * 8;
 }
 

@@ -10,6 +10,11 @@
 #include "formats/linux/probe.h"
 #include "formats/perf/session/session.h"
 
+enum {
+    STACK_COPY_DEFAULT = 8192,
+    STACK_COPY_MAX = 65528, /* the kernel's limit; it also wants a multiple of 8 */
+};
+
 struct record_options {
     pid_t pid; /* the process to follow, with those that it starts; or EVERY_TASK */
     bool starts_at_exec;
@@ -18,6 +23,7 @@ struct record_options {
     uint64_t frequency; /* 0 for the default */
     bool call_chains;
     uint32_t stack_bytes; /* how much of the user stack to copy; 0 to follow frame pointers */
+    bool has_stack_bytes; /* if the user gave none, samples get more where the rings allow it */
     bool scheduler;
     bool wall;
     ARRAY(struct probe) probes; /* located, and each once */

@@ -16,7 +16,7 @@ struct frame_lookup {
     uint64_t dwarf_shift; /* from `address` to the debug information's addressing */
     struct binary *go;
     struct go_function go_function;
-    bool is_in_unfinished_line; /* of a JIT map */
+    struct jit_name jit;
 };
 
 static void seek_source(struct native *native, const struct trace *trace,
@@ -40,9 +40,7 @@ static void seek_source(struct native *native, const struct trace *trace,
     } else if (module->kind == MODULE_FILE) {
         source->found = search_module(search, trace, module);
     } else if (module->kind == MODULE_ANONYMOUS) {
-        array_push(&source->jit_maps, (struct jit_source){module->path, NULL});
-        for (struct span rest = module->anchor; rest.length > 0;)
-            array_push(&source->jit_maps, (struct jit_source){span_take_word(&rest), NULL});
+        source->jit = jit_sources_of(module);
     }
 }
 
@@ -111,27 +109,6 @@ static void place_in_module(struct native *native, const struct found *found,
     lookup->dwarf_shift = ELF_RELOCATED_TEXT + function->address - lookup->symbol->address;
 }
 
-/* The program may still be running, and its map growing or yet to come. */
-static void look_in_jit_maps(struct native *native, struct module_symbols *source,
-                             struct frame_lookup *lookup)
-{
-    const uint64_t batch = native->batches + 1;
-
-    for (size_t i = 0; i < source->jit_maps.count; i++) {
-        struct jit_source *jit = &source->jit_maps.items[i];
-
-        if (!jit->file && source->sought_in_batch != batch)
-            jit->file = search_jit_map(&native->search, jit->path, native->search.part.origin);
-        if (!jit->file || lookup->symbol)
-            continue;
-        source->has_jit_map = true;
-        jit_file_update(jit->file, batch);
-        lookup->symbol = jit_map_find(&jit->file->map, lookup->address - lookup->back);
-        lookup->is_in_unfinished_line = jit_map_is_unfinished(&jit->file->map, lookup->symbol);
-    }
-    source->sought_in_batch = batch;
-}
-
 static void look_up(struct native *native, const struct trace *trace, uint32_t id,
                     struct frame_lookup *lookup)
 {
@@ -157,7 +134,9 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
             lookup->address -= module->base;
         look_in_binary(native, module, &source->found, lookup);
     } else if (module->kind == MODULE_ANONYMOUS) {
-        look_in_jit_maps(native, source, lookup);
+        lookup->jit = jit_sources_find(&source->jit, &native->search, trace,
+                                       lookup->address - lookup->back, native->batches + 1);
+        lookup->symbol = lookup->jit.symbol;
     }
 }
 
@@ -166,14 +145,13 @@ static bool is_running(uint64_t pid)
     return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
 }
 
-/* A line without its end may have only the start of its name. */
-static bool has_whole_jit_name(struct native *native, const struct trace *trace,
+static bool has_final_jit_name(struct native *native, const struct trace *trace,
                                const struct frame *frame)
 {
     struct frame_lookup lookup = {.address = frame->address, .back = frame->kind == FRAME_RETURN};
 
     look_up(native, trace, frame->module, &lookup);
-    return lookup.symbol && !lookup.is_in_unfinished_line;
+    return lookup.symbol && !lookup.jit.may_change;
 }
 
 bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id)
@@ -184,14 +162,14 @@ bool native_awaits_jit_map(struct native *native, const struct trace *trace, uin
 
     if (!module || module->kind != MODULE_ANONYMOUS ||
         !search_origin(&native->search, trace).same_host ||
-        has_whole_jit_name(native, trace, frame))
+        has_final_jit_name(native, trace, frame))
         return false;
 
     /* In this order, since the process may write its map and exit at any moment. */
     const bool may_write = is_running(module->base);
 
     native->batches++;
-    if (!may_write || has_whole_jit_name(native, trace, frame))
+    if (!may_write || has_final_jit_name(native, trace, frame))
         return false;
     native->batches++;
     return true;
@@ -242,6 +220,8 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
     if (lookup.symbol)
         name = (struct frame_name){lookup.address, lookup.address - lookup.symbol->address,
                                    lookup.symbol->name};
+    else if (module && !frame->named && lookup.jit.is_reused)
+        native->part.sources.items[frame->module].jit.reused++;
     else if (module && !frame->named)
         native->part.sources.items[frame->module].unnamed++;
     /* A recording may hold its own symbols, as simpleperf's does. Those only need demangling. */
@@ -281,7 +261,7 @@ void native_end_part(struct native *native, const struct trace *trace, struct wr
 {
     report_unnamed(native, trace, &writer->findings);
     for (size_t i = 0; i < native->part.sources.count; i++)
-        array_free(&native->part.sources.items[i].jit_maps);
+        array_free(&native->part.sources.items[i].jit.list);
     array_free(&native->part.sources);
     native->part = (struct native_part){0};
 }

@@ -5,23 +5,17 @@
 #include "common/stream/writer.h"
 #include "tools/ubt-symbolize/bounds.h"
 #include "tools/ubt-symbolize/demangle.h"
+#include "tools/ubt-symbolize/jit.h"
 #include "tools/ubt-symbolize/kernel.h"
-
-struct jit_source {
-    struct span path;
-    struct jit_file *file; /* NULL while it is missing */
-};
 
 /* Where the names of one module come from. */
 struct module_symbols {
     bool is_sought;
     struct found found;
     struct kernel_view kernel;
-    struct found lines;                /* for a kernel module that `kernel` names */
-    ARRAY(struct jit_source) jit_maps; /* the process's own, then those of its ancestors */
-    bool has_jit_map;
-    uint64_t sought_in_batch; /* when missing JIT maps were last looked for */
-    uint64_t unnamed;         /* frames */
+    struct found lines; /* for a kernel module that `kernel` names */
+    struct jit_sources jit;
+    uint64_t unnamed; /* frames */
 };
 
 struct waiting_name {

@@ -44,9 +44,16 @@ static const struct finding_kind OTHER_BOOT = {
     "they have no names; give -k the vmlinux or the recorded boot's kallsyms, or use --force"};
 
 static const struct finding_kind JITDUMP_FRAMES = {
-    "jitdump_frames", SEVERITY_NOTICE, "frames of JIT code whose names are in a jitdump",
-    "record with 'perf record -k 1', run 'perf inject -j -i perf.data -o jitted.data', and read "
-    "that file"};
+    "jitdump_frames", SEVERITY_NOTICE, "frames of JIT code whose jitdump is missing",
+    "keep that file where it was written, or at the same path under --symfs"};
+
+static const struct finding_kind REUSED_JIT_CODE = {
+    "reused_jit_code", SEVERITY_NOTICE, "frames of JIT code that several functions had in turn",
+    "to tell them apart by time, record with 'perf record -k 1', and run 'perf inject -j'"};
+
+static const struct finding_kind DAMAGED_JITDUMPS = {
+    "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",
+    "code that was compiled later has no names; let the program exit by itself"};
 
 static const struct finding_kind UNVERIFIED_FILES = {
     "unverified_files", SEVERITY_NOTICE, "local files used for another machine's recording",
@@ -67,7 +74,6 @@ struct unnamed_module {
 struct unnamed_report {
     struct findings *findings;
     uint64_t part;
-    struct span jitdump; /* its path, if a process has written one */
     struct names paths;
     ARRAY(struct unnamed_module) modules; /* by path, which several modules may share */
     uint64_t frames;
@@ -102,7 +108,7 @@ static bool report_file(struct unnamed_report *report, const struct finding_kind
 /* NULL if the user could do nothing about it, as for an address between functions. */
 static const char *why_unnamed(const struct module *module, const struct module_symbols *source)
 {
-    if (source->kernel.table || source->has_jit_map)
+    if (source->kernel.table || source->jit.has_file)
         return NULL;
     if (source->found.symbols)
         return source->found.symbols->identity.is_stripped && !span_is(module->path, "[vdso]")
@@ -137,6 +143,16 @@ static void report_mismatch(struct unnamed_report *report, const struct module_s
                      signs[source->kernel.fit]);
 }
 
+static void report_jitdump(const struct unnamed_report *report, const struct jit_sources *sources)
+{
+    const struct jit_file *file = sources->list.count > 0 ? sources->list.items[0].dump : NULL;
+
+    findings_add(report->findings, &REUSED_JIT_CODE, sources->reused, NULL);
+    if (file && file->dump.problem)
+        findings_add(report->findings, &DAMAGED_JITDUMPS, 1, "%s, offset %" PRIu64 ": %s",
+                     file->path, file->map.resume, file->dump.problem);
+}
+
 static void report_module(struct unnamed_report *report, const struct module *module,
                           const struct module_symbols *source)
 {
@@ -153,6 +169,7 @@ static void report_module(struct unnamed_report *report, const struct module *mo
         is_explained |= report_damage(report, found->damaged);
     if (found->is_unverified && is_first_report(report, found->program))
         findings_add(report->findings, &UNVERIFIED_FILES, 1, "%s", found->program->path);
+    report_jitdump(report, &source->jit);
     if (is_explained || !reason || source->unnamed == 0)
         return;
     if (source->kernel.fit != KERNEL_FITS) {
@@ -163,9 +180,9 @@ static void report_module(struct unnamed_report *report, const struct module *mo
         findings_add(report->findings, &HIDDEN_KERNEL, source->unnamed, NULL);
         return;
     }
-    if (module->kind == MODULE_ANONYMOUS && report->jitdump.length > 0) {
+    if (module->kind == MODULE_ANONYMOUS && source->jit.list.items[0].dump_path.length > 0) {
         findings_add(report->findings, &JITDUMP_FRAMES, source->unnamed, "%.*s",
-                     SPAN_ARGS(report->jitdump));
+                     SPAN_ARGS(source->jit.list.items[0].dump_path));
         return;
     }
     if (module->kind == MODULE_ANONYMOUS) {
@@ -209,8 +226,7 @@ static void report_totals(const struct unnamed_report *report)
 void report_unnamed(const struct native *native, const struct trace *trace,
                     struct findings *findings)
 {
-    struct unnamed_report report = {
-        .findings = findings, .part = trace->part_count, .jitdump = trace_fact(trace, "jitdump")};
+    struct unnamed_report report = {.findings = findings, .part = trace->part_count};
 
     for (size_t i = 0; i < native->part.sources.count; i++)
         report_module(&report, &trace->part.modules.items[i], &native->part.sources.items[i]);

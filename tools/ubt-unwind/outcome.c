@@ -9,7 +9,7 @@ enum {
 
 static const struct finding_kind CUT = {
     "cut_stacks", SEVERITY_NOTICE, "stacks deeper than their copy",
-    "for their outer callers, copy more, as with --call-graph dwarf,32768 or at most 65528"};
+    "for their outer callers, copy more, up to --call-graph dwarf,65528"};
 static const struct finding_kind UNREAD = {
     "unread_stacks", SEVERITY_NOTICE, "stacks that the kernel could not copy",
     "they lack their outer callers; a page of the stack was not in memory, as in a page fault"};

@@ -22,6 +22,8 @@ struct program {
     struct code_reader *reader; /* which it may share with other programs */
     struct cfi_file tables;
     bool has_read_debug_file;
+    bool has_sought_python;
+    struct cfi_range python; /* its interpreter, if it is CPython */
     uint64_t entry;
     ARRAY(struct cfi_range) stubs;        /* the sections of the PLT */
     ARRAY(struct mode_range) mode_ranges; /* by start; each ends at the next, if that is sooner */

@@ -2,6 +2,7 @@
 
 #include "common/base/sorted.h"
 #include "formats/binary/dwarf/expression.h"
+#include "tools/ubt-unwind/python.h"
 
 enum {
     NO_REGISTER = CFI_COLUMNS,
@@ -364,7 +365,25 @@ static enum unwind_outcome step_without_rule(struct walk *walk, enum unwind_outc
     return walk->location ? UNWIND_CONTINUES : failure;
 }
 
-static enum unwind_outcome step(struct walk *walk)
+/* One that keeps no frame pointer has only a word of padding under its return address. */
+static bool step_over_trampoline(struct walk *walk, const struct location *callee)
+{
+    const struct machine *machine = walk->machine;
+    uint64_t fp = 0, pc = 0;
+
+    if (machine->id != ELF_MACHINE_X86_64 || !callee ||
+        (register_value(&walk->registers, machine->fp, &fp) == VALUE_KNOWN && fp == walk->sp) ||
+        !is_python_trampoline(walk->locations, walk->location, callee) ||
+        !read_word(walk, walk->sp + sizeof pc, &pc) || !locate_caller(walk, pc))
+        return false;
+    walk->location = locate_caller(walk, pc);
+    walk->sp += 2 * sizeof pc;
+    set_register(&walk->registers, machine->sp, walk->sp);
+    return true;
+}
+
+/* `callee` is NULL for the first frame. */
+static enum unwind_outcome step(struct walk *walk, const struct location *callee)
 {
     const struct location *location = walk->location;
     const enum unwind_outcome outcome = location->outcome;
@@ -375,6 +394,8 @@ static enum unwind_outcome step(struct walk *walk)
         return step_by_signal_frame(walk);
     if (outcome == UNWIND_CONTINUES)
         return step_by_rule(walk);
+    if (outcome == UNWIND_NO_RULE && step_over_trampoline(walk, callee))
+        return UNWIND_CONTINUES;
     /* The vdso of another machine is seldom available, but it is built with frame pointers. */
     return outcome == UNWIND_NO_RULE || location->is_in_vdso ? step_without_rule(walk, outcome)
                                                              : outcome;
@@ -488,7 +509,7 @@ static enum unwind_outcome walk_once(struct locations *locations, const struct t
         if (!keeps_all_registers)
             take_short_steps(&walk, stack, most);
         stack->frames[stack->count++] = walk.location;
-        outcome = step(&walk);
+        outcome = step(&walk, stack->count > 1 ? stack->frames[stack->count - 2] : NULL);
     }
     return outcome == UNWIND_CONTINUES ? UNWIND_STRAY : outcome;
 }

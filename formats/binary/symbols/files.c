@@ -321,7 +321,9 @@ void jit_file_update(struct jit_file *file, uint64_t batch)
 
     struct input *in = open_regular_file(file->path);
 
-    if (in && in->seekable)
+    if (in && in->seekable && jitdump_is_named(span_of(file->path)))
+        jitdump_update(&file->dump, &file->map, in);
+    else if (in && in->seekable)
         jit_map_update(&file->map, in);
     input_close(in);
 }
@@ -349,6 +351,7 @@ void files_free(struct files *files)
 
         if (jit) {
             jit_map_free(&jit->map);
+            jitdump_free(&jit->dump);
             free(jit->path);
             free(jit);
         }

@@ -10,7 +10,7 @@
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
 #include "formats/binary/go/table.h"
-#include "formats/binary/symbols/jit_map.h"
+#include "formats/binary/symbols/jitdump.h"
 
 /* An ELF file. */
 struct binary {
@@ -34,6 +34,7 @@ struct binary {
 struct jit_file {
     char *path;
     struct jit_map map;
+    struct jitdump dump; /* if the file is one */
     uint64_t updated_in_batch;
 };
 

@@ -7,6 +7,13 @@ bool jit_map_is_named(struct span path)
     return span_starts_with(span_basename(path), "perf-") && span_ends_with(path, ".map");
 }
 
+void jit_map_add(struct jit_map *map, struct symbol symbol)
+{
+    address_map_add(&map->places, symbol.address, add_saturating(symbol.address, symbol.size),
+                    (uint32_t)map->list.count);
+    array_push(&map->list, symbol);
+}
+
 static void add_line(struct jit_map *map, struct span line)
 {
     struct symbol symbol = {0};
@@ -15,9 +22,7 @@ static void add_line(struct jit_map *map, struct span line)
         !span_to_hex(span_take_word(&line), &symbol.size) || span_trim(line).length == 0)
         return;
     symbol.name = pool_copy(&map->names, span_trim(line));
-    address_map_add(&map->places, symbol.address, add_saturating(symbol.address, symbol.size),
-                    (uint32_t)map->list.count);
-    array_push(&map->list, symbol);
+    jit_map_add(map, symbol);
 }
 
 void jit_map_update(struct jit_map *map, struct input *in)

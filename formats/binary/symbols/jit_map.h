@@ -19,6 +19,8 @@ struct jit_map {
 
 /* Whether a file has the name of such a map. */
 bool jit_map_is_named(struct span path);
+/* For a reader of another format, which then finishes `places`. The name must be in `names`. */
+void jit_map_add(struct jit_map *map, struct symbol symbol);
 /* Reads what the seekable file has gained since the last call; its writer may still be running. */
 void jit_map_update(struct jit_map *map, struct input *in);
 /* Good until the next update, though its name stays. NULL if no line covers the address. */

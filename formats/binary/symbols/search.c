@@ -397,21 +397,40 @@ static struct jit_file *jit_map_at(struct search *search, struct span root, stru
     return file;
 }
 
-struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin)
+/* A map's path starts with its process's root, if that is another. */
+static struct span root_of_jit_map(struct span path)
 {
-    const size_t start = span_starts_with(path, "/proc/") ? span_find(path, "/tmp/") : 0;
-    const struct span own_root = {path.data, start};
-    const struct span own_path = span_after(path, start);
+    return (struct span){path.data,
+                         span_starts_with(path, "/proc/") ? span_find(path, "/tmp/") : 0};
+}
 
-    if (!jit_map_is_named(span_until_nul(own_path)))
-        return NULL;
-
+static struct jit_file *find_jit_file(struct search *search, struct span own_root,
+                                      struct span own_path, struct origin origin)
+{
     struct jit_file *file =
         search->root ? jit_map_at(search, span_of(search->root), own_path) : NULL;
 
     if (!file && (own_root.length == 0 || origin.same_host))
         file = jit_map_at(search, own_root, own_path);
     return file;
+}
+
+struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin)
+{
+    const struct span own_root = root_of_jit_map(path);
+    const struct span own_path = span_after(path, own_root.length);
+
+    return jit_map_is_named(span_until_nul(own_path))
+               ? find_jit_file(search, own_root, own_path, origin)
+               : NULL;
+}
+
+struct jit_file *search_jitdump(struct search *search, struct span path, struct span map_path,
+                                struct origin origin)
+{
+    return jitdump_is_named(span_until_nul(path))
+               ? find_jit_file(search, root_of_jit_map(map_path), path, origin)
+               : NULL;
 }
 
 char *search_cached_kallsyms(const struct build_id *id)

@@ -55,6 +55,9 @@ struct binary *search_file_at(struct search *search, const char *root, const cha
 struct binary *search_build_id(struct search *search, struct build_id id);
 /* NULL if there is no map. */
 struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin);
+/* Of the process whose JIT map would be at `map_path`. */
+struct jit_file *search_jitdump(struct search *search, struct span path, struct span map_path,
+                                struct origin origin);
 /* Where perf keeps the copy of kallsyms for a kernel, or NULL. The caller frees it. */
 char *search_cached_kallsyms(const struct build_id *id);
 void search_free(struct search *search);

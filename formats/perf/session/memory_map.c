@@ -125,11 +125,8 @@ static uint32_t file_module_place(struct memory_map *map, const struct new_mappi
 /* A JIT compiler maps its jitdump only so that the recording shows where that is. */
 static void note_jitdump(struct memory_map *map, struct span path)
 {
-    if (map->has_jitdump || !span_ends_with(path, ".dump") ||
-        !span_starts_with(span_basename(path), "jit-"))
-        return;
-    map->has_jitdump = true;
-    writer_fact(map->writer, "jitdump", "%.*s", SPAN_ARGS(path));
+    if (span_ends_with(path, ".dump") && span_starts_with(span_basename(path), "jit-"))
+        writer_fact(map->writer, "jitdump", "%.*s", (int)path.length, path.data);
 }
 
 /* Before the mapping is added to the process's whole space. */

@@ -64,7 +64,6 @@ struct memory_map {
     ARRAY(struct process) processes;
     struct map process_places;
     ARRAY(struct jit_fork) forks;
-    bool has_jitdump;
     struct map inherited_modules; /* by fork and inherited module: the child's module */
     struct space *kernel_modules; /* each extends to the start of the next */
     struct space *kernel_symbols;

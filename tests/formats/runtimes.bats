@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# The recipes of ubt-runtimes(7), and stock programs under the recorder's defaults.
+# bats file_tags=kernel
+load ../lib/common
+load ../lib/perf
+load ../lib/recipes
+
+@test "the recipe for Go" {
+    need go
+    export GOCACHE=$PWD/cache GOFLAGS=-buildvcs=false
+    follows_recipe Go 'main\.checksum'
+    has_line '^app;runtime.goexit;runtime.main;main.main;main.render;main.checksum [0-9]' folded
+}
+
+@test "the recipes for node, with a map and with a jitdump" {
+    need node
+    for section in node 'node with a jitdump'; do
+        follows_recipe "$section" '(checksum|render|main) '
+        has_line -E '^node;_start;.*;JS:.main [^;]*app.js:14[^;]*(;| [0-9])' folded
+    done
+    ls jit-*.dump
+}
+
+@test "the recipe for Java" {
+    need java javac
+    javac -d . "$ROOT/tests/workloads/recipes/App.java"
+    follows_recipe Java 'App\.(checksum|render|main)'
+    has_line -E ';JavaMain;.*;int App.checksum\(int\) [0-9]' folded
+}
+
+@test "by default, 95% of a stock program's stacks are complete, and no record is lost" {
+    need /usr/bin/clang++ /usr/bin/g++ git /usr/bin/python3 node
+    need_perf
+    for program in clang g++ git python3 node; do
+        "$ROOT/tests/workloads/stock.sh" "$program" 0
+        ubt-record -q --call-graph dwarf -o raw.ubt -- "$ROOT/tests/workloads/stock.sh" "$program" 3
+        ubt-unwind -q raw.ubt | { ubt-check -q --tsv || true; } | awk -v program="$program" '{ n[$1] = $2 } END {
+            print program, n["complete_stacks"], "of", n["samples"], "lost", n["lost_records"] + 0
+            exit !(n["samples"] >= 50 && n["complete_stacks"] >= 0.95 * n["samples"] && !n["lost_records"]) }'
+    done
+}

@@ -1,0 +1,35 @@
+/* Names code that was made at run time, from JIT maps and jitdumps. */
+#ifndef UBT_SYMBOLIZE_JIT_H
+#define UBT_SYMBOLIZE_JIT_H
+
+#include "common/stream/trace.h"
+#include "formats/binary/symbols/search.h"
+
+/* What one process has written. A file is NULL while it is missing. */
+struct jit_source {
+    struct span map_path;
+    struct span dump_path; /* empty unless the recording shows a jitdump */
+    struct jit_file *map, *dump;
+};
+
+/* Those of an anonymous module. */
+struct jit_sources {
+    ARRAY(struct jit_source) list; /* the process's own, then those of its ancestors */
+    bool has_file;
+    uint64_t sought_in_batch; /* when missing files were last looked for */
+    uint64_t reused;          /* frames; for the caller to count */
+};
+
+struct jit_name {
+    const struct symbol *symbol; /* or NULL */
+    bool is_reused;              /* several functions had the address, so there is no symbol */
+    /* A map's line without its end has only part of the name, and a jitdump may yet reuse it. */
+    bool may_change;
+};
+
+struct jit_sources jit_sources_of(const struct module *module);
+/* The program may still be running, so files are sought and read again when `batch` has grown. */
+struct jit_name jit_sources_find(struct jit_sources *sources, struct search *search,
+                                 const struct trace *trace, uint64_t address, uint64_t batch);
+
+#endif
