@@ -33,7 +33,7 @@ boot_is_right() {
 @test "every boot has its planted waits, no decoy, and the model's units, in each form" {
     need_corpus
     need xz
-    local traces=("$UBT_CORPUS"/path/*/trace.{txt.xz,dat})
+    local traces=("$CORPUS"/path/*/trace.{txt.xz,dat})
     [ "${#traces[@]}" -ge 12 ]
     for trace in "${traces[@]}"; do
         echo "$trace"
@@ -46,7 +46,7 @@ boot_is_right() {
 @test "so it has without the optional events" {
     need_corpus
     need xz
-    for trace in "$UBT_CORPUS"/path/*/trace.txt.xz; do
+    for trace in "$CORPUS"/path/*/trace.txt.xz; do
         echo "$trace"
         xz -dc "$trace" | grep -vE ': (irq_handler|softirq|hrtimer|cgroup|initcall)_' | ubt-read -q |
             boot_is_right "${trace%/*}"
@@ -55,7 +55,7 @@ boot_is_right() {
 
 @test "trace.dat alone shows the kernel's start, and a wait that no unit file has" {
     need_corpus
-    ubt-read "$UBT_CORPUS/path/base/trace.dat" | path --to '/app-ready$' >folded
+    ubt-read "$CORPUS/path/base/trace.dat" | path --to '/app-ready$' >folded
     near 6329.5 1 ''
     near 737 10 'crypto_algapi_init;cryptomgr_test'
     near 500 10 '^path;app.service;app;keyd.service;keyd;sleep;.sleep'
@@ -65,7 +65,7 @@ boot_is_right() {
 # program FILE NAME
 program() {
     echo "$1"
-    ubt-read "$UBT_CORPUS/path/programs/$1" | path --strict --process "^$2\$" >folded
+    ubt-read "$CORPUS/path/programs/$1" | path --strict --process "^$2\$" >folded
 }
 
 @test "the three programs are right in each form" {
@@ -93,7 +93,7 @@ program() {
 @test "a view of the path's calls does not ask for the names of its samples" {
     need_corpus
     need xz
-    ubt-read "$UBT_CORPUS/path/programs/waits.perf.data.xz" | ubt-path -o path.ubt
+    ubt-read "$CORPUS/path/programs/waits.perf.data.xz" | ubt-path -o path.ubt
     for sink in ubt-report ubt-fold ubt-flame; do
         $sink path.ubt -o out 2>err
         run ! grep ubt-symbolize err

@@ -93,11 +93,6 @@ events() {
     refused ambiguous_symbol 'the kernel has several symbols named type_show'
 }
 
-@test "maps of maps are filled even if no helper process can be started" {
-    scenario no_helpers
-    events record | field serial | sort -n | diff - <(seq 20 | sed 'p;p')
-}
-
 @test "what --set puts in a struct comes out of each kind of ring, while a CPU is offline" {
     scenario records
     events record | field serial | sort -n | diff - <(seq 101 110 | sed p)

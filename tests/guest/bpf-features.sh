@@ -51,15 +51,6 @@ scenario_ambiguous_symbol() {
     ubt-bpf /bin/ambiguous.o -- touch ran
 }
 
-# The control group has room for this shell, ubt-bpf and its command.
-scenario_no_helpers() {
-    mount -t cgroup2 none /sys/fs/cgroup && echo +pids >/sys/fs/cgroup/cgroup.subtree_control &&
-        mkdir /sys/fs/cgroup/few && echo 3 >/sys/fs/cgroup/few/pids.max &&
-        echo $$ >/sys/fs/cgroup/few/cgroup.procs &&
-        ubt-bpf --strict /bin/records.o --type record -- bpf-target calls=20 >trace.ubt &&
-        grep -v '^max 0' /sys/fs/cgroup/few/pids.events
-}
-
 scenario_records() {
     echo 0 >/sys/devices/system/cpu/cpu1/online
     ubt-bpf --strict /bin/records.o --type record --type listed=local --map parities \

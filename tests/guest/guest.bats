@@ -23,7 +23,7 @@ setup_file() {
 @test "the boot log gives the initcalls that the kernel's tracepoints recorded" {
     scenario boot
     ubt-read --strict dmesg.txt | ubt-dump |
-        awk -F '\t' '$6 == "exit" && $5 == "boot" && $8 == "depth=3" { print $7, substr($9, 13) }' >logged
+        awk -F '\t' '$6 == "exit" && $5 == "boot" && $8 == "depth=3" && $7 !~ /^silence/ { print $7, substr($9, 13) }' >logged
     awk '/initcall_(start|finish):/ { time = $(/initcall_start/ ? NF - 2 : NF - 3) * 1e9 }
         /initcall_start:/ { start = time; name = $NF; gsub(/^func=|[.+].*/, "", name) }
         /initcall_finish:/ { printf "%s %.0f\n", name, time - start }' trace.txt >traced

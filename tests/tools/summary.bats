@@ -40,6 +40,12 @@ console() {
         '600.0 ms 6.0% kernel step6' '1.500 s 15.0% (5 more)'
 }
 
+@test "a silence between two phases is a step of the boot, and no phase" {
+    stream '0 ++boot +u-boot 1s -u-boot +silence%20after:%20x 4s -silence%20after:%20x -boot' | ubt-summary >page
+    table phase <page | gives '1.000 s 25.0% u-boot' '3.000 s 75.0% (the rest)'
+    table step <page | gives '3.000 s 75.0% boot silence after: x' '1.000 s 25.0% u-boot (in no step)'
+}
+
 @test "several boots give means, and what ran beside them adds nothing" {
     { boot '+a 3s -a' 'thread 2 2 async 2s +side 8s -side thread 1 1 main' && boot '+a 5s -a'; } | ubt-summary >page
     head -n 1 page | gives 'boot: 10.00 s, the mean of 2'

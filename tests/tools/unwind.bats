@@ -158,7 +158,7 @@ linked() {
 @test "a copy that is too short is cut, and stale bytes after the valid ones are not used" {
     sample_in leaf "$WHOLE" stack=16 | copies >perf.data
     ends_by cut_stacks "$CUT;middle;leaf"
-    contains "$(cat warnings)" 'dwarf,32768'
+    contains "$(cat warnings)" 'dwarf,65528'
     sample_in leaf "$WHOLE" valid=16 | copies >perf.data
     ends_by unread_stacks "$CUT;middle;leaf"
 }

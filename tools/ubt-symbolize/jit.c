@@ -22,7 +22,7 @@ static struct span pid_in_name(struct span path)
 static void seek_files(struct jit_source *source, struct search *search, const struct trace *trace)
 {
     if (!source->map)
-        source->map = search_jit_map(search, source->map_path, search->part.origin);
+        source->map = search_jit_map(search, source->map_path, search_origin(search, trace));
     for (size_t i = 0; !source->dump && i < trace->part.facts.count; i++) {
         const struct fact *fact = &trace->part.facts.items[i];
 
@@ -30,7 +30,7 @@ static void seek_files(struct jit_source *source, struct search *search, const s
             span_equal(pid_in_name(fact->value), pid_in_name(source->map_path))) {
             source->dump_path = fact->value;
             source->dump =
-                search_jitdump(search, fact->value, source->map_path, search->part.origin);
+                search_jitdump(search, fact->value, source->map_path, search_origin(search, trace));
         }
     }
 }

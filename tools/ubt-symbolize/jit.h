@@ -3,7 +3,7 @@
 #define UBT_SYMBOLIZE_JIT_H
 
 #include "common/stream/trace.h"
-#include "formats/binary/symbols/search.h"
+#include "formats/binary/symbols/modules.h"
 
 /* What one process has written. A file is NULL while it is missing. */
 struct jit_source {
