@@ -18,6 +18,7 @@ static void read_fact(struct record_body *body, struct record *record)
     const struct span key = take_kept(body);
 
     record->id = (uint32_t)body->part->facts.count;
+    map_put(&body->part->last_facts, hash_bytes(key), record->id);
     array_push(&body->part->facts, (struct fact){key, take_kept(body)});
 }
 

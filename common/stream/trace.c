@@ -15,6 +15,7 @@ static void free_part(struct trace_part *part)
     array_free(&part->stacks);
     array_free(&part->types);
     array_free(&part->facts);
+    map_free(&part->last_facts);
     array_free(&part->sample_ids);
     open_gaps_free(&part->gaps);
     pool_free(&part->pool);
@@ -84,7 +85,7 @@ void trace_free(struct trace *trace)
 
 struct span trace_fact(const struct trace *trace, const char *key)
 {
-    for (size_t i = trace->part.facts.count; i-- > 0;)
+    for (uint32_t i = map_get(&trace->part.last_facts, hash_bytes(span_of(key))) + 1; i-- > 0;)
         if (span_is(trace->part.facts.items[i].key, key))
             return trace->part.facts.items[i].value;
     return (struct span){0};

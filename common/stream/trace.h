@@ -71,6 +71,7 @@ struct trace_part {
     ARRAY(struct stack) stacks;
     ARRAY(struct event_type) types;
     ARRAY(struct fact) facts;
+    struct map last_facts; /* by the hash of a key: the place of the last fact with that hash */
     ARRAY(uint32_t) sample_ids; /* by type: its name in the trace's `sample_names`, or NONE */
     struct open_gaps gaps;
     struct pool pool;

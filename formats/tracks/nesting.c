@@ -197,8 +197,10 @@ static void add_orphan(struct track_nesting *nesting, const struct track_record 
     struct slice_lane *lane = &nesting->lanes.items[end->track];
 
     close_before(nesting, lane, end, end->time);
-    repair_orphan(nesting->repair, moment_on(nesting, lane, end->time),
-                  track_stacks_site(nesting->stacks, nesting->writer, end->name));
+
+    const uint32_t site = track_stacks_site(nesting->stacks, nesting->writer, end->name);
+
+    repair_orphan(nesting->repair, moment_on(nesting, lane, end->time), site);
 }
 
 /* A slice that never ended lasts as long as the one around it, or to the end of the trace. */
@@ -237,13 +239,16 @@ void track_nesting_add(struct track_nesting *nesting, struct track_record *slice
     uint32_t stack = NONE;
 
     settle_end(lane, slice);
-    if (owner->holds_frames)
+    if (owner->holds_frames) {
         stack = track_stacks_extend(stacks, innermost_stack(lane),
                                     track_stacks_named_frame(stacks, slice->name));
-    else
-        repair_open(nesting->repair, moment_on(nesting, lane, slice->time), slice->name,
-                    (struct call){.site = track_stacks_site(stacks, nesting->writer, slice->name),
-                                  .repair = slice->entry_lost ? REPAIR_LOST : REPAIR_NONE});
+    } else {
+        /* Apart, since both may define something, and the order of arguments is the compiler's. */
+        const struct call entry = {.site = track_stacks_site(stacks, nesting->writer, slice->name),
+                                   .repair = slice->entry_lost ? REPAIR_LOST : REPAIR_NONE};
+
+        repair_open(nesting->repair, moment_on(nesting, lane, slice->time), slice->name, entry);
+    }
     array_push(
         &lane->open,
         (struct open_slice){

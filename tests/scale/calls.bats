@@ -77,7 +77,7 @@ through_every_filter() {
         capped 256 ubt-read -q trace.bin | capped 512 ubt-fold -q -f calls | wc -l | gives 500000
     done
     pad=$(printf '%040d' 0)
-    numbers 500000 "\"$pad\" i \"$pad 1\"" | capped 512 ubt-flame -o flame.out
+    numbers 500000 "\"f$pad\" i \"$pad 1\"" | capped 512 ubt-flame -o flame.out
     contains "$(cat flame.out)" 500,000
 }
 

@@ -23,6 +23,8 @@ static void seek_files(struct jit_source *source, struct search *search, const s
 {
     if (!source->map)
         source->map = search_jit_map(search, source->map_path, search_origin(search, trace));
+    if (trace_fact(trace, "jitdump").length == 0)
+        return;
     for (size_t i = 0; !source->dump && i < trace->part.facts.count; i++) {
         const struct fact *fact = &trace->part.facts.items[i];
 
