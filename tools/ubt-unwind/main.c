@@ -45,6 +45,7 @@ struct unwinder {
     uint64_t last_version;
     uint32_t last_mapped; /* the thread of the latest mappings */
     bool had_copy;        /* the last event */
+    uint32_t modules_passed_on;
     uint64_t block_start; /* a time */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
@@ -293,6 +294,18 @@ static uint32_t add_caller_of_leaf(struct unwinder *unwinder, const struct event
     return stack_of_frames(unwinder);
 }
 
+/* The output is small and would wait in its buffer, while the next stage could load symbols. */
+static void pass_on_new_modules(struct unwinder *unwinder)
+{
+    struct writer *writer = unwinder->tool->writer;
+
+    if (LIKELY(writer->part.modules == unwinder->modules_passed_on))
+        return;
+    unwinder->modules_passed_on = writer->part.modules;
+    writer_end_block(writer);
+    output_flush(unwinder->tool->out);
+}
+
 static void take_event(void *context, const struct event *event)
 {
     struct unwinder *unwinder = context;
@@ -313,6 +326,7 @@ static void take_event(void *context, const struct event *event)
     if (stack != NONE)
         output.stack = stack;
     writer_event(unwinder->tool->writer, &output);
+    pass_on_new_modules(unwinder);
 }
 
 static void end_part(void *context)

@@ -25,7 +25,8 @@ bool is_python_trampoline(const struct locations *locations, const struct locati
     if (!program || caller->module == NONE ||
         locations->trace->part.modules.items[caller->module].kind != MODULE_ANONYMOUS)
         return false;
-    if (!program->has_sought_python)
+    /* Another JIT's host, such as node, has far too many symbols to search in vain. */
+    if (!program->has_sought_python && strstr(program->binary->path, "python"))
         binary_read(program->owner->files, program->binary, find_interpreter, &program->python);
     program->has_sought_python = true;
     return program->python.start <= callee->address && callee->address < program->python.end;

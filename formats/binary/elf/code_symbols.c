@@ -71,7 +71,7 @@ bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context
     return true;
 }
 
-void elf_keep_symbol_names(struct elf *elf, struct pool *pool)
+struct span elf_keep_symbol_names(struct elf *elf, struct pool *pool)
 {
     const uint32_t section = find_symbols(elf);
     const uint32_t names = section == NONE ? NONE : elf->sections.items[section].link;
@@ -81,8 +81,10 @@ void elf_keep_symbol_names(struct elf *elf, struct pool *pool)
             elf->loaded.items[i] == elf->sections.items[names].contents.data) {
             array_push(&pool->chunks, elf->loaded.items[i]);
             elf->loaded.items[i] = NULL;
+            return elf->sections.items[names].contents;
         }
     }
+    return (struct span){0};
 }
 
 static void add_symbol(void *symbols, size_t index, const struct elf_section *section,

@@ -13,7 +13,7 @@ typedef void elf_symbol_visitor(void *context, size_t index, const struct elf_se
 /* Goes through .symtab, or else .dynsym, or nothing. Damage is reported as in elf.h. */
 bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context);
 /* After that: the names that were visited stay until pool_free(), past elf_close(). */
-void elf_keep_symbol_names(struct elf *elf, struct pool *pool);
+struct span elf_keep_symbol_names(struct elf *elf, struct pool *pool);
 /* Adds those that are code, and notes the addresses of the others. */
 bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols);
 

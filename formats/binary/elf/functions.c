@@ -67,7 +67,11 @@ bool elf_read_functions(struct elf *elf, struct elf_functions *functions)
     }
     collector.versions = elf_load_versions(elf);
     elf_visit_symbols(elf, collect, &collector);
-    elf_keep_symbol_names(elf, &functions->strings);
+
+    const struct span names = elf_keep_symbol_names(elf, &functions->strings);
+
+    if (elf_is_stripped(elf))
+        functions->dynamic_names = names;
     symbols_finish(&functions->sized);
     symbols_finish(&functions->labels);
     note_outer_functions(functions);

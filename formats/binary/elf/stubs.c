@@ -199,6 +199,16 @@ static void read_relocations(struct stub_decoder *decoder, const char *name)
     }
 }
 
+/* They take megabytes in a large C++ library. */
+static void reuse_names(struct elf *elf, struct span names)
+{
+    const uint32_t symbols = elf_find_section(elf, ELF_SECTION_DYNAMIC_SYMBOLS);
+    const uint32_t link = symbols == NONE ? NONE : elf->sections.items[symbols].link;
+
+    if (link < elf->sections.count && elf->sections.items[link].size == names.length)
+        elf->sections.items[link].contents = names;
+}
+
 bool elf_read_stubs(struct elf *elf, const struct elf_functions *functions, struct symbols *stubs)
 {
     static const char *const code[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
@@ -206,6 +216,7 @@ bool elf_read_stubs(struct elf *elf, const struct elf_functions *functions, stru
     struct stub_decoder decoder = {.elf = elf, .functions = functions, .stubs = stubs};
     uint32_t table = elf_find_named_section(elf, ".got.plt");
 
+    reuse_names(elf, functions->dynamic_names);
     if (table == NONE)
         table = elf_find_named_section(elf, ".got");
     if (table != NONE)
