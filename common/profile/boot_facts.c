@@ -3,10 +3,12 @@
 void boot_facts_end_part(struct boot_facts *facts, const struct trace *trace)
 {
     struct span printing = trace_fact(trace, "printing");
-    uint64_t measured, estimated, until_init, countdown;
+    uint64_t measured, estimated, until_init, wait;
 
-    if (span_to_decimal(trace_fact(trace, "countdown"), &countdown))
-        add_up(&facts->countdown, countdown);
+    if (span_to_decimal(trace_fact(trace, "countdown"), &wait))
+        add_up(&facts->countdown, wait);
+    if (span_to_decimal(trace_fact(trace, "root_delay"), &wait))
+        add_up(&facts->root_delay, wait);
     if (!span_to_decimal(span_take_word(&printing), &measured) ||
         !span_to_decimal(span_take_word(&printing), &estimated) ||
         !span_to_decimal(span_take_word(&printing), &until_init))

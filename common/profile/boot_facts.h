@@ -1,5 +1,4 @@
-/* What a boot spent on printing its log and on U-Boot's countdown, from facts that ubt-read adds.
- */
+/* What a boot spent on printing its log and on fixed waits, from facts that ubt-read adds. */
 #ifndef UBT_PROFILE_BOOT_FACTS_H
 #define UBT_PROFILE_BOOT_FACTS_H
 
@@ -12,6 +11,7 @@ struct boot_facts {
     uint64_t printing_estimated; /* in all lines until init ran, those included */
     uint64_t until_init;
     uint64_t countdown;
+    uint64_t root_delay;
 };
 
 void boot_facts_end_part(struct boot_facts *facts, const struct trace *trace);

@@ -3,7 +3,7 @@
 #include "common/stream/bounds.h"
 #include "common/stream/steps.h"
 #include "formats/boot/boot.h"
-#include "formats/boot/countdown.h"
+#include "formats/boot/fixed_waits.h"
 
 enum boot_event_type {
     EVENT_LOG,
@@ -36,11 +36,13 @@ static bool is_root(const struct boot_step *step)
 static void write_facts(const struct boot *boot, struct writer *writer)
 {
     const struct kernel_times *kernel = &boot->kernel;
-    const uint64_t countdown = boot_countdown_seconds(boot);
+    const struct fixed_waits waits = boot_fixed_waits(boot);
 
     writer_fact(writer, "format", "boot");
-    if (countdown > 0)
-        writer_fact(writer, "countdown", "%" PRId64, time_of_units(countdown, ONE_SECOND));
+    if (waits.countdown > 0)
+        writer_fact(writer, "countdown", "%" PRId64, time_of_units(waits.countdown, ONE_SECOND));
+    if (waits.root_delay > 0)
+        writer_fact(writer, "root_delay", "%" PRId64, time_of_units(waits.root_delay, ONE_SECOND));
     if (kernel->release.length > 0)
         writer_fact(writer, "kernel", "%.*s", SPAN_ARGS(kernel->release));
     if (kernel->first_line && kernel->printing_estimated != NO_TIME)

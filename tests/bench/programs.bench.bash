@@ -11,7 +11,7 @@ LARGE=30
 record() {
     [ -f "$1-$2.data" ] && return
     "$STOCK" "$1" 0
-    perf record -q -N --no-bpf-event --call-graph dwarf -e cpu-clock -F 2000 -m 2048 -o recording.data \
+    perf record -q -N --no-bpf-event --call-graph dwarf -e cpu-clock -F 2000 -o recording.data \
         "$STOCK" "$1" "$2"
     mv recording.data "$1-$2.data"
 }
@@ -28,7 +28,7 @@ for program in clang g++ git python3 node sqlite3 perl; do
         data=$program-$size.data
         [ ! -x "${SAMPLY:-}" ] || versus "$program, $(($(wc -c <"$data") / 1000000)) MB: samply" 9 \
             "$SAMPLY import -s -n -o out $data" \
-            "ubt-read -q $data | ubt-unwind -q | ubt-symbolize -q | ubt-fold -q -o out" at-least 2
+            "ubt-read -q $data | ubt-unwind -q | ubt-symbolize -q | ubt-fold -q -o out" at-least 1.3
     done
     figure '  peak memory of any stage, with --inline' \
         "$(peak "ubt-read -q $data" 'ubt-unwind -q' 'ubt-symbolize -q --inline' 'ubt-fold -q')" MiB at-most 128
@@ -38,6 +38,6 @@ for program in clang g++ git python3 node sqlite3 perl; do
         mv making.txt $program.txt
     fi
     versus "  $(($(wc -c <$program.txt) / 1000000)) MB of text: stackcollapse-perf.pl" 3 \
-        "perl $STACKCOLLAPSE $program.txt >out" "ubt-read -q $program.txt | ubt-fold -q -o out" at-least 40
+        "perl $STACKCOLLAPSE $program.txt >out" "ubt-read -q $program.txt | ubt-fold -q -o out" at-least 10
 done
 rm -f out

@@ -46,3 +46,10 @@ theirs=$(own_seconds perf record -q -N --no-bpf-event -g -e cpu-clock -F 4000 -o
 figure "processor time, over that of perf record ($theirs s)" "$(ratio "$ours" "$theirs")" times at-most 1
 figure 'size of perf.data, over that of the stream' \
     "$(ratio "$(wc -c <live.data)" "$(wc -c <live.ubt)")" times at-least 3
+
+rm -f live.data
+ours=$(own_seconds ubt-record -q --call-graph dwarf -e cpu-clock -o live.ubt)
+theirs=$(own_seconds perf record -q -N --no-bpf-event --call-graph dwarf,65528 -e cpu-clock -F 999 -o live.data)
+figure "with whole stacks at 1 kHz ($ours s), over perf record ($theirs s)" "$(ratio "$ours" "$theirs")" times at-most 1
+figure '  size of perf.data, over that of the stream' "$(ratio "$(wc -c <live.data)" "$(wc -c <live.ubt)")" times
+rm -f live.data live.ubt

@@ -57,7 +57,8 @@ gains() {
 @test "quiet gains the printing of the log" {
     linux old cryptomgr.notests ignore_loglevel
     linux new cryptomgr.notests quiet
-    gains 'printing the log' kernel 50 150
+    # QEMU's serial port takes no time, so much of the cost is printk's own, which stays.
+    gains 'printing the log' kernel 30 150
 }
 
 @test "cryptomgr.notests gains the self-tests" {

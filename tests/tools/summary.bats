@@ -86,6 +86,9 @@ console() {
     console "$key 3$again 2$again 1$again 0" | ubt-summary | table 'known remedy' | cut -c 1-7 | gives '3.000 s'
     console "$key  0 " | ubt-summary | table 'known remedy' | gives
     console "$key  3 \b\b\b 0 " | ubt-summary | table 'known remedy' | gives
+    printf '%s\n' '[    0.000000] Linux version 6.1.0' '[    1.000000] Waiting 3 sec before mounting root device...' \
+        '[    2.000000] tsc: Refined' '[    4.100000] Run /sbin/init as init process' | ubt-read -q | ubt-summary |
+        table 'known remedy' | gives '3.000 s a fixed wait for the root replace rootdelay= by rootwait'
     boot 'fact printing 1%20300000000%209000000000' '+crypto_algapi_init 3s -crypto_algapi_init' | ubt-summary |
         table 'known remedy' | gives '2.000 s crypto self-tests boot with cryptomgr.notests' \
         '300.0 ms printing the log (an estimate) boot with quiet'

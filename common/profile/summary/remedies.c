@@ -27,8 +27,7 @@ size_t summary_remedies(const struct summary *summary, struct remedy remedies[RE
         {facts->printing_estimated, "printing the log (an estimate)", "boot with quiet"},
         {time_of_step(summary, "crypto_algapi_init"), "crypto self-tests",
          "boot with cryptomgr.notests"},
-        {time_of_step(summary, SILENCE_STEP ": Waiting # sec before mounting root device..."),
-         "a fixed wait for the root", "replace rootdelay= by rootwait"},
+        {facts->root_delay, "a fixed wait for the root", "replace rootdelay= by rootwait"},
     };
     size_t count = 0;
 

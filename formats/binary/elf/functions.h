@@ -11,10 +11,10 @@
 
 struct elf_functions {
     struct symbols sized;
-    struct address_map outer; /* gives an index in `sized`, of those that run into the next */
-    struct pool strings;      /* the string table, which most names point into */
+    struct address_map outer;  /* gives an index in `sized`, of those that run into the next */
+    struct pool strings;       /* the string table, which most names point into */
     struct span dynamic_names; /* in `strings`, if that is .dynstr */
-    struct symbols labels;    /* those without a size, given the rest of their section */
+    struct symbols labels;     /* those without a size, given the rest of their section */
 };
 
 /*
