@@ -16,5 +16,6 @@ void boot_facts_end_part(struct boot_facts *facts, const struct trace *trace)
     facts->printing_boots++;
     add_up(&facts->printing_measured, measured);
     add_up(&facts->printing_estimated, estimated);
+    add_up(&facts->printing_avoidable, trace_fact(trace, "quiet").length > 0 ? 0 : estimated);
     add_up(&facts->until_init, until_init);
 }

@@ -10,6 +10,7 @@ struct boot_facts {
     uint64_t printing_measured;  /* in the lines that announce initcalls */
     uint64_t printing_estimated; /* in all lines until init ran, those included */
     uint64_t until_init;
+    uint64_t printing_avoidable; /* of the estimate, that of the boots that were not quiet */
     uint64_t countdown;
     uint64_t root_delay;
 };

@@ -3,7 +3,7 @@
 #include "common/stream/bounds.h"
 #include "common/stream/steps.h"
 #include "formats/boot/boot.h"
-#include "formats/boot/fixed_waits.h"
+#include "formats/boot/settings.h"
 
 enum boot_event_type {
     EVENT_LOG,
@@ -36,13 +36,16 @@ static bool is_root(const struct boot_step *step)
 static void write_facts(const struct boot *boot, struct writer *writer)
 {
     const struct kernel_times *kernel = &boot->kernel;
-    const struct fixed_waits waits = boot_fixed_waits(boot);
+    const struct boot_settings settings = boot_settings_of(boot);
 
     writer_fact(writer, "format", "boot");
-    if (waits.countdown > 0)
-        writer_fact(writer, "countdown", "%" PRId64, time_of_units(waits.countdown, ONE_SECOND));
-    if (waits.root_delay > 0)
-        writer_fact(writer, "root_delay", "%" PRId64, time_of_units(waits.root_delay, ONE_SECOND));
+    if (settings.countdown > 0)
+        writer_fact(writer, "countdown", "%" PRId64, time_of_units(settings.countdown, ONE_SECOND));
+    if (settings.is_quiet)
+        writer_fact(writer, "quiet", "1");
+    if (settings.root_delay > 0)
+        writer_fact(writer, "root_delay", "%" PRId64,
+                    time_of_units(settings.root_delay, ONE_SECOND));
     if (kernel->release.length > 0)
         writer_fact(writer, "kernel", "%.*s", SPAN_ARGS(kernel->release));
     if (kernel->first_line && kernel->printing_estimated != NO_TIME)

@@ -92,6 +92,7 @@ console() {
     boot 'fact printing 1%20300000000%209000000000' '+crypto_algapi_init 3s -crypto_algapi_init' | ubt-summary |
         table 'known remedy' | gives '2.000 s crypto self-tests boot with cryptomgr.notests' \
         '300.0 ms printing the log (an estimate) boot with quiet'
+    boot 'fact printing 1%20300000000%209000000000 fact quiet 1' | ubt-summary | table 'known remedy' | gives
     boot '+crypto_algapi_init 1001ms -crypto_algapi_init' | ubt-summary | table 'known remedy' | gives
 }
 

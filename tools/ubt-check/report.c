@@ -163,7 +163,7 @@ static void print_open_calls(struct page *page, const struct trace_counts *count
 
 static void print_printing(struct page *page, const struct boot_facts *boot)
 {
-    const bool is_large = boot->printing_estimated > boot->until_init / 20;
+    const bool is_large = boot->printing_avoidable > boot->until_init / 20;
 
     if (boot->printing_boots > 0)
         page_say(page, is_large ? TONE_DOUBTFUL : TONE_PLAIN, "printing",

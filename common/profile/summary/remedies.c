@@ -24,7 +24,7 @@ size_t summary_remedies(const struct summary *summary, struct remedy remedies[RE
     const struct boot_facts *facts = &summary->input->boot;
     const struct remedy known[REMEDIES_MAX] = {
         {facts->countdown, "U-Boot's countdown", "setenv bootdelay -2; saveenv"},
-        {facts->printing_estimated, "printing the log (an estimate)", "boot with quiet"},
+        {facts->printing_avoidable, "printing the log (an estimate)", "boot with quiet"},
         {time_of_step(summary, "crypto_algapi_init"), "crypto self-tests",
          "boot with cryptomgr.notests"},
         {facts->root_delay, "a fixed wait for the root", "replace rootdelay= by rootwait"},

@@ -73,7 +73,7 @@ static ALWAYS_INLINE bool parse_cpu(struct span word, uint32_t *cpu)
 /* A lone number is the thread's, as it is unless -F has pid without tid. */
 static ALWAYS_INLINE bool parse_task(struct span word, uint32_t *pid, uint32_t *tid)
 {
-    uint32_t first, second;
+    uint32_t first = 0, second = 0;
 
     if (!take_id(&word, &first))
         return false;

@@ -1,4 +1,4 @@
-#include "formats/boot/fixed_waits.h"
+#include "formats/boot/settings.h"
 
 /*
  * U-Boot writes each second over the last: after backspaces, as in ":  2 \b\b\b 1 \b\b\b 0", or
@@ -17,9 +17,22 @@ static uint64_t count_seconds(struct span text, uint64_t *last)
     return seconds;
 }
 
-struct fixed_waits boot_fixed_waits(const struct boot *boot)
+static bool is_quiet(struct span command_line)
 {
-    struct fixed_waits waits = {0};
+    bool has_quiet = false, overrides = false;
+
+    while (command_line.length > 0) {
+        const struct span word = span_take_word(&command_line);
+
+        has_quiet |= span_is(word, "quiet");
+        overrides |= span_is(word, "ignore_loglevel");
+    }
+    return has_quiet && !overrides;
+}
+
+struct boot_settings boot_settings_of(const struct boot *boot)
+{
+    struct boot_settings settings = {0};
     uint64_t last = 0, seconds;
 
     /* A wait that the last line announces is not in the log. */
@@ -27,11 +40,13 @@ struct fixed_waits boot_fixed_waits(const struct boot *boot)
         struct span text = boot_line_text(boot, &boot->lines.items[i]);
 
         if (span_take_prefix(&text, "Hit any key to stop autoboot:"))
-            waits.countdown += count_seconds(text, &last);
+            settings.countdown += count_seconds(text, &last);
+        else if (span_take_prefix(&text, "Kernel command line:"))
+            settings.is_quiet = is_quiet(text);
         else if (span_take_prefix(&text, "Waiting ") &&
                  span_to_decimal(span_take_word(&text), &seconds) &&
                  span_starts_with(span_trim(text), "sec before mounting root device"))
-            waits.root_delay = seconds;
+            settings.root_delay = seconds;
     }
-    return waits;
+    return settings;
 }
