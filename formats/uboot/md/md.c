@@ -11,7 +11,7 @@ enum {
     /* Text with no sign of U-Boot in this many bytes is refused, since it may have no end. */
     TEXT_LIMIT = 64 << 20,
     /* Of a boot log in a pipe. A serial line at 115,200 baud takes 24 minutes to print so much. */
-    PIPE_SEARCH_SIZE = 16 << 20,
+    PIPE_SEARCH_SIZE = 4 << 20,
 };
 
 static const char HOW_TO_DUMP[] = "at U-Boot's prompt run 'trace calls ADDRESS SIZE', then "
