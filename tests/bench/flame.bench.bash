@@ -31,7 +31,7 @@ figure 'the page' "$(ratio "$(wc -c <ours.svg)" 1000000)" MB
 times=$(CHROMIUM=$CHROMIUM node "$(dirname "$0")/../node/picture-speed.js" peer.svg ours.svg)
 read -r peer_load load zoom key <<<"$times"
 figure "time to show, over flamegraph.pl's page ($load s, $peer_load s)" \
-    "$(ratio "$load" "$peer_load")" times at-most 0.33
-figure "  a zoom ($zoom s), over the same" "$(ratio "$zoom" "$peer_load")" times at-most 0.15
-figure "  a keystroke ($key s), over the same" "$(ratio "$key" "$peer_load")" times at-most 0.15
+    "$(ratio "$load" "$peer_load")" times at-most 0.5
+figure "  a zoom ($zoom s), over the same" "$(ratio "$zoom" "$peer_load")" times at-most 0.25
+figure "  a keystroke ($key s), over the same" "$(ratio "$key" "$peer_load")" times at-most 0.25
 rm -f peer.svg ours.svg

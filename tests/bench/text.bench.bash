@@ -42,7 +42,7 @@ figure '  peak memory of any stage' "$(peak 'ubt-read script.txt' ubt-fold)" MiB
 if [ -f "${STACKCOLLAPSE:-}" ]; then
     /usr/bin/time -o time.txt -f %e perl "$STACKCOLLAPSE" script.txt >out # too slow to repeat
     theirs=$(cat time.txt)
-    figure "  stackcollapse-perf.pl ($theirs s), over that" "$(ratio "$theirs" "$ours")" times at-least 30
+    figure "  stackcollapse-perf.pl ($theirs s), over that" "$(ratio "$theirs" "$ours")" times at-least 40
 else
     echo 'skipped: set STACKCOLLAPSE to the path of stackcollapse-perf.pl'
 fi

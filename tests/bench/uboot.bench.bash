@@ -35,9 +35,9 @@ bytes=$(bash -o pipefail -c "$named | wc -c")
 figure 'stream size' "$(ratio "$bytes" "$records")" B/call at-most 4
 for sink in ubt-fold ubt-ftrace; do
     figure "peak memory of any stage, to $sink" \
-        "$(peak 'ubt-read bench.bin' "$symbolize" 'ubt-filter -c trace.cfg' "$sink")" MiB at-most 16
+        "$(peak 'ubt-read bench.bin' "$symbolize" 'ubt-filter -c trace.cfg' "$sink -q")" MiB at-most 16
     figure '  on a trace ten times as long' \
-        "$(peak 'repeat-trace 10 bench.bin' ubt-read "$symbolize" 'ubt-filter -c trace.cfg' "$sink")" \
+        "$(peak 'repeat-trace 10 bench.bin' ubt-read "$symbolize" 'ubt-filter -c trace.cfg' "$sink -q")" \
         MiB at-most 16
 done
 rm -f out

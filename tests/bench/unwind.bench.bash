@@ -31,7 +31,7 @@ peak_on() {
 ubt-read python.data | ubt-unwind -q | ubt-symbolize -q | ubt-check --tsv >check.tsv || true
 awk '{ n[$1] = $2 } END { print n["samples"] " samples, " n["complete_stacks"] " complete" }' check.tsv
 if [ -x "${SAMPLY:-}" ]; then
-    versus 'samply import, over fold' 7 "$SAMPLY import -s -n -o out python.data" "$(fold)" at-least 1
+    versus 'samply import, over fold' 7 "$SAMPLY import -s -n -o out python.data" "$(fold)" at-least 2
 else
     echo 'skipped samply: set SAMPLY'
 fi
@@ -42,7 +42,7 @@ mv out plain.folded
 sh -c "$(fold --inline)"
 if [ "$(wc -c <out)" -gt $((5 * $(wc -c <plain.folded) / 4)) ]; then
     versus 'perf report, over fold with --inline' 1 'perf report -i python.data --stdio >out' \
-        "$(fold --inline)" at-least 15
+        "$(fold --inline)" at-least 30
 else
     echo "skipped inlined calls: $python has no debug information; set PYTHON"
 fi

@@ -6,7 +6,7 @@
 const { pathToFileURL } = require('node:url');
 const { chromium } = require('playwright-core');
 
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 /**
  * Until the result is painted.
