@@ -21,12 +21,15 @@ lint-format:
 
 lint-c: $(LINT_STAMPS)
 
+# The analyser's default budget for a function is three times this, and so is the time of make lint.
+ANALYSER := -Xclang -analyzer-config -Xclang max-nodes=75000
+
 $(BUILD)/lint/%.passed: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "lint $<"
 	@gcc $(REQUIRED) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $(@:.passed=.d) -S -o /dev/null $<
 	@clang $(REQUIRED) $(WARNINGS) -Werror -fsyntax-only $<
-	@clang-tidy --quiet $< -- $(REQUIRED) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(REQUIRED) $(ANALYSER) -fno-caret-diagnostics
 	@touch $@
 
 # A BPF program has a target of its own, and entry points that nothing declares.

@@ -167,7 +167,7 @@ crowded() {
     done
 }
 
-NAMES=('a|b' '`x`' 'a\|b' '<img src=x>' '[a](http://b)' '*a*_b_' '@user #1 www.a.org' ' a' '&amp;' 'a``b' 'a\')
+NAMES=('a|b' '`x`' 'a\|b' '<img src=x>' '[a](http://b)' '*a*_b_' '@user #1 www.a.org' ' a' '&amp;' 'a``b' "a\\")
 
 hex() {
     printf '%s' "$1" | od -An -v -tx1 | tr -d '\n' | tr ' ' %

@@ -158,7 +158,7 @@ number() {
     local value place
     for value in "${@:2}"; do
         for ((place = 0; place < $1; place++)); do
-            printf '%b' "\\x$(printf %02x $((value >> 8 * (${BIG:+$1 - 1 -} place) & 255)))"
+            printf '%b' "\\x$(printf %02x $((value >> 8 * (${#BIG} ? $1 - 1 - place : place) & 255)))"
         done
     done
 }
