@@ -40,7 +40,7 @@ same_as_one_process() {
 #!/bin/sh
 cd "$HOME/$1" && : >"../$1.used" && shift || exit 255
 [ "$1" != -- ] || shift
-exec sh -c "$*"
+SHELL=/bin/sh exec sh -c "$*"
 END
     chmod +x bin/ssh
     PATH=$PWD/bin:$PATH PARALLEL=-j1 recipe 2

@@ -271,7 +271,7 @@ void path_write(const struct path *path, const struct history *history, struct o
 
     for (size_t i = 0; i < STATE_COUNT; i++)
         writing.state_labels[i] =
-            names_intern(&history->trace->labels, span_of(time_state_name(i)));
+            names_intern(&history->trace->labels, span_of(time_state_name((enum time_state)i)));
     writer_start(writer, path->start);
     held_stream_write(held, path, &history->tasks, writer, write_calls, &writing);
     map_free(&writing.sites);
