@@ -41,7 +41,7 @@ has_every_activity() {
     seq 1 150000 | sed 's/.*/& & &/' | sort -r >numbers
     agrees_with_perf /usr/bin/python3 -c 'import json; [json.loads(json.dumps(list(range(999)))) for _ in range(600)]'
     agrees_with_perf xz -1 -T1 -c numbers
-    agrees_with_perf sort -n --parallel=2 numbers
+    agrees_with_perf sort -n --parallel=2 numbers{,,,,,,,}
     git init -q
     agrees_with_perf git -c core.compression=1 hash-object -w numbers
     agrees_with_perf sqlite3 :memory: \

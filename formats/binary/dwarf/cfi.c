@@ -59,7 +59,7 @@ static uint64_t take_encoded(struct cursor *cursor, size_t word_size, unsigned e
     const size_t size = width == POINTER_WORD ? word_size : (size_t)2 << (width - POINTER_16);
     const uint64_t value = cursor_sized(cursor, size);
 
-    return is_signed ? sign_extend(value, (unsigned)size * 8) : value;
+    return is_signed && size > 0 ? sign_extend(value, (unsigned)size * 8) : value;
 }
 
 uint64_t cfi_take_address(struct cursor *cursor, const struct cfi_section *section,
