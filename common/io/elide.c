@@ -73,3 +73,12 @@ void output_elided(struct output *out, struct span text, size_t width)
     write_ends(out, best, width);
     output_free(&shorter);
 }
+
+void output_escaped_elided(struct output *out, struct span text, size_t width)
+{
+    struct output escaped = {0};
+
+    output_escaped(&escaped, text, ESCAPE_TERMINAL);
+    output_elided(out, output_contents(&escaped), width);
+    output_free(&escaped);
+}

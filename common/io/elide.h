@@ -13,5 +13,7 @@ enum {
  * "..." replaces template arguments, the innermost first, and then the middle.
  */
 void output_elided(struct output *out, struct span text, size_t width);
+/* The same for a text that is still to be escaped for a terminal. */
+void output_escaped_elided(struct output *out, struct span text, size_t width);
 
 #endif

@@ -30,12 +30,11 @@ static void put_cell_text(struct output *out, struct span text)
 
 static void put_code(struct output *out, struct span name, bool is_cell)
 {
-    struct output escaped = {0}, elided = {0};
+    struct output elided = {0};
 
     if (name.length == 0)
         return;
-    output_escaped(&escaped, name, ESCAPE_TERMINAL);
-    output_elided(&elided, output_contents(&escaped), CODE_WIDTH_MAX);
+    output_escaped_elided(&elided, name, CODE_WIDTH_MAX);
 
     const struct span text = output_contents(&elided);
     const size_t fence = longest_run_of_backticks(text) + 1;
@@ -50,7 +49,6 @@ static void put_code(struct output *out, struct span name, bool is_cell)
         output_span(out, text);
     output_text(out, padding);
     output_repeat(out, '`', fence);
-    output_free(&escaped);
     output_free(&elided);
 }
 

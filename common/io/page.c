@@ -74,13 +74,10 @@ void page_print(struct page *page, enum tone tone, const char *heading)
 
 void page_print_title(struct page *page)
 {
-    struct output escaped = {0};
-
-    output_escaped(&escaped, output_contents(&page->paragraph), ESCAPE_TERMINAL);
     output_text(page->out, page->is_markdown ? "**" : "");
-    output_elided(page->out, output_contents(&escaped), page->is_markdown ? SIZE_MAX : PAGE_WIDTH);
+    output_escaped_elided(page->out, output_contents(&page->paragraph),
+                          page->is_markdown ? SIZE_MAX : PAGE_WIDTH);
     output_text(page->out, page->is_markdown ? "**\n" : "\n");
-    output_free(&escaped);
     output_clear(&page->paragraph);
 }
 
@@ -106,14 +103,10 @@ void page_add(struct page *page, const char *format, ...)
 
 void page_add_code(struct page *page, struct span text, size_t width)
 {
-    struct output escaped = {0};
-
-    output_escaped(&escaped, text, ESCAPE_TERMINAL);
     if (page->is_markdown)
         markdown_code(&page->paragraph, text);
     else
-        output_elided(&page->paragraph, output_contents(&escaped), width);
-    output_free(&escaped);
+        output_escaped_elided(&page->paragraph, text, width);
 }
 
 void page_say(struct page *page, enum tone tone, const char *heading, const char *format, ...)

@@ -1,7 +1,6 @@
 /* A comparison for a merge request: one sentence, the phases, and the changes that are real. */
 #include "common/io/page.h"
 #include "common/profile/diff/change_view.h"
-#include "common/profile/measure_columns.h"
 #include "tools/ubt-diff/cells.h"
 #include "tools/ubt-diff/print.h"
 

@@ -74,10 +74,9 @@ static void put_weight(struct table *table, const struct summary *summary, uint6
 static void put_boot_step(struct table *table, const struct summary *summary,
                           const struct summary_row *step)
 {
-    struct output escaped = {0}, phase = {0};
+    struct output phase = {0};
 
-    output_escaped(&escaped, summary_name(summary, step->phase), ESCAPE_TERMINAL);
-    output_elided(&phase, output_contents(&escaped), PHASE_WIDTH);
+    output_escaped_elided(&phase, summary_name(summary, step->phase), PHASE_WIDTH);
     table_text(table, output_contents(&phase));
     if (step->node != step->phase)
         table_text(table, step->name);
@@ -86,7 +85,6 @@ static void put_boot_step(struct table *table, const struct summary *summary,
         table_words(table, "(units, which run side by side)");
     else
         table_words(table, "(in no step)");
-    output_free(&escaped);
     output_free(&phase);
 }
 

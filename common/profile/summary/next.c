@@ -26,7 +26,7 @@ static bool has_only_silences(const struct summary *summary, uint32_t phase)
 {
     for (uint32_t node = summary_node(summary, phase)->first_child; node != NONE;
          node = summary_node(summary, node)->next_sibling)
-        if (!span_starts_with(summary_name(summary, node), SILENCE_STEP))
+        if (!summary_is_silence(summary, node))
             return false;
     return true;
 }

@@ -72,13 +72,6 @@ static uint32_t find_main_node(const struct summary *summary)
     return found != NONE && tree->nodes.items[found].total == summary->total ? found : NONE;
 }
 
-/* A silence that spans two phases is directly under the boot. */
-static bool is_silence(const struct summary *summary, uint32_t node)
-{
-    return summary->kind == SUMMARY_BOOT &&
-           span_starts_with(summary_name(summary, node), SILENCE_STEP);
-}
-
 /* The children of the root, in the order of their first calls. Its own time is among the others. */
 static void find_phases(struct summary *summary)
 {
@@ -89,7 +82,7 @@ static void find_phases(struct summary *summary)
          node = summary_node(summary, node)->next_sibling) {
         const struct summary_row row = node_row(summary, node, summary_node(summary, node)->total);
 
-        if (!row.marks.is_beside && !is_silence(summary, node))
+        if (!row.marks.is_beside && !summary_is_silence(summary, node))
             array_push(&phases->list, row);
     }
     keep_largest(phases, SUMMARY_PHASES);
@@ -115,7 +108,7 @@ static void find_boot_steps(struct summary *summary)
         if (walk.leaving || row.marks.is_beside)
             continue;
         if (walk.depth <= 2)
-            phase = is_silence(summary, walk.node) ? summary->root : walk.node;
+            phase = summary_is_silence(summary, walk.node) ? summary->root : walk.node;
         row.phase = phase;
         if (row.weight == 0)
             continue;

@@ -64,4 +64,11 @@ static inline struct span summary_name(const struct summary *summary, uint32_t n
     return trace_label(&summary->input->profile.trace, summary_node(summary, node)->label);
 }
 
+/* One that spans two phases is directly under the boot, and is still no phase. */
+static inline bool summary_is_silence(const struct summary *summary, uint32_t node)
+{
+    return summary->kind == SUMMARY_BOOT &&
+           span_starts_with(summary_name(summary, node), SILENCE_STEP);
+}
+
 #endif

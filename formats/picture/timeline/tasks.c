@@ -102,10 +102,8 @@ static void take_exec(struct timeline *timeline, uint32_t index, const struct ev
     if (index == NONE || field == NONE || type->fields[field].kind != FIELD_TEXT)
         return;
 
-    struct span name = {0};
+    const struct span name = span_basename(value_span(event->values[field]));
 
-    for (struct span rest = value_span(event->values[field]); rest.length > 0;)
-        name = span_take_until(&rest, '/');
     task_at(timeline, index)->program = names_intern(&timeline->trace->labels, name) + 1;
 }
 
