@@ -60,12 +60,35 @@ static inline void add_up(uint64_t *sum, uint64_t more)
         refuse_sum();
 }
 
+/* Returns the low half of the product. */
+static inline uint64_t multiply_wide(uint64_t a, uint64_t b, uint64_t *high)
+{
+#ifdef __SIZEOF_INT128__
+    __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
+
+    *high = (uint64_t)(product >> 64);
+    return (uint64_t)product;
+#else
+    const uint64_t inner = (a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
+    const uint64_t outer = (uint32_t)a * (b >> 32) + (uint32_t)inner;
+
+    *high = (a >> 32) * (b >> 32) + (inner >> 32) + (outer >> 32);
+    return a * b;
+#endif
+}
+
 /* Extends a two's complement number of `bits` bits to 64 bits. */
 static inline uint64_t sign_extend(uint64_t value, unsigned bits)
 {
     const uint64_t sign = UINT64_C(1) << (bits - 1);
 
     return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
+/* The index of the lowest bit that is set. There must be one. */
+static inline unsigned lowest_bit(uint64_t bits)
+{
+    return (unsigned)__builtin_ctzll(bits);
 }
 
 /* -1, 0 or 1, for qsort. */

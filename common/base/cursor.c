@@ -1,26 +1,32 @@
 #include "common/base/cursor.h"
 
-struct cursor cursor_past_varint(struct cursor cursor, uint64_t *value)
+/* Joins the low seven bits of each byte, first in pairs. */
+static uint64_t join_groups(uint64_t word)
 {
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+    return (word & UINT64_C(0x000000000fffffff)) | (word & UINT64_C(0x0fffffff00000000)) >> 4;
+}
+
+struct varint varint_within(const uint8_t *at, size_t left)
+{
+    const uint64_t word = left >= sizeof word ? load_u64(at, false) : UINT64_MAX;
+    const uint64_t last_bytes = ~word & UINT64_C(0x8080808080808080);
     uint8_t padded[VARINT_MAX] = {0};
-    const uint8_t *start = cursor.at;
+    uint64_t value;
 
+    /* Addresses and registers have lengths that a loop would mispredict. */
+    if (LIKELY(last_bytes != 0))
+        return (struct varint){join_groups(word & (last_bytes ^ (last_bytes - 1))),
+                               lowest_bit(last_bytes) / 8 + 1};
     /* If the last byte ends a varint, load_varint() cannot read past it. */
-    if (cursor.left < VARINT_MAX && (cursor.left == 0 || cursor.at[cursor.left - 1] >= 0x80)) {
-        if (cursor.left > 0)
-            memcpy(padded, cursor.at, cursor.left);
-        start = padded;
-    }
+    if (left < VARINT_MAX && (left == 0 || at[left - 1] >= 0x80))
+        at = left > 0 ? memcpy(padded, at, left) : padded;
 
-    const uint8_t *end = load_varint(start, value);
+    const uint8_t *end = load_varint(at, &value);
 
-    if (end)
-        cursor_skip(&cursor, (uint64_t)(end - start));
-    else
-        cursor_set_error(&cursor);
-    if (cursor.overrun)
-        *value = 0;
-    return cursor;
+    return end && (size_t)(end - at) <= left ? (struct varint){value, (size_t)(end - at)}
+                                             : (struct varint){0, SIZE_MAX};
 }
 
 struct span cursor_string(struct cursor *cursor)

@@ -73,14 +73,18 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
     return cursor_sized(cursor, 8);
 }
 
-/* By value, so that a caller's cursor can live in registers. */
-struct cursor cursor_past_varint(struct cursor cursor, uint64_t *value);
+struct varint {
+    uint64_t value;
+    size_t size; /* SIZE_MAX if it is cut or too long */
+};
+
+/* For cursor_varint(). It takes no cursor, so that a caller's can live in registers. */
+struct varint varint_within(const uint8_t *at, size_t left);
 
 /* One that needs more than 64 bits counts as an overrun. */
 static ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
 {
     const uint8_t *at = cursor->at;
-    uint64_t value;
 
     if (cursor->left > 0 && at[0] < 0x80) {
         cursor_skip(cursor, 1);
@@ -96,8 +100,11 @@ static ALWAYS_INLINE uint64_t cursor_varint(struct cursor *cursor)
         cursor_skip(cursor, 2 + has_third);
         return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (at[2] * has_third) << 14;
     }
-    *cursor = cursor_past_varint(*cursor, &value);
-    return value;
+
+    const struct varint varint = varint_within(at, cursor->left);
+
+    cursor_skip(cursor, varint.size);
+    return varint.value;
 }
 
 /* A varint length, then that many bytes. */

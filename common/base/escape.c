@@ -59,7 +59,7 @@ size_t escape_plain_length(struct span text, enum escape_style style)
     for (; length < text.length; length++) {
         const uint8_t c = (uint8_t)text.data[length];
 
-        if (c > '\\' && c < 0x7f && style != ESCAPE_MARKDOWN)
+        if (is_letter((char)c) || (c > '\\' && c < 0x7f && style != ESCAPE_MARKDOWN))
             continue;
         if (c < ' ' || c >= 0x7f || replacement((char)c, style))
             break;

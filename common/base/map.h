@@ -6,7 +6,7 @@
 #ifndef UBT_BASE_MAP_H
 #define UBT_BASE_MAP_H
 
-#include "common/base/span.h"
+#include "common/base/hash.h"
 
 struct map_slot {
     uint64_t key;
@@ -19,16 +19,6 @@ struct map {
     size_t count;
     uint64_t seed;
 };
-
-/* 2^64 over the golden ratio: the high bits of a product with it depend on all of a key's. */
-#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
-
-static inline uint64_t hash_mix(uint64_t value)
-{
-    value *= HASH_MULTIPLIER;
-    value ^= value >> 32;
-    return value * UINT64_C(0xd6e8feb86659fd93);
-}
 
 static inline size_t map_home(const struct map *map, uint64_t key)
 {
@@ -78,8 +68,5 @@ static inline uint32_t map_find_or_add(struct map *map, uint64_t key, size_t nex
 
 /* Leaves an empty map that can be used again. */
 void map_free(struct map *map);
-
-/* Differs from one process to the next. */
-uint64_t hash_bytes(struct span bytes);
 
 #endif

@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 #include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "common/base/diag.h"
 
@@ -35,20 +38,47 @@ static void *with_huge_pages(void *memory, size_t size)
     return memory;
 }
 
+/*
+ * glibc maps each large block anew, and touches its first page before it can be advised. A block of
+ * the heap that is advised and then freed serves all later ones instead.
+ */
+void memory_expect_large_tables(void)
+{
+#ifdef __GLIBC__
+    static bool is_done;
+    const int size = 30 << 20;
+
+    if (!is_done && mallopt(M_MMAP_THRESHOLD, size + (1 << 20)) &&
+        mallopt(M_TRIM_THRESHOLD, 2 * size)) {
+        void *block = malloc((size_t)size);
+
+        if (block)
+            free(with_huge_pages(block, (size_t)size));
+        mallopt(M_MMAP_THRESHOLD, size / 3);
+    }
+    is_done = true;
+#endif
+}
+
 void *allocate(size_t count, size_t size)
 {
     return with_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
 }
 
-void *allocate_resident(size_t count, size_t size)
+void *make_resident(void *memory, size_t size)
 {
-    void *memory = allocate(count, size);
-
 #ifdef MADV_POPULATE_WRITE
-    if (count * size >= (size_t)32 << 10)
-        advise(memory, count * size, MADV_POPULATE_WRITE);
+    if (size >= (size_t)32 << 10)
+        advise(memory, size, MADV_POPULATE_WRITE);
+#else
+    (void)size;
 #endif
     return memory;
+}
+
+void *allocate_resident(size_t count, size_t size)
+{
+    return make_resident(allocate(count, size), count * size);
 }
 
 void *reallocate(void *memory, size_t count, size_t size)

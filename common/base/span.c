@@ -109,7 +109,8 @@ bool span_to_decimal(struct span text, uint64_t *value)
     for (size_t i = 0; i < text.length; i++) {
         const uint64_t digit = (uint64_t)(text.data[i] - '0');
 
-        if (!is_digit(text.data[i]) || result > (UINT64_MAX - digit) / 10)
+        if (!is_digit(text.data[i]) ||
+            (UNLIKELY(result >= UINT64_MAX / 10) && result > (UINT64_MAX - digit) / 10))
             return false;
         result = result * 10 + digit;
     }

@@ -30,6 +30,13 @@ static inline struct span span_after(struct span text, size_t count)
     return count == 0 ? text : (struct span){text.data + count, text.length - count};
 }
 
+/* Whether `part` is a view of some of the very bytes of `whole`. */
+static inline bool span_is_inside(struct span part, struct span whole)
+{
+    return part.length <= whole.length &&
+           (uintptr_t)part.data - (uintptr_t)whole.data <= whole.length - part.length;
+}
+
 static inline bool span_equal(struct span a, struct span b)
 {
     return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);

@@ -132,13 +132,10 @@ static uint64_t divide_wide(uint64_t high, uint64_t low, uint64_t divisor)
 
 uint64_t scale_u64(uint64_t value, uint64_t numerator, uint64_t denominator)
 {
-    const uint64_t lows = (value & UINT32_MAX) * (numerator & UINT32_MAX);
-    const uint64_t cross = (value >> 32) * (numerator & UINT32_MAX) + (lows >> 32);
-    const uint64_t middle = (value & UINT32_MAX) * (numerator >> 32) + (cross & UINT32_MAX);
-    const uint64_t low = value * numerator + denominator / 2;
-    const uint64_t high = (value >> 32) * (numerator >> 32) + (cross >> 32) + (middle >> 32) +
-                          (low < denominator / 2);
+    uint64_t high;
+    const uint64_t low = multiply_wide(value, numerator, &high) + denominator / 2;
 
+    high += low < denominator / 2;
     if (high >= denominator)
         return UINT64_MAX;
     return high == 0 ? low / denominator : divide_wide(high, low, denominator);

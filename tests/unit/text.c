@@ -1,5 +1,6 @@
 /* Spans, escaping, and the lines of a file. */
 #include "common/io/lines.h"
+#include "formats/encoding/text/scan.h"
 #include "tests/unit/check.h"
 
 static void test_spans(void)
@@ -122,9 +123,33 @@ static void test_random_lines(enum text_encoding encoding, const struct characte
     output_free(&expected);
 }
 
+static void test_words_of_bytes(void)
+{
+    for (int round = 0; round < 100000; round++) {
+        char bytes[24];
+        const struct span text = {bytes, 8 + random_below(sizeof bytes - 7)};
+        size_t last = text.length;
+        uint64_t expected;
+        uint32_t value;
+
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] =
+                random_below(12) ? "0123456789abcdefABCDEF"[random_below(22)] : (char)random_bits();
+
+        const bool is_hex = count_hex(text) >= 8 && span_to_hex((struct span){bytes, 8}, &expected);
+        const size_t end = random_below(text.length + 1);
+
+        CHECK(eight_hex_digits(text, 0, &value) == is_hex && (!is_hex || value == expected));
+        for (size_t i = 0; i < end; i++)
+            last = bytes[i] == 'a' ? i : last;
+        CHECK(find_last(text, end, 'a') == last);
+    }
+}
+
 int main(void)
 {
     test_spans();
+    test_words_of_bytes();
     test_escapes();
     test_escaped_text_is_fit_for_a_terminal();
     for (unsigned i = 0; i < 180; i++)

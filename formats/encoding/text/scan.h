@@ -52,7 +52,27 @@ static ALWAYS_INLINE uint64_t nonzero_bytes(uint64_t bytes)
 /* The index of the first byte whose high bit is set. There must be one. */
 static ALWAYS_INLINE size_t first_marked(uint64_t marks)
 {
-    return (size_t)__builtin_ctzll(marks) / 8;
+    return lowest_bit(marks) / 8;
+}
+
+/* The high bit of each byte that is from `low` to `high`. All must be ASCII. */
+static ALWAYS_INLINE uint64_t bytes_between(uint64_t bytes, char low, char high)
+{
+    return (bytes + EACH_BYTE(0x80 - low)) & ~(bytes + EACH_BYTE(0x7f - high)) & EACH_BYTE(0x80);
+}
+
+/* False unless the eight bytes from `at` on are all hexadecimal digits. */
+static ALWAYS_INLINE bool eight_hex_digits(struct span text, size_t at, uint32_t *value)
+{
+    const uint64_t bytes = load_u64((const uint8_t *)text.data + at, true);
+    const uint64_t letters = bytes_between(bytes | EACH_BYTE(0x20), 'a', 'f');
+    uint64_t digits = (bytes & EACH_BYTE(0x0f)) + (letters >> 7) * 9;
+
+    digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
+    *value = (uint32_t)(digits | digits >> 16);
+    return (bytes & EACH_BYTE(0x80)) == 0 &&
+           (letters | bytes_between(bytes, '0', '9')) == EACH_BYTE(0x80);
 }
 
 /* The index of the first of two characters from `at` on, or the text's length. */
@@ -76,6 +96,22 @@ static ALWAYS_INLINE size_t find_either(struct span text, size_t at, char one, c
 static ALWAYS_INLINE size_t find_near(struct span text, size_t at, char c)
 {
     return find_either(text, at, c, c);
+}
+
+/* The index of the last such character before `end`, or the text's length. */
+static ALWAYS_INLINE size_t find_last(struct span text, size_t end, char c)
+{
+    for (; end >= sizeof(uint64_t); end -= sizeof(uint64_t)) {
+        const uint64_t backwards = swap_u64(eight_bytes(text, end - sizeof(uint64_t)));
+        const uint64_t marks = nonzero_bytes(backwards ^ EACH_BYTE(c)) ^ EACH_BYTE(0x80);
+
+        if (marks)
+            return end - 1 - first_marked(marks);
+    }
+    while (end-- > 0)
+        if (text.data[end] == c)
+            return end;
+    return text.length;
 }
 
 /* Returns how many there were. */
