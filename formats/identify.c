@@ -75,6 +75,18 @@ static enum content identify_other(struct span start)
     return looks_like_text(start) ? CONTENT_OTHER_TEXT : CONTENT_OTHER_BINARY;
 }
 
+/*
+ * A row of md.q, or a frame that bcc prints, can look like a sample's address. The test for perf's
+ * text would double the time to read a boot log.
+ */
+static bool is_perf_text(struct input *in)
+{
+    bool is_certain;
+
+    return !boot_log_has_banner(in) && perf_text_recognise(in, &is_certain) &&
+           (is_certain || (!md_recognise(in) && !stack_map_recognise(in)));
+}
+
 /* Formats with a magic number come first, and a console log, which may hold any text, last. */
 enum content identify_content(struct input *in)
 {
@@ -101,12 +113,7 @@ enum content identify_content(struct input *in)
         return CONTENT_FOREIGN;
     if (ftrace_text_recognise(in))
         return CONTENT_FTRACE_TEXT;
-    /*
-     * A row of md.q, or a frame that bcc prints, can look like a sample's address. The test for
-     * perf's text would double the time to read a boot log.
-     */
-    if (!boot_log_has_banner(in) && perf_text_recognise(in) && !md_recognise(in) &&
-        !stack_map_recognise(in))
+    if (is_perf_text(in))
         return CONTENT_PERF_TEXT;
     if (perfetto_recognise(in))
         return CONTENT_PERFETTO;

@@ -39,7 +39,7 @@ test-faults: all helpers $(FAULTY)
 $(FAULTY): $(BUILD)/faulty/%: $$(call tool_objects,$$*) $(BUILD)/obj/tests/faults/inject.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call announce,LINK,$@)
-	$(QUIET)$(LINK) -Wl,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=rename -o $@ $^ $(LDLIBS)
+	$(QUIET)$(LINK) -Wl,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=writev,--wrap=rename -o $@ $^ $(LDLIBS)
 
 # Huge inputs, under caps on processor time and memory.
 test-scale: all helpers

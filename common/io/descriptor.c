@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* F_SETPIPE_SZ, fallocate */
+#define _GNU_SOURCE /* F_SETPIPE_SZ, fallocate, vmsplice */
 #include "common/io/descriptor.h"
 
 #include <errno.h>
@@ -50,19 +50,62 @@ ssize_t descriptor_read_at(int fd, void *buffer, size_t size, uint64_t offset)
     return (ssize_t)done;
 }
 
+/* After a write that returned 0 or -1. */
+static bool should_write_again(int fd, ssize_t result)
+{
+    if (result == 0)
+        errno = ENOSPC;
+    return should_retry(fd, POLLOUT);
+}
+
 bool descriptor_write(int fd, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         const ssize_t put = write(fd, (const char *)bytes + done, size - done);
 
-        if (put > 0) {
+        if (put > 0)
             done += (size_t)put;
-        } else if (put == 0) {
-            errno = ENOSPC;
+        else if (!should_write_again(fd, put))
             return false;
-        } else if (!should_retry(fd, POLLOUT)) {
+    }
+    return true;
+}
+
+struct iovec descriptor_piece(struct span bytes)
+{
+    struct iovec piece = {.iov_len = bytes.length};
+
+    /* The structure serves for reading too, so its pointer is not const. */
+    memcpy(&piece.iov_base, &bytes.data, sizeof piece.iov_base);
+    return piece;
+}
+
+static ssize_t write_or_splice(int fd, const struct iovec *pieces, size_t count, bool *may_splice)
+{
+#ifdef __linux__
+    if (*may_splice) {
+        const ssize_t put = vmsplice(fd, pieces, count, 0);
+
+        if (put >= 0 || errno == EAGAIN || errno == EINTR)
+            return put;
+    }
+#endif
+    *may_splice = false;
+    return writev(fd, pieces, (int)count);
+}
+
+bool descriptor_write_pieces(int fd, struct iovec *pieces, size_t count, bool *may_splice)
+{
+    while (count > 0) {
+        const ssize_t put = write_or_splice(fd, pieces, count, may_splice);
+        size_t done = put > 0 ? (size_t)put : 0;
+
+        if (put <= 0 && !should_write_again(fd, put))
             return false;
-        }
+        for (; count > 0 && done >= pieces->iov_len; pieces++, count--)
+            done -= pieces->iov_len;
+        if (count > 0)
+            *pieces = (struct iovec){(char *)pieces->iov_base + done, pieces->iov_len - done};
     }
     return true;
 }

@@ -3,8 +3,9 @@
 #define UBT_IO_DESCRIPTOR_H
 
 #include <sys/types.h>
+#include <sys/uio.h>
 
-#include "common/base/basics.h"
+#include "common/base/span.h"
 
 /* As read(2), but retries after a signal, and waits on a non-blocking descriptor. */
 ssize_t descriptor_read(int fd, void *buffer, size_t size);
@@ -12,6 +13,13 @@ ssize_t descriptor_read(int fd, void *buffer, size_t size);
 ssize_t descriptor_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 /* False, with errno set, unless every byte was written. */
 bool descriptor_write(int fd, const void *bytes, size_t size);
+/*
+ * The same for several pieces, of which the last is not empty. It changes them. While
+ * `*may_splice`, a pipe takes their pages and not a copy; that is cleared if the descriptor or the
+ * system refuses.
+ */
+bool descriptor_write_pieces(int fd, struct iovec *pieces, size_t count, bool *may_splice);
+struct iovec descriptor_piece(struct span bytes);
 /*
  * For a process that is about to end: writes a few bytes without waiting. If a pipe is full, a copy
  * of the process stays until its reader takes them or leaves. Safe in a signal handler.

@@ -10,6 +10,7 @@
 #include "common/base/memory.h"
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
+#include "common/io/mapping.h"
 #include "common/io/output.h"
 #include "common/io/scratch.h"
 
@@ -17,6 +18,12 @@ enum {
     /* Small enough to stay in the processor's cache from the read to the parse. */
     BUFFER_SIZE = 128 << 10,
     FLUSH_INTERVAL_MS = 4,
+    /* A smaller file is read sooner than it is mapped. */
+    MAPPED_SIZE_LEAST = 1 << 20,
+    MAPPED_STEP = 1 << 20,
+    /* Pages are given back at between these distances, since a reader may look back. */
+    RELEASED_NEAREST = 2 << 20,
+    RELEASED_FURTHEST = 64 << 20,
 };
 
 struct input_copy {
@@ -75,6 +82,16 @@ struct input *input_from_memory(struct span bytes, const char *name)
     return in;
 }
 
+struct input *input_look_ahead(struct input *in, size_t size)
+{
+    struct input *ahead = allocate(1, sizeof *ahead);
+
+    size = input_peek(in, size).length;
+    *ahead = (struct input){in->name,      input_data(in),      .end = size,      .fd = -1,
+                            .ended = true, .is_borrowed = true, .seekable = true, .size = size};
+    return ahead;
+}
+
 struct input *input_open(const char *path)
 {
     const bool standard = strcmp(path, "-") == 0;
@@ -108,8 +125,30 @@ void input_close(struct input *in)
         output_free(&in->copy->file);
         free(in->copy);
     }
-    free(in->buffer);
+    if (in->is_mapped)
+        mapping_close();
+    else if (!in->is_borrowed)
+        free(in->buffer);
     free(in);
+}
+
+struct span input_map(struct input *in)
+{
+    const uint64_t end = in->buffer_offset + in->end;
+    const bool is_large_file = in->seekable && in->fd >= 0 && in->size >= MAPPED_SIZE_LEAST;
+    uint8_t *bytes = is_large_file && in->origin == 0 && end <= in->size
+                         ? mapping_open(in->fd, in->size, INPUT_SLACK, in->name)
+                         : NULL;
+
+    if (bytes) {
+        free(in->buffer);
+        in->buffer = bytes;
+        in->start = (size_t)input_offset(in);
+        in->end = (size_t)end;
+        in->buffer_offset = 0;
+        in->is_mapped = true;
+    }
+    return span_of_bytes(in->buffer, in->is_mapped ? (size_t)in->size : 0);
 }
 
 void input_refuse_packed(const struct input *in, const char *problem)
@@ -189,6 +228,14 @@ static void flush_if_idle(struct input *in)
     in->next_flush = now + (uint64_t)wait + FLUSH_INTERVAL_MS;
 }
 
+static void move_on_in_mapping(struct input *in)
+{
+    mapping_release(in->start - (size_t)min_u64(in->start, RELEASED_FURTHEST),
+                    in->start - (size_t)min_u64(in->start, RELEASED_NEAREST));
+    in->ended = in->end == in->size;
+    in->end = (size_t)min_u64(in->end + MAPPED_STEP, in->size);
+}
+
 static void read_more(struct input *in)
 {
     if (in->start == in->end || in->capacity - in->end < in->capacity / 4)
@@ -207,14 +254,18 @@ static void read_more(struct input *in)
     memset(in->buffer + in->end, 0, INPUT_SLACK);
     if (got == 0)
         reach_end(in);
-    if (in->shows_progress)
-        diag_progress(in->name, input_offset(in), in->size);
 }
 
 size_t input_refill(struct input *in, size_t wanted)
 {
-    while (in->end - in->start < wanted && !in->ended)
-        read_more(in);
+    while (in->end - in->start < wanted && !in->ended) {
+        if (in->is_mapped)
+            move_on_in_mapping(in);
+        else
+            read_more(in);
+        if (in->shows_progress)
+            diag_progress(in->name, input_offset(in), in->size);
+    }
     return in->end - in->start;
 }
 
@@ -281,6 +332,13 @@ void input_seek(struct input *in, uint64_t offset)
     offset = min_u64(offset, in->size);
     if (in->fd < 0) {
         in->start = (size_t)offset;
+        return;
+    }
+    if (in->is_mapped) {
+        if (offset < in->start)
+            mapping_release(0, (size_t)in->size + INPUT_SLACK);
+        in->start = in->end = (size_t)offset;
+        in->ended = false;
         return;
     }
     if (lseek(in->fd, (off_t)(in->origin + offset), SEEK_SET) < 0)

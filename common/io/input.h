@@ -32,6 +32,8 @@ struct input {
     bool ended;
     uint64_t next_flush; /* of `flush_when_idle`, at the earliest; in milliseconds */
 
+    bool is_borrowed; /* the buffer is another input's */
+    bool is_mapped;   /* the buffer is the whole file, and `end` moves on in steps */
     bool seekable;
     uint64_t size;           /* if seekable */
     uint64_t origin;         /* added to an offset, modulo 2^64, gives the position in `fd` */
@@ -62,6 +64,12 @@ struct input *input_from_memory(struct span bytes, const char *name);
 /* Accepts NULL. */
 void input_close(struct input *in);
 
+/*
+ * If the input is a large file, reads the rest of it in place. Returns the whole file, whose bytes
+ * stay where they are until input_close(); or an empty span, and the input is as it was.
+ */
+struct span input_map(struct input *in);
+
 size_t input_refill(struct input *in, size_t wanted);
 
 /*
@@ -86,11 +94,11 @@ static inline struct span input_peek(struct input *in, size_t wanted)
     return span_of_bytes(input_data(in), available < wanted ? available : wanted);
 }
 
-/* A copy of the next `size` bytes, to look at without moving on. The caller closes it. */
-static inline struct input *input_copy_start(struct input *in, size_t size)
-{
-    return input_from_memory(input_peek(in, size), in->name);
-}
+/*
+ * The next `size` bytes as an input of their own, to look at without moving on or changing them.
+ * The caller closes it before it uses `in` again.
+ */
+struct input *input_look_ahead(struct input *in, size_t size);
 
 /* Moves past bytes that are available. */
 static inline void input_skip(struct input *in, size_t count)

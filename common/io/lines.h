@@ -28,28 +28,41 @@ struct lines {
 struct lines lines_open(struct input *in);
 void lines_close(struct lines *lines);
 
+/*
+ * For a loop that splits lines itself: what is ahead and has no line end but LF. It may be empty,
+ * and may stop inside a line. lines_skip() then moves past whole lines of it.
+ */
+static inline struct span lines_plain_bytes(const struct lines *lines)
+{
+    const struct input *in = lines->in;
+    const uint64_t offset = input_offset(in);
+    const bool is_plain = offset >= lines->plain_start && offset < lines->plain_end;
+
+    return span_of_bytes(input_data(in),
+                         is_plain ? (size_t)min_u64(lines->plain_end - offset, in->end - in->start)
+                                  : 0);
+}
+
+static inline void lines_skip(struct lines *lines, size_t count, size_t bytes)
+{
+    input_skip(lines->in, bytes);
+    lines->number += count;
+}
+
 /* For lines_next(). */
 bool lines_next_of_any_kind(struct lines *lines, struct span *line);
 
 /* `line` is valid until the next call. Fails on a line of more than 256 MiB. */
 static inline bool lines_next(struct lines *lines, struct span *line)
 {
-    struct input *in = lines->in;
-    const uint64_t offset = input_offset(in);
-
-    if (UNLIKELY(offset < lines->plain_start || offset >= lines->plain_end))
-        return lines_next_of_any_kind(lines, line);
-
-    const uint8_t *start = input_data(in);
-    const uint8_t *feed =
-        memchr(start, '\n', (size_t)min_u64(lines->plain_end - offset, in->end - in->start));
+    const struct span plain = lines_plain_bytes(lines);
+    const char *feed = memchr(plain.data, '\n', plain.length);
 
     /* The second case may be a byte-order mark. */
-    if (UNLIKELY(!feed || *start == 0xef))
+    if (UNLIKELY(!feed || (uint8_t)*plain.data == 0xef))
         return lines_next_of_any_kind(lines, line);
-    *line = span_of_bytes(start, (size_t)(feed - start));
-    input_skip(in, line->length + 1);
-    lines->number++;
+    *line = (struct span){plain.data, (size_t)(feed - plain.data)};
+    lines_skip(lines, 1, line->length + 1);
     lines->unfinished = false;
     return true;
 }

@@ -10,11 +10,17 @@
 #include "common/base/diag.h"
 #include "common/base/memory.h"
 #include "common/io/descriptor.h"
+#include "common/io/mapping.h"
+#include "common/io/splice.h"
 
 enum {
-    BUFFER_SIZE = 128 << 10,
+    ROUND_SIZE = 128 << 10,
+    REST_MAX = 8 << 10,
+    BUFFER_SIZE = ROUND_SIZE + REST_MAX,
     /* A span of at least this size is written directly, without a copy into the buffer. */
     DIRECT_SIZE = 32 << 10,
+    /* Likewise for a span of a mapped file, which the kernel need not copy either. */
+    SPLICED_SIZE = 2 << 10,
 };
 
 struct output output_to_descriptor(int fd, const char *name)
@@ -24,6 +30,7 @@ struct output output_to_descriptor(int fd, const char *name)
 
 void output_free(struct output *out)
 {
+    splicer_free(out->splicer);
     free(out->buffer);
     *out = (struct output){0};
 }
@@ -34,27 +41,57 @@ static _Noreturn void fail_to_write(struct output *out)
     /* The reader has closed the pipe, and SIGPIPE is being ignored. */
     if (errno == EPIPE)
         fail_silently();
+    if (errno == EFAULT && out->splicer)
+        mapping_refuse();
     fail("%s: cannot write: %s", out->name, strerror(errno));
 }
 
-static void write_through(struct output *out, struct span bytes)
+bool output_try_flush(struct output *out)
 {
-    if (!descriptor_write(out->fd, bytes.data, bytes.length))
-        fail_to_write(out);
-    out->flushed += bytes.length;
+    if ((out->splicer && !splicer_flush(out->splicer)) ||
+        !descriptor_write(out->fd, out->buffer, out->used))
+        return false;
+    out->flushed += out->used;
+    out->used = 0;
+    return true;
 }
 
 void output_flush(struct output *out)
 {
-    if (out->name) {
-        write_through(out, output_contents(out));
-        out->used = 0;
-    }
+    if (out->name && !output_try_flush(out))
+        fail_to_write(out);
+}
+
+void output_set_lasting(struct output *out, struct span mapped)
+{
+    if (out->splicer)
+        output_flush(out);
+    splicer_free(out->splicer);
+    out->splicer = out->name && mapped.length > 0 ? splicer_new(out->fd) : NULL;
+    out->lasting = mapped;
+}
+
+/* A file system takes a write sooner if it ends at a round offset, so the rest waits. */
+static void flush_most(struct output *out)
+{
+    const size_t rest = (size_t)(output_offset(out) % ROUND_SIZE);
+
+    if (!out->name || rest >= out->used || rest > REST_MAX)
+        return;
+    out->used -= rest;
+
+    const uint8_t *left = out->buffer + out->used;
+
+    output_flush(out);
+    memmove(out->buffer, left, rest);
+    out->used = rest;
 }
 
 void output_make_room(struct output *out, size_t size)
 {
-    output_flush(out);
+    flush_most(out);
+    if (size >= out->capacity - out->used)
+        output_flush(out);
     if (size < out->capacity - out->used)
         return;
 
@@ -66,11 +103,34 @@ void output_make_room(struct output *out, size_t size)
     out->capacity = capacity;
 }
 
+/* With the buffer in one call, since each call wakes a pipe's reader. */
+static void write_directly(struct output *out, struct span bytes)
+{
+    struct iovec pieces[] = {descriptor_piece(output_contents(out)), descriptor_piece(bytes)};
+
+    if ((out->splicer && !splicer_flush(out->splicer)) ||
+        !descriptor_write_pieces(out->fd, pieces, COUNT_OF(pieces), &(bool){false}))
+        fail_to_write(out);
+    out->flushed += out->used + bytes.length;
+    out->used = 0;
+}
+
+static void write_lasting(struct output *out, struct span bytes)
+{
+    if (out->used > SPLICE_COPY_MAX)
+        output_flush(out);
+    if (!splicer_add(out->splicer, output_contents(out), bytes))
+        fail_to_write(out);
+    out->flushed += out->used + bytes.length;
+    out->used = 0;
+}
+
 void output_span(struct output *out, struct span bytes)
 {
-    if (out->name && bytes.length >= DIRECT_SIZE) {
-        output_flush(out);
-        write_through(out, bytes);
+    if (bytes.length >= SPLICED_SIZE && out->splicer && span_is_inside(bytes, out->lasting)) {
+        write_lasting(out, bytes);
+    } else if (bytes.length >= DIRECT_SIZE && out->name) {
+        write_directly(out, bytes);
     } else if (bytes.length > 0) {
         memcpy(output_reserve(out, bytes.length), bytes.data, bytes.length);
         out->used += bytes.length;

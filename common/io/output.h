@@ -9,6 +9,8 @@
 #include "common/base/bytes.h"
 #include "common/base/escape.h"
 
+struct splicer;
+
 struct output {
     uint8_t *buffer;
     size_t used;
@@ -16,7 +18,9 @@ struct output {
     uint64_t flushed; /* bytes that have left the buffer */
     const char *name; /* NULL in memory */
     int fd;
-    bool broken; /* a write has failed */
+    bool broken;             /* a write has failed */
+    struct span lasting;     /* see output_set_lasting() */
+    struct splicer *splicer; /* what has left the buffer, but is not written yet; or NULL */
 };
 
 /* The caller keeps `fd` and `name`. */
@@ -24,6 +28,13 @@ struct output output_to_descriptor(int fd, const char *name);
 /* Releases the buffer without flushing it. */
 void output_free(struct output *out);
 void output_flush(struct output *out);
+/* The same, but returns false instead of calling fail(). It does not allocate. */
+bool output_try_flush(struct output *out);
+/*
+ * Promises that the bytes of a mapped file never change, so that long spans of them are written
+ * without a copy. Call it with an empty span before the file is closed.
+ */
+void output_set_lasting(struct output *out, struct span mapped);
 
 void output_make_room(struct output *out, size_t size);
 

@@ -4,7 +4,8 @@ enum {
     /* Popped items are removed once they take this much more room than the others. */
     WASTE_MAX = 1 << 18,
     CONTINUES_RUN = 1 << 30,
-    SIZE_MASK = CONTINUES_RUN - 1,
+    IS_POINTER = 1 << 29, /* what follows the header is the address of the item's bytes */
+    SIZE_MASK = IS_POINTER - 1,
 };
 
 #define IS_POPPED (UINT32_C(1) << 31)
@@ -24,9 +25,15 @@ static struct reorder_header header_at(const struct reorder *queue, size_t place
     return header;
 }
 
-static size_t room_for(struct reorder_header header)
+static size_t size_with_header(struct reorder_header header)
 {
     return sizeof header + (header.size_and_flags & SIZE_MASK);
+}
+
+static size_t room_for(struct reorder_header header)
+{
+    return header.size_and_flags & IS_POINTER ? sizeof header + sizeof(char *)
+                                              : size_with_header(header);
 }
 
 /* Makes the item at the end of the buffer, whose bytes are in place, part of a run. */
@@ -34,7 +41,7 @@ static void append(struct reorder *queue, struct reorder_header header)
 {
     const size_t place = queue->items.used;
 
-    header.size_and_flags &= SIZE_MASK;
+    header.size_and_flags &= SIZE_MASK | IS_POINTER;
     if (place > 0 && !(header_at(queue, queue->last).size_and_flags & IS_POPPED) &&
         header_at(queue, queue->last).time <= header.time)
         header.size_and_flags |= CONTINUES_RUN;
@@ -65,17 +72,22 @@ static void compact(struct reorder *queue)
 
 void reorder_push(struct reorder *queue, uint64_t time, uint32_t tag, struct span bytes)
 {
-    const struct reorder_header header = {time, tag, (uint32_t)bytes.length};
+    const bool is_lasting = bytes.length > 0 && span_is_inside(bytes, queue->lasting);
+    const struct reorder_header header = {time, tag,
+                                          (uint32_t)bytes.length | (is_lasting ? IS_POINTER : 0)};
 
-    if (queue->items.used - queue->held > queue->held + WASTE_MAX)
+    if (queue->items.used - queue->stored > queue->stored + WASTE_MAX)
         compact(queue);
 
-    uint8_t *at = output_reserve(&queue->items, room_for(header));
+    uint8_t *at = output_reserve(&queue->items, room_for(header)) + sizeof header;
 
-    if (bytes.length > 0)
-        memcpy(at + sizeof header, bytes.data, bytes.length);
+    if (is_lasting)
+        memcpy(at, &bytes.data, sizeof bytes.data);
+    else if (bytes.length > 0)
+        memcpy(at, bytes.data, bytes.length);
     append(queue, header);
-    queue->held += room_for(header);
+    queue->held += size_with_header(header);
+    queue->stored += room_for(header);
 }
 
 bool reorder_peek(const struct reorder *queue, uint64_t limit, struct reorder_item *item)
@@ -88,6 +100,8 @@ bool reorder_peek(const struct reorder *queue, uint64_t limit, struct reorder_it
 
     *item = (struct reorder_item){header.time, header.tag, header.size_and_flags & SIZE_MASK,
                                   queue->items.buffer + place + sizeof header};
+    if (header.size_and_flags & IS_POINTER)
+        memcpy(&item->bytes, item->bytes, sizeof item->bytes);
     return true;
 }
 
@@ -99,7 +113,8 @@ void reorder_pop(struct reorder *queue)
 
     header.size_and_flags |= IS_POPPED;
     memcpy(queue->items.buffer + place, &header, sizeof header);
-    queue->held -= room_for(header);
+    queue->held -= size_with_header(header);
+    queue->stored -= room_for(header);
     if (next < queue->items.used && (header_at(queue, next).size_and_flags & CONTINUES_RUN))
         heap_replace_top(&queue->runs, (struct heap_entry){header_at(queue, next).time, next});
     else

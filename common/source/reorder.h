@@ -14,16 +14,19 @@ struct reorder {
     struct heap runs;    /* the time and the place of each run's first item */
     size_t last;         /* the place of the newest item */
     size_t held;         /* the bytes of the items not yet popped */
+    size_t stored;       /* those of them that are in `items` */
+    struct span lasting; /* for the caller to set: bytes that outlive the queue, and need no copy */
 };
 
 struct reorder_item {
     uint64_t time;
     uint32_t tag; /* as given to reorder_push() */
     uint32_t size;
-    uint8_t *bytes; /* the caller may change them; valid until the next push */
+    uint8_t
+        *bytes; /* valid until the next push; the caller may change them, unless they are lasting */
 };
 
-/* Copies the bytes, of which there must be fewer than 2^30. */
+/* Copies the bytes, of which there must be fewer than 2^29. */
 void reorder_push(struct reorder *queue, uint64_t time, uint32_t tag, struct span bytes);
 /* The earliest item, which stays in the queue. False if there is none at or before `limit`. */
 bool reorder_peek(const struct reorder *queue, uint64_t limit, struct reorder_item *item);

@@ -50,7 +50,7 @@ static int failure_descriptor(const struct tool *tool)
 /* Writes the failure marker for the next stage, without allocating and without failing again. */
 static void write_failure(const struct tool *tool)
 {
-    const struct output *out = tool->out;
+    struct output *out = tool->out;
     const int fd = out || result_is_standard(result_path) ? failure_descriptor(tool)
                                                           : result_open_fifo(result_path);
     struct span text = span_of(tool->failure_text);
@@ -60,7 +60,7 @@ static void write_failure(const struct tool *tool)
     if (tool->spec->product == PRODUCT_STREAM)
         text = stream_failure_bytes(!out || output_offset(out) == 0);
     if (tool->spec->product == PRODUCT_STREAM && out)
-        descriptor_write(fd, out->buffer, out->used);
+        output_try_flush(out);
     descriptor_write(fd, text.data, text.length);
 }
 

@@ -79,7 +79,7 @@ static bool has_text(struct span start)
 
 bool boot_log_has_banner(struct input *in)
 {
-    struct input *start = input_copy_start(in, FIRST_SNIFF_SIZE);
+    struct input *start = input_look_ahead(in, FIRST_SNIFF_SIZE);
     struct lines lines = lines_open(start);
     struct prefix_state state = {0};
     struct prefix prefix;

@@ -229,7 +229,7 @@ static void take_sample(struct samples *samples, struct span line)
 
 static void take_samples(struct samples *samples, struct input *in, size_t size)
 {
-    struct input *start = input_copy_start(in, size);
+    struct input *start = input_look_ahead(in, size);
     struct lines lines = lines_open(start);
     struct output buffer = {0};
 

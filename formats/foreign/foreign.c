@@ -129,7 +129,7 @@ void foreign_refuse(struct input *in)
 
 bool foreign_is_json(struct input *in)
 {
-    struct input *start = input_copy_start(in, LOOK_SIZE);
+    struct input *start = input_from_memory(input_peek(in, LOOK_SIZE), in->name);
     struct json *json = json_open(start);
     struct json_value value;
     struct span key;

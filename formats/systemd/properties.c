@@ -53,7 +53,7 @@ bool show_recognise(struct input *in)
     if (!looks_like_text(input_peek(in, TEXT_SNIFF_SIZE)))
         return false;
 
-    struct input *start = input_copy_start(in, SNIFF_SIZE);
+    struct input *start = input_look_ahead(in, SNIFF_SIZE);
     struct lines lines = lines_open(start);
     size_t properties = 0, others = 0;
     bool is_systemd = false;

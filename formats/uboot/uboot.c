@@ -163,6 +163,7 @@ void uboot_read_with_gaps(struct input *in, struct writer *writer,
 
 static void read_file(struct input *in, struct writer *writer, const struct read_options *options)
 {
+    input_map(in);
     uboot_read_with_gaps(in, writer, options, (struct uboot_gaps){0});
 }
 

@@ -12,15 +12,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 ssize_t __real_write(int fd, const void *bytes, size_t size);
+ssize_t __real_writev(int fd, const struct iovec *pieces, int count);
 int __real_rename(const char *from, const char *to);
 void *__wrap_calloc(size_t count, size_t size);
 void *__wrap_realloc(void *memory, size_t size);
 ssize_t __wrap_write(int fd, const void *bytes, size_t size);
+ssize_t __wrap_writev(int fd, const struct iovec *pieces, int count);
 int __wrap_rename(const char *from, const char *to);
 
 /* Counts a call, if the fault is of this kind, and says whether it is to fail. */
@@ -62,12 +65,21 @@ void *__wrap_realloc(void *memory, size_t size)
 }
 
 /* A pipe has no such failures. The contract's suite tests one whose reader goes away. */
-ssize_t __wrap_write(int fd, const void *bytes, size_t size)
+static bool write_fails(int fd)
 {
     struct stat status;
-    const bool is_pipe = fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 
-    return !is_pipe && disk_fails() ? -1 : __real_write(fd, bytes, size);
+    return !(fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode)) && disk_fails();
+}
+
+ssize_t __wrap_write(int fd, const void *bytes, size_t size)
+{
+    return write_fails(fd) ? -1 : __real_write(fd, bytes, size);
+}
+
+ssize_t __wrap_writev(int fd, const struct iovec *pieces, int count)
+{
+    return write_fails(fd) ? -1 : __real_writev(fd, pieces, count);
 }
 
 int __wrap_rename(const char *from, const char *to)

@@ -32,7 +32,7 @@ static bool has_trace_key(struct json *json)
 
 static bool has_trace_start(struct input *in, size_t size, bool *is_cut)
 {
-    struct input *start = input_copy_start(in, size);
+    struct input *start = input_from_memory(input_peek(in, size), in->name);
     struct json *json = json_open(start);
     struct json_value value;
     const bool found = json_read(json, &value) == JSON_OBJECT

@@ -17,7 +17,7 @@ struct folded_line_counts {
 static struct folded_line_counts count_lines(struct input *in, size_t size)
 {
     const struct span bytes = input_peek(in, size);
-    struct input *start = input_from_memory(bytes, in->name);
+    struct input *start = input_look_ahead(in, bytes.length);
     struct lines lines = lines_open(start);
     struct folded_line_counts counts = {0};
     struct folded_count count;
@@ -64,7 +64,7 @@ bool stack_map_recognise(struct input *in)
     if (!looks_like_text(bytes))
         return false;
 
-    struct input *start = input_from_memory(bytes, in->name);
+    struct input *start = input_look_ahead(in, bytes.length);
     struct findings findings = {0};
     struct stack_map_parser parser = {lines_open(start), .findings = &findings};
     const struct stack_map_entry *entry = &parser.entry;

@@ -34,7 +34,7 @@ bool ftrace_text_recognise(struct input *in)
         return false;
 
     const bool is_html = text_source_open(in).place != SOURCE_PLAIN;
-    struct input *start = input_copy_start(in, is_html ? HTML_SNIFF_SIZE : SNIFF_SIZE);
+    struct input *start = input_look_ahead(in, is_html ? HTML_SNIFF_SIZE : SNIFF_SIZE);
     struct text_source source = text_source_open(start);
     const bool found = holds_records(&source);
 

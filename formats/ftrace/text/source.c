@@ -10,7 +10,7 @@ static bool is_html(struct input *in)
 {
     static const char *const STARTS[] = {"<!DOCTYPE", "<!doctype", "<html", "<HTML",
                                          "<head",     "<script",   "<!--"};
-    struct input *start = input_copy_start(in, SNIFF_SIZE);
+    struct input *start = input_look_ahead(in, SNIFF_SIZE);
     struct lines lines = lines_open(start);
     struct span line = {0};
     bool found = false;

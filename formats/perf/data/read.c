@@ -305,6 +305,8 @@ static void read_file(struct input *in, struct writer *writer, const struct read
     struct perf_file file = {in->name, writer, perf_session_new(writer, big_endian),
                              .big_endian = big_endian};
 
+    file.session->queue.lasting = input_map(in);
+    output_set_lasting(writer->out, file.session->queue.lasting);
     writer_fact(writer, "source", "perf recording");
     writer_fact(writer, "format", "perf");
     writer_fact(writer, "layout", "%s mode, %s-endian", piped ? "pipe" : "file",
@@ -317,6 +319,7 @@ static void read_file(struct input *in, struct writer *writer, const struct read
     }
     output_free(&file.split);
     perf_session_finish(file.session);
+    output_set_lasting(writer->out, (struct span){0});
 }
 
 void perf_refuse_directory(const char *path)

@@ -7,6 +7,10 @@
 enum {
     TEXT_SNIFF_SIZE = 64,
     TRACING_RECORD_SIZE = 16, /* at most, as perf writes it */
+    LONG_RECORD_SIZE = 1024,
+    RECORDS_AHEAD = 2,
+    FIELDS_SIZE = 320, /* of a sample, up to the end of its registers */
+    CACHE_LINE_SIZE = 64,
 };
 
 /* `perf record -o - 2>&1` ends with perf's own messages. */
@@ -27,6 +31,20 @@ static uint64_t payload_of(const struct record_walk *walk)
                    size <= body.left
                ? 0
                : size;
+}
+
+/*
+ * Samples with stack copies have one size, and only their first and last bytes are read. In a
+ * mapped file those are not in the cache.
+ */
+static ALWAYS_INLINE void prefetch_fields(const struct input *in, size_t size)
+{
+    const size_t ahead = RECORDS_AHEAD * size;
+
+    if (in->end - in->start < ahead + FIELDS_SIZE)
+        return;
+    for (size_t at = ahead - sizeof(uint64_t); at < ahead + FIELDS_SIZE; at += CACHE_LINE_SIZE)
+        PREFETCH(input_data(in) + at);
 }
 
 enum record_step record_walk_next(struct record_walk *walk)
@@ -62,6 +80,8 @@ enum record_step record_walk_next(struct record_walk *walk)
             return STEP_INVALID;
     }
     input_skip(in, size);
+    if (size >= LONG_RECORD_SIZE)
+        prefetch_fields(in, size);
     return STEP_RECORD;
 }
 

@@ -116,6 +116,15 @@ static bool unwrap_off_cpu(struct perf_session *session, struct perf_sample *sam
     return true;
 }
 
+/* A held record was valid when it was taken, but a mapped file may have been overwritten since. */
+static bool is_intact(struct perf_session *session, bool is_parsed)
+{
+    if (UNLIKELY(!is_parsed))
+        findings_add(&session->writer->findings, &FINDING_GARBLED_RECORDS, 1,
+                     "first one that changed while the file was being read");
+    return is_parsed;
+}
+
 /* False if the sample has to wait. */
 static ALWAYS_INLINE bool add_to_batch(struct perf_session *session,
                                        const struct reorder_item *item, bool may_wait)
@@ -125,7 +134,8 @@ static ALWAYS_INLINE bool add_to_batch(struct perf_session *session,
     struct sample_batch *batch = &session->batch;
     struct perf_sample *sample = &batch->samples[batch->count];
 
-    perf_parse_sample(event, record, session->events.big_endian, sample);
+    if (!is_intact(session, perf_parse_sample(event, record, session->events.big_endian, sample)))
+        return true;
     if (UNLIKELY(event->has_raw_off_cpu) && !unwrap_off_cpu(session, sample))
         return true;
     if (!chains_complete(&session->chains, sample)) {
@@ -159,9 +169,10 @@ static ALWAYS_INLINE bool apply(struct perf_session *session, const struct reord
         gaps_advance(&session->unobserved.gaps, item->time, session->writer);
     if (type == PERF_SAMPLE)
         return add_to_batch(session, item, may_wait);
-    perf_parse_trailer(&session->events.list.items[item->tag], record, session->events.big_endian,
-                       &trailer);
-    if (!is_intercepted(session, item->tag, record, &trailer))
+    if (is_intact(session, perf_parse_trailer(&session->events.list.items[item->tag], record,
+                                              session->events.big_endian, &trailer) &&
+                               has_fixed_fields(type, &trailer)) &&
+        !is_intercepted(session, item->tag, record, &trailer))
         perf_apply_side_band(session, record, &trailer);
     return true;
 }

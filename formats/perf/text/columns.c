@@ -8,6 +8,8 @@ enum {
     FIRST_SNIFF_SIZE = 512,
     SNIFF_SIZE = 256 << 10, /* the header of a large machine is long */
     HEADS_MAX = 200,
+    CERTAIN_HEADS = 20,
+    PARSED_FRAMES_MAX = 100, /* of text whose heads have times */
     ADDRESS_COLUMN_END = 17, /* after a tab */
 };
 
@@ -72,7 +74,7 @@ static bool is_indented_frame(struct span line)
     return indent + word.length > ADDRESS_COLUMN_END && span_to_hex(word, &address);
 }
 
-static bool is_certain(const struct script_head *head, bool has_ip)
+static bool is_certain_head(const struct script_head *head, bool has_ip)
 {
     const bool has_number = head->has_tid || head->has_period || head->cpu != NONE;
     const bool is_tracepoint =
@@ -104,7 +106,7 @@ static void count_head(struct line_counts *counts, struct span line, struct scri
 
     counts->stray_frames += counts->awaits_frames && !head->has_time && ip.length > 0;
     counts->awaits_frames = head->has_time && ip.length == 0;
-    if (!is_certain(head, ip.length > 0 && !is_indented_frame(line))) {
+    if (!is_certain_head(head, ip.length > 0 && !is_indented_frame(line))) {
         counts->ambiguous++;
         counts->ambiguous_tids += head->has_tid;
         return;
@@ -168,7 +170,11 @@ static struct line_counts count_lines(struct input *start, const struct script_m
 
     while (counts.heads + counts.ambiguous + counts.foreign < HEADS_MAX &&
            script_next_line(&lines, margin, &line) && (!lines.unfinished || counts.heads == 0)) {
-        if (span_trim(line).length == 0) {
+        if (counts.frames >= PARSED_FRAMES_MAX && counts.times > 0 &&
+            span_starts_with(line, "\t")) {
+            counts.frames++;
+            counts.awaits_frames = false;
+        } else if (span_trim(line).length == 0) {
             follows_margin = false;
         } else if (script_is_comment(line)) {
             counts.has_header |= span_starts_with(line, "# perf version :");
@@ -201,7 +207,7 @@ static bool is_recognised(const struct line_counts *counts)
 
 struct script_start script_examine(struct input *in)
 {
-    struct input *start = input_copy_start(in, SNIFF_SIZE);
+    struct input *start = input_look_ahead(in, SNIFF_SIZE);
     const struct script_margin margin = script_margin_find(start);
 
     input_seek(start, 0);
@@ -224,13 +230,19 @@ struct script_start script_examine(struct input *in)
          .has_ip_after_fields = is_most(counts.tracepoint_ips, counts.tracepoints)},
         margin,
         .is_recognised = is_recognised(&counts),
+        .is_certain = counts.times >= CERTAIN_HEADS && counts.ambiguous + counts.foreign == 0,
         .has_stray_frames = is_most(counts.stray_frames, counts.times),
         .has_doubtful_cpu = !has_tids && counts.heads > 0 && counts.unpadded_cpus == counts.heads &&
                             counts.name_changes == 0,
         .has_schedule = counts.tracepoints > 0 || counts.has_switches};
 }
 
-bool perf_text_recognise(struct input *in)
+bool perf_text_recognise(struct input *in, bool *is_certain)
 {
-    return looks_like_text(input_peek(in, FIRST_SNIFF_SIZE)) && script_examine(in).is_recognised;
+    const struct script_start start = looks_like_text(input_peek(in, FIRST_SNIFF_SIZE))
+                                          ? script_examine(in)
+                                          : (struct script_start){0};
+
+    *is_certain = start.is_certain;
+    return start.is_recognised;
 }

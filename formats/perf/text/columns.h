@@ -10,6 +10,7 @@ struct script_start {
     struct script_columns columns;
     struct script_margin margin;
     bool is_recognised;
+    bool is_certain;       /* it opens with many samples that have times, and with nothing else */
     bool has_stray_frames; /* lines under a sample's first look like samples of their own */
     bool has_doubtful_cpu; /* "[003]" could also be the end of the only thread's name */
     bool has_schedule;     /* tracepoints or switches, whose gaps matter */
@@ -17,7 +18,7 @@ struct script_start {
 
 /* These consume nothing. */
 struct script_start script_examine(struct input *in);
-bool perf_text_recognise(struct input *in);
+bool perf_text_recognise(struct input *in, bool *is_certain);
 
 static inline bool script_is_comment(struct span line)
 {

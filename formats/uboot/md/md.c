@@ -181,7 +181,8 @@ static bool is_dump(struct input *in)
 bool console_read_if_dump(struct input *in, struct writer *writer,
                           const struct read_options *options)
 {
-    struct input *start = in->seekable ? NULL : input_copy_start(in, PIPE_SEARCH_SIZE);
+    struct input *start =
+        in->seekable ? NULL : input_from_memory(input_peek(in, PIPE_SEARCH_SIZE), in->name);
     const bool found = is_dump(start ? start : in);
 
     input_close(start);

@@ -10,7 +10,7 @@ enum {
 
 bool md_recognise(struct input *in)
 {
-    struct input *start = input_from_memory(input_peek(in, SNIFF_SIZE), in->name);
+    struct input *start = input_look_ahead(in, SNIFF_SIZE);
     struct lines lines = lines_open(start);
     struct output buffer = {0};
     struct md_row previous = {0};
