@@ -150,6 +150,7 @@ struct tree_cursor tree_cursor_open(struct profile *profile, uint32_t thread)
 struct tree_node *tree_cursor_find_child(struct profile *profile, uint32_t node, uint32_t site)
 {
     struct tree *tree = calls_of(profile);
+    struct last_child *last = &profile->site_children.items[site];
     const bool names_thread = node == TREE_ROOT && profile->options.by_thread;
     const uint32_t label = profile_site_label(profile, site);
     const uint32_t child = tree_child(
@@ -160,7 +161,8 @@ struct tree_node *tree_cursor_find_child(struct profile *profile, uint32_t node,
         elapsed_add_root(&profile->elapsed, tree, child,
                          profile->trace.part.sites.items[site].is_main);
     /* The next call of the site may be on another thread. */
-    profile->site_children.items[site] = (struct last_child){names_thread ? 0 : node + 1, child};
+    *last = (struct last_child){{names_thread ? 0 : node + 1, last->parent_plus_one[0]},
+                                {child, last->child[0]}};
     return tree->nodes.items;
 }
 

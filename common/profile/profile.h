@@ -58,9 +58,10 @@ struct thread_label {
     uint32_t inner;           /* the label that it would otherwise be; NONE for the thread itself */
 };
 
+/* The nodes that a call site last led to, from two different parents; the latest first. */
 struct last_child {
-    uint32_t parent_plus_one;
-    uint32_t child;
+    uint32_t parent_plus_one[2];
+    uint32_t child[2];
 };
 
 struct last_node {

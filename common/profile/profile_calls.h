@@ -30,9 +30,17 @@ static inline void tree_cursor_close(const struct tree_cursor *cursor, uint32_t 
 /* A site usually has the same parent node as last time. */
 static ALWAYS_INLINE void tree_cursor_enter(struct tree_cursor *cursor, uint32_t site)
 {
-    if (cursor->last_children[site].parent_plus_one != cursor->node + 1)
+    const struct last_child *last = &cursor->last_children[site];
+    const uint32_t parent_plus_one = cursor->node + 1;
+
+    if (last->parent_plus_one[0] == parent_plus_one) {
+        cursor->node = last->child[0];
+    } else if (last->parent_plus_one[1] == parent_plus_one) {
+        cursor->node = last->child[1];
+    } else {
         cursor->nodes = tree_cursor_find_child(cursor->profile, cursor->node, site);
-    cursor->node = cursor->last_children[site].child;
+        cursor->node = last->child[0];
+    }
 }
 
 /* Until profile_finish(), a node's `self` holds the whole duration of its calls. */

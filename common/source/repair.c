@@ -224,14 +224,18 @@ uint64_t repair_clock(struct repair *repair, struct counter_clock *clock, uint32
 }
 
 struct fast_calls fast_calls_open(struct repair *repair, uint32_t thread, uint32_t cpu,
-                                  const struct counter_clock *clock, size_t count)
+                                  const struct counter_clock *clock, size_t count, uint64_t deepest)
 {
-    const struct repair_thread *state = thread_state(repair, thread);
-    struct writer *writer = repair->writer;
+    struct repair_thread *state = thread_state(repair, thread);
 
-    return (struct fast_calls){writer_calls_room(writer, thread, cpu, clock->time, count),
-                               state->frames.items, state->frames.count,
-                               (size_t)min_u64(state->frames.capacity, DEPTH_MAX), clock->reading};
+    array_reserve(&state->frames, 1);
+
+    struct repair_frame *frames = state->frames.items;
+
+    deepest = min_u64(deepest, min_u64(state->frames.capacity, DEPTH_MAX));
+    return (struct fast_calls){writer_calls_room(repair->writer, thread, cpu, clock->time, count),
+                               frames + state->frames.count, frames, frames + deepest,
+                               clock->reading};
 }
 
 void fast_calls_close(struct repair *repair, uint32_t thread, struct counter_clock *clock,
@@ -239,9 +243,9 @@ void fast_calls_close(struct repair *repair, uint32_t thread, struct counter_clo
 {
     struct repair_thread *state = thread_state(repair, thread);
 
-    clock->time += (uint64_t)(fast.reading - clock->reading) * 1000;
-    clock->reading = fast.reading;
-    state->frames.count = fast.depth;
+    clock->time += (fast.reading - clock->reading) * 1000;
+    clock->reading = (uint32_t)fast.reading;
+    state->frames.count = (size_t)(fast.top - fast.bottom);
     state->time = repair->writer->block_time = clock->time;
     repair->last_time = max_u64(repair->last_time, clock->time);
     output_advance(&repair->writer->block, fast.at);

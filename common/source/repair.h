@@ -71,15 +71,18 @@ struct repair_frame {
  */
 struct fast_calls {
     uint8_t *at;
-    struct repair_frame *frames;
-    size_t depth;
-    size_t capacity;
-    uint32_t reading;
+    struct repair_frame *top; /* just past the innermost frame */
+    const struct repair_frame *bottom, *limit;
+    uint64_t reading;
 };
 
-/* Room for `count` calls. The clock must have started, at the time of the thread's last call. */
+/*
+ * Room for `count` calls, and for frames up to the depth `deepest`. The clock must have started, at
+ * the time of the thread's last call.
+ */
 struct fast_calls fast_calls_open(struct repair *repair, uint32_t thread, uint32_t cpu,
-                                  const struct counter_clock *clock, size_t count);
+                                  const struct counter_clock *clock, size_t count,
+                                  uint64_t deepest);
 void fast_calls_close(struct repair *repair, uint32_t thread, struct counter_clock *clock,
                       struct fast_calls fast);
 
@@ -87,7 +90,7 @@ void fast_calls_close(struct repair *repair, uint32_t thread, struct counter_clo
 static ALWAYS_INLINE bool fast_calls_put_head(struct fast_calls *fast, uint32_t reading,
                                               unsigned tag)
 {
-    const uint64_t step = (uint64_t)reading - fast->reading;
+    const uint64_t step = reading - fast->reading;
     const uint64_t head = (step << HEAD_SHIFT) + HEAD_MICROSECONDS + tag;
 
     if (LIKELY(head < 0x80))
@@ -101,23 +104,22 @@ static ALWAYS_INLINE bool fast_calls_put_head(struct fast_calls *fast, uint32_t 
 }
 
 static ALWAYS_INLINE bool fast_calls_enter(struct fast_calls *fast, uint32_t reading, uint32_t key,
-                                           uint32_t site)
+                                           uint16_t site)
 {
-    if (UNLIKELY(site > SHORT_SITE_MAX || fast->depth == fast->capacity ||
-                 !fast_calls_put_head(fast, reading, TAG_ENTER)))
+    if (UNLIKELY(fast->top == fast->limit || !fast_calls_put_head(fast, reading, TAG_ENTER)))
         return false;
-    fast->frames[fast->depth++] = (struct repair_frame){key, 0};
-    store_u16(fast->at, (uint16_t)site, false);
+    *fast->top++ = (struct repair_frame){key, 0};
+    store_u16(fast->at, site, false);
     fast->at += 2;
     return true;
 }
 
 static ALWAYS_INLINE bool fast_calls_exit(struct fast_calls *fast, uint32_t reading, uint32_t key)
 {
-    if (UNLIKELY(fast->depth == 0 || fast->frames[fast->depth - 1].key != key ||
+    if (UNLIKELY(fast->top == fast->bottom || fast->top[-1].key != key ||
                  !fast_calls_put_head(fast, reading, TAG_EXIT)))
         return false;
-    fast->depth--;
+    fast->top--;
     return true;
 }
 

@@ -9,6 +9,7 @@ enum {
     CPU = 0,
     PID = 1,
     RECENT_BITS = 13,
+    READ_AHEAD = 2048, /* bytes: a mapped file is not in the cache */
 };
 
 static const struct finding_kind ZERO_RECORDS = {"zero_records", SEVERITY_DAMAGE,
@@ -28,6 +29,8 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
 
     *recording = (struct recording){source, repair_new(writer), .clock.mask = UBOOT_TIME_MASK};
     recording->recent = allocate_resident((size_t)1 << RECENT_BITS, sizeof *recording->recent);
+    /* The key 0 belongs in the first place and no other, and 1 not in that. */
+    recording->recent[0].key = 1;
     writer_fact(writer, "source", "U-Boot trace");
     writer_fact(writer, "format", "uboot");
     writer_fact(writer, "layout", "%" PRIu32 "-byte header (%s), %s-endian", layout->header_size,
@@ -42,8 +45,22 @@ void recording_begin(struct recording *recording, const struct uboot_source *sou
     recording->thread = writer_thread(writer, PID, PID, span_of("u-boot"));
 }
 
+static void move_entries(const struct recording *recording, struct recent_site *recent)
+{
+    if (recent->entries > 0)
+        recording->logged.items[recent->site].entries += recent->entries;
+    recent->entries = 0;
+}
+
+static void move_all_entries(const struct recording *recording)
+{
+    for (size_t i = 0; i < (size_t)1 << RECENT_BITS; i++)
+        move_entries(recording, &recording->recent[i]);
+}
+
 void recording_end(struct recording *recording)
 {
+    move_all_entries(recording);
     uboot_mark_bounds(recording);
     repair_finish(recording->repair);
     frame_table_free(&recording->frames);
@@ -171,60 +188,78 @@ static void take_record(struct recording *recording, size_t available, uint64_t 
     }
 }
 
-/*
- * The site of an entry, or NONE if it is new or its caller's offset is odd. `recent` is a
- * direct-mapped cache in front of the map, whose collisions cost mispredicted branches.
- */
-static ALWAYS_INLINE uint32_t known_site(const struct recording *recording,
-                                         struct recent_site *recent, struct uboot_call call)
+/* False if the site is new or has a long id, or the caller's offset is odd. */
+static NEVER_INLINE bool cache_site(const struct recording *recording, struct recent_site *place,
+                                    const uint8_t *record)
 {
-    const uint64_t key = pair_key(call.caller, call.function);
+    const struct uboot_call call = uboot_call_at(record, recording->source->layout->big_endian);
+    const uint32_t site = map_get(&recording->sites, pair_key(call.function, call.caller));
 
-    recent += key * HASH_MULTIPLIER >> (64 - RECENT_BITS);
-    if (UNLIKELY(recent->key != key)) {
-        const uint32_t site = map_get(&recording->sites, pair_key(call.function, call.caller));
-
-        if (site == NONE || (call.caller & 1))
-            return NONE;
-        *recent = (struct recent_site){key, site + 1};
-    }
-    return recent->site_plus_one - 1;
+    if (site > SHORT_SITE_MAX || (call.caller & 1))
+        return false;
+    move_entries(recording, place);
+    *place = (struct recent_site){load_u64(record, host_is_big_endian()), 0, (uint16_t)site};
+    return true;
 }
 
-/* The hot loop. Stops at the first record that is in any way unusual, or has a new call site. */
-static ALWAYS_INLINE size_t take_fast_calls(struct recording *recording, size_t count,
-                                            bool big_endian)
+/*
+ * The hot loop. Stops at the first record that is in any way unusual, or is not in `recent`, a
+ * direct-mapped cache in front of the map. Returns that record, and sets `missed` if it is such.
+ */
+static ALWAYS_INLINE const uint8_t *take_cached_calls(struct fast_calls *fast,
+                                                      struct recent_site *recent,
+                                                      const uint8_t *record, const uint8_t *end,
+                                                      bool big_endian, struct recent_site **missed)
 {
-    struct fast_calls fast =
-        fast_calls_open(recording->repair, recording->thread, CPU, &recording->clock, count);
-    struct recent_site *const recent = recording->recent;
-    struct logged_site *const logged = recording->logged.items;
-    const uint8_t *const first = input_data(recording->source->in);
-    const uint8_t *const end = first + count * UBOOT_CALL_SIZE;
-    const uint8_t *record = first;
-    const uint64_t deepest = fast.depth + recording->end.levels_below;
-
-    /*
-     * An entry deeper than any before it takes the slow path, so the loop need not check for one.
-     */
-    fast.capacity = (size_t)min_u64(fast.capacity, deepest);
     for (; record < end; record += UBOOT_CALL_SIZE) {
         const struct uboot_call call = uboot_call_at(record, big_endian);
 
-        if (call.kind == UBOOT_ENTER) {
-            const uint32_t site = known_site(recording, recent, call);
-
-            if (!fast_calls_enter(&fast, call.time, call.function, site))
+        if (call.kind == UBOOT_EXIT) {
+            if (!fast_calls_exit(fast, call.time, call.function))
                 break;
-            logged[site].entries++;
-        } else if (UNLIKELY(call.kind != UBOOT_EXIT) ||
-                   !fast_calls_exit(&fast, call.time, call.function)) {
+            continue;
+        }
+
+        const uint64_t key = load_u64(record, host_is_big_endian());
+        struct recent_site *site = recent + (key * HASH_MULTIPLIER >> (64 - RECENT_BITS));
+
+        if (UNLIKELY(call.kind != UBOOT_ENTER))
+            break;
+        if (UNLIKELY(site->key != key)) {
+            *missed = site;
             break;
         }
+        if (!fast_calls_enter(fast, call.time, call.function, site->site))
+            break;
+        site->entries++;
+        PREFETCH(record + READ_AHEAD);
     }
+    return record;
+}
+
+/* An entry deeper than any before it takes the slow path, so the loop need not check for one. */
+static ALWAYS_INLINE size_t take_fast_calls(struct recording *recording, size_t count,
+                                            bool big_endian)
+{
+    struct repair *repair = recording->repair;
+    const uint64_t deepest = repair_depth(repair, recording->thread) + recording->end.levels_below;
+    struct fast_calls fast =
+        fast_calls_open(repair, recording->thread, CPU, &recording->clock, count, deepest);
+    const uint8_t *const first = input_data(recording->source->in);
+    const uint8_t *record = first;
+    struct recent_site *missed;
+
+    do {
+        missed = NULL;
+        record = take_cached_calls(&fast, recording->recent, record,
+                                   first + count * UBOOT_CALL_SIZE, big_endian, &missed);
+    } while (missed && cache_site(recording, missed, record));
+    fast_calls_close(repair, recording->thread, &recording->clock, fast);
+
+    const size_t depth = repair_depth(repair, recording->thread);
+
     if (record > first)
-        recording->end = (struct log_end){deepest - fast.depth, fast.depth == deepest};
-    fast_calls_close(recording->repair, recording->thread, &recording->clock, fast);
+        recording->end = (struct log_end){deepest - depth, depth == deepest};
     return (size_t)(record - first) / UBOOT_CALL_SIZE;
 }
 
@@ -264,6 +299,9 @@ uint64_t recording_read_calls(struct recording *recording, uint64_t count)
             taken = take_usual_records(recording, batch);
         unusual = !unusual && taken < batch;
         input_skip(in, taken * UBOOT_CALL_SIZE);
+        /* Before a count in the cache could wrap. */
+        if (UNLIKELY((recording->records ^ (recording->records + taken)) >> 31))
+            move_all_entries(recording);
         recording->records += taken;
         left -= taken;
     }

@@ -20,8 +20,9 @@ struct uboot_source {
 
 /* A cache entry: the site of a function and its caller. */
 struct recent_site {
-    uint64_t key;
-    uint32_t site_plus_one;
+    uint64_t key;     /* the record's first eight bytes; see recording_begin() for a free place */
+    uint32_t entries; /* that are not yet in `logged` */
+    uint16_t site;
 };
 
 /* What the log has of a function, to compare with a function list. */

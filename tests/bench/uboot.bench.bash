@@ -20,7 +20,7 @@ versus 'ftrace, over writing as many zeros' 7 \
 if [ -n "${PROFTOOL:-}" ]; then
     peer="'$PROFTOOL' -v 0 -m System.map -o out"
     versus 'proftool dump-flamegraph, over fold' 11 \
-        "$peer -t bench.bin -f timing dump-flamegraph" "$fold" at-least 5
+        "$peer -t bench.bin -f timing dump-flamegraph" "$fold" at-least 8
     versus '  on one boot' 41 "$peer -t trace.bin -f timing dump-flamegraph" \
         "ubt-read trace.bin | $symbolize | ubt-fold -o out" at-least 3
     versus 'proftool dump-ftrace, over ftrace' 3 \
