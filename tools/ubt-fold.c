@@ -102,6 +102,9 @@ int main(int argc, char *argv[])
         !(profile_format_counts(fold.format) && measure->kind == MEASURE_CALLS))
         diag_warn(
             "the total is a lower bound; ubt-report and ubt-flame show why, given the stream");
+
+    const int status = tool_finish(tool, STATUS_DONE);
+
     profile_free(&fold.profile);
-    return tool_finish(tool, STATUS_DONE);
+    return status;
 }

@@ -15,31 +15,59 @@ uint32_t stack_table_find(const struct stack_table *table, uint32_t parent, uint
     return map_get(&table->stacks, pair_key(parent, frame));
 }
 
-uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
-                            size_t count)
+/* There is a frame, and the first is not yet defined on top of `parent`. */
+static uint32_t define(struct stack_table *table, uint32_t parent, const uint32_t *frames,
+                       size_t count)
 {
-    size_t known = 0;
-
-    for (; known < count; known++) {
-        const uint32_t stack = stack_table_find(table, parent, frames[known]);
-
-        if (stack == NONE)
-            break;
-        parent = stack;
-    }
-    if (known == count)
-        return parent;
-
     const uint32_t first = table->writer->part.stacks;
-    const uint32_t last = writer_stack(table->writer, parent, frames + known, count - known);
+    const uint32_t last = writer_stack(table->writer, parent, frames, count);
 
-    map_put(&table->stacks, pair_key(parent, frames[known]), first);
+    map_put(&table->stacks, pair_key(parent, *frames), first);
     if (last > first)
         array_extend(&table->next_frames, (size_t)last);
     for (uint32_t stack = first; stack < last; stack++)
-        table->next_frames.items[stack] = frames[++known] + 1;
-    table->count += last - first + 1;
+        table->next_frames.items[stack] = *++frames + 1;
+    table->count += count;
     return last;
+}
+
+uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
+                            size_t count)
+{
+    for (size_t known = 0; known < count; known++) {
+        const uint32_t stack = stack_table_find(table, parent, frames[known]);
+
+        if (stack == NONE)
+            return define(table, parent, frames + known, count - known);
+        parent = stack;
+    }
+    return parent;
+}
+
+/* A stack usually shares its outer frames with the one before, and those need no lookup. */
+uint32_t stack_table_whole(struct stack_table *table, const uint32_t *frames, size_t count)
+{
+    stack_table_trim(table);
+    array_reserve(&table->last, count);
+
+    struct stack_level *last = table->last.items;
+    const size_t comparable = (size_t)min_u64(count, table->last.count);
+    size_t depth = 0;
+
+    while (depth < comparable && last[depth].frame == frames[depth])
+        depth++;
+
+    uint32_t stack = depth > 0 ? last[depth - 1].stack : NONE;
+
+    for (uint32_t next;
+         depth < count && (next = stack_table_find(table, stack, frames[depth])) != NONE; depth++)
+        last[depth] = (struct stack_level){frames[depth], stack = next};
+    if (depth < count)
+        stack = define(table, stack, frames + depth, count - depth);
+    for (; depth < count; depth++)
+        last[depth] = (struct stack_level){frames[depth], stack - (uint32_t)(count - 1 - depth)};
+    table->last.count = count;
+    return stack;
 }
 
 void stack_table_follow(const struct stack_table *table, struct stack_path *paths, size_t count)
@@ -75,5 +103,6 @@ void stack_table_free(struct stack_table *table)
 {
     array_free(&table->next_frames);
     map_free(&table->stacks);
+    array_free(&table->last);
     table->count = 0;
 }

@@ -8,6 +8,12 @@ enum {
     STACKS_PER_TRIM_MAX = 48
 };
 
+/* A frame, and the stack that ends with it. */
+struct stack_level {
+    uint32_t frame;
+    uint32_t stack;
+};
+
 struct stack_table {
     struct writer *writer;
     /*
@@ -15,7 +21,8 @@ struct stack_table {
      * this has their frame plus one, and otherwise 0.
      */
     ARRAY(uint32_t) next_frames;
-    struct map stacks; /* the others, by parent and frame */
+    struct map stacks;              /* the others, by parent and frame */
+    ARRAY(struct stack_level) last; /* of stack_table_whole() */
     size_t count;
     uint64_t resets; /* the writer's, as of these tables */
 };
@@ -29,6 +36,9 @@ uint32_t stack_table_find(const struct stack_table *table, uint32_t parent, uint
  */
 uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const uint32_t *frames,
                             size_t count);
+
+/* The same for an event's whole stack. It trims the table first. */
+uint32_t stack_table_whole(struct stack_table *table, const uint32_t *frames, size_t count);
 
 /* Frames, root first, that are yet to be put on top of a stack. */
 struct stack_path {

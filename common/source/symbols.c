@@ -91,7 +91,8 @@ static void sort_by_address(struct symbols *symbols)
         shift++;
 
     uint32_t *next = allocate(count + 1, sizeof *next); /* by bucket: its next place in `sorted` */
-    struct symbol *sorted = allocate_resident(count, sizeof *sorted);
+    struct symbol *sorted =
+        make_resident(reallocate(NULL, count, sizeof *sorted), count * sizeof *sorted);
 
     for (size_t i = 0; i < count; i++)
         next[((list[i].address - lowest) >> shift) + 1]++;

@@ -281,7 +281,7 @@ struct stack_copy {
     bool is_full; /* the recorder had no room for more */
     uint64_t pc;
     uint64_t known;         /* a bit for each of the registers that has a value */
-    uint64_t registers[64]; /* by DWARF number */
+    uint64_t registers[64]; /* by DWARF number; only those that are known are set */
     struct span bytes;      /* from the stack pointer up */
 };
 

@@ -295,9 +295,13 @@ static void read_stack_copy(struct record_body *body, struct record *record)
     copy->is_full = flags & COPY_FULL;
     copy->pc = take_number(body);
     copy->known = take_number(body);
-    for (size_t i = 0; i < COUNT_OF(copy->registers); i++)
-        copy->registers[i] = copy->known >> i & 1 ? take_number(body) : 0;
-    copy->bytes = cursor_counted(&body->cursor);
+
+    struct cursor rest = body->cursor;
+
+    for (uint64_t left = copy->known; left != 0; left &= left - 1)
+        copy->registers[lowest_bit(left)] = cursor_varint(&rest);
+    copy->bytes = cursor_counted(&rest);
+    body->cursor = rest;
     if (!stream_has_block_ready(body->reader)) {
         output_clear(&pending->bytes);
         output_span(&pending->bytes, copy->bytes);

@@ -55,7 +55,7 @@ void read_omitted(struct record_body *body, struct record *record)
 {
     struct omitted_call *call = &record->omitted;
 
-    call->time = take_number(body);
+    *call = (struct omitted_call){.time = take_number(body)};
     call->thread = take_optional(body, body->part->threads.count);
     call->site = take_optional(body, body->part->sites.count);
     call->bound = bound_unless_stopped(trace_thread(body->trace, call->thread),

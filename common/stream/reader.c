@@ -75,7 +75,7 @@ static unsigned read_header(struct stream_reader *reader)
 }
 
 /* The body stays valid until the input is next filled. */
-static struct record next_record(struct stream_reader *reader)
+static void next_record(struct stream_reader *reader, struct record *record)
 {
     struct input *in = reader->in;
 
@@ -85,16 +85,20 @@ static struct record next_record(struct stream_reader *reader)
 
     const uint32_t header = load_u32(input_data(in), false);
     const size_t length = header >> 8;
-    struct record record = {.type = header & 0xff};
+    const uint32_t type = header & 0xff;
 
-    if (record.type == 0)
+    if (type == 0)
         stream_refuse(reader, "a record of type 0");
-    if (record.type == RECORD_RESERVED ||
+    if (type == RECORD_RESERVED ||
         input_fill(in, RECORD_HEADER_SIZE + length) < RECORD_HEADER_SIZE + length)
         refuse_cut(reader);
-    record.body = span_of_bytes(input_data(in) + RECORD_HEADER_SIZE, length);
+    /* Clearing the whole struct would take longer than reading most records. */
+    record->type = type;
+    record->body = span_of_bytes(input_data(in) + RECORD_HEADER_SIZE, length);
+    record->id = 0;
+    record->number = 0;
+    record->text = (struct span){0};
     input_skip(in, RECORD_HEADER_SIZE + length);
-    return record;
 }
 
 bool stream_has_block_ready(const struct stream_reader *reader)
@@ -228,8 +232,9 @@ bool stream_next(struct stream_reader *reader)
         return true;
     }
 
-    struct record record = next_record(reader);
+    struct record record;
 
+    next_record(reader, &record);
     if (record.type == RECORD_END) {
         end_part(reader, record.body);
     } else if (record.type == RECORD_CALLS || record.type == RECORD_EVENTS) {

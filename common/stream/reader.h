@@ -18,6 +18,7 @@ struct record {
     uint32_t id;      /* what it defines or concerns; the module of a symbol */
     uint64_t number;  /* the calls of a count; the address of a symbol */
     struct span text; /* the name of a symbol; the key of a finding */
+    /* Each of these is set only in a record of its type. */
     struct gap gap;
     struct omitted_call omitted;
     struct log_stop stop;

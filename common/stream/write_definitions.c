@@ -301,9 +301,12 @@ void writer_put_stack_copy(struct writer *writer, const struct event *event, uin
     output_varint(body, (copy->big_endian ? COPY_BIG_ENDIAN : 0) | (copy->is_full ? COPY_FULL : 0));
     output_varint(body, copy->pc);
     output_varint(body, copy->known);
-    for (size_t i = 0; i < COUNT_OF(copy->registers) && copy->known >> i != 0; i++)
-        if (copy->known >> i & 1)
-            output_varint(body, copy->registers[i]);
+
+    uint8_t *at = output_reserve(body, COUNT_OF(copy->registers) * VARINT_MAX);
+
+    for (uint64_t left = copy->known; left != 0; left &= left - 1)
+        at = store_varint(at, copy->registers[lowest_bit(left)]);
+    output_advance(body, at);
     output_varint(body, copy->bytes.length);
     writer_end_block(writer);
     writer_put_record_with_tail(writer, RECORD_STACK_COPY, output_contents(body), copy->bytes);

@@ -6,7 +6,8 @@
 #include "common/io/secrets.h"
 
 enum {
-    NOTICES_SHOWN = 3
+    NOTICES_SHOWN = 3,
+    PASSED_ON_SIZE = 16 << 10,
 };
 
 static const char FAILED_STREAM[] = STREAM_MAGIC "\x01\0\x02\0"
@@ -117,6 +118,14 @@ void writer_end_block(struct writer *writer)
         writer_put_record(writer, writer->block_type, output_contents(&writer->block));
     output_clear(&writer->block);
     writer->bytes_ahead = 0;
+}
+
+void writer_pass_on(struct writer *writer)
+{
+    if (writer->out->used + writer->block.used < PASSED_ON_SIZE)
+        return;
+    writer_end_block(writer);
+    output_flush(writer->out);
 }
 
 void writer_copy(struct writer *writer, uint32_t type, struct span body)

@@ -77,6 +77,11 @@ struct span stream_failure_bytes(bool with_header);
 void writer_copy(struct writer *writer, uint32_t type, struct span body);
 /* Ends the block being filled. It still has to be flushed from the output. */
 void writer_end_block(struct writer *writer);
+/*
+ * For a source that writes far less than it reads, between events. Flushes well before the buffer
+ * is full, so that the next stage has little left to do when the source ends.
+ */
+void writer_pass_on(struct writer *writer);
 
 void writer_fact(struct writer *writer, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
 uint32_t writer_module(struct writer *writer, const struct module *module);

@@ -189,6 +189,15 @@ linked() {
     ends_by stray_stacks "$CUT;leaf" "$CUT;leaf" "$CUT;leaf" "$CUT;circular;leaf"
 }
 
+@test "an address that follows no call gives no frame, even if a stack goes on from it" {
+    {
+        sample_in leaf "$(words @in_two_exits 0 @after_middle)"
+        sample_in two_exits "$(words 0 @in_two_exits 0 0x1234)"
+        sample_in two_exits "$(words 0 @in_epilogue)" | sed 's/stack=256/stack=16/'
+    } | copies >perf.data
+    ends_by stray_stacks "$CUT;leaf" "$CUT;two_exits" "$CUT;two_exits"
+}
+
 @test "rules that loop or make no sense, and a table that is cut, are damage" {
     { sample_in endless "$WHOLE" && sample_in unbalanced "$WHOLE"; } | copies >perf.data
     ends_by stacks_of_damaged_tables "$CUT;endless" "$CUT;unbalanced"

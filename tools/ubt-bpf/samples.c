@@ -136,8 +136,7 @@ static uint32_t stack_of(struct bpf_samples *samples, const struct sample_fields
         frames[i] = frames[count - 1 - i];
         frames[count - 1 - i] = inner;
     }
-    stack_table_trim(&samples->stacks);
-    return stack_table_extend(&samples->stacks, NONE, frames, count);
+    return stack_table_whole(&samples->stacks, frames, count);
 }
 
 bool bpf_samples_complete(struct bpf_samples *samples, const struct bpf_entries *entries,

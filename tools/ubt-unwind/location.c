@@ -4,6 +4,7 @@
 #include "formats/perf/session/registers.h"
 #include "tools/ubt-unwind/arm_mode.h"
 #include "tools/ubt-unwind/arm_scan.h"
+#include "tools/ubt-unwind/machine.h"
 
 enum {
     /* The entry point of glibc's ld.so has no rule, nor has that of any program on 32-bit Arm. */
@@ -138,6 +139,55 @@ static void keep_row(struct pool *pool, const struct cfi_row *row, struct locati
         location->outcome = UNWIND_COMPLETE;
 }
 
+static struct short_rule short_rule_of(const struct machine *machine,
+                                       const struct location *location)
+{
+    const struct short_rule none = {0};
+
+    if (!machine || location->outcome != UNWIND_CONTINUES || location->saved_size == 0 ||
+        location->saved_size > UINT16_MAX || location->is_in_vdso || location->is_signal_frame ||
+        machine->word_size != 8 || location->cfa.kind != CFI_IS_REGISTER ||
+        location->cfa.offset > UINT32_MAX ||
+        (location->cfa.source != machine->sp && location->cfa.source != machine->fp))
+        return none;
+
+    struct short_rule rule = {(uint32_t)location->cfa.offset,
+                              .is_from_fp = location->cfa.source == machine->fp};
+
+    for (size_t i = 0; i < location->rule_count; i++) {
+        const unsigned column = location->rules[i].column;
+        const uint64_t depth = 0 - location->rules[i].rule.offset;
+
+        if (column == machine->sp || (column == machine->fp && depth > UINT8_MAX))
+            return none;
+        if (column == location->return_column)
+            rule.return_depth = (uint16_t)depth;
+        if (column == machine->fp)
+            rule.fp_depth = (uint8_t)depth;
+    }
+    return rule;
+}
+
+static void check_call(struct program *program, struct location *location)
+{
+    const struct elf_call call = program_call_before(program, location->address);
+
+    /* A goroutine starts with a return address in runtime.goexit, which follows no call. */
+    location->is_plausible = call.may_be_direct || call.may_be_indirect ||
+                             (location->is_go && location->outcome == UNWIND_COMPLETE);
+    location->callee = call.target;
+    location->is_unchecked = false;
+    if (!location->is_plausible)
+        location->short_rule = (struct short_rule){0};
+}
+
+bool location_follows_call(const struct locations *locations, struct location *location)
+{
+    if (location->is_unchecked)
+        check_call(locations->modules.items[location->module + 1].program, location);
+    return location->is_plausible;
+}
+
 static void describe_code(struct locations *locations, struct module_locations *module,
                           struct location *location)
 {
@@ -164,14 +214,12 @@ static void describe_code(struct locations *locations, struct module_locations *
         cfi_file_bounds(&program->tables, address, &start, &end))
         location->function = start;
     location->saved_size = saved_size_of(location, identity->machine == ELF_MACHINE_ARM ? 4 : 8);
-    if (location->is_return && !location->is_signal_frame && !identity->lacks_code) {
-        const struct elf_call call = program_call_before(program, location->address);
-
-        /* A goroutine starts with a return address in runtime.goexit, which follows no call. */
-        location->is_plausible = call.may_be_direct || call.may_be_indirect ||
-                                 (location->is_go && location->outcome == UNWIND_COMPLETE);
-        location->callee = call.target;
-    }
+    location->short_rule = short_rule_of(machine_of(identity->machine), location);
+    location->is_unchecked =
+        location->is_return && !location->is_signal_frame && !identity->lacks_code;
+    if (location->is_unchecked &&
+        (location->short_rule.return_depth == 0 || location->address >= row.function_end))
+        check_call(program, location);
 }
 
 static void describe(struct locations *locations, uint32_t machine, struct module_locations *module,
@@ -215,7 +263,7 @@ struct location *locations_find(struct locations *locations, uint32_t machine, u
 
     *location = (struct location){module,
                                   NONE,
-                                  offset,
+                                  .offset = offset,
                                   .is_return = is_return,
                                   .is_plausible = true,
                                   .outcome = UNWIND_STRAY};

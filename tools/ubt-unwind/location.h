@@ -18,20 +18,33 @@ struct column_rule {
     uint8_t column;
 };
 
+/*
+ * The rule of most frames, cut down to the stack pointer, the frame pointer and the return address.
+ * The last two are saved so many bytes below the CFA.
+ */
+struct short_rule {
+    uint32_t cfa_offset;
+    uint16_t return_depth; /* 0 if the rule is not of this kind */
+    uint8_t fp_depth;      /* 0 if the frame pointer is unchanged */
+    bool is_from_fp;       /* the CFA counts from the frame pointer, not the stack pointer */
+};
+
 struct location {
-    uint32_t module;  /* of the input, or NONE */
-    uint32_t frame;   /* of the output, for the caller to set; NONE at first */
+    uint32_t module; /* of the input, or NONE */
+    uint32_t frame;  /* of the output, for the caller to set; NONE at first */
+    struct short_rule short_rule;
     uint64_t offset;  /* as the module counts */
     uint64_t address; /* in the addressing of the file's symbols; 0 without a file */
     bool is_return;
     bool is_plausible; /* false for a return address that is known not to follow a call */
+    bool is_unchecked; /* the code before it is yet to be read; see location_follows_call() */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
     bool is_go;
     uint64_t function; /* on AArch64, where its entry in the unwind tables starts; else 0 */
-    uint64_t callee;   /* of the call before a return address, if that is direct; else 0 */
+    uint64_t callee;   /* once checked: of the call before a return address, if direct; else 0 */
 
-    /* The rest is set only with UNWIND_GOES_ON. */
+    /* The rest is set only with UNWIND_CONTINUES. */
     enum unwind_outcome outcome;
     struct cfi_rule cfa;
     const struct column_rule *rules; /* of the columns that change */
@@ -47,17 +60,6 @@ struct module_locations {
     struct found found;
     struct program *program; /* or NULL */
     struct map places[2];    /* by whether they are return addresses, and by offset */
-};
-
-/*
- * The rule of most frames, cut down to the stack pointer, the frame pointer and the return address.
- * The last two are saved so many bytes below the CFA.
- */
-struct short_rule {
-    uint32_t cfa_offset;
-    uint16_t return_depth; /* 0 if the rule is not of this kind */
-    uint8_t fp_depth;      /* 0 if the frame pointer is unchanged */
-    bool is_from_fp;       /* the CFA counts from the frame pointer, not the stack pointer */
 };
 
 /* A cached location, by its address in one version of a thread's mappings. */
@@ -81,6 +83,11 @@ struct locations {
 /* It stays until the part ends. For NONE, the offset is an address in no mapping. */
 struct location *locations_find(struct locations *locations, uint32_t machine, uint32_t module,
                                 uint64_t offset, bool is_return);
+/*
+ * Reading the code takes longer than all the rest, so it is put off for a return address that has a
+ * short rule and lies inside a function, where no pointer to a function can lead.
+ */
+bool location_follows_call(const struct locations *locations, struct location *location);
 /* Whether an interrupted function returns to `caller`, which AArch64's link register holds. */
 bool location_returns_to(const struct location *leaf, const struct location *caller);
 void locations_end_part(struct locations *locations);

@@ -28,12 +28,6 @@ static const struct tool_spec SPEC = {
     .product = PRODUCT_STREAM,
 };
 
-/* A frame, and the stack that ends with it. */
-struct stack_level {
-    uint32_t frame;
-    uint32_t stack;
-};
-
 struct unwinder {
     const struct tool *tool;
     struct trace trace;
@@ -45,14 +39,14 @@ struct unwinder {
     uint64_t last_version;
     uint32_t last_mapped; /* the thread of the latest mappings */
     bool had_copy;        /* the last event */
+    bool is_live;         /* a recorder is writing the input */
     uint32_t modules_passed_on;
     uint64_t block_start; /* a time */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
     struct walked_stack walked;
-    struct frame_list recorded;     /* the input's frames of the current event */
-    ARRAY(uint32_t) frames;         /* and the output's, root first */
-    ARRAY(struct stack_level) last; /* the stack that was last written */
+    struct frame_list recorded; /* the input's frames of the current event */
+    ARRAY(uint32_t) frames;     /* and the output's, root first */
 };
 
 static void begin_part(void *context)
@@ -63,8 +57,8 @@ static void begin_part(void *context)
     rewrite_begin_part(&unwinder->rewriter);
     search_begin_part(&unwinder->search, unwinder->tool->in);
     unwinder->stacks = (struct stack_table){.writer = unwinder->tool->writer};
-    unwinder->last.count = 0;
     unwinder->last_mapped = 0;
+    unwinder->is_live = false;
     unwinder->marked_root = NONE;
 }
 
@@ -119,9 +113,7 @@ static bool joins_next_block(struct unwinder *unwinder)
 {
     const uint64_t time = unwinder->trace.part.event_time;
 
-    if (time - unwinder->block_start < BLOCK_SPAN &&
-        (unwinder->tool->in->seekable ||
-         !span_is(trace_fact(&unwinder->trace, "source"), "live recording")))
+    if (time - unwinder->block_start < BLOCK_SPAN && !unwinder->is_live)
         return true;
     unwinder->block_start = time;
     return false;
@@ -133,6 +125,9 @@ static void take_record(void *context, const struct record *record)
 
     if (record->type == RECORD_EVENTS && unwinder->had_copy && joins_next_block(unwinder))
         return;
+    if (record->type == RECORD_FACT)
+        unwinder->is_live = !unwinder->tool->in->seekable &&
+                            span_is(trace_fact(&unwinder->trace, "source"), "live recording");
     if (record->type == RECORD_MAPPINGS)
         take_mappings(unwinder, record);
     else if (record->type != RECORD_FINDING || !counts_copies(record))
@@ -160,45 +155,25 @@ static uint32_t marked_root(struct unwinder *unwinder)
 }
 
 /* A handler returns to the first instruction of the signal trampoline, which follows no call. */
-static uint32_t frame_of(struct unwinder *unwinder, struct location *location)
+static uint32_t define_frame(struct unwinder *unwinder, const struct location *location)
 {
     const bool follows_call = location->is_return && location->is_plausible &&
                               (!location->is_signal_frame || location->is_go);
 
-    if (location->frame == NONE)
-        location->frame =
-            writer_frame(unwinder->tool->writer, follows_call ? FRAME_RETURN : FRAME_INSTRUCTION,
-                         rewrite_module(&unwinder->rewriter, location->module), location->offset);
+    return writer_frame(unwinder->tool->writer, follows_call ? FRAME_RETURN : FRAME_INSTRUCTION,
+                        rewrite_module(&unwinder->rewriter, location->module), location->offset);
+}
+
+static ALWAYS_INLINE uint32_t frame_of(struct unwinder *unwinder, struct location *location)
+{
+    if (UNLIKELY(location->frame == NONE))
+        location->frame = define_frame(unwinder, location);
     return location->frame;
 }
 
-/* A stack usually shares its outer frames with the previous one, and those need no lookup. */
 static uint32_t stack_of_frames(struct unwinder *unwinder)
 {
-    const uint32_t *frames = unwinder->frames.items;
-    const size_t count = unwinder->frames.count;
-    size_t depth = 0;
-
-    if (stack_table_trim(&unwinder->stacks))
-        unwinder->last.count = 0;
-    while (depth < count && depth < unwinder->last.count &&
-           unwinder->last.items[depth].frame == frames[depth])
-        depth++;
-    unwinder->last.count = depth;
-
-    uint32_t stack = depth > 0 ? array_last(&unwinder->last)->stack : NONE;
-
-    for (uint32_t next; depth < count &&
-                        (next = stack_table_find(&unwinder->stacks, stack, frames[depth])) != NONE;
-         depth++) {
-        stack = next;
-        array_push(&unwinder->last, (struct stack_level){frames[depth], stack});
-    }
-    stack = stack_table_extend(&unwinder->stacks, stack, frames + depth, count - depth);
-    for (; depth < count; depth++)
-        array_push(&unwinder->last,
-                   (struct stack_level){frames[depth], stack - (uint32_t)(count - 1 - depth)});
-    return stack;
+    return stack_table_whole(&unwinder->stacks, unwinder->frames.items, unwinder->frames.count);
 }
 
 static bool is_frame_at(const struct unwinder *unwinder, uint32_t id,
@@ -349,7 +324,6 @@ static void free_unwinder(struct unwinder *unwinder)
     trace_free(&unwinder->trace);
     array_free(&unwinder->recorded.ids);
     array_free(&unwinder->frames);
-    array_free(&unwinder->last);
 }
 
 int main(int argc, char *argv[])
@@ -375,6 +349,7 @@ int main(int argc, char *argv[])
             array_push(&unwinder.search.given_paths, option->value);
     }
     search_check_paths(&unwinder.search);
+    memory_expect_large_tables();
     tool_read(tool, &unwinder.trace, &handlers, &unwinder);
 
     /* Large tables are slow to free, and the next stage need not wait for that. */

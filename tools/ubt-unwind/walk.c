@@ -2,10 +2,10 @@
 
 #include "common/base/sorted.h"
 #include "formats/binary/dwarf/expression.h"
+#include "tools/ubt-unwind/machine.h"
 #include "tools/ubt-unwind/python.h"
 
 enum {
-    NO_REGISTER = CFI_COLUMNS,
     /* How far into a function without a rule an instruction is still taken to be in it. */
     LEAF_SIZE_MAX = 4096,
     /* More than the kernel puts on the stack for a signal. */
@@ -15,20 +15,6 @@ enum {
     AARCH64_SAVED_COUNT = 32,
     AARCH64_EXTENSIONS = 592,
     AARCH64_FPSIMD_MAGIC = 0x46508001,
-    AARCH64_INDEX = 1, /* in MACHINES */
-};
-
-struct machine {
-    uint32_t id;
-    uint8_t word_size;
-    uint8_t sp, fp, lr, pc; /* DWARF numbers */
-    int8_t saved_fp;        /* the place of the caller's frame pointer, in words from this one's */
-};
-
-static const struct machine MACHINES[] = {
-    {ELF_MACHINE_X86_64, 8, 7, 6, NO_REGISTER, 16, 0},
-    [AARCH64_INDEX] = {ELF_MACHINE_AARCH64, 8, 31, 29, AARCH64_LINK_REGISTER, 32, 0},
-    {ELF_MACHINE_ARM, 4, ARM_SP, ARM_FP, ARM_LR, ARM_PC, -1},
 };
 
 struct walk {
@@ -72,35 +58,6 @@ static struct location *search_mappings(const struct walk *walk, uint64_t pc, bo
                           pc - all[count - 1].start + all[count - 1].offset, is_return);
 }
 
-static struct short_rule short_rule_of(const struct machine *machine,
-                                       const struct location *location)
-{
-    const struct short_rule none = {0};
-
-    if (!location || !location->is_plausible || location->outcome != UNWIND_CONTINUES ||
-        location->saved_size == 0 || location->saved_size > UINT16_MAX || location->is_in_vdso ||
-        location->is_signal_frame || machine->word_size != 8 ||
-        location->cfa.kind != CFI_IS_REGISTER || location->cfa.offset > UINT32_MAX ||
-        (location->cfa.source != machine->sp && location->cfa.source != machine->fp))
-        return none;
-
-    struct short_rule rule = {(uint32_t)location->cfa.offset,
-                              .is_from_fp = location->cfa.source == machine->fp};
-
-    for (size_t i = 0; i < location->rule_count; i++) {
-        const unsigned column = location->rules[i].column;
-        const uint64_t depth = 0 - location->rules[i].rule.offset;
-
-        if (column == machine->sp || (column == machine->fp && depth > UINT8_MAX))
-            return none;
-        if (column == location->return_column)
-            rule.return_depth = (uint16_t)depth;
-        if (column == machine->fp)
-            rule.fp_depth = (uint8_t)depth;
-    }
-    return rule;
-}
-
 /* It is valid until the next call. */
 static ALWAYS_INLINE const struct recent_location *find_recent(const struct walk *walk,
                                                                uint64_t signed_pc, bool is_return)
@@ -113,8 +70,8 @@ static ALWAYS_INLINE const struct recent_location *find_recent(const struct walk
     if (UNLIKELY(recent->pc != pc || recent->context != context)) {
         struct location *location = search_mappings(walk, pc, is_return);
 
-        *recent =
-            (struct recent_location){pc, context, location, short_rule_of(walk->machine, location)};
+        *recent = (struct recent_location){
+            pc, context, location, location ? location->short_rule : (struct short_rule){0}};
     }
     return recent;
 }
@@ -130,7 +87,7 @@ static struct location *locate_caller(struct walk *walk, uint64_t pc)
 {
     struct location *caller = locate(walk, pc, true);
 
-    return caller && caller->is_plausible ? caller : NULL;
+    return caller && location_follows_call(walk->locations, caller) ? caller : NULL;
 }
 
 static enum unwind_outcome outcome_of(const struct walk *walk, enum value_status status)
@@ -273,8 +230,9 @@ static enum unwind_outcome step_by_rule(struct walk *walk)
     walk->location = locate(walk, pc, true);
     if (!walk->location || walk->sp < least_sp)
         return UNWIND_STRAY;
-    return walk->location->is_plausible || is_aarch64_signal_frame(walk) ? UNWIND_CONTINUES
-                                                                         : UNWIND_STRAY;
+    return location_follows_call(walk->locations, walk->location) || is_aarch64_signal_frame(walk)
+               ? UNWIND_CONTINUES
+               : UNWIND_STRAY;
 }
 
 /* AArch64's signal trampoline has no rule, or one that skips the interrupted function. */
@@ -411,7 +369,7 @@ static void take_short_steps(struct walk *walk, struct walked_stack *stack, size
     const struct stack_memory memory = walk->memory;
     const uint64_t needed = bit(machine->sp) | bit(machine->fp);
     struct location *location = walk->location;
-    struct short_rule rule = short_rule_of(machine, location);
+    struct short_rule rule = location->short_rule;
     uint64_t sp = walk->sp;
     uint64_t fp = walk->registers.values[machine->fp];
     size_t count = stack->count;
@@ -432,6 +390,10 @@ static void take_short_steps(struct walk *walk, struct walked_stack *stack, size
 
         if (caller->rule.return_depth == 0 &&
             (!caller->location || !caller->location->is_plausible))
+            break;
+        /* Assembly code may claim an empty frame throughout, whatever it has pushed. */
+        if (rule.cfa_offset <= sizeof sp &&
+            !location_follows_call(walk->locations, caller->location))
             break;
         if (rule.fp_depth > 0)
             fp = load_u64(frame - rule.fp_depth, memory.big_endian);
@@ -467,21 +429,13 @@ bool is_link_register_only(const struct stack_copy *copy)
            copy->bytes.length == 0;
 }
 
-/* NULL if it is not unwound. */
-static const struct machine *machine_of(const struct stack_copy *copy)
-{
-    for (size_t i = 0; i < COUNT_OF(MACHINES); i++)
-        if (MACHINES[i].id == copy->machine)
-            return &MACHINES[i];
-    return NULL;
-}
-
 static void begin_walk(struct walk *walk, const struct stack_copy *copy)
 {
     walk->word_mask = walk->machine->word_size == 4 ? UINT32_MAX : UINT64_MAX;
     walk->registers.known = copy->known;
-    for (size_t i = 0; i < CFI_COLUMNS; i++)
-        walk->registers.values[i] = copy->registers[i] & walk->word_mask;
+    for (uint64_t left = copy->known % bit(CFI_COLUMNS); left != 0; left &= left - 1)
+        walk->registers.values[lowest_bit(left)] =
+            copy->registers[lowest_bit(left)] & walk->word_mask;
     set_register(&walk->registers, walk->machine->pc, copy->pc);
     walk->sp = copy->known & bit(walk->machine->sp) ? walk->registers.values[walk->machine->sp] : 0;
     walk->memory =
@@ -496,7 +450,7 @@ static enum unwind_outcome walk_once(struct locations *locations, const struct t
                                      const struct stack_copy *copy, struct walked_stack *stack,
                                      bool keeps_all_registers)
 {
-    struct walk walk = {locations, code, machine_of(copy), .is_full = copy->is_full};
+    struct walk walk = {locations, code, machine_of(copy->machine), .is_full = copy->is_full};
     /* Bounds the walk for rules that never read the stack, and for cycles of signal frames. */
     const size_t most = (size_t)min_u64(copy->bytes.length / 4 + 4, WALK_DEPTH_MAX);
     enum unwind_outcome outcome = UNWIND_CONTINUES;
@@ -514,13 +468,18 @@ static enum unwind_outcome walk_once(struct locations *locations, const struct t
     return outcome == UNWIND_CONTINUES ? UNWIND_STRAY : outcome;
 }
 
-/* Few rules need more than short rules restore. If one may have, the stack is walked again. */
+/*
+ * Few rules need more than short rules restore, and a wrong return address seldom leads on to
+ * another. So only a stack that ends badly is walked again, with every register and every check.
+ */
 enum unwind_outcome walk_stack(struct locations *locations, const struct thread_code *code,
                                const struct stack_copy *copy, struct walked_stack *stack)
 {
     const enum unwind_outcome outcome = walk_once(locations, code, copy, stack, false);
 
-    return outcome == UNWIND_COMPLETE || outcome == UNWIND_CUT
+    return outcome == UNWIND_COMPLETE ||
+                   (outcome == UNWIND_CUT &&
+                    location_follows_call(locations, stack->frames[stack->count - 1]))
                ? outcome
                : walk_once(locations, code, copy, stack, true);
 }
@@ -528,7 +487,7 @@ enum unwind_outcome walk_stack(struct locations *locations, const struct thread_
 struct location *walk_link_register(struct locations *locations, const struct thread_code *code,
                                     const struct stack_copy *copy, struct location **leaf)
 {
-    struct walk walk = {locations, code, .machine = &MACHINES[AARCH64_INDEX]};
+    struct walk walk = {locations, code, .machine = machine_of(ELF_MACHINE_AARCH64)};
 
     begin_walk(&walk, copy);
     *leaf = walk.location;

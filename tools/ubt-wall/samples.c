@@ -95,8 +95,7 @@ static uint32_t stack_of(struct wall_samples *samples, const struct wall_sample 
                    fixed_frame(writer, &samples->interrupt, "[woken by an interrupt]"));
     array_push(&samples->frames, fixed_frame(writer, &samples->states[sample->state],
                                              time_state_name(sample->state)));
-    stack_table_trim(&samples->stacks);
-    return stack_table_extend(&samples->stacks, NONE, samples->frames.items, samples->frames.count);
+    return stack_table_whole(&samples->stacks, samples->frames.items, samples->frames.count);
 }
 
 static uint32_t type_of(struct wall_samples *samples, bool has_waker)

@@ -206,7 +206,8 @@ bool cfi_row_at(const struct cfi_section *section, const struct cfi_fde *fde, ui
 
     if (fde->cie.return_column >= CFI_COLUMNS)
         return false;
-    *row = (struct cfi_row){.return_column = (uint8_t)fde->cie.return_column,
+    *row = (struct cfi_row){.function_end = fde->end,
+                            .return_column = (uint8_t)fde->cie.return_column,
                             .is_signal_frame = fde->cie.is_signal_frame};
     program.section = section;
     program.cie = &fde->cie;

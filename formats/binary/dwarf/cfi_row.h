@@ -32,6 +32,7 @@ struct cfi_rule {
 struct cfi_row {
     struct cfi_rule cfa; /* CFI_IS_REGISTER or CFI_IS_EXPRESSION */
     struct cfi_rule columns[CFI_COLUMNS];
+    uint64_t function_end; /* 0 if the table does not say */
     uint8_t return_column;
     bool is_signal_frame; /* the caller was interrupted, and made no call */
 };

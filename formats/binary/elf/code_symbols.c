@@ -45,6 +45,14 @@ static uint32_t find_symbols(const struct elf *elf)
                                                       : ELF_SECTION_SYMBOLS);
 }
 
+size_t elf_count_symbols(struct elf *elf)
+{
+    const uint32_t section = find_symbols(elf);
+    struct elf_symbol_table table;
+
+    return section != NONE && elf_symbol_table_open(&table, elf, section) ? table.count : 0;
+}
+
 bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context)
 {
     const uint32_t section = find_symbols(elf);

@@ -12,7 +12,9 @@ typedef void elf_symbol_visitor(void *context, size_t index, const struct elf_se
                                 struct symbol symbol);
 /* Goes through .symtab, or else .dynsym, or nothing. Damage is reported as in elf.h. */
 bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context);
-/* After that: the names that were visited stay until pool_free(), past elf_close(). */
+/* How many it would visit at most. */
+size_t elf_count_symbols(struct elf *elf);
+/* After a visit: the names that were visited stay until pool_free(), past elf_close(). */
 struct span elf_keep_symbol_names(struct elf *elf, struct pool *pool);
 /* Adds those that are code, and notes the addresses of the others. */
 bool elf_add_code_symbols(struct elf *elf, struct symbols *symbols);

@@ -40,7 +40,7 @@ bool elf_load(struct elf *elf, uint64_t offset, uint64_t size, const char *what,
     if (size > SIZE_MAX / 2)
         return elf_note_problem(elf, offset, "no room for %s in this host's memory", what);
 
-    void *memory = allocate_resident((size_t)size, 1);
+    void *memory = make_resident(reallocate(NULL, (size_t)size, 1), (size_t)size);
 
     array_push(&elf->loaded, memory);
     *bytes = span_of_bytes(memory, (size_t)size);

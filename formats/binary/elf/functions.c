@@ -66,6 +66,7 @@ bool elf_read_functions(struct elf *elf, struct elf_functions *functions)
         collector.only = &elf->sections.items[text];
     }
     collector.versions = elf_load_versions(elf);
+    array_reserve(&functions->sized.list, elf_count_symbols(elf));
     elf_visit_symbols(elf, collect, &collector);
 
     const struct span names = elf_keep_symbol_names(elf, &functions->strings);

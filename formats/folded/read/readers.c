@@ -94,8 +94,7 @@ static void write_sample(struct sample_writer *samples, struct event event, cons
     samples->frames.count = 0;
     for (size_t i = 0; i < depth; i++)
         array_push(&samples->frames, frame_of(samples, names[i]));
-    stack_table_trim(&samples->stacks);
-    event.stack = stack_table_extend(&samples->stacks, NONE, samples->frames.items, depth);
+    event.stack = stack_table_whole(&samples->stacks, samples->frames.items, depth);
     event.cpu = NONE;
     writer_event(samples->writer, &event);
 }

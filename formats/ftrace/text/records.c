@@ -201,8 +201,7 @@ static uint32_t stack_of(struct text_records *records, const struct text_record 
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         for (size_t i = sides[side]->frames.count; i > 0; i--)
             array_push(&records->path, sides[side]->frames.items[i - 1]);
-    stack_table_trim(&records->stacks);
-    return stack_table_extend(&records->stacks, NONE, records->path.items, records->path.count);
+    return stack_table_whole(&records->stacks, records->path.items, records->path.count);
 }
 
 static ALWAYS_INLINE uint64_t time_of(struct text_records *records,

@@ -70,15 +70,16 @@ void perf_stack_copy(const struct perf_event *event, const struct perf_sample *s
     const uint32_t machine =
         machine_of(family != 0 ? family : family_by_mask(mask), cursor_u64(&words));
 
-    *copy = (struct stack_copy){machine, big_endian, .is_full = sample->is_stack_full};
+    copy->machine = machine;
+    copy->big_endian = big_endian;
+    copy->is_full = sample->is_stack_full;
+    copy->pc = copy->known = 0;
+    copy->bytes = (struct span){0};
     if (machine != ELF_MACHINE_X86_64 && machine != ELF_MACHINE_AARCH64 &&
         machine != ELF_MACHINE_ARM)
         return;
-    for (unsigned bit = 0; bit < 64 && words.left > 0; bit++) {
-        if (!(mask >> bit & 1))
-            continue;
-
-        const unsigned number = number_of(machine, mask, bit);
+    for (uint64_t left = mask; left != 0 && words.left > 0; left &= left - 1) {
+        const unsigned number = number_of(machine, mask, lowest_bit(left));
         const uint64_t value = cursor_u64(&words);
 
         if (number == PC) {

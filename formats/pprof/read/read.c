@@ -148,8 +148,7 @@ static uint32_t define_stack(struct pprof_samples *samples)
         for (uint32_t frame = 0; frame < location.count; frame++)
             array_push(&samples->path, location.first + frame);
     }
-    stack_table_trim(&samples->stacks);
-    return stack_table_extend(&samples->stacks, NONE, samples->path.items, samples->path.count);
+    return stack_table_whole(&samples->stacks, samples->path.items, samples->path.count);
 }
 
 static void write_sample(struct pprof_samples *samples)

@@ -9,6 +9,7 @@ enum {
     /* Functions that are further apart have a gap between them. */
     FUNCTION_SIZE_MAX = 256 << 10,
     MODULE_ADDRESS_COLUMN = 5,
+    USUAL_LINE_LEAST = 36, /* on average, in bytes */
 };
 
 static const char *const ANCHORS[KALLSYMS_ANCHORS] = {"_text", "_stext", "stext", "_etext",
@@ -42,7 +43,8 @@ uint32_t kallsyms_note_owner(struct kallsyms *table, struct span line,
     const uint64_t address = row->symbol.address;
     struct span rest = span_after(line, (size_t)(name.data - line.data) + name.length);
 
-    rest = span_take_word(&rest);
+    if (rest.length > 0)
+        rest = span_take_word(&rest);
     if (!span_take_prefix(&rest, "["))
         return 0;
 
@@ -62,6 +64,7 @@ void kallsyms_read(struct kallsyms *table, struct input *in)
     struct span line;
     struct listing_row row;
 
+    array_reserve(&table->symbols.list, (size_t)min_u64(in->size / USUAL_LINE_LEAST, 1 << 18));
     while (lines_next(&lines, &line)) {
         if (!row_parse_nm(line, LAYOUT_BSD, &row) || row.symbol.name.length == 0)
             continue;

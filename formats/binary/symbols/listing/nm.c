@@ -1,6 +1,6 @@
 /* The layouts of nm. */
-#include "common/base/bytes.h"
 #include "formats/binary/symbols/listing/row.h"
+#include "formats/encoding/text/scan.h"
 
 enum {
     LONGEST_FILE_PREFIX = 4096,
@@ -23,9 +23,8 @@ size_t row_take_number(struct span *text, uint64_t *value)
     const size_t limit = (size_t)min_u64(text->length, start + LONGEST_ADDRESS_DIGITS);
     size_t end = start;
 
-    /* As most 64-bit addresses start. */
-    if (limit - start > 8 && memcmp(data + start, "00000000", 8) == 0)
-        end += 8;
+    for (uint32_t eight; limit - end >= 8 && eight_hex_digits(*text, end, &eight); end += 8)
+        result = result << 32 | eight;
     for (; end < limit && hex_digit(data[end]) >= 0; end++)
         result = result * 16 + (uint64_t)hex_digit(data[end]);
     /* What is not ASCII may be a no-break space. */
@@ -97,16 +96,14 @@ static struct span without_columns(struct span text)
  */
 static bool is_one_word(struct span text)
 {
-    const uint64_t ones = UINT64_MAX / 0xff;
-    const uint8_t *bytes = (const uint8_t *)text.data;
     uint64_t odd = 0;
 
     for (size_t i = 0; i < text.length; i += 8) {
-        const uint64_t word = load_u64(bytes + min_u64(i, text.length - 8), false);
+        const uint64_t bytes = eight_bytes(text, (size_t)min_u64(i, text.length - 8));
 
-        odd |= word | (word - ones * '!');
+        odd |= bytes | (bytes - EACH_BYTE('!'));
     }
-    return (odd & ones * 0x80) == 0;
+    return (odd & EACH_BYTE(0x80)) == 0;
 }
 
 /* What follows the address on most lines of a map: " T long_name". */
