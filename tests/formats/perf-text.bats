@@ -217,3 +217,40 @@ leaves() {
     sed -i '5,$d' trace.txt
     contains "$(warnings_of)" "a thread's name is ambiguous"
 }
+
+@test "each sample has its own time, period and thread, however alike their lines are" {
+    awk 'BEGIN {
+        srand(5)
+        for (i = 1; i <= 3000; i++) {
+            tid = 95 + int(rand() * 40)
+            period = int(10 ^ (rand() * 12))
+            event = rand() < 0.9 ? "cycles" : "cyclez"
+            printf "%s %5d %5d.%06d: %10.0f %s: \n\t%16x f (/bin/app)\n\n",
+                "pool-" tid % 3, tid, i * 40, i, period, event, 1
+            printf "%d%06d000 - - %d pool-%d event %s weight=%.0f stack=f\n",
+                i * 40, i, tid, tid % 3, event, period >"expected"
+        }
+    }' >trace.txt
+    shown | diff - expected
+}
+
+@test "lines of any length that differ in one byte are different frames, however they arrive" {
+    awk 'BEGIN {
+        for (round = 0; round < 2; round++)
+            for (size = 1; size <= 140; size++) {
+                printf "app 97 1.000000: 1 cycles: \n"
+                stack = ""
+                for (place = 1; place <= size; place++) {
+                    name = sprintf("%*sb%*s", place - 1, "", size - place, "")
+                    gsub(/ /, "a", name)
+                    printf "\t1 %s (/x)\n", name
+                    stack = name (place > 1 ? ";" : "") stack
+                }
+                printf "\n"
+                if (round) print "app;" stack, 2 >"expected"
+            }
+    }' >trace.txt
+    ubt-read trace.txt | tee whole.ubt | ubt-fold | diff - expected
+    dd if=trace.txt bs=997 status=none | ubt-read | cmp - whole.ubt
+    sed 's/$/\r/' trace.txt | ubt-read | cmp - whole.ubt
+}

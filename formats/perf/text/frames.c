@@ -1,7 +1,9 @@
 #include "formats/perf/text/frames.h"
 
+#include "common/base/diag.h"
 #include "formats/encoding/text/scan.h"
 #include "formats/perf/text/line.h"
+#include "formats/perf/text/line_hash.h"
 
 enum {
     LINES_KEPT = 250000, /* a little under 2^18, past which the map would double */
@@ -18,20 +20,38 @@ static bool is_in_kernel_half(uint64_t address)
     return address >> 48 == 0xffff;
 }
 
-static enum module_kind kind_of_module(struct span path, uint64_t address)
+static enum module_kind kind_of_path(struct span path)
 {
     const struct span file = span_basename(path);
 
     if (span_starts_with(path, "[kernel.") || span_starts_with(file, "vmlinux"))
         return MODULE_KERNEL;
-    if (span_ends_with(file, ".ko") || span_find(file, ".ko.") < file.length ||
-        (is_in_kernel_half(address) && !span_is(path, "[vsyscall]")))
+    if (span_ends_with(file, ".ko") || span_find(file, ".ko.") < file.length)
         return MODULE_KERNEL_MODULE;
     return is_jit_map(path) || span_starts_with(path, "//anon") ? MODULE_ANONYMOUS : MODULE_FILE;
 }
 
-static uint32_t module_of(struct script_frames *frames, const struct script_frame *frame,
-                          enum module_kind kind)
+static struct script_path *find_path(struct script_frames *frames, struct span path)
+{
+    const uint32_t id = names_intern(&frames->path_ids, path);
+
+    if (id == frames->paths.count)
+        array_push(&frames->paths,
+                   (struct script_path){NONE, kind_of_path(path), is_jit_map(path)});
+    return &frames->paths.items[id];
+}
+
+static enum module_kind kind_of_module(const struct script_path *known,
+                                       const struct script_frame *frame)
+{
+    return known->kind != MODULE_KERNEL && is_in_kernel_half(frame->address) &&
+                   !span_is(frame->module, "[vsyscall]")
+               ? MODULE_KERNEL_MODULE
+               : known->kind;
+}
+
+static uint32_t module_of(struct script_frames *frames, struct script_path *known,
+                          const struct script_frame *frame, enum module_kind kind)
 {
     const struct span path = frame->module;
 
@@ -41,13 +61,9 @@ static uint32_t module_of(struct script_frames *frames, const struct script_fram
         return is_in_kernel_half(frame->address) ? text_frames_kernel(frames->kernel) : NONE;
     if (kind == MODULE_KERNEL)
         return text_frames_kernel(frames->kernel);
-
-    const uint32_t id = names_intern(&frames->paths, path);
-
-    if (id == frames->modules.count)
-        array_push(&frames->modules,
-                   writer_module(frames->kernel->writer, &(struct module){kind, .path = path}));
-    return frames->modules.items[id];
+    if (known->module == NONE)
+        known->module = writer_module(frames->kernel->writer, &(struct module){kind, .path = path});
+    return known->module;
 }
 
 /*
@@ -77,15 +93,16 @@ static struct span take_inlined(struct span *symbol)
 static void define_frames(struct script_frames *frames, struct script_frame printed, bool is_leaf)
 {
     struct writer *writer = frames->kernel->writer;
-    const enum module_kind kind = kind_of_module(printed.module, printed.address);
+    struct script_path *known = find_path(frames, printed.module);
+    const enum module_kind kind = kind_of_module(known, &printed);
     const uint32_t module =
-        printed.was_sought || kind != MODULE_FILE ? module_of(frames, &printed, kind) : NONE;
+        printed.was_sought || kind != MODULE_FILE ? module_of(frames, known, &printed, kind) : NONE;
     const uint64_t address = module != NONE && kind == MODULE_FILE ? 0 : printed.address;
     const uint32_t first = writer->part.frames;
     uint32_t count = 0;
 
     do {
-        const bool may_split = is_jit_map(printed.module) && count + 1 < INLINED_MAX;
+        const bool may_split = known->is_jit_map && count + 1 < INLINED_MAX;
         struct frame_name name = {printed.address, printed.offset, printed.symbol};
 
         if (may_split)
@@ -101,8 +118,9 @@ static void define_frames(struct script_frames *frames, struct script_frame prin
         map_put(&frames->inlined, first, count);
 }
 
-uint32_t script_frames_define(struct script_frames *frames, struct span line, bool is_leaf,
-                              uint64_t key)
+/* The first, and outermost, of the line's frames; NONE if it is no frame. */
+static uint32_t define_line(struct script_frames *frames, struct span line, bool is_leaf,
+                            uint64_t key)
 {
     const struct writer *writer = frames->kernel->writer;
     const uint32_t first = writer->part.frames;
@@ -116,6 +134,70 @@ uint32_t script_frames_define(struct script_frames *frames, struct span line, bo
     map_put(&frames->by_line, key, first);
     frames->newest = writer->part.frames;
     return first;
+}
+
+/* Lines are matched by hash alone, as call chains are in chains.c. */
+static ALWAYS_INLINE uint64_t key_of(uint64_t hash, bool is_leaf)
+{
+    return hash + is_leaf;
+}
+
+static bool add_line(struct script_frames *frames, struct span line, uint64_t hash)
+{
+    const uint64_t key = key_of(hash, frames->stack.count == 0);
+    uint32_t first = map_get(&frames->by_line, key);
+
+    frames->newest = 0;
+    if (first == NONE && (first = define_line(frames, line, frames->stack.count == 0, key)) == NONE)
+        return false;
+
+    const uint32_t count = map_get(&frames->inlined, first);
+
+    for (uint32_t i = count == NONE ? 1 : count; i > 0; i--)
+        array_push(&frames->stack, first + i - 1);
+    if (frames->stack.count > DEPTH_MAX)
+        fail("%s: a stack is deeper than the limit of 65,536 frames; are blank lines missing?",
+             frames->kernel->writer->findings.subject);
+    return true;
+}
+
+bool script_frames_take(struct script_frames *frames, struct span line)
+{
+    return add_line(frames, line, script_hash_line(line));
+}
+
+/* The lines from `first` on that are known, each as one frame. Returns the first that is not. */
+static size_t add_known_lines(struct script_frames *frames, const uint64_t *hashes, size_t first,
+                              size_t count)
+{
+    const struct map by_line = frames->by_line;
+    const size_t depth = frames->stack.count;
+    size_t i = first;
+
+    if (frames->inlined.count > 0 || depth + count > DEPTH_MAX)
+        return first;
+    array_reserve(&frames->stack, depth + count);
+    for (uint32_t *top = frames->stack.items + depth;
+         i < count && (*top = map_get(&by_line, key_of(hashes[i], false))) != NONE; top++)
+        i++;
+    frames->stack.count += i - first;
+    if (i > first)
+        frames->newest = 0;
+    return i;
+}
+
+void script_frames_take_lines(struct script_frames *frames, struct lines *lines)
+{
+    struct hashed_lines hashed;
+    const char *const *starts = hashed.starts;
+    size_t i = 0;
+
+    script_hash_lines(lines_plain_bytes(lines), &hashed);
+    while (i < hashed.count &&
+           add_line(frames, (struct span){starts[i], (size_t)(starts[i + 1] - starts[i]) - 1},
+                    hashed.hashes[i]))
+        i = add_known_lines(frames, hashed.hashes, i + 1, hashed.count);
+    lines_skip(lines, i, (size_t)(starts[i] - starts[0]));
 }
 
 void script_frames_take_source(struct script_frames *frames, struct span line)
@@ -141,6 +223,7 @@ void script_frames_free(struct script_frames *frames)
 {
     map_free(&frames->by_line);
     map_free(&frames->inlined);
-    names_free(&frames->paths);
-    array_free(&frames->modules);
+    names_free(&frames->path_ids);
+    array_free(&frames->paths);
+    array_free(&frames->stack);
 }

@@ -226,6 +226,7 @@ static ALWAYS_INLINE bool parse_with_time(struct span text, const struct script_
             return false;
         if (ends_with_colon(word.text) && parse_time(word.text, &head->time)) {
             head->has_time = true;
+            head->time_start = word.text.data;
             words.is_padded = columns->is_guess && shows_padding(word, text);
             parse_after_time(text, head);
             return parse_task_words(&words, columns, head);
@@ -344,10 +345,10 @@ static size_t find_module(struct span text, bool has_modules)
 
     if (span_ends_with(text, " (inlined)"))
         return text.length - strlen("(inlined)");
-    for (size_t at = text.length; at >= 3; at--)
-        if (text.data[at - 2] == '(' && text.data[at - 3] == ' ' &&
-            (text.data[at - 1] == '/' || text.data[at - 1] == '['))
-            return at - 2;
+    for (size_t at = text.length; (at = find_last(text, at, '(')) < text.length;)
+        if (at > 0 && at + 1 < text.length && text.data[at - 1] == ' ' &&
+            (text.data[at + 1] == '/' || text.data[at + 1] == '['))
+            return at;
     for (size_t at = text.length; has_modules && span_ends_with(text, ")") && at >= 2; at--) {
         depth += text.data[at - 1] == ')';
         if (text.data[at - 1] == '(' && --depth == 0)
@@ -360,7 +361,7 @@ static struct span inside_brackets(struct span text)
 {
     size_t depth = 0;
 
-    for (size_t at = 0; at < text.length; at++) {
+    for (size_t at = 0; (at = find_either(text, at, '(', ')')) < text.length; at++) {
         depth += text.data[at] == '(';
         if (text.data[at] == ')' && --depth == 0)
             return (struct span){text.data + 1, at - 1};
@@ -396,6 +397,7 @@ bool script_is_tracepoint(const struct script_head *head)
     if (head->event.length == 0 || span_find(head->event, ":") < head->event.length ||
         span_find(head->event, "/") < head->event.length)
         return has_system(head->event);
-    return event_system(head->event) ||
+    /* Unlike most counters, no tracepoint has a hyphen in its name. */
+    return (!memchr(head->event.data, '-', head->event.length) && event_system(head->event)) ||
            (!span_to_hex(first, &address) && span_find(head->rest, "=") < head->rest.length);
 }

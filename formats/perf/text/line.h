@@ -34,8 +34,9 @@ extern const struct script_columns SCRIPT_ANY_COLUMNS;
 struct script_head {
     struct span comm; /* these four may be empty */
     struct span event;
-    struct span record; /* from "PERF_RECORD_" on, in a line that is no sample */
-    struct span rest;   /* a tracepoint's fields, or the sampled frame */
+    struct span record;     /* from "PERF_RECORD_" on, in a line that is no sample */
+    struct span rest;       /* a tracepoint's fields, or the sampled frame */
+    const char *time_start; /* in the line, if it has a time */
     uint64_t time;
     uint64_t period;
     uint32_t pid, tid, cpu; /* each may be NONE */

@@ -5,10 +5,12 @@
 #include "formats/encoding/text/findings.h"
 #include "formats/encoding/text/scan.h"
 #include "formats/perf/text/columns.h"
+#include "formats/perf/text/heads.h"
 #include "formats/perf/text/samples.h"
 
 enum {
-    LINES_PER_CHECK = 1 << 18
+    LINES_PER_CHECK = 1 << 18,
+    LARGE_TEXT_SIZE = 16 << 20,
 };
 
 static const struct finding_kind DOUBTFUL_CPU = {
@@ -19,6 +21,7 @@ static const struct finding_kind DOUBTFUL_CPU = {
 struct script_reading {
     struct lines lines;
     struct script_margin margin;
+    struct script_heads heads;
     struct script_samples samples;
     bool follows_head;  /* no blank line has come since one */
     uint64_t last_head; /* these two are lines, or 0 */
@@ -118,10 +121,10 @@ static ALWAYS_INLINE bool take_frame(struct script_reading *reading, struct span
     if (UNLIKELY(samples->has_own_ip)) {
         if (line.data[0] != '\t')
             return false;
-        samples->path.count = 0;
+        samples->frames.stack.count = 0;
         samples->has_own_ip = false;
     }
-    return script_samples_take_frame(samples, line);
+    return script_frames_take(&samples->frames, line);
 }
 
 /* Mail and editors turn the tab before a frame into blanks, or remove it. */
@@ -150,13 +153,13 @@ static void take_other(struct script_reading *reading, struct span line)
         reading->follows_head = false;
     } else if (script_is_comment(line)) {
         take_comment(reading, line);
-    } else if (samples->path.count > 0 && script_is_source_line(line) &&
+    } else if (samples->frames.stack.count > 0 && script_is_source_line(line) &&
                !(samples->columns.may_have_time &&
                  script_parse_head(line, &samples->columns, &head))) {
         script_frames_take_source(&samples->frames, line);
     } else if (may_be_frame(reading, line) && take_frame(reading, line)) {
         return;
-    } else if (script_parse_head(line, &samples->columns, &head)) {
+    } else if (script_heads_parse(&reading->heads, line, &samples->columns, &head)) {
         script_samples_take_head(samples, &head, reading->lines.number);
         reading->follows_head = true;
         reading->last_head = reading->lines.number;
@@ -185,14 +188,16 @@ static void take_cut_line(struct script_reading *reading, struct span line)
     struct script_samples *samples = &reading->samples;
 
     findings_add_cut_line(&samples->writer->findings, reading->lines.number);
-    if ((is_blank(line.data[0]) || samples->path.count > 0) && samples->columns.has_chains &&
-        !samples->has_own_ip)
+    if ((is_blank(line.data[0]) || samples->frames.stack.count > 0) &&
+        samples->columns.has_chains && !samples->has_own_ip)
         samples->is_open = false;
 }
 
 static void read_lines(struct script_reading *reading)
 {
     struct lines *lines = &reading->lines;
+    struct script_samples *samples = &reading->samples;
+    uint64_t next_check = LINES_PER_CHECK;
     struct span line;
 
     while (script_next_line(lines, &reading->margin, &line)) {
@@ -200,13 +205,16 @@ static void read_lines(struct script_reading *reading)
             take_cut_line(reading, line);
         else if (line.length == 0 || line.data[0] != '\t' || !take_frame(reading, line))
             take_other(reading, line);
-        if (LIKELY(lines->number % LINES_PER_CHECK != 0))
+        if (samples->is_open && !samples->has_own_ip && !reading->margin.exists)
+            script_frames_take_lines(&samples->frames, lines);
+        if (LIKELY(lines->number < next_check))
             continue;
+        next_check += LINES_PER_CHECK;
         lines_check_distance(lines, reading->last_head);
         if (lines->in->shows_progress)
             diag_progress(lines->in->name, input_offset(lines->in), lines->in->size);
     }
-    script_samples_close(&reading->samples);
+    script_samples_close(samples);
 }
 
 static _Noreturn void refuse(const struct input *in, uint64_t line)
@@ -218,6 +226,9 @@ static _Noreturn void refuse(const struct input *in, uint64_t line)
 
 static void read_script(struct input *in, struct writer *writer, const struct read_options *options)
 {
+    if (in->size >= LARGE_TEXT_SIZE)
+        memory_expect_large_tables();
+
     const struct script_start start = script_examine(in);
     struct script_reading reading = {.margin = start.margin};
 

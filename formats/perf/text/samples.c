@@ -125,7 +125,8 @@ static void open_sample(struct script_samples *samples, const struct script_head
 
     if (UNLIKELY(kind->role == SCRIPT_ROLE_UNDECIDED))
         describe_kind(samples, kind, head);
-    if (kind->role == SCRIPT_ROLE_COUNTER || samples->columns.has_ip_after_fields)
+    if (fields.length > 0 &&
+        (kind->role == SCRIPT_ROLE_COUNTER || samples->columns.has_ip_after_fields))
         ip = script_take_ip(&fields);
     scan_blanks(&fields);
     /* Where the text was not padded as perf does it. */
@@ -145,7 +146,7 @@ static void open_sample(struct script_samples *samples, const struct script_head
     samples->event.weight = weight_of(samples, head, kind->role);
     samples->event.thread = thread_of(samples, head);
     samples->event.cpu = head->cpu;
-    samples->has_own_ip = ip.length > 0 && script_samples_take_frame(samples, ip);
+    samples->has_own_ip = ip.length > 0 && script_frames_take(&samples->frames, ip);
 }
 
 /* "OUT preempt  next pid/tid: 12/12", where only a record of a whole CPU has the other task. */
@@ -206,18 +207,12 @@ void script_samples_take_head(struct script_samples *samples, const struct scrip
         open_sample(samples, head, line);
 }
 
-void script_samples_refuse_depth(const struct script_samples *samples)
-{
-    fail("%s: a stack is deeper than the limit of 65,536 frames; are blank lines missing?",
-         samples->writer->findings.subject);
-}
-
 void script_samples_close(struct script_samples *samples)
 {
-    uint32_t *path = samples->path.items;
-    const size_t count = samples->path.count;
+    uint32_t *path = samples->frames.stack.items;
+    const size_t count = samples->frames.stack.count;
 
-    samples->path.count = 0;
+    samples->frames.stack.count = 0;
     if (!samples->is_open)
         return;
     for (size_t i = 0; i < count / 2; i++) {
@@ -226,10 +221,10 @@ void script_samples_close(struct script_samples *samples)
         path[i] = path[count - 1 - i];
         path[count - 1 - i] = frame;
     }
-    stack_table_trim(&samples->stacks);
-    samples->event.stack = stack_table_extend(&samples->stacks, NONE, path, count);
+    samples->event.stack = stack_table_whole(&samples->stacks, path, count);
     writer_event(samples->writer, &samples->event);
     samples->is_open = false;
+    writer_pass_on(samples->writer);
 }
 
 void script_samples_free(struct script_samples *samples)
@@ -243,5 +238,4 @@ void script_samples_free(struct script_samples *samples)
     script_frames_free(&samples->frames);
     text_fields_free(&samples->fields);
     output_free(&samples->text);
-    array_free(&samples->path);
 }

@@ -27,8 +27,7 @@ struct script_samples {
     bool is_open;
     bool has_own_ip; /* its first line gave a frame, which a call chain replaces */
     struct event event;
-    struct output text;   /* which its values point into */
-    ARRAY(uint32_t) path; /* leaf first */
+    struct output text; /* which its values point into */
 };
 
 void script_samples_begin(struct script_samples *samples, struct writer *writer,
@@ -39,23 +38,5 @@ void script_samples_take_head(struct script_samples *samples, const struct scrip
 /* Writes the open sample, if there is one. */
 void script_samples_close(struct script_samples *samples);
 void script_samples_free(struct script_samples *samples);
-
-/* For script_samples_take_frame(). */
-_Noreturn void script_samples_refuse_depth(const struct script_samples *samples);
-
-/* Adds to the open sample's stack. False if the line is no frame. */
-static ALWAYS_INLINE bool script_samples_take_frame(struct script_samples *samples,
-                                                    struct span line)
-{
-    const uint32_t first = script_frames_find(&samples->frames, line, samples->path.count == 0);
-
-    if (UNLIKELY(first == NONE))
-        return false;
-    for (uint32_t i = script_frames_count(&samples->frames, first); i > 0; i--)
-        array_push(&samples->path, first + i - 1);
-    if (UNLIKELY(samples->path.count > DEPTH_MAX))
-        script_samples_refuse_depth(samples);
-    return true;
-}
 
 #endif
