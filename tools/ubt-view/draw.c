@@ -157,7 +157,6 @@ static void put_indent(struct output *out, const struct browser *browser,
 static void draw_name(struct screen *screen, const struct row *row, size_t end)
 {
     struct output remarks = {0};
-    struct output escaped = {0};
     struct output name = {0};
 
     put_flat_remarks(&remarks, &row->sums);
@@ -165,13 +164,11 @@ static void draw_name(struct screen *screen, const struct row *row, size_t end)
     const size_t room = (size_t)(max_u64(end, screen->column + remarks.used + NAME_WIDTH_LEAST) -
                                  screen->column - remarks.used);
 
-    output_escaped(&escaped, row->text, ESCAPE_TERMINAL);
-    output_elided(&name, output_contents(&escaped),
-                  row->label == NONE || room < NAME_ROOM ? SIZE_MAX : room);
+    output_escaped_elided(&name, row->text,
+                          row->label == NONE || room < NAME_ROOM ? SIZE_MAX : room);
     screen_text_until(screen, output_contents(&name), (size_t)min_u64(screen->column + room, end));
     screen_text_until(screen, output_contents(&remarks), end);
     output_free(&remarks);
-    output_free(&escaped);
     output_free(&name);
 }
 
