@@ -1,11 +1,10 @@
 #include "common/source/symbols.h"
 
-#include "common/base/sorted.h"
+#include "common/base/bucket_sort.h"
 
 enum {
     /* The size assumed for the last function when nothing shows where it ends. */
-    ASSUMED_SIZE = 4096,
-    INSERTION_SORT_MAX = 32,
+    ASSUMED_SIZE = 4096
 };
 
 static bool is_assembler_mark(struct span name)
@@ -18,94 +17,22 @@ static bool is_assembler_mark(struct span name)
            (name.length == 2 || name.data[2] == '.' || span_starts_with(name, "$xrv"));
 }
 
-static bool is_wanted(struct span name)
+bool symbol_name_is_wanted(struct span name)
 {
     return name.length > 0 && !is_assembler_mark(name);
 }
 
 void symbols_add(struct symbols *symbols, struct symbol symbol)
 {
-    if (!is_wanted(symbol.name))
+    if (!symbol_name_is_wanted(symbol.name))
         return;
     symbol.name = pool_copy(&symbols->names, symbol.name);
     array_push(&symbols->list, symbol);
 }
 
-void symbols_add_uncopied(struct symbols *symbols, struct symbol symbol)
-{
-    if (is_wanted(symbol.name))
-        array_push(&symbols->list, symbol);
-}
-
 void symbols_add_other(struct symbols *symbols, uint64_t address)
 {
     array_push(&symbols->others, address);
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    const struct symbol *a = left;
-    const struct symbol *b = right;
-
-    return compare_u64(a->address, b->address);
-}
-
-static bool is_sorted(const struct symbols *symbols)
-{
-    for (size_t i = 1; i < symbols->list.count; i++)
-        if (symbols->list.items[i - 1].address > symbols->list.items[i].address)
-            return false;
-    return true;
-}
-
-static void sort_bucket(struct symbol *list, size_t count)
-{
-    if (count > INSERTION_SORT_MAX) {
-        qsort(list, count, sizeof *list, compare_addresses);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const struct symbol symbol = list[i];
-        size_t place = i;
-
-        for (; place > 0 && list[place - 1].address > symbol.address; place--)
-            list[place] = list[place - 1];
-        list[place] = symbol;
-    }
-}
-
-/* Functions are spread evenly over a program, so equal ranges of addresses hold a few each. */
-static void sort_by_address(struct symbols *symbols)
-{
-    const size_t count = symbols->list.count;
-    const struct symbol *list = symbols->list.items;
-    uint64_t lowest = UINT64_MAX;
-    uint64_t highest = 0;
-    unsigned shift = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        lowest = min_u64(lowest, list[i].address);
-        highest = max_u64(highest, list[i].address);
-    }
-    while ((highest - lowest) >> shift >= count)
-        shift++;
-
-    uint32_t *next = allocate(count + 1, sizeof *next); /* by bucket: its next place in `sorted` */
-    struct symbol *sorted =
-        make_resident(reallocate(NULL, count, sizeof *sorted), count * sizeof *sorted);
-
-    for (size_t i = 0; i < count; i++)
-        next[((list[i].address - lowest) >> shift) + 1]++;
-    for (size_t bucket = 0; bucket < count; bucket++)
-        next[bucket + 1] += next[bucket];
-    for (size_t i = 0; i < count; i++)
-        sorted[next[(list[i].address - lowest) >> shift]++] = list[i];
-    for (size_t bucket = 0, start = 0; bucket < count; start = next[bucket++])
-        sort_bucket(sorted + start, next[bucket] - start);
-    free(next);
-    free(symbols->list.items);
-    symbols->list.items = sorted;
-    symbols->list.capacity = count;
 }
 
 /* The preferred one comes first. */
@@ -120,7 +47,7 @@ static int compare_aliases(const struct symbol *a, const struct symbol *b)
     return order != 0 ? order : span_compare(a->name, b->name);
 }
 
-static void merge_alias(struct symbol *kept, const struct symbol *alias)
+void symbol_merge_alias(struct symbol *kept, const struct symbol *alias)
 {
     const uint64_t size = max_u64(kept->size, alias->size);
 
@@ -144,15 +71,14 @@ static uint64_t find_end(const struct symbols *symbols)
 
 void symbols_finish(struct symbols *symbols)
 {
-    if (!is_sorted(symbols))
-        sort_by_address(symbols);
+    array_bucket_sort(&symbols->list);
 
     struct symbol *list = symbols->list.items;
     size_t kept = 0;
 
     for (size_t i = 0; i < symbols->list.count; i++) {
         if (kept > 0 && list[kept - 1].address == list[i].address)
-            merge_alias(&list[kept - 1], &list[i]);
+            symbol_merge_alias(&list[kept - 1], &list[i]);
         else
             list[kept++] = list[i];
     }

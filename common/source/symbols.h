@@ -32,16 +32,19 @@ struct symbols {
     struct pool names;
 };
 
-/* Copies the name. Leaves out an assembler's local labels and mapping symbols, such as $t. */
+/* False for an assembler's local labels and mapping symbols, such as $t, and for no name. */
+bool symbol_name_is_wanted(struct span name);
+/*
+ * Of two at one address, whose names have a NUL after them, keeps that with the fewest leading
+ * underscores, then one without a .suffix, then by binding, then by name. It gets the greater size.
+ */
+void symbol_merge_alias(struct symbol *kept, const struct symbol *alias);
+
+/* Copies the name. Leaves out one that is not wanted. */
 void symbols_add(struct symbols *symbols, struct symbol symbol);
-/* The same for a name that has a NUL after it, and outlives the table. */
-void symbols_add_uncopied(struct symbols *symbols, struct symbol symbol);
 /* Notes an address that is not code, which may show where the code ends. */
 void symbols_add_other(struct symbols *symbols, uint64_t address);
-/*
- * Sorts, and keeps one of the aliases at each address: that with the fewest leading underscores,
- * then one without a .suffix, then by binding, then by name.
- */
+/* Sorts, and merges the aliases at each address. */
 void symbols_finish(struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 

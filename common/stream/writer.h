@@ -78,8 +78,8 @@ void writer_copy(struct writer *writer, uint32_t type, struct span body);
 /* Ends the block being filled. It still has to be flushed from the output. */
 void writer_end_block(struct writer *writer);
 /*
- * For a source that writes far less than it reads, between events. Flushes well before the buffer
- * is full, so that the next stage has little left to do when the source ends.
+ * For a stage that writes far less than it reads, between events. Flushes well before the buffer
+ * is full, so that the next stage has little left to do when this one ends.
  */
 void writer_pass_on(struct writer *writer);
 

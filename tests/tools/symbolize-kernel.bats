@@ -99,6 +99,28 @@ write_kallsyms() {
     recorded_at "$text" "build_id path=[kernel.kallsyms] mode=1 id=$id" | gives vfs_read
 }
 
+# bats test_tags=kernel
+@test "perf's copy of the running kernel's list, read in pieces, names as all of it does" {
+    id=$(od -An -v -tx1 /sys/kernel/notes | tr -d ' \n' | sed -n 's/.*03000000474e5500\(.\{40\}\).*/\1/p')
+    [ -n "$id" ] || skip "the kernel has no build-id"
+    awk 'BEGIN {
+        srand(3)
+        print "ffffffff81000000 T _text"
+        for (i = 0; i < 20000; i++) {
+            at += rand() < 0.8 ? 16 + int(rand() * 200) : 0
+            printf "ffffffff81%06x %s %sf%d\n", at, rand() < 0.5 ? "t" : "T", rand() < 0.3 ? "__" : "", i
+        }
+        printf "ffffffff81%06x T _etext\n", at + 16
+        for (i = 0; i < 30000; i++) printf "ffffffff70%06x t m%d\t[below]\n", 16 * i, i
+        for (i = 0; i < 5000; i++) printf "sample mode=1 chain=kernel,0xffffffff81%06x\n", rand() * at >"samples"
+    }' >kallsyms
+    install -D kallsyms ".debug/.build-id/${id:0:2}/${id:2}/kallsyms"
+    { echo "build_id path=[kernel.kallsyms] mode=1 id=$id" && kernel $TEXT && cat samples; } | mkperf >perf.data
+    stacks --force -k kallsyms >expected
+    same "$(grep -c '^_*f[0-9]*$' expected)" 5000
+    stacks | diff - expected
+}
+
 @test "the corpus: the kernel leaves of a recording from another machine" {
     need_corpus
     recorded=$CORPUS/sched/samples-offline-cpu

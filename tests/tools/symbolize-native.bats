@@ -14,6 +14,31 @@ load ../lib/symbolize
     gives <messages
 }
 
+@test "a label names the code after it, however many of an assembler's marks lie between" {
+    assembled aarch64-linux .text 'first: nop' '.word 0' nop '.word 0' nop 'sized: nop' '.size sized, 4' \
+        '.word 0' nop 'second: nop' '.word 0' nop
+    sample_at 0x1010 0x1008 0x100c 0x1010 0x1014 0x101c 0x1018 0x1028 0x1020
+    stacks | gives first first first first sized '[lib.so]' '[lib.so]' second second
+}
+
+@test "names that take many megabytes are read one by one, whatever their lengths" {
+    need clang ld.lld
+    awk 'BEGIN {
+        for (pad = "x"; length(pad) < 20000; ) pad = pad pad
+        for (i = 0; i < 3000; i++) {
+            name = "f" i "_" substr(pad, 1, i < 2990 ? i : 6 * i)
+            printf "%s: __%s: .skip 16\n.size %s, 8\n.size __%s, 16\n", name, name, name, name
+            printf "sample chain=user,%d\n", 4096 + 16 * i + 12 >"samples"
+            print name >"expected"
+        }
+    }' >functions.s
+    assembled x86_64-linux .text '.include "functions.s"'
+    (($(wc -c <lib.so) > 8000000))
+    { echo "mmap start=0 length=0x100000 path=$PWD/lib.so" && cat samples; } | mkperf >perf.data
+    stacks | cmp - expected
+    gives <messages
+}
+
 @test "the stage before may run some megabytes ahead, and no byte is lost past that" {
     awk 'BEGIN {
         print "mmap start=0x10000 length=0x10000 path=/no/such/program"

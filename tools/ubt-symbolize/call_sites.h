@@ -11,7 +11,7 @@ struct call_sites {
     bool is_sought;
     struct found found;
     struct dwarf *dwarf; /* NULL if there are no lines to be had */
-    const struct elf_functions *functions;
+    struct elf_functions *functions;
     ARRAY(struct elf_contents) segments; /* as in the program's identity; each once it is needed */
 };
 

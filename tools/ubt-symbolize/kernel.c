@@ -54,10 +54,8 @@ static struct kallsyms *table_of_listing(struct kernels *kernels, const char *pa
     return *table;
 }
 
-static void add_elf_symbol(void *table, size_t index, const struct elf_section *section,
-                           struct symbol symbol)
+static void add_elf_symbol(void *table, const struct elf_section *section, struct symbol symbol)
 {
-    (void)index;
     kallsyms_add(table, symbol, section->flags & ELF_FLAG_EXECUTABLE);
 }
 
@@ -164,15 +162,21 @@ static bool use_copy_of_running(struct kernels *kernels, struct search *search,
                                 struct kernel_view *view, const struct module *kernel)
 {
     const struct build_id id = build_id_of(kernel->build_id);
-    struct kernel_view copy = {.is_core_only = true};
 
-    if (id.length == 0 || kernel->base == 0 || !build_id_equal(&id, search_running_id(search)) ||
-        !use_listing(kernels, &copy, kernel, search_cached_kallsyms(&id)) ||
-        kallsyms_anchor(copy.table, kernel->anchor) == 0 ||
-        kallsyms_anchor(copy.table, span_of("_etext")) == 0)
+    if (id.length == 0 || kernel->base == 0 || !build_id_equal(&id, search_running_id(search)))
         return false;
-    copy.owner = 0;
-    *view = copy;
+    if (!kernels->copy_path) {
+        kernels->copy_path = search_cached_kallsyms(&id);
+
+        struct input *in = kernels->copy_path ? open_regular_file(kernels->copy_path) : NULL;
+
+        kernels->copy = in ? kallsyms_pieces_open(in) : NULL;
+    }
+    if (!kernels->copy || kallsyms_anchor(&kernels->copy->first_lines, kernel->anchor) == 0 ||
+        !use_table(view, &kernels->copy->first_lines, kernel))
+        return false;
+    view->core = kernels->copy;
+    view->owner = 0;
     return true;
 }
 
@@ -343,7 +347,8 @@ struct kernel_view kernel_find_module(const struct kernel_view *kernel, const st
 
 const struct symbol *kernel_symbol_at(const struct kernel_view *view, uint64_t address)
 {
-    const struct symbol *symbol = kallsyms_find(view->table, address);
+    const struct symbol *symbol = view->core ? kallsyms_pieces_find(view->core, address)
+                                             : kallsyms_find(view->table, address);
 
     return symbol && (view->owner == NONE || symbol->owner == view->owner) ? symbol : NULL;
 }
@@ -357,4 +362,6 @@ void kernels_free(struct kernels *kernels)
     }
     array_free(&kernels->tables);
     names_free(&kernels->paths);
+    kallsyms_pieces_free(kernels->copy);
+    free(kernels->copy_path);
 }

@@ -4,6 +4,7 @@
 #ifndef UBT_SYMBOLIZE_KERNEL_H
 #define UBT_SYMBOLIZE_KERNEL_H
 
+#include "formats/binary/symbols/listing/kallsyms_pieces.h"
 #include "formats/binary/symbols/modules.h"
 #include "tools/ubt-symbolize/kernel_fit.h"
 
@@ -14,14 +15,18 @@ struct kernels {
     bool forced;
     struct names paths;
     ARRAY(struct kallsyms *) tables; /* by path; NULL if it cannot be read */
+    char *copy_path;                 /* of perf's copy of the running kernel's list, once sought */
+    struct kallsyms_pieces *copy;    /* or NULL */
 };
 
 struct kernel_view {
     const struct kallsyms *table; /* NULL if there is none */
     uint64_t shift;               /* added to an address in the recording, gives the table's */
     uint32_t owner;               /* of the symbols that count; NONE if any does */
+    /* If not NULL, it stands in for all but the table's anchors, and the running kernel has more.
+     */
+    struct kallsyms_pieces *core;
     bool is_running;
-    bool is_core_only;    /* the running kernel's list has more */
     bool is_hidden;       /* by kptr_restrict */
     struct binary *dwarf; /* the vmlinux that the table is from, if it has debug information */
     struct binary *other_build;

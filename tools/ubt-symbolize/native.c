@@ -67,7 +67,7 @@ static void look_in_binary(struct native *native, const struct module *module,
         return;
     }
 
-    const struct elf_functions *functions = binary_functions(files, found->symbols);
+    struct elf_functions *functions = binary_functions(files, found->symbols);
 
     lookup->symbol = elf_function_at(functions, address);
     if (!lookup->symbol && found->symbols->identity.is_stripped)
@@ -78,21 +78,6 @@ static void look_in_binary(struct native *native, const struct module *module,
         lookup->symbol = bounds_find(&native->bounds, files, found->program, module->path, address);
 }
 
-/* NULL unless exactly one has the name. */
-static const struct symbol *only_named(const struct symbols *symbols, struct span name)
-{
-    const struct symbol *found = NULL;
-
-    for (size_t i = 0; i < symbols->list.count; i++) {
-        if (!span_equal(symbols->list.items[i].name, name))
-            continue;
-        if (found)
-            return NULL;
-        found = &symbols->list.items[i];
-    }
-    return found;
-}
-
 /*
  * For an address that the kernel's symbols have named. The kernel lays a module's sections out as
  * it likes, so the function's name is what places it in the file.
@@ -100,8 +85,8 @@ static const struct symbol *only_named(const struct symbols *symbols, struct spa
 static void place_in_module(struct native *native, const struct found *found,
                             struct frame_lookup *lookup)
 {
-    const struct elf_functions *functions = binary_functions(&native->search.files, found->symbols);
-    const struct symbol *function = only_named(&functions->sized, lookup->symbol->name);
+    struct elf_functions *functions = binary_functions(&native->search.files, found->symbols);
+    const struct symbol *function = elf_function_named(functions, lookup->symbol->name);
 
     if (!function || lookup->address - lookup->back - lookup->symbol->address >= function->size)
         return;
@@ -121,7 +106,7 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
 
     if (!source->is_sought)
         seek_source(native, trace, module, source);
-    if (source->kernel.is_core_only &&
+    if (source->kernel.core &&
         !kernel_symbol_at(&source->kernel, lookup->address + source->kernel.shift - lookup->back))
         source->kernel = kernel_find(&native->kernels, &native->search, trace, module, false);
     if (source->kernel.table) {

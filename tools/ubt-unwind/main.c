@@ -37,11 +37,11 @@ struct unwinder {
     struct outcomes outcomes;
     ARRAY(struct thread_code) threads;
     uint64_t last_version;
-    uint32_t last_mapped; /* the thread of the latest mappings */
-    bool had_copy;        /* the last event */
-    bool is_live;         /* a recorder is writing the input */
-    uint32_t modules_passed_on;
-    uint64_t block_start; /* a time */
+    uint32_t last_mapped;   /* the thread of the latest mappings */
+    bool had_copy;          /* the last event */
+    bool is_live;           /* a recorder is writing the input */
+    size_t files_passed_on; /* the modules defined, plus the programs that stacks have met */
+    uint64_t block_start;   /* a time */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
     struct walked_stack walked;
@@ -270,15 +270,18 @@ static uint32_t add_caller_of_leaf(struct unwinder *unwinder, const struct event
 }
 
 /* The output is small and would wait in its buffer, while the next stage could load symbols. */
-static void pass_on_new_modules(struct unwinder *unwinder)
+static void pass_on(struct unwinder *unwinder)
 {
     struct writer *writer = unwinder->tool->writer;
+    const size_t files = writer->part.modules + unwinder->locations.programs.list.count;
 
-    if (LIKELY(writer->part.modules == unwinder->modules_passed_on))
+    if (LIKELY(files == unwinder->files_passed_on)) {
+        writer_pass_on(writer);
         return;
-    unwinder->modules_passed_on = writer->part.modules;
+    }
+    unwinder->files_passed_on = files;
     writer_end_block(writer);
-    output_flush(unwinder->tool->out);
+    output_flush(writer->out);
 }
 
 static void take_event(void *context, const struct event *event)
@@ -301,7 +304,7 @@ static void take_event(void *context, const struct event *event)
     if (stack != NONE)
         output.stack = stack;
     writer_event(unwinder->tool->writer, &output);
-    pass_on_new_modules(unwinder);
+    pass_on(unwinder);
 }
 
 static void end_part(void *context)

@@ -2,17 +2,12 @@
 
 #include "formats/binary/elf/symbol_table.h"
 
-enum {
-    /* Names may share bytes, so a small file could ask for any amount of time and memory. */
-    NAME_BYTES_PER_FILE_BYTE = 16
-};
-
 bool elf_is_stripped(const struct elf *elf)
 {
     return elf_find_section(elf, ELF_SECTION_SYMBOLS) == NONE;
 }
 
-static bool names_an_address(const struct elf *elf, const struct elf_symbol *entry)
+bool elf_names_an_address(const struct elf *elf, const struct elf_symbol *entry)
 {
     if (entry->section == NONE || entry->type == ELF_SYMBOL_SECTION ||
         entry->type == ELF_SYMBOL_FILE || entry->type == ELF_SYMBOL_THREAD_LOCAL)
@@ -24,7 +19,7 @@ static bool names_an_address(const struct elf *elf, const struct elf_symbol *ent
     return (section->flags & ELF_FLAG_LOADED) && (entry->value != 0 || section->address == 0);
 }
 
-static struct symbol symbol_of(const struct elf *elf, const struct elf_symbol *entry)
+struct symbol elf_symbol_of(const struct elf *elf, const struct elf_symbol *entry)
 {
     struct symbol symbol = {.address = entry->value, .size = entry->size, .name = entry->name};
 
@@ -39,23 +34,15 @@ static struct symbol symbol_of(const struct elf *elf, const struct elf_symbol *e
     return symbol;
 }
 
-static uint32_t find_symbols(const struct elf *elf)
+uint32_t elf_find_symbols(const struct elf *elf)
 {
     return elf_find_section(elf, elf_is_stripped(elf) ? ELF_SECTION_DYNAMIC_SYMBOLS
                                                       : ELF_SECTION_SYMBOLS);
 }
 
-size_t elf_count_symbols(struct elf *elf)
-{
-    const uint32_t section = find_symbols(elf);
-    struct elf_symbol_table table;
-
-    return section != NONE && elf_symbol_table_open(&table, elf, section) ? table.count : 0;
-}
-
 bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context)
 {
-    const uint32_t section = find_symbols(elf);
+    const uint32_t section = elf_find_symbols(elf);
     struct elf_symbol_table table;
     uint64_t name_bytes = 0;
 
@@ -69,36 +56,18 @@ bool elf_visit_symbols(struct elf *elf, elf_symbol_visitor *visit, void *context
         if (!elf_symbol_table_get(&table, i, &entry))
             return false;
         name_bytes += entry.name.length;
-        if (name_bytes / NAME_BYTES_PER_FILE_BYTE > elf->in->size)
+        if (name_bytes / ELF_NAME_BYTES_PER_FILE_BYTE > elf->in->size)
             return elf_note_problem(elf, table.offset,
                                     "the symbols' names add up to over %d times the file's size",
-                                    NAME_BYTES_PER_FILE_BYTE);
-        if (names_an_address(elf, &entry))
-            visit(context, i, &elf->sections.items[entry.section], symbol_of(elf, &entry));
+                                    ELF_NAME_BYTES_PER_FILE_BYTE);
+        if (elf_names_an_address(elf, &entry))
+            visit(context, &elf->sections.items[entry.section], elf_symbol_of(elf, &entry));
     }
     return true;
 }
 
-struct span elf_keep_symbol_names(struct elf *elf, struct pool *pool)
+static void add_symbol(void *symbols, const struct elf_section *section, struct symbol symbol)
 {
-    const uint32_t section = find_symbols(elf);
-    const uint32_t names = section == NONE ? NONE : elf->sections.items[section].link;
-
-    for (size_t i = 0; names < elf->sections.count && i < elf->loaded.count; i++) {
-        if (elf->loaded.items[i] &&
-            elf->loaded.items[i] == elf->sections.items[names].contents.data) {
-            array_push(&pool->chunks, elf->loaded.items[i]);
-            elf->loaded.items[i] = NULL;
-            return elf->sections.items[names].contents;
-        }
-    }
-    return (struct span){0};
-}
-
-static void add_symbol(void *symbols, size_t index, const struct elf_section *section,
-                       struct symbol symbol)
-{
-    (void)index;
     if (section->flags & ELF_FLAG_EXECUTABLE)
         symbols_add(symbols, symbol);
     else

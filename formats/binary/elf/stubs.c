@@ -21,7 +21,7 @@ struct stub_decoder {
     uint64_t table_address; /* what 32-bit x86 code keeps in ebx */
     ARRAY(struct stub) found;
     struct map by_slot;
-    const struct elf_functions *functions;
+    struct elf_functions *functions;
     struct symbols *stubs;
     uint64_t name_bytes;
 };
@@ -209,14 +209,15 @@ static void reuse_names(struct elf *elf, struct span names)
         elf->sections.items[link].contents = names;
 }
 
-bool elf_read_stubs(struct elf *elf, const struct elf_functions *functions, struct symbols *stubs)
+bool elf_read_stubs(struct elf *elf, struct elf_functions *functions, struct symbols *stubs)
 {
     static const char *const code[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
     static const char *const relocations[] = {".rela.plt", ".rel.plt", ".rela.dyn", ".rel.dyn"};
     struct stub_decoder decoder = {.elf = elf, .functions = functions, .stubs = stubs};
     uint32_t table = elf_find_named_section(elf, ".got.plt");
 
-    reuse_names(elf, functions->dynamic_names);
+    if (functions->is_dynamic)
+        reuse_names(elf, functions->names.loaded);
     if (table == NONE)
         table = elf_find_named_section(elf, ".got");
     if (table != NONE)

@@ -11,7 +11,7 @@
  * Fills and finishes an empty table with names such as puts@plt. `functions` serve to name the
  * file's own indirect functions. Damage is reported as in elf.h.
  */
-bool elf_read_stubs(struct elf *elf, const struct elf_functions *functions, struct symbols *stubs);
+bool elf_read_stubs(struct elf *elf, struct elf_functions *functions, struct symbols *stubs);
 const struct symbol *elf_stub_at(const struct symbols *stubs, uint64_t address);
 
 #endif

@@ -19,7 +19,8 @@ static bool load_section_indexes(struct elf_symbol_table *table, uint32_t owner)
     return true;
 }
 
-bool elf_symbol_table_open(struct elf_symbol_table *table, struct elf *elf, uint32_t section)
+bool elf_symbol_table_open_entries(struct elf_symbol_table *table, struct elf *elf,
+                                   uint32_t section)
 {
     const struct elf_section *header = &elf->sections.items[section];
     const size_t entry_size = 8 + 2 * elf->word_size;
@@ -38,11 +39,29 @@ bool elf_symbol_table_open(struct elf_symbol_table *table, struct elf *elf, uint
                                 ", which is no string table",
                                 header->link);
     if (!elf_load_section(elf, section, "the symbol table", &table->entries) ||
-        !elf_load_section(elf, header->link, "the symbols' names", &table->names) ||
         !load_section_indexes(table, section))
         return false;
     table->count = table->entries.length / entry_size;
     return true;
+}
+
+bool elf_symbol_table_open(struct elf_symbol_table *table, struct elf *elf, uint32_t section)
+{
+    if (!elf_symbol_table_open_entries(table, elf, section) ||
+        !elf_load_section(elf, elf->sections.items[section].link, "the symbols' names",
+                          &table->names)) {
+        table->count = 0;
+        return false;
+    }
+    table->names_size = elf_terminated_size(table->names);
+    return true;
+}
+
+size_t elf_terminated_size(struct span strings)
+{
+    while (strings.length > 0 && strings.data[strings.length - 1] != '\0')
+        strings.length--;
+    return strings.length;
 }
 
 static uint64_t entry_offset(const struct elf_symbol_table *table, size_t index)
@@ -53,13 +72,12 @@ static uint64_t entry_offset(const struct elf_symbol_table *table, size_t index)
 static bool find_name(const struct elf_symbol_table *table, size_t index, uint32_t offset,
                       struct span *name)
 {
-    struct cursor cursor = cursor_over(table->names, false);
-
-    cursor_skip(&cursor, offset);
-    *name = offset == 0 ? span_of("") : cursor_string(&cursor);
-    return !cursor.overrun ||
-           elf_note_problem(table->elf, entry_offset(table, index),
-                            "the name of symbol %zu runs past the end of the string table", index);
+    if (offset > 0 && offset >= table->names_size)
+        return elf_note_problem(table->elf, entry_offset(table, index),
+                                "the name of symbol %zu runs past the end of the string table",
+                                index);
+    *name = span_of(offset > 0 && table->names.data ? table->names.data + offset : "");
+    return true;
 }
 
 static bool find_section(const struct elf_symbol_table *table, size_t index, uint16_t number,
@@ -84,28 +102,20 @@ bool elf_symbol_table_get(const struct elf_symbol_table *table, size_t index,
                           struct elf_symbol *symbol)
 {
     const struct elf *elf = table->elf;
-    struct cursor cursor =
-        cursor_over(span_after(table->entries, index * table->entry_size), elf->big_endian);
-    const uint32_t name = cursor_u32(&cursor);
+    const uint8_t *entry = (const uint8_t *)table->entries.data + index * table->entry_size;
+    const size_t word = elf->word_size;
+    /* After the name come the value and the size, and the rest; in 64 bits, the other way round. */
+    const uint8_t *words = entry + word;
+    const uint8_t *rest = entry + (word == 4 ? 12 : 4);
+    const uint8_t info = rest[0];
+    const uint16_t section = load_u16(rest + 2, elf->big_endian);
 
-    if (elf->word_size == 4) {
-        symbol->value = cursor_u32(&cursor);
-        symbol->size = cursor_u32(&cursor);
-    }
-
-    const uint8_t info = cursor_u8(&cursor);
-
-    cursor_skip(&cursor, 1); /* visibility */
-
-    const uint16_t section = cursor_u16(&cursor);
-
-    if (elf->word_size == 8) {
-        symbol->value = cursor_u64(&cursor);
-        symbol->size = cursor_u64(&cursor);
-    }
+    symbol->name_offset = load_u32(entry, elf->big_endian);
+    symbol->value = load_sized(words, word, elf->big_endian);
+    symbol->size = load_sized(words + word, word, elf->big_endian);
     symbol->type = info & 0xf;
     symbol->binding = info >> 4;
-    return find_name(table, index, name, &symbol->name) &&
+    return find_name(table, index, symbol->name_offset, &symbol->name) &&
            find_section(table, index, section, &symbol->section);
 }
 

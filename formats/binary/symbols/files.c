@@ -143,7 +143,7 @@ static void read_functions(struct elf *elf, void *functions)
     elf_read_functions(elf, functions);
 }
 
-const struct elf_functions *binary_functions(struct files *files, struct binary *binary)
+struct elf_functions *binary_functions(struct files *files, struct binary *binary)
 {
     if (!binary->has_functions)
         binary_read(files, binary, read_functions, &binary->functions);
@@ -166,7 +166,7 @@ static void read_packed_functions(struct elf *elf, void *functions)
     input_close(in);
 }
 
-const struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary)
+struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary)
 {
     if (!binary->has_packed_functions)
         binary_read(files, binary, read_packed_functions, &binary->packed_functions);
@@ -175,7 +175,7 @@ const struct elf_functions *binary_packed_functions(struct files *files, struct 
 }
 
 struct stub_job {
-    const struct elf_functions *functions;
+    struct elf_functions *functions;
     struct symbols *stubs;
 };
 
@@ -187,7 +187,7 @@ static void read_stubs(struct elf *elf, void *context)
 }
 
 const struct symbols *binary_stubs(struct files *files, struct binary *binary,
-                                   const struct elf_functions *functions)
+                                   struct elf_functions *functions)
 {
     if (!binary->has_stubs)
         binary_read(files, binary, read_stubs, &(struct stub_job){functions, &binary->stubs});

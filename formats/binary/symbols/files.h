@@ -61,11 +61,11 @@ struct jit_file *files_jit_map(struct files *files, const char *path);
 void files_free(struct files *files);
 
 /* These read the file when first called. */
-const struct elf_functions *binary_functions(struct files *files, struct binary *binary);
+struct elf_functions *binary_functions(struct files *files, struct binary *binary);
 /* Those that .dynsym lacks, from the ELF file that is packed into .gnu_debugdata. */
-const struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary);
+struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary);
 const struct symbols *binary_stubs(struct files *files, struct binary *binary,
-                                   const struct elf_functions *functions);
+                                   struct elf_functions *functions);
 /* False if the address is not in Go code. Otherwise `go` is set. */
 bool binary_go_function_at(struct files *files, struct binary *binary, uint64_t address,
                            struct go_function *function);

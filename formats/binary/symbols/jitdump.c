@@ -1,6 +1,7 @@
 /* The layout is that of Linux's tools/perf/Documentation/jitdump-specification.txt. */
 #include "formats/binary/symbols/jitdump.h"
 
+#include "common/base/bucket_sort.h"
 #include "common/base/cursor.h"
 
 enum {
@@ -104,12 +105,6 @@ static const char *read_record(struct jitdump *dump, struct jit_map *map, struct
     return problem;
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-    return compare_u64(((const struct symbol *)left)->address,
-                       ((const struct symbol *)right)->address);
-}
-
 /* Goes up the addresses, with the furthest end so far and the furthest of any other name. */
 static void find_reused(struct jitdump *dump, const struct jit_map *map)
 {
@@ -118,7 +113,7 @@ static void find_reused(struct jitdump *dump, const struct jit_map *map)
     uint64_t furthest = 0, furthest_other = 0;
 
     array_copy(&sorted, &map->list);
-    array_sort(&sorted, compare_addresses);
+    array_bucket_sort(&sorted);
     address_map_free(&dump->reused);
     for (size_t i = 0; i < sorted.count; i++) {
         const struct symbol *symbol = &sorted.items[i];
