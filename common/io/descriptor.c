@@ -6,13 +6,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/base/diag.h"
 
 enum {
-    PIPE_SIZE = 1 << 20
+    PIPE_SIZE = 1 << 20,
+    FIRST_PAUSE_NS = 50000,
+    LONGEST_PAUSE_NS = 20000000,
 };
 
 /* After a failed call, whether to retry it. Waits first if the descriptor is not ready. */
@@ -123,6 +127,17 @@ void descriptor_write_last(int fd, const void *bytes, size_t size)
         descriptor_write(fd, bytes, size);
         _exit(0);
     }
+}
+
+/* No event tells that a pipe is empty. */
+void descriptor_wait_until_read(int fd)
+{
+    int unread = 0;
+
+    for (long pause = FIRST_PAUSE_NS; ioctl(fd, FIONREAD, &unread) == 0 && unread > 0 &&
+                                      poll(&(struct pollfd){fd, 0, 0}, 1, 0) <= 0;
+         pause += pause < LONGEST_PAUSE_NS ? pause / 4 : 0)
+        nanosleep(&(struct timespec){0, pause}, NULL);
 }
 
 bool descriptor_is_ready_within(int fd, int milliseconds)

@@ -26,6 +26,9 @@ struct iovec descriptor_piece(struct span bytes);
  */
 void descriptor_write_last(int fd, const void *bytes, size_t size);
 
+/* For the writer of a pipe: until that is empty, or has no reader. */
+void descriptor_wait_until_read(int fd);
+
 /* Whether a read would return at once. */
 bool descriptor_is_ready(int fd);
 bool descriptor_is_ready_within(int fd, int milliseconds);

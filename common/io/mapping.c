@@ -21,7 +21,7 @@ void mapping_refuse(void)
          mapping.name);
 }
 
-/* The signal comes from a load of this program's own, so no library function is half done. */
+/* The signal comes from a load in this program, or in a function such as memcpy() with no lock. */
 static void on_bus_error(int number, siginfo_t *cause, void *context)
 {
     (void)context;
@@ -74,8 +74,10 @@ void mapping_release(size_t start, size_t end)
     start -= start % page;
     if (end < mapping.length)
         end -= end % page;
+#ifdef __linux__
     if (start < end)
         madvise(mapping.bytes + start, end - start, MADV_DONTNEED);
+#endif
 }
 
 void mapping_close(void)

@@ -64,8 +64,10 @@ void output_flush(struct output *out)
 
 void output_set_lasting(struct output *out, struct span mapped)
 {
-    if (out->splicer)
+    if (out->splicer) {
         output_flush(out);
+        splicer_wait(out->splicer);
+    }
     splicer_free(out->splicer);
     out->splicer = out->name && mapped.length > 0 ? splicer_new(out->fd) : NULL;
     out->lasting = mapped;

@@ -31,8 +31,8 @@ void output_flush(struct output *out);
 /* The same, but returns false instead of calling fail(). It does not allocate. */
 bool output_try_flush(struct output *out);
 /*
- * Promises that the bytes of a mapped file never change, so that long spans of them are written
- * without a copy. Call it with an empty span before the file is closed.
+ * Lets long spans of a mapped file be written without a copy. Call it with an empty span before the
+ * file is closed: that waits for a pipe's reader, since the file may be overwritten afterwards.
  */
 void output_set_lasting(struct output *out, struct span mapped);
 

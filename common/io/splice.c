@@ -7,6 +7,11 @@
 #include "common/base/memory.h"
 #include "common/io/descriptor.h"
 
+/* Only Linux maps files, so elsewhere there is never a splicer. */
+#ifndef MAP_ANONYMOUS
+#define MAP_ANONYMOUS 0
+#endif
+
 enum {
     PIECES_MAX = 64,
     COPIES_SIZE = 256 << 10,
@@ -69,6 +74,12 @@ bool splicer_add(struct splicer *splicer, struct span changing, struct span last
     }
     splicer->pieces[splicer->count++] = descriptor_piece(lasting);
     return true;
+}
+
+void splicer_wait(const struct splicer *splicer)
+{
+    if (splicer->may_splice && splicer->copies)
+        descriptor_wait_until_read(splicer->fd);
 }
 
 void splicer_free(struct splicer *splicer)

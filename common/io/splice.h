@@ -1,6 +1,6 @@
 /*
  * Gathers pieces of output for one system call. A pipe on Linux then takes their pages, and not a
- * copy, so a piece must never change afterwards, even once it has been written.
+ * copy, so a piece must not change until the pipe's reader has taken it.
  */
 #ifndef UBT_IO_SPLICE_H
 #define UBT_IO_SPLICE_H
@@ -20,6 +20,8 @@ struct splicer *splicer_new(int fd);
  */
 bool splicer_add(struct splicer *splicer, struct span changing, struct span lasting);
 bool splicer_flush(struct splicer *splicer);
+/* After a flush: waits until the pipe no longer refers to any piece. */
+void splicer_wait(const struct splicer *splicer);
 /* Does not flush. Accepts NULL. */
 void splicer_free(struct splicer *splicer);
 

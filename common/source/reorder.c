@@ -101,7 +101,7 @@ bool reorder_peek(const struct reorder *queue, uint64_t limit, struct reorder_it
     *item = (struct reorder_item){header.time, header.tag, header.size_and_flags & SIZE_MASK,
                                   queue->items.buffer + place + sizeof header};
     if (header.size_and_flags & IS_POINTER)
-        memcpy(&item->bytes, item->bytes, sizeof item->bytes);
+        memcpy(&item->bytes, queue->items.buffer + place + sizeof header, sizeof(char *));
     return true;
 }
 

@@ -22,11 +22,11 @@ struct reorder_item {
     uint64_t time;
     uint32_t tag; /* as given to reorder_push() */
     uint32_t size;
-    uint8_t
-        *bytes; /* valid until the next push; the caller may change them, unless they are lasting */
+    /* Valid until the next push. The caller may change them, unless they are lasting. */
+    uint8_t *bytes;
 };
 
-/* Copies the bytes, of which there must be fewer than 2^29. */
+/* Copies the bytes, unless they are lasting. There must be fewer than 2^29. */
 void reorder_push(struct reorder *queue, uint64_t time, uint32_t tag, struct span bytes);
 /* The earliest item, which stays in the queue. False if there is none at or before `limit`. */
 bool reorder_peek(const struct reorder *queue, uint64_t limit, struct reorder_item *item);

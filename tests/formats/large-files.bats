@@ -36,7 +36,8 @@ from_a_pipe() {
     ubt-read perf.data | { sleep 0.3 && dd bs=1021 status=none; } | cmp - expected
     COUNT=140 large_recording
     from_a_pipe perf.data >expected
-    { ubt-read perf.data && large_recording big; } | { sleep 0.3 && cat; } | cmp - expected
+    { ubt-read perf.data && dd if=/dev/zero of=perf.data bs=4096 count=256 conv=notrunc status=none; } |
+        { sleep 0.3 && dd bs=4096 count=200 iflag=fullblock status=none && sleep 0.3 && cat; } | cmp - expected
 }
 
 @test "a mapped file that is cut, even at the end of a page, gives what a pipe gives" {

@@ -37,6 +37,28 @@ load ../lib/symbolize
     { echo "mmap start=0 length=0x100000 path=$PWD/lib.so" && cat samples; } | mkperf >perf.data
     stacks | cmp - expected
     gives <messages
+
+    # A file that changes meanwhile gives no more names, and a warning.
+    { echo "mmap start=0 length=0x100000 path=$PWD/lib.so" && sed '1a comm name=next' samples; } | mkperf |
+        ubt-read >whole.ubt
+    {
+        head -c 20000 whole.ubt
+        timeout 60 sh -c 'until grep -qa f0_ named.ubt; do sleep 0.05; done'
+        touch -d @1 lib.so
+        tail -c +20001 whole.ubt
+    } | ubt-symbolize >named.ubt 2>messages
+    contains "$(cat messages)" 'lib.so: the file changed while its symbols were in use'
+    ubt-dump -q named.ubt | sed -n 's/.*stack=//p' | sed -n '1p;$p' | gives f0_ '[lib.so]'
+}
+
+@test "a local label with a size hides neither the function nor the label around it" {
+    need clang ld.lld
+    printf '%s\n' .text 'outer: .skip 16' '.Lpart: .skip 32' 'label: .skip 16' '.Lmore: .skip 32' \
+        '.size outer, 48' '.size .Lpart, 16' '.size .Lmore, 16' |
+        clang --target=x86_64-linux -Wa,-L -xassembler - -c -o lib.o
+    ld.lld -shared --discard-none -z separate-loadable-segments -z max-page-size=4096 lib.o -o lib.so
+    sample_at 0x1010 0x1020 0x1040 0x1050
+    stacks | gives outer outer label label
 }
 
 @test "the stage before may run some megabytes ahead, and no byte is lost past that" {

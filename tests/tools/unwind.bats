@@ -194,8 +194,9 @@ linked() {
         sample_in leaf "$(words @in_two_exits 0 @after_middle)"
         sample_in two_exits "$(words 0 @in_two_exits 0 0x1234)"
         sample_in two_exits "$(words 0 @in_epilogue)" | sed 's/stack=256/stack=16/'
+        sample_in two_exits "$(words 0 @in_two_exits 0 @after_middle)"
     } | copies >perf.data
-    ends_by stray_stacks "$CUT;leaf" "$CUT;two_exits" "$CUT;two_exits"
+    ends_by stray_stacks "$CUT;leaf" "$CUT;two_exits" "$CUT;two_exits" "$CUT;two_exits"
 }
 
 @test "rules that loop or make no sense, and a table that is cut, are damage" {

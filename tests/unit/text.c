@@ -133,8 +133,8 @@ static void test_words_of_bytes(void)
         uint32_t value;
 
         for (size_t i = 0; i < sizeof bytes; i++)
-            bytes[i] =
-                random_below(12) ? "0123456789abcdefABCDEF"[random_below(22)] : (char)random_bits();
+            bytes[i] = (char)(random_below(12) ? "0123456789abcdefABCDEF"[random_below(22)]
+                                               : (int)random_below(256));
 
         const bool is_hex = count_hex(text) >= 8 && span_to_hex((struct span){bytes, 8}, &expected);
         const size_t end = random_below(text.length + 1);

@@ -23,8 +23,7 @@ struct kernel_view {
     const struct kallsyms *table; /* NULL if there is none */
     uint64_t shift;               /* added to an address in the recording, gives the table's */
     uint32_t owner;               /* of the symbols that count; NONE if any does */
-    /* If not NULL, it stands in for all but the table's anchors, and the running kernel has more.
-     */
+    /* If set, `table` is only for the anchors, and the running kernel may have more symbols. */
     struct kallsyms_pieces *core;
     bool is_running;
     bool is_hidden;       /* by kptr_restrict */

@@ -69,7 +69,7 @@ static void look_in_binary(struct native *native, const struct module *module,
 
     struct elf_functions *functions = binary_functions(files, found->symbols);
 
-    lookup->symbol = elf_function_at(functions, address);
+    lookup->symbol = binary_function_at(files, found->symbols, address);
     if (!lookup->symbol && found->symbols->identity.is_stripped)
         lookup->symbol = elf_function_at(binary_packed_functions(files, found->program), address);
     if (!lookup->symbol)

@@ -181,10 +181,14 @@ static void check_call(struct program *program, struct location *location)
         location->short_rule = (struct short_rule){0};
 }
 
-bool location_follows_call(const struct locations *locations, struct location *location)
+bool location_follows_call(struct locations *locations, struct location *location)
 {
-    if (location->is_unchecked)
-        check_call(locations->modules.items[location->module + 1].program, location);
+    if (!location->is_unchecked)
+        return location->is_plausible;
+    check_call(locations->modules.items[location->module + 1].program, location);
+    /* The cache has copies of the short rule. */
+    if (!location->is_plausible)
+        memset(locations->recent, 0, sizeof locations->recent);
     return location->is_plausible;
 }
 

@@ -87,7 +87,7 @@ struct location *locations_find(struct locations *locations, uint32_t machine, u
  * Reading the code takes longer than all the rest, so it is put off for a return address that has a
  * short rule and lies inside a function, where no pointer to a function can lead.
  */
-bool location_follows_call(const struct locations *locations, struct location *location);
+bool location_follows_call(struct locations *locations, struct location *location);
 /* Whether an interrupted function returns to `caller`, which AArch64's link register holds. */
 bool location_returns_to(const struct location *leaf, const struct location *caller);
 void locations_end_part(struct locations *locations);

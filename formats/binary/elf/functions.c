@@ -21,6 +21,10 @@ static void add_entries(struct elf_functions *functions, const struct elf_symbol
     for (size_t i = 0; i < table->count && elf_symbol_table_get(table, i, &entry); i++) {
         if (entry.name_offset == 0 || !elf_names_an_address(elf, &entry))
             continue;
+        /* An assembler's local label may have a size, and must not hide the function around it. */
+        if (entry.type == ELF_SYMBOL_UNTYPED && entry.size > 0 &&
+            !symbol_name_is_wanted(elf_names_get(&functions->names, entry.name_offset)))
+            continue;
 
         const struct elf_section *section = &elf->sections.items[entry.section];
         const struct symbol symbol = elf_symbol_of(elf, &entry);

@@ -65,27 +65,31 @@ static struct span read_name(struct elf_names *names, uint32_t offset)
     while (name.length == size && size < most) {
         size = (size_t)min_u64(max_u64(size * 4, FIRST_READ_SIZE), most);
         bytes = reallocate(bytes, size, 1);
-        if (descriptor_read_at(names->fd, bytes, size, names->offset + offset) < (ssize_t)size)
-            bytes[0] = '\0';
+        if (descriptor_read_at(names->fd, bytes, size, names->offset + offset) < (ssize_t)size) {
+            names->problem = "a symbol's name cannot be read";
+            break;
+        }
         name = span_until_nul((struct span){bytes, size});
     }
-    if (name.length == size || version_of(names->fd) != names->version)
-        names->bytes_left = name.length = 0;
-    name = pool_copy(&names->pool, name);
+    if (version_of(names->fd) != names->version)
+        names->problem = "the file changed while its symbols were in use";
+    name = pool_copy(&names->pool, names->problem ? span_of("") : name);
     free(bytes);
     return name;
 }
 
 struct span elf_names_get(struct elf_names *names, uint32_t offset)
 {
-    if (offset == 0 || names->bytes_left == 0)
+    if (offset == 0 || names->problem)
         return span_of("");
 
     const struct span name = names->is_in_file ? read_name(names, offset)
                                                : span_until_nul(span_after(names->loaded, offset));
 
     names->bytes_left -= min_u64(names->bytes_left, name.length);
-    return name;
+    if (names->bytes_left == 0)
+        names->problem = "the symbols' names add up to many times the file's size";
+    return names->problem ? span_of("") : name;
 }
 
 void elf_names_free(struct elf_names *names)

@@ -16,6 +16,7 @@ struct elf_names {
     uint64_t version; /* of the file, when it was opened */
     uint64_t offset, size;
     uint64_t bytes_left; /* names may share bytes, so a small file could ask for any amount */
+    const char *problem; /* why no more names can be had, or NULL */
     struct pool pool;
 };
 
@@ -24,7 +25,7 @@ struct elf_names {
  * Damage is reported as in elf.h.
  */
 uint64_t elf_names_open(struct elf_names *names, struct elf *elf, uint32_t section);
-/* It has a NUL after it, and stays until the names are freed. Empty if the file has changed. */
+/* It has a NUL after it, and stays until the names are freed. Empty once there is a problem. */
 struct span elf_names_get(struct elf_names *names, uint32_t offset);
 void elf_names_free(struct elf_names *names);
 

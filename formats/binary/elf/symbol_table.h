@@ -10,6 +10,7 @@ enum {
 };
 
 enum elf_symbol_type {
+    ELF_SYMBOL_UNTYPED = 0,
     ELF_SYMBOL_FUNCTION = 2,
     ELF_SYMBOL_SECTION = 3,
     ELF_SYMBOL_FILE = 4,

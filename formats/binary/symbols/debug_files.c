@@ -23,7 +23,7 @@ static const struct symbol *symbol_at(void *context, uint64_t address)
 {
     struct debug_file *file = context;
 
-    return elf_function_at(binary_functions(&file->search->files, file->binary), address);
+    return binary_function_at(&file->search->files, file->binary, address);
 }
 
 static void seek_split(void *context, struct dwarf_unit *skeleton)

@@ -151,6 +151,16 @@ struct elf_functions *binary_functions(struct files *files, struct binary *binar
     return &binary->functions;
 }
 
+const struct symbol *binary_function_at(struct files *files, struct binary *binary,
+                                        uint64_t address)
+{
+    const struct symbol *function = elf_function_at(binary_functions(files, binary), address);
+
+    if (binary->functions.names.problem && !binary->problem)
+        binary->problem = copy_span(span_of(binary->functions.names.problem));
+    return function;
+}
+
 static void read_packed_functions(struct elf *elf, void *functions)
 {
     static const char name[] = ".gnu_debugdata";

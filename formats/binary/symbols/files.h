@@ -62,6 +62,8 @@ void files_free(struct files *files);
 
 /* These read the file when first called. */
 struct elf_functions *binary_functions(struct files *files, struct binary *binary);
+const struct symbol *binary_function_at(struct files *files, struct binary *binary,
+                                        uint64_t address);
 /* Those that .dynsym lacks, from the ELF file that is packed into .gnu_debugdata. */
 struct elf_functions *binary_packed_functions(struct files *files, struct binary *binary);
 const struct symbols *binary_stubs(struct files *files, struct binary *binary,

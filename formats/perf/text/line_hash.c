@@ -90,8 +90,7 @@ WITH_VECTORS static uint64_t hash_with_vectors(struct span line)
     return finish(lanes, line);
 }
 
-/* One pass finds the end and the hash. It reads a whole text about 6% sooner than scan_plainly().
- */
+/* One pass finds the end and the hash, which makes ubt-read about 6% faster. */
 WITH_VECTORS static ALWAYS_INLINE const char *scan_with_vectors(const char *line, const char *end,
                                                                 uint64_t seed, uint64_t *hash)
 {
