@@ -59,7 +59,7 @@ for program in clang g++ git python3 node sqlite3 perl; do
     figure '  peak memory of any stage, with --inline' \
         "$(peak "ubt-read -q $data" 'ubt-unwind -q' 'ubt-symbolize -q --inline' 'ubt-fold -q')" MiB at-most 128
     [ -f "${STACKCOLLAPSE:-}" ] || continue
-    beside_stackcollapse $program $MEDIUM 20
+    beside_stackcollapse $program $MEDIUM 15
     beside_stackcollapse $program $LONG 40
     rm -f "$program-$LONG.data"
 done
