@@ -11,9 +11,9 @@
 void *allocate(size_t count, size_t size);
 /* The same, for memory of which every page will be used: it saves a fault or two on each. */
 void *allocate_resident(size_t count, size_t size);
-/* Added memory is not zeroed. */
-/* The same for memory that exists. Returns it. */
+/* Saves those faults for memory that exists, and leaves its contents. Returns it. */
 void *make_resident(void *memory, size_t size);
+/* Added memory is not zeroed. */
 void *reallocate(void *memory, size_t count, size_t size);
 /* Makes the next 30 MiB quicker to come by, at the cost of a few that are resident but unused. */
 void memory_expect_large_tables(void);

@@ -67,13 +67,12 @@ static void look_in_binary(struct native *native, const struct module *module,
         return;
     }
 
-    struct elf_functions *functions = binary_functions(files, found->symbols);
-
     lookup->symbol = binary_function_at(files, found->symbols, address);
     if (!lookup->symbol && found->symbols->identity.is_stripped)
         lookup->symbol = elf_function_at(binary_packed_functions(files, found->program), address);
     if (!lookup->symbol)
-        lookup->symbol = elf_stub_at(binary_stubs(files, found->program, functions), address);
+        lookup->symbol = elf_stub_at(
+            binary_stubs(files, found->program, binary_functions(files, found->symbols)), address);
     if (!lookup->symbol && native->wants_bounds && !identity->is_relocatable)
         lookup->symbol = bounds_find(&native->bounds, files, found->program, module->path, address);
 }
