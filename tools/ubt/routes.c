@@ -7,28 +7,38 @@
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
 
-static void read_help(struct output *help, const char *directory, const char *name)
+/* Does nothing if the tool has been asked before. */
+static void ask_for_help(struct route *route, const char *directory)
 {
-    enum {
-        CHUNK = 4096
-    };
-    char *path = format_string("%s/ubt-%s", directory, name);
+    if (route->child > 0)
+        return;
+
+    char *path = format_string("%s/ubt-%s", directory, route->name);
     const char *const arguments[] = {path, "--help", NULL};
     int ends[2];
 
     descriptor_make_pipe(ends);
-
-    const pid_t child = child_run(arguments, STDIN_FILENO, ends[1]);
-
-    if (child < 0)
+    route->child = child_run(arguments, STDIN_FILENO, ends[1]);
+    if (route->child < 0)
         fail("%s: cannot run: %s", path, strerror(errno));
     close(ends[1]);
-    for (ssize_t size; (size = descriptor_read(ends[0], output_reserve(help, CHUNK), CHUNK)) > 0;)
+    route->from_child = ends[0];
+    free(path);
+}
+
+static void read_help(struct route *route)
+{
+    enum {
+        CHUNK = 4096
+    };
+    struct output *help = &route->help;
+
+    for (ssize_t size;
+         (size = descriptor_read(route->from_child, output_reserve(help, CHUNK), CHUNK)) > 0;)
         help->used += (size_t)size;
     output_char(help, '\0');
-    close(ends[0]);
-    child_wait(child);
-    free(path);
+    close(route->from_child);
+    child_wait(route->child);
 }
 
 /* Takes apart, in place, a line of options_print_help(): "  -m, --map FILE   what it does". */
@@ -62,7 +72,8 @@ static const struct option_spec *options_of(const struct routes *routes, struct 
 {
     if (route->options.count > 0)
         return route->options.items;
-    read_help(&route->help, routes->directory, route->name);
+    ask_for_help(route, routes->directory);
+    read_help(route);
     for (char *line = (char *)route->help.buffer, *end; (end = strchr(line, '\n'));
          line = end + 1) {
         struct option_spec spec;
@@ -85,10 +96,15 @@ void routes_parse(struct routes *routes, const char *directory, const char *cons
         routes->items[routes->count].name = names[routes->count];
     routes->line = options_parse(tables, argc, argv, operand_ends_options);
     for (size_t i = 0; i < routes->count && routes->line.error; i++) {
+        /* The next tool starts meanwhile, in case it is needed. */
+        for (size_t next = i; next <= i + 1 && next < routes->count; next++)
+            ask_for_help(&routes->items[next], directory);
         tables[i] = options_of(routes, &routes->items[i]);
         options_free(&routes->line);
         routes->line = options_parse(tables, argc, argv, operand_ends_options);
     }
+    for (size_t i = 0; i < routes->count && routes->items[i].child > 0; i++)
+        options_of(routes, &routes->items[i]);
 }
 
 void routes_free(struct routes *routes)

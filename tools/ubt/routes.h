@@ -5,6 +5,8 @@
 #ifndef UBT_FRONT_ROUTES_H
 #define UBT_FRONT_ROUTES_H
 
+#include <sys/types.h>
+
 #include "common/tool/options.h"
 
 enum {
@@ -12,7 +14,9 @@ enum {
 };
 
 struct route {
-    const char *name;   /* without "ubt-" */
+    const char *name; /* without "ubt-" */
+    pid_t child;      /* that prints its help; 0 until that is needed */
+    int from_child;
     struct output help; /* holds the strings of `options` */
     ARRAY(struct option_spec) options;
 };
