@@ -6,6 +6,7 @@
 #define UBT_BASE_KEY_RANGES_H
 
 #include "common/base/array.h"
+#include "common/base/sorted.h"
 
 struct key_ranges {
     uint64_t lowest;
@@ -41,6 +42,23 @@ static inline void key_ranges_find(const struct key_ranges *ranges, uint64_t key
     *end = *first < ranges->count && range + 1 < ranges->starts.count
                ? ranges->starts.items[range + 1]
                : ranges->count;
+}
+
+/* As sorted_count_up_to(), for all the items that the ranges were made of. */
+#define key_ranges_count_up_to(ranges, items, member, key)                                       \
+    ((ranges)->count > 0                                                                         \
+         ? count_ranged_keys_up_to(ranges, (const char *)&(items)->member, sizeof *(items), key) \
+         : 0)
+
+/* For the macro above. */
+static inline size_t count_ranged_keys_up_to(const struct key_ranges *ranges, const char *keys,
+                                             size_t stride, uint64_t key)
+{
+    size_t first, end;
+
+    key_ranges_find(ranges, key, &first, &end);
+    return first +
+           (end > first ? count_keys_up_to(keys + first * stride, end - first, stride, key) : 0);
 }
 
 static inline void key_ranges_free(struct key_ranges *ranges)

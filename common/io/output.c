@@ -46,14 +46,23 @@ static _Noreturn void fail_to_write(struct output *out)
     fail("%s: cannot write: %s", out->name, strerror(errno));
 }
 
-bool output_try_flush(struct output *out)
+/* The buffer and then `more`, in one call, since each call wakes a pipe's reader. */
+static bool try_flush_with(struct output *out, struct span more)
 {
+    struct iovec pieces[] = {descriptor_piece(output_contents(out)), descriptor_piece(more)};
+    const size_t size = out->used + more.length;
+
     if ((out->splicer && !splicer_flush(out->splicer)) ||
-        !descriptor_write(out->fd, out->buffer, out->used))
+        (size > 0 && !descriptor_write_pieces(out->fd, pieces, COUNT_OF(pieces), &(bool){false})))
         return false;
-    out->flushed += out->used;
+    out->flushed += size;
     out->used = 0;
     return true;
+}
+
+bool output_try_flush(struct output *out)
+{
+    return try_flush_with(out, (struct span){0});
 }
 
 void output_flush(struct output *out)
@@ -105,18 +114,6 @@ void output_make_room(struct output *out, size_t size)
     out->capacity = capacity;
 }
 
-/* With the buffer in one call, since each call wakes a pipe's reader. */
-static void write_directly(struct output *out, struct span bytes)
-{
-    struct iovec pieces[] = {descriptor_piece(output_contents(out)), descriptor_piece(bytes)};
-
-    if ((out->splicer && !splicer_flush(out->splicer)) ||
-        !descriptor_write_pieces(out->fd, pieces, COUNT_OF(pieces), &(bool){false}))
-        fail_to_write(out);
-    out->flushed += out->used + bytes.length;
-    out->used = 0;
-}
-
 static void write_lasting(struct output *out, struct span bytes)
 {
     if (out->used > SPLICE_COPY_MAX)
@@ -132,7 +129,8 @@ void output_span(struct output *out, struct span bytes)
     if (bytes.length >= SPLICED_SIZE && out->splicer && span_is_inside(bytes, out->lasting)) {
         write_lasting(out, bytes);
     } else if (bytes.length >= DIRECT_SIZE && out->name) {
-        write_directly(out, bytes);
+        if (!try_flush_with(out, bytes))
+            fail_to_write(out);
     } else if (bytes.length > 0) {
         memcpy(output_reserve(out, bytes.length), bytes.data, bytes.length);
         out->used += bytes.length;
@@ -209,12 +207,6 @@ void output_tsv_cell(struct output *out, struct span text)
         text = span_after(text, 1);
     }
     output_escaped(out, text, ESCAPE_TSV);
-}
-
-void output_little_endian(struct output *out, uint64_t value, size_t size)
-{
-    store_u64(output_reserve(out, sizeof value), value, false);
-    out->used += size;
 }
 
 void output_counted(struct output *out, struct span bytes)

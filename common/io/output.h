@@ -105,7 +105,12 @@ void output_escaped(struct output *out, struct span text, enum escape_style styl
 void output_tsv_cell(struct output *out, struct span text);
 
 /* Binary: the low `size` bytes of `value`, little-endian. */
-void output_little_endian(struct output *out, uint64_t value, size_t size);
+static inline void output_little_endian(struct output *out, uint64_t value, size_t size)
+{
+    store_u64(output_reserve(out, sizeof value), value, false);
+    out->used += size;
+}
+
 /* Binary: a varint length, then the bytes. */
 void output_counted(struct output *out, struct span bytes);
 

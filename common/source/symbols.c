@@ -102,12 +102,8 @@ void symbols_free(struct symbols *symbols)
 
 const struct symbol *symbols_at_or_below(const struct symbols *symbols, uint64_t address)
 {
-    size_t first, end;
-
-    key_ranges_find(&symbols->ranges, address, &first, &end);
-
     const size_t count =
-        first + sorted_count_up_to(symbols->list.items + first, end - first, address, address);
+        key_ranges_count_up_to(&symbols->ranges, symbols->list.items, address, address);
 
     return count > 0 ? &symbols->list.items[count - 1] : NULL;
 }

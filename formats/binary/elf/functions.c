@@ -141,10 +141,7 @@ static const struct symbol *resolve(struct elf_functions *functions,
 
 static size_t count_up_to(const struct function_entries *entries, uint64_t address)
 {
-    size_t first, end;
-
-    key_ranges_find(&entries->ranges, address, &first, &end);
-    return first + sorted_count_up_to(entries->list.items + first, end - first, address, address);
+    return key_ranges_count_up_to(&entries->ranges, entries->list.items, address, address);
 }
 
 /* The index of the innermost function that covers the address, or NONE. */
