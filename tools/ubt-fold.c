@@ -57,7 +57,8 @@ static void put_count(void *context, uint32_t node, struct output *numbers)
 static void put_weight(void *context, uint32_t node, struct output *numbers)
 {
     struct fold *fold = context;
-    const uint64_t rounded = folded_round(&fold->rounding, fold->tree->nodes.items[node].self);
+    const uint64_t self = fold->tree->nodes.items[node].self;
+    const uint64_t rounded = self > 0 ? folded_round(&fold->rounding, self) : 0;
 
     if (rounded > 0 || (fold->like_proftool && fold->tree->nodes.items[node].count > 0))
         output_decimal(numbers, max_u64(rounded, 1));

@@ -52,18 +52,25 @@ static const char *replacement(char c, enum escape_style style)
     }
 }
 
+/* By byte: whether it stands for itself. */
+static const bool *plain_bytes(enum escape_style style)
+{
+    static bool tables[ESCAPE_STYLES][UINT8_MAX + 1];
+    bool *is_plain = tables[style];
+
+    if (!is_plain[' '])
+        for (uint8_t c = ' '; c < 0x7f; c++)
+            is_plain[c] = !replacement((char)c, style);
+    return is_plain;
+}
+
 size_t escape_plain_length(struct span text, enum escape_style style)
 {
+    const bool *is_plain = plain_bytes(style);
     size_t length = 0;
 
-    for (; length < text.length; length++) {
-        const uint8_t c = (uint8_t)text.data[length];
-
-        if (is_letter((char)c) || (c > '\\' && c < 0x7f && style != ESCAPE_MARKDOWN))
-            continue;
-        if (c < ' ' || c >= 0x7f || replacement((char)c, style))
-            break;
-    }
+    while (length < text.length && is_plain[(uint8_t)text.data[length]])
+        length++;
     return length;
 }
 

@@ -19,6 +19,10 @@ enum escape_style {
 };
 
 enum {
+    ESCAPE_STYLES = ESCAPE_MARKDOWN + 1
+};
+
+enum {
     ESCAPE_SIZE = 20
 };
 

@@ -11,7 +11,8 @@ enum {
 static void grow(struct map *map)
 {
     const struct map old = *map;
-    const size_t size = old.slots ? (old.mask + 1) * 2 : FIRST_SIZE;
+    const size_t size =
+        old.slots ? (old.mask + 1) * (old.mask < SPARSE_SIZE / 2 ? 4 : 2) : FIRST_SIZE;
 
     map->slots = allocate_resident(size, sizeof *map->slots);
     map->mask = size - 1;

@@ -9,6 +9,10 @@
 
 #include "common/base/diag.h"
 
+enum {
+    HUGE_PAGE_SIZE = 2 << 20
+};
+
 static void *checked(void *memory)
 {
     if (!memory)
@@ -30,7 +34,7 @@ static void advise(void *memory, size_t size, int advice)
 static void *with_huge_pages(void *memory, size_t size)
 {
 #ifdef MADV_HUGEPAGE
-    if (size >= (size_t)2 << 20)
+    if (size >= HUGE_PAGE_SIZE)
         advise(memory, size, MADV_HUGEPAGE);
 #else
     (void)size;
@@ -40,23 +44,29 @@ static void *with_huge_pages(void *memory, size_t size)
 
 /*
  * glibc maps each large block anew, and touches its first page before it can be advised. A block of
- * the heap that is advised and then freed serves all later ones instead.
+ * the heap that is advised and then freed serves all later ones instead. What comes before its
+ * first huge page is never freed, and never touched.
  */
-void memory_expect_large_tables(void)
+void memory_use_huge_pages(void)
 {
 #ifdef __GLIBC__
-    static bool is_done;
+    static void *volatile skipped;
     const int size = 30 << 20;
+    const size_t header_room = 256; /* malloc() writes there at once */
 
-    if (!is_done && mallopt(M_MMAP_THRESHOLD, size + (1 << 20)) &&
-        mallopt(M_TRIM_THRESHOLD, 2 * size)) {
-        void *block = malloc((size_t)size);
+    if (skipped || !mallopt(M_MMAP_THRESHOLD, size + (1 << 20)) ||
+        !mallopt(M_TRIM_THRESHOLD, 2 * size))
+        return;
 
-        if (block)
-            free(with_huge_pages(block, (size_t)size));
-        mallopt(M_MMAP_THRESHOLD, size / 3);
+    void *block = malloc((size_t)size);
+
+    if (block) {
+        skipped = reallocate(block, (0 - (uintptr_t)block - header_room) % HUGE_PAGE_SIZE, 1);
+        block = malloc((size_t)size);
     }
-    is_done = true;
+    if (block)
+        free(with_huge_pages(block, (size_t)size));
+    mallopt(M_MMAP_THRESHOLD, size / 3);
 #endif
 }
 

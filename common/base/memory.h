@@ -15,8 +15,11 @@ void *allocate_resident(size_t count, size_t size);
 void *make_resident(void *memory, size_t size);
 /* Added memory is not zeroed. */
 void *reallocate(void *memory, size_t count, size_t size);
-/* Makes the next 30 MiB quicker to come by, at the cost of a few that are resident but unused. */
-void memory_expect_large_tables(void);
+/*
+ * Makes the next 30 MiB quicker to come by, at the cost of a few that are resident but unused. A
+ * later fork() splits the pages in use. Calling this again does nothing.
+ */
+void memory_use_huge_pages(void);
 
 /* A copy with a NUL after it. */
 char *copy_span(struct span text);

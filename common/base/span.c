@@ -18,9 +18,15 @@ int span_compare(struct span a, struct span b)
 
 size_t span_find(struct span text, const char *needle)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] == needle[0] && span_starts_with(span_after(text, i), needle))
-            return i;
+    for (size_t at = 0; at < text.length; at++) {
+        const char *first = memchr(text.data + at, needle[0], text.length - at);
+
+        if (!first)
+            break;
+        at = (size_t)(first - text.data);
+        if (span_starts_with(span_after(text, at), needle))
+            return at;
+    }
     return text.length;
 }
 

@@ -95,14 +95,24 @@ static size_t measure_line(struct lines *lines)
     }
 }
 
-static void find_plain_bytes(struct lines *lines)
+static void extend_plain_bytes(struct lines *lines)
 {
-    const size_t available = (size_t)min_u64(input_fill(lines->in, 0), PLAIN_STEP);
-    const uint8_t *start = input_data(lines->in);
-    const uint8_t *carriage = memchr(start, '\r', available);
+    const size_t known = lines_plain_bytes(lines).length;
+    const size_t step = (size_t)min_u64(input_fill(lines->in, 0) - known, PLAIN_STEP);
+    const uint8_t *from = input_data(lines->in) + known;
+    const uint8_t *carriage = memchr(from, '\r', step);
 
     lines->plain_start = input_offset(lines->in);
-    lines->plain_end = lines->plain_start + (carriage ? (size_t)(carriage - start) : available);
+    lines->plain_end = lines->plain_start + known + (carriage ? (size_t)(carriage - from) : step);
+}
+
+struct span lines_more_plain_bytes(struct lines *lines)
+{
+    const size_t known = lines_plain_bytes(lines).length;
+
+    if (known > 0 && known < PLAIN_STEP / 2)
+        extend_plain_bytes(lines);
+    return lines_plain_bytes(lines);
 }
 
 /* A terminal, or a transfer in text mode, turns CRLF into CRCRLF. */
@@ -120,7 +130,7 @@ static struct span next_in_bytes(struct lines *lines)
     lines->unfinished = end.length == 0;
     input_skip(lines->in, length + (is_long_end ? end.length : !lines->unfinished));
     if (span_starts_with(end, "\n") && input_offset(lines->in) >= lines->plain_end)
-        find_plain_bytes(lines);
+        extend_plain_bytes(lines);
     return (struct span){ahead.data, length};
 }
 

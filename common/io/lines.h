@@ -43,6 +43,15 @@ static inline struct span lines_plain_bytes(const struct lines *lines)
                                   : 0);
 }
 
+/* The same, but first it adds to them if they are few. */
+struct span lines_more_plain_bytes(struct lines *lines);
+
+/* Whether a line of those bytes is for lines_next() to take: it may have a byte-order mark. */
+static inline bool lines_may_need_decoding(const char *line)
+{
+    return (uint8_t)*line == 0xef;
+}
+
 static inline void lines_skip(struct lines *lines, size_t count, size_t bytes)
 {
     input_skip(lines->in, bytes);
@@ -58,8 +67,7 @@ static inline bool lines_next(struct lines *lines, struct span *line)
     const struct span plain = lines_plain_bytes(lines);
     const char *feed = memchr(plain.data, '\n', plain.length);
 
-    /* The second case may be a byte-order mark. */
-    if (UNLIKELY(!feed || (uint8_t)*plain.data == 0xef))
+    if (UNLIKELY(!feed || lines_may_need_decoding(plain.data)))
         return lines_next_of_any_kind(lines, line);
     *line = (struct span){plain.data, (size_t)(feed - plain.data)};
     lines_skip(lines, 1, line->length + 1);

@@ -63,6 +63,7 @@ void profile_begin_part(void *context)
 {
     struct profile *profile = context;
 
+    memory_use_huge_pages();
     profile->trace.separates_namesakes = true;
     add_fixed_measures(profile);
     elapsed_end_part(&profile->elapsed, calls_of(profile));
@@ -228,23 +229,29 @@ static void qualify_namesakes(struct profile *profile)
 void profile_drop_modules(struct profile *profile, struct tree *tree)
 {
     struct trace *trace = &profile->trace;
-    struct map counts = {0}; /* by parent and name */
+    struct map counts = {0};      /* by parent and name */
+    ARRAY(uint32_t) shared = {0}; /* the nodes of functions with namesakes */
 
-    for (size_t id = 1; id < tree->nodes.count; id++) {
+    for (uint32_t id = 1; id < tree->nodes.count; id++) {
         const struct tree_node *node = &tree->nodes.items[id];
-        const struct namesake function = namesakes_at(&trace->namesakes, node->label);
-        const uint64_t key = pair_key(node->parent, function.first);
 
-        if (function.is_shared)
-            map_put(&counts, key, map_find_or_add(&counts, key, 0) + 1);
+        if (!namesakes_at(&trace->namesakes, node->label).is_shared)
+            continue;
+
+        const uint64_t key =
+            pair_key(node->parent, namesakes_at(&trace->namesakes, node->label).first);
+
+        map_put(&counts, key, map_find_or_add(&counts, key, 0) + 1);
+        array_push(&shared, id);
     }
-    for (size_t id = 1; id < tree->nodes.count; id++) {
-        struct tree_node *node = &tree->nodes.items[id];
+    for (size_t i = 0; i < shared.count; i++) {
+        struct tree_node *node = &tree->nodes.items[shared.items[i]];
         const struct namesake function = namesakes_at(&trace->namesakes, node->label);
 
-        if (function.is_shared && map_get(&counts, pair_key(node->parent, function.first)) == 1)
+        if (map_get(&counts, pair_key(node->parent, function.first)) == 1)
             node->label = names_intern(&trace->labels, function.name);
     }
+    array_free(&shared);
     map_free(&counts);
 }
 

@@ -7,8 +7,7 @@
 
 enum {
     /* The `leaves` maps are only a cache, and are emptied at this size. */
-    LEAVES_MAX = 2000000,
-    MANY_STACKS = 4096,
+    LEAVES_MAX = 2000000
 };
 
 static uint32_t thread_root(struct profile *profile, struct tree *tree, uint32_t thread)
@@ -132,8 +131,6 @@ void profile_event(void *context, const struct event *event)
     const struct measure *measure = &profile->measures.items[index];
     const size_t nodes_before = measure->tree.nodes.count;
 
-    if (UNLIKELY(profile->trace.part.stacks.count > MANY_STACKS))
-        memory_expect_large_tables();
     array_extend(&profile->stack_nodes, profile->trace.part.stacks.count);
 
     const uint32_t id = event_node(profile, index, event->thread, event->stack);

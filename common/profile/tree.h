@@ -80,6 +80,24 @@ struct tree_walk {
     bool skips_children; /* for the caller to set, on the first visit */
 };
 
-bool tree_step(struct tree_walk *walk);
+static inline bool tree_step(struct tree_walk *walk)
+{
+    const struct tree_node *node = &walk->tree->nodes.items[walk->node];
+
+    if (!walk->leaving && !walk->skips_children && node->first_child != NONE) {
+        walk->node = node->first_child;
+        walk->depth++;
+    } else if (!walk->leaving) {
+        walk->leaving = true;
+    } else if (node->next_sibling != NONE) {
+        walk->node = node->next_sibling;
+        walk->leaving = false;
+    } else {
+        walk->node = node->parent;
+        walk->depth--;
+    }
+    walk->skips_children = false;
+    return walk->node != TREE_ROOT;
+}
 
 #endif

@@ -62,10 +62,13 @@ uint32_t namesakes_label(struct namesakes *namesakes, struct names *labels, uint
                          const struct module *module, uint32_t id)
 {
     array_extend(&namesakes->part_modules, (size_t)id + 1);
-    if (namesakes->part_modules.items[id] == 0)
-        namesakes->part_modules.items[id] = identify(namesakes, module) + 1;
 
-    const uint32_t owner = namesakes->part_modules.items[id] - 1;
+    struct namesake_module *known = &namesakes->part_modules.items[id];
+
+    if (known->id_plus_one == 0)
+        *known = (struct namesake_module){identify(namesakes, module) + 1, is_program(module)};
+
+    const uint32_t owner = known->id_plus_one - 1;
     const struct namesake first = namesakes_at(namesakes, label);
     const bool is_shared = first.name.length > 0;
 
@@ -73,7 +76,7 @@ uint32_t namesakes_label(struct namesakes *namesakes, struct names *labels, uint
         return label;
 
     const struct namesake function = {names_text(labels, label), owner, label,
-                                      .is_in_program = is_program(module), .is_shared = is_shared};
+                                      .is_in_program = known->is_program, .is_shared = is_shared};
     struct output text = {0};
 
     if (is_shared) {

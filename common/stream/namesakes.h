@@ -23,12 +23,17 @@ struct namesake {
     bool is_shared; /* another module has a function of that name */
 };
 
+struct namesake_module {
+    uint32_t id_plus_one; /* in `modules`; 0 until it is known */
+    bool is_program;
+};
+
 struct namesakes {
     ARRAY(struct namesake) functions; /* by label; may be short */
     struct names modules;             /* as labels show them */
     struct names build_ids;
-    ARRAY(uint32_t) by_build_id;  /* the module that first had it */
-    ARRAY(uint32_t) part_modules; /* plus one, by the ids of the current part */
+    ARRAY(uint32_t) by_build_id;                /* the module that first had it */
+    ARRAY(struct namesake_module) part_modules; /* by the ids of the current part */
 };
 
 /* A name that is stable across runs: no directory, library version or pid of a JIT map. */

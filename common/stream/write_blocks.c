@@ -183,7 +183,8 @@ void writer_event(struct writer *writer, const struct event *event)
     if (event->stack != NONE)
         at = store_varint(at, event->stack);
     output_advance(&writer->block, at);
-    put_values(writer, shape, event->values);
+    if (shape->field_count > 0)
+        put_values(writer, shape, event->values);
     writer->block_time = writer->part.event_time = time;
     /* With no definition between a copy and its block, a reader can use the copy in place. */
     if (UNLIKELY(event->copy))

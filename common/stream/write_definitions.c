@@ -88,8 +88,8 @@ void writer_name(struct writer *writer, uint32_t frame, const struct frame_name 
     output_varint(body, frame);
     output_varint(body, name->address);
     output_varint(body, name->offset);
-    output_counted(body, name->text);
-    end_record(writer, RECORD_NAME);
+    output_varint(body, name->text.length);
+    writer_put_record_with_tail(writer, RECORD_NAME, output_contents(body), name->text);
 }
 
 void writer_line(struct writer *writer, uint32_t frame, struct span file, uint32_t line)
@@ -166,8 +166,12 @@ uint32_t writer_stack(struct writer *writer, uint32_t parent, const uint32_t *fr
 
     put_optional(body, parent);
     output_varint(body, count);
+
+    uint8_t *at = output_reserve(body, count * VARINT_MAX);
+
     for (size_t i = 0; i < count; i++)
-        output_varint(body, frames[i]);
+        at = store_varint(at, frames[i]);
+    output_advance(body, at);
     end_record(writer, RECORD_STACK);
     writer->part.stacks += (uint32_t)count;
     return writer->part.stacks - 1;

@@ -122,10 +122,11 @@ void writer_end_block(struct writer *writer)
 
 void writer_pass_on(struct writer *writer)
 {
-    if (writer->out->used + writer->block.used < PASSED_ON_SIZE)
+    if (output_offset(writer->out) - writer->passed_on + writer->block.used < PASSED_ON_SIZE)
         return;
     writer_end_block(writer);
     output_flush(writer->out);
+    writer->passed_on = output_offset(writer->out);
 }
 
 void writer_copy(struct writer *writer, uint32_t type, struct span body)

@@ -41,6 +41,7 @@ struct writer {
     struct output block_extras; /* the outcomes of its calls, or the contexts of its events */
     size_t block_events;
     size_t bytes_ahead; /* of the records that were written ahead of it */
+    uint64_t passed_on; /* the offset as of the last time that writer_pass_on() flushed */
     enum record_type block_type;
     uint64_t block_time;
     uint32_t block_thread, block_cpu;

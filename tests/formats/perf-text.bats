@@ -254,3 +254,45 @@ leaves() {
     dd if=trace.txt bs=997 status=none | ubt-read | cmp - whole.ubt
     sed 's/$/\r/' trace.txt | ubt-read | cmp - whole.ubt
 }
+
+@test "samples that share their callers have their own leaves and threads, however they arrive" {
+    awk 'function pick(count) { return int(rand() * count) }
+    function put(depth, id, name) {
+        name = id % 5 ? "f" id : "Outer" id "->Inner" id
+        printf "\t%16x %s+0x%x (%s)\n", id * 4096, name, id, id % 5 ? "/lib/" id % 3 ".so" : "/tmp/perf-9.map"
+        sub(/->/, ";", name)
+        stack = name (depth ? ";" : "") stack
+    }
+    BEGIN {
+        srand(11)
+        for (i = 1; i <= 6000; i++) {
+            comm = pick(8) ? comm : "task" pick(3)
+            printf "%s%s %5d %5d.%06d: %10d cycles: \n", pick(500) ? "" : "\357\273\277", comm = comm ? comm : "a", 97, 1, i, 1
+            put(0, pick(12))
+            callers = pick(60)
+            for (depth = 1; depth <= (callers == 59 ? 600 : callers % 9); depth++) {
+                if (!pick(2000)) print "\tnoise"
+                put(depth, (callers * depth + depth) % 12)
+            }
+            if (pick(50)) print ""
+            count[comm ";" stack]++
+            stack = ""
+        }
+        for (stack in count) print stack, count[stack] >"expected"
+    }' >trace.txt
+    ubt-read -q trace.txt | tee whole.ubt | ubt-fold -q | sort | diff - <(sort expected)
+    dd if=trace.txt bs=997 status=none | ubt-read -q | cmp - whole.ubt
+    sed 's/$/\r/' trace.txt | ubt-read -q | cmp - whole.ubt
+}
+
+@test "an address is hexadecimal to its last digit, however it is padded" {
+    local address
+    for address in 1 fffffff 10000000 abcdef012 FFFFFFFF81000104 0x12; do
+        printf 'app 97 1.000000: 1 cycles: \n%s\n\n' "$(frame $address '')" >trace.txt
+        shown | sed 's/.*stack=//' | gives "$(printf '0x%x' $((16#${address#0x})))"
+    done
+    for address in '' 'g        1' 1g 12345678g; do
+        { sample app 1.000000 | sed -n 1,2p && frame "$address" 'zz (/bin/app)'; } >trace.txt
+        contains "$(warnings_of)" 'first at line 3'
+    done
+}

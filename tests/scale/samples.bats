@@ -48,3 +48,15 @@ read_named() {
     checked samples | gives 100000
     capped 256 ubt-filter --event '^e5$' in.ubt | ubt-dump | cut -f 7 | gives e5
 }
+
+@test "perf's text with more stacks than a table keeps, whose callers come back afterwards" {
+    awk 'BEGIN {
+        for (i = 0; i < 90000; i++) {
+            printf "app 97 1.000000: 1 cycles: \n\t%16x leaf%d (/bin/app)\n", 1, i % 2
+            for (depth = 0; depth < (i % 3 ? 20 : 0); depth++) printf "\t%16x f (/bin/app)\n", 2
+            printf "\t%16x %s (/bin/app)\n\n", i % 3 ? i : 3, i % 3 ? "root" : "main"
+        }
+    }' | capped 256 ubt-read -o in.ubt
+    ubt-fold in.ubt | sed 's/\(;f\)\{20\};/;...;/' | sort |
+        gives 'app;main;leaf0 15000' 'app;main;leaf1 15000' 'app;root;...;leaf0 30000' 'app;root;...;leaf1 30000'
+}

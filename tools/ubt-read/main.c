@@ -79,6 +79,7 @@ int main(int argc, char *argv[])
     options.mark_count = marks.count;
     if ((marks.count > 0 || options.steps) && !reader)
         reader = &BOOT_READER;
+    memory_use_huge_pages();
     for (size_t i = 0; i < tool_input_count(tool); i++) {
         perf_refuse_directory(tool_input_path(tool, i));
         foreign_refuse_directory(tool_input_path(tool, i));

@@ -25,7 +25,7 @@ static void seek_source(struct native *native, const struct trace *trace,
     struct search *search = &native->search;
 
     source->is_sought = true;
-    memory_expect_large_tables();
+    memory_use_huge_pages();
     if (module->kind == MODULE_KERNEL) {
         source->kernel =
             kernel_find_core(&native->kernels, search, trace, module, search->wants_dwarf);

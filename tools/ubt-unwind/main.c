@@ -352,7 +352,7 @@ int main(int argc, char *argv[])
             array_push(&unwinder.search.given_paths, option->value);
     }
     search_check_paths(&unwinder.search);
-    memory_expect_large_tables();
+    memory_use_huge_pages();
     tool_read(tool, &unwinder.trace, &handlers, &unwinder);
 
     /* Large tables are slow to free, and the next stage need not wait for that. */

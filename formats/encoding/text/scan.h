@@ -61,10 +61,9 @@ static ALWAYS_INLINE uint64_t bytes_between(uint64_t bytes, char low, char high)
     return (bytes + EACH_BYTE(0x80 - low)) & ~(bytes + EACH_BYTE(0x7f - high)) & EACH_BYTE(0x80);
 }
 
-/* False unless the eight bytes from `at` on are all hexadecimal digits. */
-static ALWAYS_INLINE bool eight_hex_digits(struct span text, size_t at, uint32_t *value)
+/* False unless all the bytes, of which the first is the highest, are hexadecimal digits. */
+static ALWAYS_INLINE bool hex_of_bytes(uint64_t bytes, uint32_t *value)
 {
-    const uint64_t bytes = load_u64((const uint8_t *)text.data + at, true);
     const uint64_t letters = bytes_between(bytes | EACH_BYTE(0x20), 'a', 'f');
     uint64_t digits = (bytes & EACH_BYTE(0x0f)) + (letters >> 7) * 9;
 
@@ -73,6 +72,12 @@ static ALWAYS_INLINE bool eight_hex_digits(struct span text, size_t at, uint32_t
     *value = (uint32_t)(digits | digits >> 16);
     return (bytes & EACH_BYTE(0x80)) == 0 &&
            (letters | bytes_between(bytes, '0', '9')) == EACH_BYTE(0x80);
+}
+
+/* The same for the eight bytes from `at` on. */
+static ALWAYS_INLINE bool eight_hex_digits(struct span text, size_t at, uint32_t *value)
+{
+    return hex_of_bytes(load_u64((const uint8_t *)text.data + at, true), value);
 }
 
 /* The index of the first of two characters from `at` on, or the text's length. */

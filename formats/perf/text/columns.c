@@ -161,7 +161,13 @@ static bool opens_map(struct span line)
            (span_find(word, "[") < word.length || span_ends_with(word, ":"));
 }
 
-static struct line_counts count_lines(struct input *start, const struct script_margin *margin)
+static bool is_certain_text(const struct line_counts *counts)
+{
+    return counts->times >= CERTAIN_HEADS && counts->ambiguous + counts->foreign == 0;
+}
+
+static struct line_counts count_lines(struct input *start, const struct script_margin *margin,
+                                      bool stops_when_certain)
 {
     struct lines lines = lines_open(start);
     struct line_counts counts = {0};
@@ -169,6 +175,7 @@ static struct line_counts count_lines(struct input *start, const struct script_m
     struct span line;
 
     while (counts.heads + counts.ambiguous + counts.foreign < HEADS_MAX &&
+           !(stops_when_certain && is_certain_text(&counts)) &&
            script_next_line(&lines, margin, &line) && (!lines.unfinished || counts.heads == 0)) {
         if (counts.frames >= PARSED_FRAMES_MAX && counts.times > 0 &&
             span_starts_with(line, "\t")) {
@@ -205,14 +212,14 @@ static bool is_recognised(const struct line_counts *counts)
     return counts->has_header && counts->ambiguous + counts->foreign == 0;
 }
 
-struct script_start script_examine(struct input *in)
+static struct script_start examine(struct input *in, bool stops_when_certain)
 {
     struct input *start = input_look_ahead(in, SNIFF_SIZE);
     const struct script_margin margin = script_margin_find(start);
 
     input_seek(start, 0);
 
-    const struct line_counts counts = count_lines(start, &margin);
+    const struct line_counts counts = count_lines(start, &margin, stops_when_certain);
     const size_t heads = counts.heads > 0 ? counts.heads : counts.ambiguous;
     const size_t tids = counts.heads > 0 ? counts.tids : counts.ambiguous_tids;
     const bool is_guess = heads + counts.frames == 0;
@@ -230,17 +237,22 @@ struct script_start script_examine(struct input *in)
          .has_ip_after_fields = is_most(counts.tracepoint_ips, counts.tracepoints)},
         margin,
         .is_recognised = is_recognised(&counts),
-        .is_certain = counts.times >= CERTAIN_HEADS && counts.ambiguous + counts.foreign == 0,
+        .is_certain = is_certain_text(&counts),
         .has_stray_frames = is_most(counts.stray_frames, counts.times),
         .has_doubtful_cpu = !has_tids && counts.heads > 0 && counts.unpadded_cpus == counts.heads &&
                             counts.name_changes == 0,
         .has_schedule = counts.tracepoints > 0 || counts.has_switches};
 }
 
+struct script_start script_examine(struct input *in)
+{
+    return examine(in, false);
+}
+
 bool perf_text_recognise(struct input *in, bool *is_certain)
 {
     const struct script_start start = looks_like_text(input_peek(in, FIRST_SNIFF_SIZE))
-                                          ? script_examine(in)
+                                          ? examine(in, true)
                                           : (struct script_start){0};
 
     *is_certain = start.is_certain;

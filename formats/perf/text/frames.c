@@ -3,7 +3,6 @@
 #include "common/base/diag.h"
 #include "formats/encoding/text/scan.h"
 #include "formats/perf/text/line.h"
-#include "formats/perf/text/line_hash.h"
 
 enum {
     LINES_KEPT = 250000, /* a little under 2^18, past which the map would double */
@@ -31,14 +30,22 @@ static enum module_kind kind_of_path(struct span path)
     return is_jit_map(path) || span_starts_with(path, "//anon") ? MODULE_ANONYMOUS : MODULE_FILE;
 }
 
-static struct script_path *find_path(struct script_frames *frames, struct span path)
+/* Also sets `last_path`. Most new lines are in the module of the one before. */
+static bool parse_line(struct script_frames *frames, struct span line, struct script_frame *printed)
 {
-    const uint32_t id = names_intern(&frames->path_ids, path);
+    if (frames->paths.count > 0 && frames->paths.items[frames->last_path].is_plain &&
+        script_parse_frame_in(line, names_text(&frames->path_ids, frames->last_path), printed))
+        return true;
+    if (!script_parse_frame(line, frames->has_modules, printed))
+        return false;
 
-    if (id == frames->paths.count)
-        array_push(&frames->paths,
-                   (struct script_path){NONE, kind_of_path(path), is_jit_map(path)});
-    return &frames->paths.items[id];
+    const struct span path = printed->module;
+
+    frames->last_path = names_intern(&frames->path_ids, path);
+    if (frames->last_path == frames->paths.count)
+        array_push(&frames->paths, (struct script_path){NONE, kind_of_path(path), is_jit_map(path),
+                                                        script_is_plain_module(path)});
+    return true;
 }
 
 static enum module_kind kind_of_module(const struct script_path *known,
@@ -93,7 +100,7 @@ static struct span take_inlined(struct span *symbol)
 static void define_frames(struct script_frames *frames, struct script_frame printed, bool is_leaf)
 {
     struct writer *writer = frames->kernel->writer;
-    struct script_path *known = find_path(frames, printed.module);
+    struct script_path *known = &frames->paths.items[frames->last_path];
     const enum module_kind kind = kind_of_module(known, &printed);
     const uint32_t module =
         printed.was_sought || kind != MODULE_FILE ? module_of(frames, known, &printed, kind) : NONE;
@@ -126,7 +133,7 @@ static uint32_t define_line(struct script_frames *frames, struct span line, bool
     const uint32_t first = writer->part.frames;
     struct script_frame printed;
 
-    if (!script_parse_frame(line, frames->has_modules, &printed))
+    if (!parse_line(frames, line, &printed))
         return NONE;
     if (frames->by_line.count >= LINES_KEPT)
         map_free(&frames->by_line);
@@ -136,15 +143,9 @@ static uint32_t define_line(struct script_frames *frames, struct span line, bool
     return first;
 }
 
-/* Lines are matched by hash alone, as call chains are in chains.c. */
-static ALWAYS_INLINE uint64_t key_of(uint64_t hash, bool is_leaf)
-{
-    return hash + is_leaf;
-}
-
 static bool add_line(struct script_frames *frames, struct span line, uint64_t hash)
 {
-    const uint64_t key = key_of(hash, frames->stack.count == 0);
+    const uint64_t key = script_line_key(hash, frames->stack.count == 0);
     uint32_t first = map_get(&frames->by_line, key);
 
     frames->newest = 0;
@@ -167,8 +168,8 @@ bool script_frames_take(struct script_frames *frames, struct span line)
 }
 
 /* The lines from `first` on that are known, each as one frame. Returns the first that is not. */
-static size_t add_known_lines(struct script_frames *frames, const uint64_t *hashes, size_t first,
-                              size_t count)
+static size_t add_known_lines(struct script_frames *frames, const struct hashed_line *lines,
+                              size_t first, size_t count)
 {
     const struct map by_line = frames->by_line;
     const size_t depth = frames->stack.count;
@@ -178,7 +179,8 @@ static size_t add_known_lines(struct script_frames *frames, const uint64_t *hash
         return first;
     array_reserve(&frames->stack, depth + count);
     for (uint32_t *top = frames->stack.items + depth;
-         i < count && (*top = map_get(&by_line, key_of(hashes[i], false))) != NONE; top++)
+         i < count && (*top = map_get(&by_line, script_line_key(lines[i].hash, false))) != NONE;
+         top++)
         i++;
     frames->stack.count += i - first;
     if (i > first)
@@ -186,18 +188,15 @@ static size_t add_known_lines(struct script_frames *frames, const uint64_t *hash
     return i;
 }
 
-void script_frames_take_lines(struct script_frames *frames, struct lines *lines)
+size_t script_frames_take_lines(struct script_frames *frames, const struct hashed_lines *hashed,
+                                size_t first, size_t end)
 {
-    struct hashed_lines hashed;
-    const char *const *starts = hashed.starts;
-    size_t i = 0;
+    size_t i = first;
 
-    script_hash_lines(lines_plain_bytes(lines), &hashed);
-    while (i < hashed.count &&
-           add_line(frames, (struct span){starts[i], (size_t)(starts[i + 1] - starts[i]) - 1},
-                    hashed.hashes[i]))
-        i = add_known_lines(frames, hashed.hashes, i + 1, hashed.count);
-    lines_skip(lines, i, (size_t)(starts[i] - starts[0]));
+    while (i < end && add_line(frames, indexed_line(&hashed->index, i), hashed->lines[i].hash))
+        if (++i < end)
+            i = add_known_lines(frames, hashed->lines, i, end);
+    return i;
 }
 
 void script_frames_take_source(struct script_frames *frames, struct span line)

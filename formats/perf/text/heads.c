@@ -41,6 +41,9 @@ static bool repeats(const struct recent_head *recent, struct span line, struct s
 bool script_heads_parse(struct script_heads *heads, struct span line,
                         const struct script_columns *columns, struct script_head *head)
 {
+    const struct recent_head *last = heads->last;
+
+    heads->last = NULL;
     if (line.length < COMM_WIDTH || line.length > RECENT_HEAD_SIZE || columns->is_guess ||
         !columns->has_chains)
         return script_parse_head(line, columns, head);
@@ -48,8 +51,11 @@ bool script_heads_parse(struct script_heads *heads, struct span line,
     const uint64_t task = hash_mix(eight_bytes(line, 0)) + eight_bytes(line, 8);
     struct recent_head *recent = &heads->recent[hash_mix(task) >> (64 - RECENT_HEAD_BITS)];
 
-    if (repeats(recent, line, head))
+    heads->last = recent;
+    if (repeats(recent, line, head)) {
+        head->repeats_last = recent == last;
         return true;
+    }
     line.data = memcpy(recent->text, line.data, line.length);
 
     const bool is_head = script_parse_head(line, columns, head);

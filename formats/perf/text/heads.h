@@ -20,6 +20,7 @@ struct recent_head {
 
 struct script_heads {
     struct recent_head recent[1 << RECENT_HEAD_BITS];
+    const struct recent_head *last; /* of the last line, or NULL */
 };
 
 /* As script_parse_head(), with the same columns each time. `head` is valid until the next call. */

@@ -369,23 +369,87 @@ static struct span inside_brackets(struct span text)
     return (struct span){0};
 }
 
+/* All bits of the bytes that come before the first that is no space. */
+static ALWAYS_INLINE uint64_t leading_blanks(uint64_t bytes)
+{
+    const uint64_t others = nonzero_bytes(bytes ^ EACH_BYTE(' ')) >> 7;
+
+    return (others - 1) & ~others;
+}
+
+/* After a tab, perf pads an address to 16 columns. Its length then takes no branch. */
+static ALWAYS_INLINE bool take_padded_address(struct span *text, uint64_t *address)
+{
+    uint32_t halves[2];
+    uint64_t blanks[2];
+
+    if (text->length < ADDRESS_WIDTH + 2 || text->data[0] != '\t' ||
+        text->data[ADDRESS_WIDTH + 1] != ' ')
+        return false;
+
+    const uint64_t high = eight_bytes(*text, 1), low = eight_bytes(*text, 9);
+
+    blanks[0] = leading_blanks(high);
+    blanks[1] = leading_blanks(low) & (0 - (blanks[0] >> 63));
+    if (blanks[1] >> 63 ||
+        !hex_of_bytes(swap_u64(high | (blanks[0] & EACH_BYTE('0'))), &halves[0]) ||
+        !hex_of_bytes(swap_u64(low | (blanks[1] & EACH_BYTE('0'))), &halves[1]))
+        return false;
+    *address = (uint64_t)halves[0] << 32 | halves[1];
+    scan_skip(text, ADDRESS_WIDTH + 1);
+    return true;
+}
+
+static ALWAYS_INLINE bool take_address(struct span *text, uint64_t *address)
+{
+    return take_padded_address(text, address) || span_to_hex(take_word(text, true).text, address);
+}
+
+static void set_symbol(struct script_frame *frame, struct span text)
+{
+    frame->symbol = span_trim(text);
+    frame->was_sought = frame->symbol.length > 0;
+    frame->offset = take_symbol_offset(&frame->symbol);
+    if (span_is(frame->symbol, "[unknown]"))
+        frame->symbol.length = 0;
+}
+
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame)
 {
     *frame = (struct script_frame){0};
-    if (!span_to_hex(take_word(&text, true).text, &frame->address))
+    if (!take_address(&text, &frame->address))
         return false;
     text = without_last_blanks(text);
 
     const size_t module = find_module(text, has_modules);
 
     frame->module = inside_brackets(span_after(text, module));
-    frame->symbol = span_trim((struct span){text.data, module});
-    frame->was_sought = frame->symbol.length > 0;
-    frame->offset = take_symbol_offset(&frame->symbol);
     take_symbol_offset(&frame->module);
-    if (span_is(frame->symbol, "[unknown]"))
-        frame->symbol.length = 0;
+    set_symbol(frame, (struct span){text.data, module});
     return true;
+}
+
+bool script_parse_frame_in(struct span text, struct span module, struct script_frame *frame)
+{
+    const size_t size = module.length + strlen(" ()");
+
+    if (!take_address(&text, &frame->address) || text.length < size)
+        return false;
+    text.length -= size;
+    if (memcmp(text.data + text.length, " (", 2) != 0 ||
+        memcmp(text.data + text.length + 2, module.data, module.length) != 0 ||
+        text.data[text.length + size - 1] != ')')
+        return false;
+    frame->module = module;
+    set_symbol(frame, text);
+    return true;
+}
+
+bool script_is_plain_module(struct span module)
+{
+    return (span_starts_with(module, "/") || span_starts_with(module, "[")) &&
+           find_either(module, 0, '(', ')') == module.length &&
+           span_find(module, "+0x") == module.length;
 }
 
 bool script_is_tracepoint(const struct script_head *head)

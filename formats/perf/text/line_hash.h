@@ -2,23 +2,24 @@
 #ifndef UBT_PERF_TEXT_LINE_HASH_H
 #define UBT_PERF_TEXT_LINE_HASH_H
 
-#include "common/base/span.h"
+#include "formats/perf/text/line_index.h"
 
-enum {
-    HASHED_LINES_MAX = 64
+/* A run is a series of lines that start with a tab. */
+struct hashed_line {
+    uint64_t hash;
+    uint64_t rest_hash; /* of the run's lines after this one */
+    size_t run_end;     /* the first line from here on that has no tab; the others have only this */
 };
 
 struct hashed_lines {
-    size_t count;
-    uint64_t hashes[HASHED_LINES_MAX];
-    const char *starts[HASHED_LINES_MAX + 1]; /* with that of the line after the last */
+    struct line_index index;
+    struct hashed_line lines[INDEXED_LINES_MAX + 1];
+    uint16_t run_starts[INDEXED_LINES_MAX]; /* the last first; not that of a run at line 0 */
+    size_t run_count;
 };
 
 uint64_t script_hash_line(struct span line);
-/*
- * The same for the whole lines that start the text, while they start with a tab. INPUT_SLACK bytes
- * after the text must be readable.
- */
-void script_hash_lines(struct span text, struct hashed_lines *lines);
+/* Sets the rest from the index. */
+void script_hash_lines(struct hashed_lines *hashed);
 
 #endif

@@ -9,8 +9,7 @@
 #include "formats/perf/text/samples.h"
 
 enum {
-    LINES_PER_CHECK = 1 << 18,
-    LARGE_TEXT_SIZE = 16 << 20,
+    LINES_PER_CHECK = 1 << 18
 };
 
 static const struct finding_kind DOUBTFUL_CPU = {
@@ -193,20 +192,67 @@ static void take_cut_line(struct script_reading *reading, struct span line)
         samples->is_open = false;
 }
 
-static void read_lines(struct script_reading *reading)
+static ALWAYS_INLINE void take_line(struct script_reading *reading, struct span line)
+{
+    if (line.length == 0 || line.data[0] != '\t' || !take_frame(reading, line))
+        take_other(reading, line);
+}
+
+/* How many of the lines to take, so that no call chain is split needlessly. */
+static size_t count_to_last_empty_line(const struct line_index *index)
+{
+    for (size_t count = index->count; count > 0; count--)
+        if (*index->starts[count - 1] == '\n')
+            return count;
+    return index->count;
+}
+
+/* For text with no margin. False if no line that needs no decoding is ahead. */
+static bool read_plain_lines(struct script_reading *reading)
 {
     struct lines *lines = &reading->lines;
     struct script_samples *samples = &reading->samples;
-    uint64_t next_check = LINES_PER_CHECK;
+    const uint64_t number = lines->number;
+    struct hashed_lines hashed;
+    struct line_index *index = &hashed.index;
+    size_t i = 0;
+
+    line_index_build(index, lines_more_plain_bytes(lines));
+    index->count = count_to_last_empty_line(index);
+    script_hash_lines(&hashed);
+    script_stacks_prefetch(&samples->stacks, &samples->frames, &hashed);
+    while (i < index->count && !lines_may_need_decoding(index->starts[i])) {
+        lines->number = number + i + 1;
+        take_line(reading, indexed_line(index, i++));
+        if (samples->is_open && !samples->has_own_ip) {
+            i = script_samples_take_frames(samples, &hashed, i);
+            reading->follows_head &= samples->is_open;
+        }
+    }
+    lines->number = number;
+    lines_skip(lines, i, (size_t)(index->starts[i] - index->starts[0]));
+    return i > 0;
+}
+
+static bool read_any_line(struct script_reading *reading)
+{
     struct span line;
 
-    while (script_next_line(lines, &reading->margin, &line)) {
-        if (UNLIKELY(lines->unfinished) && line.length > 0 && !is_whole(reading, line))
-            take_cut_line(reading, line);
-        else if (line.length == 0 || line.data[0] != '\t' || !take_frame(reading, line))
-            take_other(reading, line);
-        if (samples->is_open && !samples->has_own_ip && !reading->margin.exists)
-            script_frames_take_lines(&samples->frames, lines);
+    if (!script_next_line(&reading->lines, &reading->margin, &line))
+        return false;
+    if (UNLIKELY(reading->lines.unfinished) && line.length > 0 && !is_whole(reading, line))
+        take_cut_line(reading, line);
+    else
+        take_line(reading, line);
+    return true;
+}
+
+static void read_lines(struct script_reading *reading)
+{
+    struct lines *lines = &reading->lines;
+    uint64_t next_check = LINES_PER_CHECK;
+
+    while ((!reading->margin.exists && read_plain_lines(reading)) || read_any_line(reading)) {
         if (LIKELY(lines->number < next_check))
             continue;
         next_check += LINES_PER_CHECK;
@@ -214,7 +260,7 @@ static void read_lines(struct script_reading *reading)
         if (lines->in->shows_progress)
             diag_progress(lines->in->name, input_offset(lines->in), lines->in->size);
     }
-    script_samples_close(samples);
+    script_samples_close(&reading->samples);
 }
 
 static _Noreturn void refuse(const struct input *in, uint64_t line)
@@ -226,9 +272,6 @@ static _Noreturn void refuse(const struct input *in, uint64_t line)
 
 static void read_script(struct input *in, struct writer *writer, const struct read_options *options)
 {
-    if (in->size >= LARGE_TEXT_SIZE)
-        memory_expect_large_tables();
-
     const struct script_start start = script_examine(in);
     struct script_reading reading = {.margin = start.margin};
 

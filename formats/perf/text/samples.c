@@ -21,7 +21,7 @@ void script_samples_begin(struct script_samples *samples, struct writer *writer,
         .writer = writer,
         .columns = *columns,
         .threads = {.writer = writer},
-        .stacks = {.writer = writer},
+        .stacks = {.table = {.writer = writer}},
         .kernel = {.writer = writer},
         .frames = {.kernel = &samples->kernel, .has_modules = columns->has_modules},
         .fields = {.frames = &samples->kernel}};
@@ -149,6 +149,15 @@ static void open_sample(struct script_samples *samples, const struct script_head
     samples->has_own_ip = ip.length > 0 && script_frames_take(&samples->frames, ip);
 }
 
+static void repeat_sample(struct script_samples *samples, const struct script_head *head,
+                          uint64_t line)
+{
+    samples->is_open = true;
+    samples->event.time = time_of(samples, head, line);
+    if (head->has_period)
+        samples->event.weight = head->period;
+}
+
 /* "OUT preempt  next pid/tid: 12/12", where only a record of a whole CPU has the other task. */
 static void write_switch(struct script_samples *samples, const struct script_head *head,
                          uint64_t line)
@@ -201,30 +210,47 @@ void script_samples_take_head(struct script_samples *samples, const struct scrip
 {
     script_samples_close(samples);
     text_losses_advance(&samples->losses, line, samples->writer);
-    if (UNLIKELY(head->record.length > 0))
+    if (head->repeats_last)
+        repeat_sample(samples, head, line);
+    else if (UNLIKELY(head->record.length > 0))
         take_record(samples, head, line);
     else
         open_sample(samples, head, line);
 }
 
-void script_samples_close(struct script_samples *samples)
+static void write_sample(struct script_samples *samples, uint32_t stack)
 {
-    uint32_t *path = samples->frames.stack.items;
-    const size_t count = samples->frames.stack.count;
-
-    samples->frames.stack.count = 0;
-    if (!samples->is_open)
-        return;
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint32_t frame = path[i];
-
-        path[i] = path[count - 1 - i];
-        path[count - 1 - i] = frame;
-    }
-    samples->event.stack = stack_table_whole(&samples->stacks, path, count);
+    samples->event.stack = stack;
     writer_event(samples->writer, &samples->event);
     samples->is_open = false;
+    samples->frames.stack.count = 0;
     writer_pass_on(samples->writer);
+}
+
+size_t script_samples_take_frames(struct script_samples *samples, const struct hashed_lines *hashed,
+                                  size_t first)
+{
+    struct script_frames *frames = &samples->frames;
+    const size_t run_end = hashed->lines[first].run_end;
+    uint32_t stack = NONE;
+
+    if (run_end == first || frames->stack.count > 0 || run_end == hashed->index.count ||
+        indexed_line(&hashed->index, run_end).length > 0)
+        return script_frames_take_lines(frames, hashed, first, run_end);
+
+    const size_t end = script_stack_of_chain(&samples->stacks, frames, hashed, first, &stack);
+
+    if (end < run_end)
+        return end;
+    write_sample(samples, stack);
+    return end + 1;
+}
+
+void script_samples_close(struct script_samples *samples)
+{
+    if (samples->is_open)
+        write_sample(samples, script_stack_of_frames(&samples->stacks, &samples->frames));
+    samples->frames.stack.count = 0;
 }
 
 void script_samples_free(struct script_samples *samples)
@@ -233,7 +259,7 @@ void script_samples_free(struct script_samples *samples)
     threads_free(&samples->threads);
     names_free(&samples->comms);
     array_free(&samples->comm_threads);
-    stack_table_free(&samples->stacks);
+    script_stacks_free(&samples->stacks);
     text_frames_free(&samples->kernel);
     script_frames_free(&samples->frames);
     text_fields_free(&samples->fields);
