@@ -4,6 +4,7 @@
 
 enum {
     FIRST_SIZE = 8,
+    QUADRUPLED_SIZE = 2048, /* at most; a larger table doubles */
     /* Up to this size a table is kept a quarter full, not half, to make second probes rare. */
     SPARSE_SIZE = 1 << 15,
 };
@@ -12,7 +13,7 @@ static void grow(struct map *map)
 {
     const struct map old = *map;
     const size_t size =
-        old.slots ? (old.mask + 1) * (old.mask < SPARSE_SIZE / 2 ? 4 : 2) : FIRST_SIZE;
+        old.slots ? (old.mask + 1) * (old.mask < QUADRUPLED_SIZE ? 4 : 2) : FIRST_SIZE;
 
     map->slots = allocate_resident(size, sizeof *map->slots);
     map->mask = size - 1;

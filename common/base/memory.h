@@ -16,8 +16,9 @@ void *make_resident(void *memory, size_t size);
 /* Added memory is not zeroed. */
 void *reallocate(void *memory, size_t count, size_t size);
 /*
- * Makes the next 30 MiB quicker to come by, at the cost of a few that are resident but unused. A
- * later fork() splits the pages in use. Calling this again does nothing.
+ * Makes the next 30 MiB quicker to come by, at the cost of a few that are resident but unused.
+ * It does not pay for a small input: in a virtual machine, a huge page can take milliseconds to
+ * get. A later fork() splits the pages in use. Calling this again does nothing.
  */
 void memory_use_huge_pages(void);
 

@@ -63,7 +63,6 @@ void profile_begin_part(void *context)
 {
     struct profile *profile = context;
 
-    memory_use_huge_pages();
     profile->trace.separates_namesakes = true;
     add_fixed_measures(profile);
     elapsed_end_part(&profile->elapsed, calls_of(profile));

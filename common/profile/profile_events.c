@@ -7,7 +7,8 @@
 
 enum {
     /* The `leaves` maps are only a cache, and are emptied at this size. */
-    LEAVES_MAX = 2000000
+    LEAVES_MAX = 2000000,
+    MANY_STACKS = 256,
 };
 
 static uint32_t thread_root(struct profile *profile, struct tree *tree, uint32_t thread)
@@ -131,6 +132,8 @@ void profile_event(void *context, const struct event *event)
     const struct measure *measure = &profile->measures.items[index];
     const size_t nodes_before = measure->tree.nodes.count;
 
+    if (profile->trace.part.stacks.count > MANY_STACKS)
+        memory_use_huge_pages();
     array_extend(&profile->stack_nodes, profile->trace.part.stacks.count);
 
     const uint32_t id = event_node(profile, index, event->thread, event->stack);

@@ -1,4 +1,6 @@
 /* ubt-read: any supported trace file to a stream. */
+#include <sys/stat.h>
+
 #include "common/tool/tool.h"
 #include "formats/boot/read.h"
 #include "formats/foreign/foreign.h"
@@ -11,6 +13,7 @@ enum {
     OPTION_STEP,
     OPTION_HANDOFF,
     READERS_MAX = 32,
+    LARGE_FILE_SIZE = 512 << 10,
 };
 
 static const struct option_spec OPTIONS[] = {
@@ -51,6 +54,13 @@ static struct read_mark parse_mark(const struct given_option *option)
     return mark;
 }
 
+static bool is_large_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && status.st_size >= LARGE_FILE_SIZE;
+}
+
 int main(int argc, char *argv[])
 {
     struct tool *tool = tool_start(&SPEC, argc, argv);
@@ -79,10 +89,11 @@ int main(int argc, char *argv[])
     options.mark_count = marks.count;
     if ((marks.count > 0 || options.steps) && !reader)
         reader = &BOOT_READER;
-    memory_use_huge_pages();
     for (size_t i = 0; i < tool_input_count(tool); i++) {
         perf_refuse_directory(tool_input_path(tool, i));
         foreign_refuse_directory(tool_input_path(tool, i));
+        if (is_large_file(tool_input_path(tool, i)))
+            memory_use_huge_pages();
 
         struct input *in = tool_open_input(tool, tool_input_path(tool, i));
 
