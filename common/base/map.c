@@ -4,9 +4,7 @@
 
 enum {
     FIRST_SIZE = 8,
-    QUADRUPLED_SIZE = 2048, /* at most; a larger table doubles */
-    /* Up to this size a table is kept a quarter full, not half, to make second probes rare. */
-    SPARSE_SIZE = 1 << 15,
+    QUADRUPLED_SIZE = 8192, /* at most; a larger table doubles */
 };
 
 static void grow(struct map *map)
@@ -26,7 +24,7 @@ static void grow(struct map *map)
 
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
-    if (!map->slots || map->count > map->mask / (map->mask < SPARSE_SIZE ? 4 : 2))
+    if (!map->slots || map->count > map->mask / 2)
         grow(map);
 
     struct map_slot *slot = map_probe(map, key);
