@@ -52,6 +52,8 @@ static ALWAYS_INLINE void map_prefetch(const struct map *map, uint64_t key)
 
 /* Adds or replaces. `value` must not be NONE. */
 void map_put(struct map *map, uint64_t key, uint32_t value);
+/* The same in less memory, which is quicker if most keys are looked up only a few times. */
+void map_put_densely(struct map *map, uint64_t key, uint32_t value);
 /*
  * The key's value, which becomes `next` if the key is new. With the count of an array as `next`,
  * a result equal to it says that the key's item is still to be pushed.

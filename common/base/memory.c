@@ -50,12 +50,15 @@ static void *with_huge_pages(void *memory, size_t size)
 void memory_use_huge_pages(void)
 {
 #ifdef __GLIBC__
+    static bool is_done;
     static void *volatile skipped;
     const int size = 30 << 20;
     const size_t header_room = 256; /* malloc() writes there at once */
 
-    if (skipped || !mallopt(M_MMAP_THRESHOLD, size + (1 << 20)) ||
-        !mallopt(M_TRIM_THRESHOLD, 2 * size))
+    if (is_done)
+        return;
+    is_done = true;
+    if (!mallopt(M_MMAP_THRESHOLD, size + (1 << 20)) || !mallopt(M_TRIM_THRESHOLD, 2 * size))
         return;
 
     void *block = malloc((size_t)size);
@@ -63,6 +66,7 @@ void memory_use_huge_pages(void)
     if (block) {
         skipped = reallocate(block, (0 - (uintptr_t)block - header_room) % HUGE_PAGE_SIZE, 1);
         block = malloc((size_t)size);
+        (void)skipped;
     }
     if (block)
         free(with_huge_pages(block, (size_t)size));

@@ -15,7 +15,6 @@ enum {
     PLAIN_STEP = 16 << 10, /* searched for CR at once; it stays in the cache for the lines */
 };
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 static const uint8_t REPLACEMENT_CHARACTER[] = {0xef, 0xbf, 0xbd};
 
 static bool is_text_byte(uint8_t c)
@@ -206,9 +205,7 @@ bool lines_next_of_any_kind(struct lines *lines, struct span *line)
         return false;
     lines->number++;
     *line = lines->encoding == TEXT_BYTES ? next_in_bytes(lines) : next_in_utf16(lines);
-    /* On any line, since files get joined with cat. */
-    while (span_take_prefix(line, BYTE_ORDER_MARK))
-        continue;
+    *line = without_byte_order_marks(*line);
     return true;
 }
 

@@ -46,10 +46,12 @@ static inline struct span lines_plain_bytes(const struct lines *lines)
 /* The same, but first it adds to them if they are few. */
 struct span lines_more_plain_bytes(struct lines *lines);
 
-/* Whether a line of those bytes is for lines_next() to take: it may have a byte-order mark. */
-static inline bool lines_may_need_decoding(const char *line)
+/* Any line may start with byte-order marks, since files get joined with cat. */
+static inline struct span without_byte_order_marks(struct span line)
 {
-    return (uint8_t)*line == 0xef;
+    while (UNLIKELY(span_take_prefix(&line, "\xef\xbb\xbf")))
+        continue;
+    return line;
 }
 
 static inline void lines_skip(struct lines *lines, size_t count, size_t bytes)
@@ -67,7 +69,8 @@ static inline bool lines_next(struct lines *lines, struct span *line)
     const struct span plain = lines_plain_bytes(lines);
     const char *feed = memchr(plain.data, '\n', plain.length);
 
-    if (UNLIKELY(!feed || lines_may_need_decoding(plain.data)))
+    /* The second case may be a byte-order mark. */
+    if (UNLIKELY(!feed || (uint8_t)*plain.data == 0xef))
         return lines_next_of_any_kind(lines, line);
     *line = (struct span){plain.data, (size_t)(feed - plain.data)};
     lines_skip(lines, 1, line->length + 1);

@@ -233,13 +233,11 @@ void profile_drop_modules(struct profile *profile, struct tree *tree)
 
     for (uint32_t id = 1; id < tree->nodes.count; id++) {
         const struct tree_node *node = &tree->nodes.items[id];
+        const struct namesake function = namesakes_at(&trace->namesakes, node->label);
+        const uint64_t key = pair_key(node->parent, function.first);
 
-        if (!namesakes_at(&trace->namesakes, node->label).is_shared)
+        if (!function.is_shared)
             continue;
-
-        const uint64_t key =
-            pair_key(node->parent, namesakes_at(&trace->namesakes, node->label).first);
-
         map_put(&counts, key, map_find_or_add(&counts, key, 0) + 1);
         array_push(&shared, id);
     }

@@ -22,7 +22,7 @@ static uint32_t define(struct stack_table *table, uint32_t parent, const uint32_
     const uint32_t first = table->writer->part.stacks;
     const uint32_t last = writer_stack(table->writer, parent, frames, count);
 
-    map_put(&table->stacks, pair_key(parent, *frames), first);
+    map_put_densely(&table->stacks, pair_key(parent, *frames), first);
     if (last > first)
         array_extend(&table->next_frames, (size_t)last);
     for (uint32_t stack = first; stack < last; stack++)

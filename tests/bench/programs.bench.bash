@@ -22,7 +22,7 @@ record() {
 }
 
 megabytes() {
-    echo "$((($(wc -c <"$1") + 500000) / 1000000)) MB"
+    wc -c <"$1" | awk '{ printf($1 < 950000 ? "%.1f MB" : "%.0f MB", $1 / 1e6) }'
 }
 
 # beside_samply WHAT FILE [at-least GOAL]
@@ -31,7 +31,7 @@ beside_samply() {
         "ubt-read -q $2 | ubt-unwind -q | ubt-symbolize -q | ubt-fold -q -o out" "${@:3}"
 }
 
-# beside_stackcollapse PROGRAM SIZE GOAL
+# beside_stackcollapse PROGRAM SIZE [at-least GOAL]
 beside_stackcollapse() {
     local text=$1-$2.txt
     if [ ! -f "$text" ]; then
@@ -39,8 +39,8 @@ beside_stackcollapse() {
         perf script --no-inline -i "$1-$2.data" >making.txt 2>/dev/null
         mv making.txt "$text"
     fi
-    versus "  $(megabytes "$text") of text: stackcollapse-perf.pl" 5 \
-        "perl $STACKCOLLAPSE $text >out" "ubt-read -q $text | ubt-fold -q -o out" at-least "$3"
+    versus "  $(megabytes "$text") of text: stackcollapse-perf.pl" 9 \
+        "perl $STACKCOLLAPSE $text >out" "ubt-read -q $text | ubt-fold -q -o out" "${@:3}"
 }
 
 if ! perf record -q -N --no-bpf-event -e cpu-clock -o probe.data true 2>/dev/null; then
@@ -59,8 +59,10 @@ for program in clang g++ git python3 node sqlite3 perl; do
     figure '  peak memory of any stage, with --inline' \
         "$(peak "ubt-read -q $data" 'ubt-unwind -q' 'ubt-symbolize -q --inline' 'ubt-fold -q')" MiB at-most 128
     [ -f "${STACKCOLLAPSE:-}" ] || continue
-    beside_stackcollapse $program $MEDIUM 15
-    beside_stackcollapse $program $LONG 40
+    beside_stackcollapse $program $SHORT
+    # node's text is short of the goal of 40; this limit only keeps it from getting slower.
+    beside_stackcollapse $program $MEDIUM at-least "$([ $program = node ] && echo 25 || echo 40)"
+    beside_stackcollapse $program $LONG at-least 40
     rm -f "$program-$LONG.data"
 done
 rm -f out

@@ -296,3 +296,9 @@ leaves() {
         contains "$(warnings_of)" 'first at line 3'
     done
 }
+
+@test "a garbled line that is repeated is no repeat of the sample before" {
+    { sample app 1.000000 && printf 'other    98 [001]     1.00000%d: sched:sched_switch: \302\240\n\t1 f (/x)\n\n' 1 2 3; } >trace.txt
+    ubt-read -q trace.txt | ubt-fold -q | gives 'app;main;vfs_read 250000'
+    counted garbled_records | gives 3
+}

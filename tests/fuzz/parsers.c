@@ -6,7 +6,7 @@
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
 #include "formats/binary/symbols/jitdump.h"
-#include "formats/binary/symbols/listing/kallsyms.h"
+#include "formats/binary/symbols/listing/kallsyms_pieces.h"
 #include "formats/binary/symbols/listing/listing.h"
 #include "formats/chrome/write/write.h"
 #include "formats/folded/read/read.h"
@@ -79,6 +79,11 @@ static void parse_maps(struct input *in)
     kallsyms_read_modules(&kernel, in);
     kallsyms_finish(&kernel);
     kallsyms_find(&kernel, SOME_ADDRESS);
+
+    struct kallsyms_pieces *pieces = kallsyms_pieces_open(in);
+
+    for (size_t i = 0; i < kernel.symbols.list.count; i += 1 + i / 2)
+        kallsyms_pieces_find(pieces, kernel.symbols.list.items[i].address);
 }
 
 static void parse_elf(struct input *in)

@@ -124,6 +124,8 @@ END
     PATH=$PWD link fold "$LOG" | has_line '^boot;kernel'
     cp "$UBT_BUILD/bin/ubt" alone
     refuses 'ubt-read: cannot run' ./alone fold "$LOG"
+    cp "$UBT_BUILD/bin/ubt-fold" .
+    ./alone fold --help | has_line '^usage: '
 }
 
 # Runs ubt as a job of its own on a pipe that stays open, and waits until it has opened its output.

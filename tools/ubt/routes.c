@@ -7,8 +7,8 @@
 #include "common/io/child.h"
 #include "common/io/descriptor.h"
 
-/* Does nothing if the tool has been asked before. */
-static void ask_for_help(struct route *route, const char *directory)
+/* Does nothing if the tool is already asked. One that cannot be run is an error only if needed. */
+static void ask_for_help(struct route *route, const char *directory, bool is_needed)
 {
     if (route->child > 0)
         return;
@@ -19,8 +19,10 @@ static void ask_for_help(struct route *route, const char *directory)
 
     descriptor_make_pipe(ends);
     route->child = child_run(arguments, STDIN_FILENO, ends[1]);
-    if (route->child < 0)
+    if (route->child < 0 && is_needed)
         fail("%s: cannot run: %s", path, strerror(errno));
+    if (route->child < 0)
+        close(ends[0]);
     close(ends[1]);
     route->from_child = ends[0];
     free(path);
@@ -72,7 +74,7 @@ static const struct option_spec *options_of(const struct routes *routes, struct 
 {
     if (route->options.count > 0)
         return route->options.items;
-    ask_for_help(route, routes->directory);
+    ask_for_help(route, routes->directory, true);
     read_help(route);
     for (char *line = (char *)route->help.buffer, *end; (end = strchr(line, '\n'));
          line = end + 1) {
@@ -98,11 +100,12 @@ void routes_parse(struct routes *routes, const char *directory, const char *cons
     for (size_t i = 0; i < routes->count && routes->line.error; i++) {
         /* The next tool starts meanwhile, in case it is needed. */
         for (size_t next = i; next <= i + 1 && next < routes->count; next++)
-            ask_for_help(&routes->items[next], directory);
+            ask_for_help(&routes->items[next], directory, false);
         tables[i] = options_of(routes, &routes->items[i]);
         options_free(&routes->line);
         routes->line = options_parse(tables, argc, argv, operand_ends_options);
     }
+    /* Waits for the tool that was started in vain, if there is one. */
     for (size_t i = 0; i < routes->count && routes->items[i].child > 0; i++)
         options_of(routes, &routes->items[i]);
 }

@@ -15,7 +15,7 @@ enum {
 
 struct route {
     const char *name; /* without "ubt-" */
-    pid_t child;      /* that prints its help; 0 until that is needed */
+    pid_t child;      /* that prints its help; positive once it has been started */
     int from_child;
     struct output help; /* holds the strings of `options` */
     ARRAY(struct option_spec) options;

@@ -138,7 +138,7 @@ static uint32_t define_line(struct script_frames *frames, struct span line, bool
     if (frames->by_line.count >= LINES_KEPT)
         map_free(&frames->by_line);
     define_frames(frames, printed, is_leaf);
-    map_put(&frames->by_line, key, first);
+    map_put_densely(&frames->by_line, key, first);
     frames->newest = writer->part.frames;
     return first;
 }

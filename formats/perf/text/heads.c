@@ -6,7 +6,7 @@
 /* A sample with a call chain has nothing after its event. */
 static bool is_worth_keeping(const struct script_head *head)
 {
-    return head->has_time && head->event.length > 0 && span_trim(head->rest).length == 0;
+    return head->has_time && head->event.length > 0 && without_last_blanks(head->rest).length == 0;
 }
 
 /* " PERIOD ", between the time and the event. */

@@ -41,7 +41,8 @@ struct script_head {
     uint64_t period;
     uint32_t pid, tid, cpu; /* each may be NONE */
     bool has_time, has_period, has_tid, has_cpu;
-    bool repeats_last; /* only its time and period differ from the head before, which had no rest */
+    /* The head before opened a sample with no rest, and differs only in its time and period. */
+    bool repeats_last;
     bool name_has_cpu; /* in a guess: by the padding, what was taken for the CPU ends the name */
 };
 
@@ -60,7 +61,8 @@ bool script_parse_head(struct span line, const struct script_columns *columns,
 struct span script_take_ip(struct span *rest);
 /* "ADDRESS SYMBOL+0x1f (MODULE)", of which only the address must be there. */
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame);
-/* The same but quicker, and false unless the frame is in `module`, which is a plain one. */
+/* The same but quicker, for text that ends with " (MODULE)", a plain module. False for any other.
+ */
 bool script_parse_frame_in(struct span text, struct span module, struct script_frame *frame);
 /* Whether any frame that ends with this in brackets has it for its module. */
 bool script_is_plain_module(struct span module);

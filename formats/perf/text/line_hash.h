@@ -4,17 +4,18 @@
 
 #include "formats/perf/text/line_index.h"
 
-/* A run is a series of lines that start with a tab. */
+/* A run is a series of lines that start with a tab. Only a line in a run has hashes. */
 struct hashed_line {
     uint64_t hash;
     uint64_t rest_hash; /* of the run's lines after this one */
-    size_t run_end;     /* the first line from here on that has no tab; the others have only this */
+    size_t run_end;     /* the first line from here on that is in no run */
 };
 
 struct hashed_lines {
     struct line_index index;
     struct hashed_line lines[INDEXED_LINES_MAX + 1];
-    uint16_t run_starts[INDEXED_LINES_MAX]; /* the last first; not that of a run at line 0 */
+    /* The first line of each run that follows another line, in descending order. */
+    uint16_t run_starts[INDEXED_LINES_MAX];
     size_t run_count;
 };
 

@@ -13,7 +13,8 @@ struct line_index {
     const char *starts[INDEXED_LINES_MAX + 1]; /* with that of the line after the last */
 };
 
-/* The lines that start the text and end with LF. It may leave any of the last ones. */
+/* Indexes the text's first lines that end with LF. It may leave out the last few, even if they are
+ * all. */
 void line_index_build(struct line_index *index, struct span text);
 
 /* Without its LF. */

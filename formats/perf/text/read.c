@@ -207,7 +207,7 @@ static size_t count_to_last_empty_line(const struct line_index *index)
     return index->count;
 }
 
-/* For text with no margin. False if no line that needs no decoding is ahead. */
+/* For text with no margin. False if the next line is left for read_any_line(). */
 static bool read_plain_lines(struct script_reading *reading)
 {
     struct lines *lines = &reading->lines;
@@ -221,9 +221,9 @@ static bool read_plain_lines(struct script_reading *reading)
     index->count = count_to_last_empty_line(index);
     script_hash_lines(&hashed);
     script_stacks_prefetch(&samples->stacks, &samples->frames, &hashed);
-    while (i < index->count && !lines_may_need_decoding(index->starts[i])) {
+    while (i < index->count) {
         lines->number = number + i + 1;
-        take_line(reading, indexed_line(index, i++));
+        take_line(reading, without_byte_order_marks(indexed_line(index, i++)));
         if (samples->is_open && !samples->has_own_ip) {
             i = script_samples_take_frames(samples, &hashed, i);
             reading->follows_head &= samples->is_open;

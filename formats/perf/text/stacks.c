@@ -14,6 +14,7 @@ static uint32_t *root_first(struct script_frames *frames)
     return path;
 }
 
+/* Comes before stack_table_whole(), which would also trim, but not tell. */
 static void trim(struct script_stacks *stacks)
 {
     if (stack_table_trim(&stacks->table))
@@ -58,8 +59,8 @@ size_t script_stack_of_chain(struct script_stacks *stacks, struct script_frames 
 
     if (end == leaf->run_end) {
         *stack = script_stack_of_frames(stacks, frames);
-        map_put(&stacks->by_callers, leaf->rest_hash,
-                stacks->table.last.items[frames->stack.count - leaves - 1].stack);
+        map_put_densely(&stacks->by_callers, leaf->rest_hash,
+                        stacks->table.last.items[frames->stack.count - leaves - 1].stack);
     }
     return end;
 }
