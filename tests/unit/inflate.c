@@ -98,7 +98,7 @@ static void test_flipped_bits(struct output *zlib, struct span sample)
     struct output out = {0};
     size_t refused = 0;
 
-    for (size_t i = 0; i < 300; i++) {
+    for (size_t i = 0; i < 300 && zlib->used > 0; i++) {
         uint8_t *byte = &zlib->buffer[random_below(zlib->used)];
         const uint8_t sound = *byte;
 

@@ -400,11 +400,6 @@ static ALWAYS_INLINE bool take_padded_address(struct span *text, uint64_t *addre
     return true;
 }
 
-static ALWAYS_INLINE bool take_address(struct span *text, uint64_t *address)
-{
-    return take_padded_address(text, address) || span_to_hex(take_word(text, true).text, address);
-}
-
 static void set_symbol(struct script_frame *frame, struct span text)
 {
     frame->symbol = span_trim(text);
@@ -417,7 +412,8 @@ static void set_symbol(struct script_frame *frame, struct span text)
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame)
 {
     *frame = (struct script_frame){0};
-    if (!take_address(&text, &frame->address))
+    if (!take_padded_address(&text, &frame->address) &&
+        !span_to_hex(take_word(&text, true).text, &frame->address))
         return false;
     text = without_last_blanks(text);
 
@@ -433,7 +429,7 @@ bool script_parse_frame_in(struct span text, struct span module, struct script_f
 {
     const size_t size = module.length + strlen(" ()");
 
-    if (!take_address(&text, &frame->address) || text.length < size)
+    if (!take_padded_address(&text, &frame->address) || text.length < size)
         return false;
     text.length -= size;
     if (memcmp(text.data + text.length, " (", 2) != 0 ||

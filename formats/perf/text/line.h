@@ -61,7 +61,9 @@ bool script_parse_head(struct span line, const struct script_columns *columns,
 struct span script_take_ip(struct span *rest);
 /* "ADDRESS SYMBOL+0x1f (MODULE)", of which only the address must be there. */
 bool script_parse_frame(struct span text, bool has_modules, struct script_frame *frame);
-/* The same but quicker, for text that ends with " (MODULE)", a plain module. False for any other.
+/*
+ * The same but quicker. False unless the text has perf's padding and ends with " (MODULE)", which
+ * is a plain module.
  */
 bool script_parse_frame_in(struct span text, struct span module, struct script_frame *frame);
 /* Whether any frame that ends with this in brackets has it for its module. */
