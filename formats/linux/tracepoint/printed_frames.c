@@ -20,20 +20,12 @@ uint32_t text_frames_kernel(struct text_frames *frames)
 
 uint64_t take_symbol_offset(struct span *symbol)
 {
-    size_t start = symbol->length;
+    const size_t start = symbol->length - last_hex_digits(*symbol, SIZE_MAX).length;
     uint64_t offset = 0;
 
-    for (unsigned shift = 0; start > 0 && shift < 64; shift += 4, start--) {
-        const int digit = hex_digit(symbol->data[start - 1]);
-
-        if (digit < 0)
-            break;
-        offset |= (uint64_t)digit << shift;
-    }
-    if (start == symbol->length || start <= 3 ||
-        !span_ends_with((struct span){symbol->data, start}, "+0x"))
-        return 0;
-    symbol->length = start - 3;
+    if (start > 3 && span_ends_with((struct span){symbol->data, start}, "+0x") &&
+        span_to_hex(span_after(*symbol, start), &offset))
+        symbol->length = start - 3;
     return offset;
 }
 
