@@ -70,6 +70,17 @@ uint32_t stack_table_whole(struct stack_table *table, const uint32_t *frames, si
     return stack;
 }
 
+uint32_t *frames_root_first(uint32_t *frames, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        const uint32_t inner = frames[i];
+
+        frames[i] = frames[count - 1 - i];
+        frames[count - 1 - i] = inner;
+    }
+    return frames;
+}
+
 void stack_table_follow(const struct stack_table *table, struct stack_path *paths, size_t count)
 {
     for (bool moved = true; moved;) {

@@ -40,6 +40,9 @@ uint32_t stack_table_extend(struct stack_table *table, uint32_t parent, const ui
 /* The same for an event's whole stack. It trims the table first. */
 uint32_t stack_table_whole(struct stack_table *table, const uint32_t *frames, size_t count);
 
+/* Puts frames that came leaf first in the order that the table takes. Returns them. */
+uint32_t *frames_root_first(uint32_t *frames, size_t count);
+
 /* Frames, root first, that are yet to be put on top of a stack. */
 struct stack_path {
     uint32_t stack;

@@ -127,16 +127,10 @@ static uint32_t stack_of(struct bpf_samples *samples, const struct sample_fields
     if (fields->user_stack != NONE)
         add_frames(samples, fields->stack_map, values[fields->user_stack], task);
 
-    uint32_t *frames = samples->frames.items;
     const size_t count = samples->frames.count;
 
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint32_t inner = frames[i];
-
-        frames[i] = frames[count - 1 - i];
-        frames[count - 1 - i] = inner;
-    }
-    return stack_table_whole(&samples->stacks, frames, count);
+    return stack_table_whole(&samples->stacks, frames_root_first(samples->frames.items, count),
+                             count);
 }
 
 bool bpf_samples_complete(struct bpf_samples *samples, const struct bpf_entries *entries,

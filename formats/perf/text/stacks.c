@@ -2,16 +2,7 @@
 
 static uint32_t *root_first(struct script_frames *frames)
 {
-    uint32_t *path = frames->stack.items;
-    const size_t count = frames->stack.count;
-
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint32_t frame = path[i];
-
-        path[i] = path[count - 1 - i];
-        path[count - 1 - i] = frame;
-    }
-    return path;
+    return frames_root_first(frames->stack.items, frames->stack.count);
 }
 
 /* Comes before stack_table_whole(), which would also trim, but not tell. */
