@@ -71,6 +71,14 @@ linked() {
     refuses 'listed has no entries that can be listed' "${plan[@]}" --map listed
 }
 
+@test "--type says when the DWARF that it needs was stripped" {
+    need llvm-strip
+    llvm-strip -g -o stripped.o records.o
+    local plan=(ubt-bpf -n stripped.o --btf records.o --attach emit=uprobe/app:probed)
+    "${plan[@]}" --type record | cut -f 1 | gives emit
+    refuses 'no struct local in its BTF, and no DWARF' "${plan[@]}" --type local
+}
+
 @test "a field whose bits differ in the kernel is refused, unless it is read as a bitfield" {
     kernel_has 'struct thing { unsigned low : 3, flag : 1; } thing;'
     local read='SECTION("kprobe/a") int watch(struct thing *thing) { return thing->flag; }'

@@ -54,6 +54,10 @@ static void choose_struct(struct bpf_record_types *types, uint32_t map, struct s
     if (describe(type, &types->object->btf))
         return;
     /* clang leaves out of the BTF a type that only local variables have. */
+    if (elf_find_named_section(&types->object->elf, ".debug_info") == NONE)
+        fail("--type: %s has no struct %.*s in its BTF, and no DWARF; build it with clang -g, and "
+             "do not strip it",
+             types->object->name, SPAN_ARGS(name));
     if (!types->dwarf)
         types->dwarf = dwarf_types_read(types->object);
     if (!describe(type, &types->dwarf->btf))
