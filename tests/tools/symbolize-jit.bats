@@ -5,14 +5,32 @@ load ../lib/common
 load ../lib/perf
 load ../lib/symbolize
 
-@test "a JIT map: later lines win, and names have blanks" {
+# found KEY...: those findings of the stream on standard input, with their counts.
+found() {
+    local IFS='|'
+    { ubt-check -q --tsv || true; } | { grep -E "^($*)	" || true; } | tr '\t' ' '
+}
+
+@test "a JIT map: names have blanks, and an address that several functions had has none" {
     mkdir tmp
     printf '%s\n' '1000 100 old code' 'not a line' '0x1040 0x10 LazyCompile:*f app.js:1' \
-        '2000 10 replaced' '1ff0 100 wide' '3000 0 empty' >tmp/perf-7.map
+        '2000 10 replaced' '1ff0 100 wide' '3000 0 empty' '0x4000 0x10 LazyCompile:*f app.js:1' >tmp/perf-7.map
     recording 'mmap pid=7 start=0x1000 length=0x9000 path=//anon' \
-        'sample pid=7 chain=user,'{0x103f,0x1040,0x1050,0x1100,0x2000,0x3000}
-    stacks --symfs . | gives 'old code' 'LazyCompile:*f app.js:1' 'old code' '[perf-7.map]' wide \
-        '[perf-7.map]'
+        'sample pid=7 chain=user,'{0x103f,0x1040,0x1050,0x1100,0x2000,0x2010,0x3000,0x4000}
+    stacks --symfs . | gives 'old code' '[perf-7.map]' 'old code' '[perf-7.map]' '[perf-7.map]' wide \
+        '[perf-7.map]' 'LazyCompile:*f app.js:1'
+    contains "$(cat messages)" 'several functions had in turn: 2'
+}
+
+@test "where tiers of one function overlap, only the tier is unknown" {
+    mkdir tmp
+    printf '%s\n' '1000 20 JS:~f a.js:1' '1010 20 JS:*f a.js:1' '2000 10 JS:^f a.js:1' '2000 10 JS:^f a.js:1' \
+        '3000 10 JS:*f a.js:1' '3000 10 JS:*f a.js:2' '4000 10 JS:af' '4000 10 JS:bf' \
+        '5000 10 C:~f' '5000 10 C:*f' >tmp/perf-1.map
+    recording 'mmap start=0x1000 length=0x9000 path=//anon' \
+        'sample chain=user,'{0x100f,0x1010,0x1020,0x2000,0x3000,0x4000,0x5000}
+    stacks --symfs . | gives 'JS:~f a.js:1' 'JS:?f a.js:1' 'JS:*f a.js:1' 'JS:^f a.js:1' \
+        '[perf-1.map]' '[perf-1.map]' '[perf-1.map]'
 }
 
 @test "a JIT map may have any line ends, a byte-order mark, or be UTF-16" {
@@ -40,17 +58,23 @@ load ../lib/symbolize
     gives <messages
 }
 
-@test "a random JIT map gives the last line that covers each address" {
+@test "a random JIT map gives what all the lines that cover an address agree on" {
     mkdir tmp
-    awk 'BEGIN { srand(1); for (i = 0; i < 200; i++) {
-        start = 1 + int(rand() * 900); size = int(rand() * rand() * 60)
-        printf "%x %x f%d\n", start, size, i >"tmp/perf-1.map"
-        for (a = start; a < start + size; a++) name[a] = "f" i }
-        print "mmap start=0 length=0x1000 path=//anon"
-        for (a = 1; a < 1000; a++) {
-            print "sample chain=user," a
-            print (a in name ? name[a] : "[perf-1.map]") >"expected" } }' | mkperf >perf.data
-    stacks --symfs . | cmp - expected
+    for seed in 1 2 3; do
+        awk -v seed=$seed 'BEGIN { srand(seed); for (i = 0; i < 150; i++) {
+            start = 1 + int(rand() * 900); size = int(rand() * rand() * 60)
+            f = "f" int(rand() * (1 + seed)); t = rand() < 0.5 ? "~" : "*"
+            printf "%x %x JS:%s%s\n", start, size, t, f >"tmp/perf-1.map"
+            for (a = start; a < start + size; a++) {
+                if (!(a in name)) { name[a] = f; tier[a] = t }
+                if (name[a] != f) name[a] = ""
+                if (tier[a] != t) tier[a] = "?" } }
+            print "mmap start=0 length=0x1000 path=//anon"
+            for (a = 1; a < 1000; a++) {
+                print "sample chain=user," a
+                print (name[a] != "" ? "JS:" tier[a] name[a] : "[perf-1.map]") >"expected" } }' | mkperf >perf.data
+        stacks --symfs . | cmp - expected
+    done
 }
 
 @test "a JIT map is read on as it grows" {
@@ -95,13 +119,36 @@ live_jit_stream() {
     done
 }
 
-@test "a live stream is not held if the map has the code, or with --no-wait" {
+@test "a live stream is held though the map has the code, since the address may be reused" {
+    mkdir tmp
+    echo '1000 10 early' >tmp/perf-$$.map
+    # shellcheck disable=SC2094 # the writer waits for the message
+    { live_jit_stream 'is held' messages && echo '1000 10 late' >>tmp/perf-$$.map; } |
+        ubt-symbolize -v --symfs . 2>messages | ubt-fold -qf samples --no-thread | gives "[perf-$$.map] 1"
+}
+
+@test "a live stream is not held with --no-wait" {
     mkdir tmp
     # shellcheck disable=SC2094 # the writer waits for the stream to come out
     live_jit_stream 'perf-[0-9]*.map' out.ubt | ubt-symbolize -q --no-wait --symfs . >out.ubt
     echo '1000 10 early' >tmp/perf-$$.map
     # shellcheck disable=SC2094
-    live_jit_stream early out.ubt | ubt-symbolize --symfs . >out.ubt
+    live_jit_stream early out.ubt | ubt-symbolize --strict --no-wait --symfs . >out.ubt
+}
+
+@test "with --no-wait, a name whose address is reused later is reported" {
+    mkdir tmp
+    echo '1000 10 early' >tmp/perf-$$.map
+    # The part's end record is kept back until the map has grown.
+    live_jit_stream early tmp/perf-$$.map >in.ubt
+    # shellcheck disable=SC2094 # the writer waits for the name to come out
+    {
+        head -c -1 in.ubt
+        for _ in {1..500}; do grep -qas early out.ubt && break || sleep 0.01; done
+        echo '1000 10 late' >>tmp/perf-$$.map
+        tail -c 1 in.ubt
+    } | ubt-symbolize -q --no-wait --symfs . >out.ubt
+    found outdated_jit_names <out.ubt | gives 'outdated_jit_names 1'
 }
 
 # named_by_map NAME...: records a sample in each, and writes a JIT map of them under this directory.

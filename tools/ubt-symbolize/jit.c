@@ -37,37 +37,59 @@ static void seek_files(struct jit_source *source, struct search *search, const s
     }
 }
 
-static struct jit_name find_in(const struct jit_source *source, uint64_t address, uint64_t batch)
+static struct jit_match find_in_file(struct jit_file *file, uint64_t address, uint64_t batch)
 {
-    struct jit_name name = {.may_change = source->dump != NULL};
-
-    if (source->dump) {
-        jit_file_update(source->dump, batch);
-        name.is_reused = jitdump_has_reused(&source->dump->dump, address);
-        name.symbol = name.is_reused ? NULL : jit_map_find(&source->dump->map, address);
-    }
-    if (source->map && !name.symbol && !name.is_reused) {
-        jit_file_update(source->map, batch);
-        name.symbol = jit_map_find(&source->map->map, address);
-        name.may_change |= jit_map_is_unfinished(&source->map->map, name.symbol);
-    }
-    return name;
+    if (!file)
+        return (struct jit_match){.listing = JIT_UNLISTED};
+    jit_file_update(file, batch);
+    return jit_map_find(&file->map, address);
 }
 
-struct jit_name jit_sources_find(struct jit_sources *sources, struct search *search,
-                                 const struct trace *trace, uint64_t address, uint64_t batch)
+static struct jit_match find_in_files(const struct jit_sources *sources, uint64_t address,
+                                      uint64_t batch)
 {
-    struct jit_name name = {0};
+    struct jit_match match = {.listing = JIT_UNLISTED};
 
-    for (size_t i = 0; i < sources->list.count; i++) {
+    for (size_t i = 0; i < sources->list.count && match.listing == JIT_UNLISTED; i++) {
+        const struct jit_source *source = &sources->list.items[i];
+
+        match = find_in_file(source->dump, address, batch);
+        if (match.listing == JIT_UNLISTED)
+            match = find_in_file(source->map, address, batch);
+    }
+    return match;
+}
+
+struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
+                                  const struct trace *trace, uint64_t address, uint64_t batch)
+{
+    for (size_t i = 0; i < sources->list.count && sources->sought_in_batch != batch; i++) {
         struct jit_source *source = &sources->list.items[i];
 
-        if (sources->sought_in_batch != batch)
-            seek_files(source, search, trace);
+        seek_files(source, search, trace);
         sources->has_file |= source->map || source->dump;
-        if (!name.symbol && !name.is_reused)
-            name = find_in(source, address, batch);
     }
     sources->sought_in_batch = batch;
-    return name;
+
+    const struct jit_match match = find_in_files(sources, address, batch);
+
+    if (jit_match_has_name(&match))
+        array_push(&sources->named, address);
+    return match;
+}
+
+uint64_t jit_sources_count_outdated(const struct jit_sources *sources, uint64_t batch)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < sources->named.count; i++)
+        count +=
+            find_in_files(sources, sources->named.items[i], batch).listing == JIT_SEVERAL_FUNCTIONS;
+    return count;
+}
+
+void jit_sources_free(struct jit_sources *sources)
+{
+    array_free(&sources->list);
+    array_free(&sources->named);
 }

@@ -15,21 +15,18 @@ struct jit_source {
 /* Those of an anonymous module. */
 struct jit_sources {
     ARRAY(struct jit_source) list; /* the process's own, then those of its ancestors */
+    ARRAY(uint64_t) named;         /* the addresses for which a name was found */
     bool has_file;
     uint64_t sought_in_batch; /* when missing files were last looked for */
     uint64_t reused;          /* frames; for the caller to count */
 };
 
-struct jit_name {
-    const struct symbol *symbol; /* or NULL */
-    bool is_reused;              /* several functions had the address, so there is no symbol */
-    /* A map's line without its end has only part of the name, and a jitdump may yet reuse it. */
-    bool may_change;
-};
-
 struct jit_sources jit_sources_of(const struct module *module);
 /* The program may still be running, so files are sought and read again when `batch` has grown. */
-struct jit_name jit_sources_find(struct jit_sources *sources, struct search *search,
-                                 const struct trace *trace, uint64_t address, uint64_t batch);
+struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
+                                  const struct trace *trace, uint64_t address, uint64_t batch);
+/* How many of the names that were found have since had another function listed at their address. */
+uint64_t jit_sources_count_outdated(const struct jit_sources *sources, uint64_t batch);
+void jit_sources_free(struct jit_sources *sources);
 
 #endif

@@ -90,7 +90,10 @@ static void name_new_frames(struct symbolizer *symbolizer)
     native_end_batch(&symbolizer->native, symbolizer->tool->writer);
 }
 
-/* A name must precede its frame's first use, and a JVM writes its map only when it exits. */
+/*
+ * A name must precede its frame's first use, but a JVM writes its map only when it exits, and V8
+ * may yet put another function at the address.
+ */
 static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
 {
     struct input *in = symbolizer->tool->in;
@@ -98,8 +101,8 @@ static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
     if (in->seekable || symbolizer->never_waits ||
         !native_awaits_jit_map(&symbolizer->native, &symbolizer->trace, frame))
         return;
-    diag_info("a running process has code that is in no JIT map yet, so the rest of the stream "
-              "is held until it ends; --no-wait passes it on without those names");
+    diag_info("a running process may still add to its JIT map, so the rest of the stream is held "
+              "until it ends; --no-wait passes it on with the names that are known so far");
     input_make_seekable(in);
 }
 

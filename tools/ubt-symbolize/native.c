@@ -16,7 +16,7 @@ struct frame_lookup {
     uint64_t dwarf_shift; /* from `address` to the debug information's addressing */
     struct binary *go;
     struct go_function go_function;
-    struct jit_name jit;
+    struct jit_match jit;
 };
 
 static void seek_source(struct native *native, const struct trace *trace,
@@ -121,7 +121,7 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
     } else if (module->kind == MODULE_ANONYMOUS) {
         lookup->jit = jit_sources_find(&source->jit, &native->search, trace,
                                        lookup->address - lookup->back, native->batches + 1);
-        lookup->symbol = lookup->jit.symbol;
+        lookup->symbol = jit_match_has_name(&lookup->jit) ? &lookup->jit.symbol : NULL;
     }
 }
 
@@ -130,34 +130,14 @@ static bool is_running(uint64_t pid)
     return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
 }
 
-static bool has_final_jit_name(struct native *native, const struct trace *trace,
-                               const struct frame *frame)
-{
-    struct frame_lookup lookup = {.address = frame->address, .back = frame->kind == FRAME_RETURN};
-
-    look_up(native, trace, frame->module, &lookup);
-    return lookup.symbol && !lookup.jit.may_change;
-}
-
 bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id)
 {
     const struct frame *frame = &trace->part.frames.items[id];
     const struct module *module =
         frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
 
-    if (!module || module->kind != MODULE_ANONYMOUS ||
-        !search_origin(&native->search, trace).same_host ||
-        has_final_jit_name(native, trace, frame))
-        return false;
-
-    /* In this order, since the process may write its map and exit at any moment. */
-    const bool may_write = is_running(module->base);
-
-    native->batches++;
-    if (!may_write || has_final_jit_name(native, trace, frame))
-        return false;
-    native->batches++;
-    return true;
+    return module && module->kind == MODULE_ANONYMOUS &&
+           search_origin(&native->search, trace).same_host && is_running(module->base);
 }
 
 /* Without mappings, an address is all that can be known. */
@@ -205,7 +185,7 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
     if (lookup.symbol)
         name = (struct frame_name){lookup.address, lookup.address - lookup.symbol->address,
                                    lookup.symbol->name};
-    else if (module && !frame->named && lookup.jit.is_reused)
+    else if (module && !frame->named && lookup.jit.listing == JIT_SEVERAL_FUNCTIONS)
         native->part.sources.items[frame->module].jit.reused++;
     else if (module && !frame->named)
         native->part.sources.items[frame->module].unnamed++;
@@ -245,8 +225,9 @@ void native_end_batch(struct native *native, struct writer *writer)
 void native_end_part(struct native *native, const struct trace *trace, struct writer *writer)
 {
     report_unnamed(native, trace, &writer->findings);
+    native->batches++;
     for (size_t i = 0; i < native->part.sources.count; i++)
-        array_free(&native->part.sources.items[i].jit.list);
+        jit_sources_free(&native->part.sources.items[i].jit);
     array_free(&native->part.sources);
     native->part = (struct native_part){0};
 }

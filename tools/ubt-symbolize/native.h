@@ -59,7 +59,7 @@ struct code_place {
  */
 struct code_place native_name_frame(struct native *native, const struct trace *trace, uint32_t id,
                                     uint32_t output, struct writer *writer);
-/* Whether a frame is in code that a running process has yet to list in its JIT map. */
+/* Whether a frame is in the JIT code of a running process, whose map may thus still change. */
 bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id);
 /* For a frame of the caller's own. The name's text must last until native_end_batch(). */
 void native_write_name(struct native *native, uint32_t output, const struct frame_name *name,

@@ -1,16 +1,12 @@
 #include "tools/ubt-symbolize/unnamed.h"
 
 #include "common/base/units.h"
+#include "tools/ubt-symbolize/jit_findings.h"
 
 /* report_totals() replaces the remedy where another fits the file with the most. */
 static const struct finding_kind UNNAMED_FRAMES = {
     "unnamed_frames", SEVERITY_NOTICE, "frames without a name",
     "install that file's debug symbols, or give them with -e"};
-
-static const struct finding_kind UNNAMED_JIT_FRAMES = {
-    "unnamed_jit_frames", SEVERITY_NOTICE, "frames of JIT code without a name",
-    "run node with --perf-basic-prof, Java with -XX:+UnlockDiagnosticVMOptions "
-    "-XX:+DumpPerfMapAtExit"};
 
 static const struct finding_kind OTHER_BUILDS = {
     "other_builds", SEVERITY_DAMAGE, "files whose build-id is not the recorded one",
@@ -42,18 +38,6 @@ static const struct finding_kind UNKNOWN_SLIDE = {
 static const struct finding_kind OTHER_BOOT = {
     "unverified_kernel_frames", SEVERITY_NOTICE, "kernel frames whose list may be another build's",
     "they have no names; give -k the vmlinux or the recorded boot's kallsyms, or use --force"};
-
-static const struct finding_kind JITDUMP_FRAMES = {
-    "jitdump_frames", SEVERITY_NOTICE, "frames of JIT code whose jitdump is missing",
-    "keep that file where it was written, or at the same path under --symfs"};
-
-static const struct finding_kind REUSED_JIT_CODE = {
-    "reused_jit_code", SEVERITY_NOTICE, "frames of JIT code that several functions had in turn",
-    "to tell them apart by time, record with 'perf record -k 1', and run 'perf inject -j'"};
-
-static const struct finding_kind DAMAGED_JITDUMPS = {
-    "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",
-    "code that was compiled later has no names; let the program exit by itself"};
 
 static const struct finding_kind UNVERIFIED_FILES = {
     "unverified_files", SEVERITY_NOTICE, "local files used for another machine's recording",
@@ -108,7 +92,7 @@ static bool report_file(struct unnamed_report *report, const struct finding_kind
 /* NULL if the user could do nothing about it, as for an address between functions. */
 static const char *why_unnamed(const struct module *module, const struct module_symbols *source)
 {
-    if (source->kernel.table || source->jit.has_file)
+    if (source->kernel.table)
         return NULL;
     if (source->found.symbols)
         return source->found.symbols->identity.is_stripped && !span_is(module->path, "[vdso]")
@@ -121,8 +105,6 @@ static const char *why_unnamed(const struct module *module, const struct module_
         return "no symbols";
     case MODULE_FILE:
         return module->anchor.length > 0 ? "not found under its process's root" : "not found";
-    case MODULE_ANONYMOUS:
-        return "not found";
     default:
         return NULL;
     }
@@ -143,16 +125,6 @@ static void report_mismatch(struct unnamed_report *report, const struct module_s
                      signs[source->kernel.fit]);
 }
 
-static void report_jitdump(const struct unnamed_report *report, const struct jit_sources *sources)
-{
-    const struct jit_file *file = sources->list.count > 0 ? sources->list.items[0].dump : NULL;
-
-    findings_add(report->findings, &REUSED_JIT_CODE, sources->reused, NULL);
-    if (file && file->dump.problem)
-        findings_add(report->findings, &DAMAGED_JITDUMPS, 1, "%s, offset %" PRIu64 ": %s",
-                     file->path, file->map.resume, file->dump.problem);
-}
-
 static void report_module(struct unnamed_report *report, const struct module *module,
                           const struct module_symbols *source)
 {
@@ -169,7 +141,6 @@ static void report_module(struct unnamed_report *report, const struct module *mo
         is_explained |= report_damage(report, found->damaged);
     if (found->is_unverified && is_first_report(report, found->program))
         findings_add(report->findings, &UNVERIFIED_FILES, 1, "%s", found->program->path);
-    report_jitdump(report, &source->jit);
     if (is_explained || !reason || source->unnamed == 0)
         return;
     if (source->kernel.fit != KERNEL_FITS) {
@@ -178,16 +149,6 @@ static void report_module(struct unnamed_report *report, const struct module *mo
     }
     if (source->kernel.is_hidden) {
         findings_add(report->findings, &HIDDEN_KERNEL, source->unnamed, NULL);
-        return;
-    }
-    if (module->kind == MODULE_ANONYMOUS && source->jit.list.items[0].dump_path.length > 0) {
-        findings_add(report->findings, &JITDUMP_FRAMES, source->unnamed, "%.*s",
-                     SPAN_ARGS(source->jit.list.items[0].dump_path));
-        return;
-    }
-    if (module->kind == MODULE_ANONYMOUS) {
-        findings_add(report->findings, &UNNAMED_JIT_FRAMES, source->unnamed, "no %.*s",
-                     SPAN_ARGS(module->path));
         return;
     }
 
@@ -228,8 +189,14 @@ void report_unnamed(const struct native *native, const struct trace *trace,
 {
     struct unnamed_report report = {.findings = findings, .part = trace->part_count};
 
-    for (size_t i = 0; i < native->part.sources.count; i++)
-        report_module(&report, &trace->part.modules.items[i], &native->part.sources.items[i]);
+    for (size_t i = 0; i < native->part.sources.count; i++) {
+        const struct module_symbols *source = &native->part.sources.items[i];
+
+        if (source->jit.list.count > 0)
+            report_jit(&source->jit, source->unnamed, native->batches + 1, findings);
+        else
+            report_module(&report, &trace->part.modules.items[i], source);
+    }
     report_totals(&report);
     findings_add(findings, &MANGLED_FRAMES, native->part.left_mangled, "c++filt %s",
                  native->demangler.failure ? native->demangler.failure : "gave nothing");

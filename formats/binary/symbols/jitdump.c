@@ -1,7 +1,6 @@
 /* The layout is that of Linux's tools/perf/Documentation/jitdump-specification.txt. */
 #include "formats/binary/symbols/jitdump.h"
 
-#include "common/base/bucket_sort.h"
 #include "common/base/cursor.h"
 
 enum {
@@ -105,34 +104,6 @@ static const char *read_record(struct jitdump *dump, struct jit_map *map, struct
     return problem;
 }
 
-/* Goes up the addresses, with the furthest end so far and the furthest of any other name. */
-static void find_reused(struct jitdump *dump, const struct jit_map *map)
-{
-    ARRAY(struct symbol) sorted;
-    struct span name = {0};
-    uint64_t furthest = 0, furthest_other = 0;
-
-    array_copy(&sorted, &map->list);
-    array_bucket_sort(&sorted);
-    address_map_free(&dump->reused);
-    for (size_t i = 0; i < sorted.count; i++) {
-        const struct symbol *symbol = &sorted.items[i];
-        const uint64_t end = add_saturating(symbol->address, symbol->size);
-        const bool is_same = span_equal(symbol->name, name);
-
-        address_map_add(&dump->reused, symbol->address,
-                        min_u64(end, is_same ? furthest_other : furthest), 0);
-        if (!is_same)
-            furthest_other = max_u64(furthest_other, min_u64(end, furthest));
-        if (end > furthest) {
-            furthest = end;
-            name = symbol->name;
-        }
-    }
-    address_map_finish(&dump->reused);
-    array_free(&sorted);
-}
-
 void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
 {
     map->size = in->size;
@@ -140,12 +111,10 @@ void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
         input_discard(in, map->resume - input_offset(in));
         dump->problem = (map->resume == 0 ? read_header : read_record)(dump, map, in);
     }
-    address_map_finish(&map->places);
-    find_reused(dump, map);
+    jit_map_finish(map);
 }
 
 void jitdump_free(struct jitdump *dump)
 {
     map_free(&dump->loads);
-    address_map_free(&dump->reused);
 }

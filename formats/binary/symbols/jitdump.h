@@ -1,7 +1,6 @@
 /*
  * The jit-PID.dump that a JIT compiler writes for perf: a record for each function that it loads or
- * moves. Only names and places are read. A frame stands for its address at all times, so an address
- * that several functions had in turn has no name.
+ * moves. Only names and places are read, into a JIT map.
  */
 #ifndef UBT_BINARY_SYMBOLS_JITDUMP_H
 #define UBT_BINARY_SYMBOLS_JITDUMP_H
@@ -12,9 +11,8 @@
 /* What a jitdump has besides its map. A zeroed struct has read nothing. */
 struct jitdump {
     bool big_endian;
-    const char *problem;       /* of the record at the map's `resume`, or NULL */
-    struct map loads;          /* by the compiler's index: a place in the map's list */
-    struct address_map reused; /* by functions of different names */
+    const char *problem; /* of the record at the map's `resume`, or NULL */
+    struct map loads;    /* by the compiler's index: a place in the map's list */
 };
 
 /* Whether a file has the name of a jitdump. */
@@ -22,10 +20,5 @@ bool jitdump_is_named(struct span path);
 /* As jit_map_update(). It stops at damage. */
 void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in);
 void jitdump_free(struct jitdump *dump);
-
-static inline bool jitdump_has_reused(const struct jitdump *dump, uint64_t address)
-{
-    return address_map_find(&dump->reused, address) != NONE;
-}
 
 #endif
