@@ -210,8 +210,9 @@ number() {
     done
 }
 
+# jitdump_header [PID [FLAGS]]
 jitdump_header() {
-    number 4 0x4A695444 1 40 62 0 7 && number 8 0 0
+    number 4 0x4A695444 1 40 62 0 "${1:-7}" && number 8 0 "${2:-0}"
 }
 
 # jit_load INDEX ADDRESS SIZE NAME
@@ -266,4 +267,50 @@ jit_recording() {
     ubt-read perf.data | ubt-symbolize 2>messages >out.ubt
     contains "$(cat messages)" 'whose jitdump is missing: 2 (/jit-7.dump)'
     refuses 'names but no samples' ubt-read start
+}
+
+# reports KEY TEXT: perf.data gives that finding once, with TEXT in its warning.
+reports() {
+    ubt-read perf.data | ubt-symbolize --symfs . 2>messages | found '[a-z_]*jit[a-z_]*' | gives "$1 1"
+    contains "$(cat messages)" "$2"
+}
+
+@test "a jitdump or a map that has none of the sampled code is reported" {
+    jit_recording 0x1000
+    : >jit-7.dump
+    reports damaged_jitdumps 'jit-7.dump, offset 0: it is empty'
+    jitdump_header >jit-7.dump
+    reports damaged_jitdumps 'jit-7.dump, offset 40: it ends before its first function'
+    ubt-read perf.data >in.ubt
+    run -2 ubt-symbolize --strict --symfs . -o out.ubt in.ubt
+    jit_load 1 0x2000 16 other >>jit-7.dump
+    reports unlisted_jit_frames jit-7.dump
+
+    mkdir tmp
+    recording 'mmap pid=7 start=0x1000 length=0x9000 path=//anon' 'sample pid=7 chain=user,0x1000'
+    : >tmp/perf-7.map
+    reports unnamed_jit_frames 'perf-7.map is empty'
+    echo '2000 10 other' >tmp/perf-7.map
+    reports unlisted_jit_frames perf-7.map
+}
+
+@test "another process's jitdump is not used" {
+    jit_recording 0x1000
+    { jitdump_header 8 && jit_load 1 0x1000 16 a; } >jit-7.dump
+    stacks --symfs . | gives '[perf-7.map]'
+    reports foreign_jitdumps 'jit-7.dump is of pid 8'
+}
+
+@test "a child whose jitdump is lost does not get its parent's names" {
+    recording 'mmap pid=7 start=0x100000 length=0x1000 path=/jit-7.dump' \
+        'mmap pid=7 start=0x1000 length=0x9000 path=//anon' 'fork pid=8 ppid=7 ptid=7' \
+        'mmap pid=8 start=0x200000 length=0x1000 path=/jit-8.dump' 'sample pid=8 chain=user,0x1000'
+    { jitdump_header && jit_load 1 0x1000 16 parent; } >jit-7.dump
+    stacks --symfs . | gives '[perf-8.map]'
+    reports jitdump_frames jit-8.dump
+    : >jit-8.dump
+    stacks --symfs . | gives '[perf-8.map]'
+    reports damaged_jitdumps jit-8.dump
+    { jitdump_header 8 && jit_load 1 0x2000 16 child; } >jit-8.dump
+    stacks --strict --symfs . | gives parent
 }

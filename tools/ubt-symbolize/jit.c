@@ -37,38 +37,80 @@ static void seek_files(struct jit_source *source, struct search *search, const s
     }
 }
 
-static struct jit_match find_in_file(struct jit_file *file, uint64_t address, uint64_t batch)
+/* The name and the header both have the pid that the process sees, so a namespace changes neither.
+ */
+bool jit_source_has_foreign_dump(const struct jit_source *source)
 {
-    if (!file)
-        return (struct jit_match){.listing = JIT_UNLISTED};
-    jit_file_update(file, batch);
-    return jit_map_find(&file->map, address);
+    uint64_t pid;
+
+    return source->dump && source->dump->dump.pid != 0 &&
+           span_to_decimal(pid_in_name(source->dump_path), &pid) && pid != source->dump->dump.pid;
 }
 
-static struct jit_match find_in_files(const struct jit_sources *sources, uint64_t address,
-                                      uint64_t batch)
+const char *jit_source_dump_damage(const struct jit_source *source)
+{
+    const struct jit_file *file = source->dump;
+
+    if (!file || file->dump.problem)
+        return file ? file->dump.problem : NULL;
+    if (file->map.size == 0)
+        return "it is empty";
+    return file->map.list.count == 0 ? "it ends before its first function" : NULL;
+}
+
+static struct jit_match find_in_file(struct jit_file *file, uint64_t address)
+{
+    const struct jit_match match = jit_map_find(&file->map, address);
+
+    file->was_of_use |= match.listing != JIT_UNLISTED;
+    return match;
+}
+
+static struct jit_match find_in_source(const struct jit_source *source, uint64_t address,
+                                       uint64_t batch)
 {
     struct jit_match match = {.listing = JIT_UNLISTED};
 
-    for (size_t i = 0; i < sources->list.count && match.listing == JIT_UNLISTED; i++) {
-        const struct jit_source *source = &sources->list.items[i];
-
-        match = find_in_file(source->dump, address, batch);
-        if (match.listing == JIT_UNLISTED)
-            match = find_in_file(source->map, address, batch);
+    if (source->dump) {
+        jit_file_update(source->dump, batch);
+        if (!jit_source_has_foreign_dump(source))
+            match = find_in_file(source->dump, address);
+    }
+    if (source->map && match.listing == JIT_UNLISTED) {
+        jit_file_update(source->map, batch);
+        match = find_in_file(source->map, address);
     }
     return match;
+}
+
+/* Whether the process wrote a jitdump of which some or all cannot be read. */
+static bool has_lost_records(const struct jit_source *source)
+{
+    return source->dump_path.length > 0 &&
+           (!source->dump || jit_source_dump_damage(source) || jit_source_has_foreign_dump(source));
+}
+
+/*
+ * After a fork, parent and child put different functions at the same addresses. So an ancestor's
+ * names count only if the child is known to have put nothing there.
+ */
+static struct jit_match find_in_files(const struct jit_sources *sources, uint64_t address,
+                                      uint64_t batch)
+{
+    for (size_t i = 0; i < sources->list.count; i++) {
+        const struct jit_match match = find_in_source(&sources->list.items[i], address, batch);
+
+        if (match.listing != JIT_UNLISTED || has_lost_records(&sources->list.items[i]))
+            return match;
+    }
+    return (struct jit_match){.listing = JIT_UNLISTED};
 }
 
 struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
                                   const struct trace *trace, uint64_t address, uint64_t batch)
 {
-    for (size_t i = 0; i < sources->list.count && sources->sought_in_batch != batch; i++) {
-        struct jit_source *source = &sources->list.items[i];
-
-        seek_files(source, search, trace);
-        sources->has_file |= source->map || source->dump;
-    }
+    for (size_t i = 0; i < sources->list.count && sources->sought_in_batch != batch; i++)
+        seek_files(&sources->list.items[i], search, trace);
     sources->sought_in_batch = batch;
 
     const struct jit_match match = find_in_files(sources, address, batch);

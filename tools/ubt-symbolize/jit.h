@@ -16,10 +16,14 @@ struct jit_source {
 struct jit_sources {
     ARRAY(struct jit_source) list; /* the process's own, then those of its ancestors */
     ARRAY(uint64_t) named;         /* the addresses for which a name was found */
-    bool has_file;
-    uint64_t sought_in_batch; /* when missing files were last looked for */
-    uint64_t reused;          /* frames; for the caller to count */
+    uint64_t sought_in_batch;      /* when missing files were last looked for */
+    uint64_t reused;               /* frames; for the caller to count */
 };
+
+/* Whether the jitdump's header names another process. It is then not used. */
+bool jit_source_has_foreign_dump(const struct jit_source *source);
+/* What is wrong with the jitdump at its map's `resume`. NULL if nothing is, or if it is missing. */
+const char *jit_source_dump_damage(const struct jit_source *source);
 
 struct jit_sources jit_sources_of(const struct module *module);
 /* The program may still be running, so files are sought and read again when `batch` has grown. */

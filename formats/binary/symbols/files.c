@@ -46,12 +46,17 @@ static uint32_t identify(struct files *files, const struct stat *status, bool gr
     return file_id;
 }
 
-/* Files in /proc and the like have size 0, and reading some of them consumes their data. */
+/*
+ * Files in /proc and the like have size 0, and reading some of them consumes their data. A file
+ * that `grows` may be empty, since it is read only once it has a size.
+ */
 static uint32_t identify_path(struct files *files, const char *path, bool grows)
 {
     struct stat status;
 
-    return is_regular(path, &status) && status.st_size > 0 ? identify(files, &status, grows) : NONE;
+    return is_regular(path, &status) && (grows || status.st_size > 0)
+               ? identify(files, &status, grows)
+               : NONE;
 }
 
 /* NULL unless the file is unchanged and is ELF. */
@@ -326,7 +331,8 @@ void jit_file_update(struct jit_file *file, uint64_t batch)
     if (file->updated_in_batch == batch)
         return;
     file->updated_in_batch = batch;
-    if (!is_regular(file->path, &status) || (uint64_t)status.st_size == file->map.size)
+    if (!is_regular(file->path, &status) || status.st_size == 0 ||
+        (uint64_t)status.st_size == file->map.size)
         return;
 
     struct input *in = open_regular_file(file->path);

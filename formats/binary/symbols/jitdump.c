@@ -6,6 +6,7 @@
 enum {
     JITDUMP_MAGIC = 0x4A695444,
     HEADER_SIZE = 40,
+    HEADER_PID = 20,         /* an offset */
     RECORD_HEADER_SIZE = 16, /* a type, a size and a time */
     FIELDS_MAX = 64 << 10,   /* of a record before its code, and so of a name */
     CODE_LOAD = 0,
@@ -75,6 +76,7 @@ static const char *read_header(struct jitdump *dump, struct jit_map *map, struct
     if (load_u32(input_data(in), dump->big_endian) != JITDUMP_MAGIC || size < HEADER_SIZE ||
         size > map->size)
         return "it has no valid header";
+    dump->pid = load_u32(input_data(in) + HEADER_PID, dump->big_endian);
     map->resume = size;
     return NULL;
 }

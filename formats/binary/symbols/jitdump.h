@@ -11,6 +11,7 @@
 /* What a jitdump has besides its map. A zeroed struct has read nothing. */
 struct jitdump {
     bool big_endian;
+    uint32_t pid;        /* of the writer, in its own namespace; 0 until the header is read */
     const char *problem; /* of the record at the map's `resume`, or NULL */
     struct map loads;    /* by the compiler's index: a place in the map's list */
 };
