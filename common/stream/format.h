@@ -89,6 +89,8 @@ enum {
 
 /* This fact says that the source knew all mappings, so a frame without a module is unmapped. */
 #define FACT_MAPPINGS "mappings"
+/* The key of the fact that times are those of CLOCK_MONOTONIC on the recorded machine. */
+#define FACT_MONOTONIC "monotonic_times"
 
 enum frame_kind {
     FRAME_FUNCTION,    /* the entry point of a function that was called */

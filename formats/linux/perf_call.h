@@ -36,6 +36,10 @@ enum {
 /*
  * The kernel's struct perf_event_attr, as of Linux 4.1, but for the order of the bits in `flags`.
  */
+enum {
+    LINUX_CLOCK_MONOTONIC = 1
+};
+
 struct perf_attr {
     uint32_t source;
     uint32_t size; /* filled in here */

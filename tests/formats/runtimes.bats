@@ -21,6 +21,20 @@ load ../lib/recipes
     ls jit-*.dump
 }
 
+@test "where node reuses addresses, a map gives no wrong name, and a jitdump gives the right ones" {
+    need node
+    need_perf
+    for case in '--perf-basic-prof 0' '--perf-prof 0.5'; do
+        ubt fold -qf samples --run node --expose-gc "${case% *}" --interpreted-frames-native-stack \
+            "$ROOT/tests/workloads/reused-code.js" >folded
+        awk -v share="${case#* }" '/JS:.(first|second) / { all += $NF }
+            /JS:.first .*alpha|JS:.second .*beta/ { right += $NF }
+            /JS:.first .*beta|JS:.second .*alpha/ { wrong += $NF }
+            END { print right + 0, "right and", wrong + 0, "wrong of", all
+                exit !(all > 0 && !wrong && right >= share * all) }' folded
+    done
+}
+
 @test "the recipe for Java" {
     need java javac
     javac -d . "$ROOT/tests/workloads/recipes/App.java"

@@ -16,6 +16,7 @@
  *
  *   event         name= type= config= period= freq= ids=LIST fields=LIST read=LIST id_all=0
  *                 switches defer backward no_user_chain branch_type= regs_mask= stack_size=
+ *                 clock= (1 is CLOCK_MONOTONIC)
  *                 (the words for fields and read are in mkperf/records.h)
  *   format        system= file=          a tracepoint's format file
  *   build_id      path= id=HEX mode=     a feature, or in pipe mode a record

@@ -215,15 +215,15 @@ jitdump_header() {
     number 4 0x4A695444 1 40 62 0 "${1:-7}" && number 8 0 "${2:-0}"
 }
 
-# jit_load INDEX ADDRESS SIZE NAME
+# jit_load INDEX ADDRESS SIZE NAME [TIME]
 jit_load() {
-    number 4 0 $((57 + ${#4} + $3)) && number 8 0 && number 4 7 7 && number 8 "$2" "$2" "$3" "$1"
+    number 4 0 $((57 + ${#4} + $3)) && number 8 "${5:-0}" && number 4 7 7 && number 8 "$2" "$2" "$3" "$1"
     printf '%s\0' "$4" && head -c $(($3)) /dev/zero
 }
 
-# jit_move INDEX OLD NEW SIZE
+# jit_move INDEX OLD NEW SIZE [TIME]
 jit_move() {
-    number 4 1 64 && number 8 0 && number 4 7 7 && number 8 "$3" "$2" "$3" "$4" "$1"
+    number 4 1 64 && number 8 "${5:-0}" && number 4 7 7 && number 8 "$3" "$2" "$3" "$4" "$1"
 }
 
 # jit_recording ADDRESS...: a sample at each, in a process that has written jit-7.dump.
@@ -313,4 +313,64 @@ reports() {
     reports damaged_jitdumps jit-8.dump
     { jitdump_header 8 && jit_load 1 0x2000 16 child; } >jit-8.dump
     stacks --strict --symfs . | gives parent
+}
+
+# timed_recording CLOCK TIME:CHAIN...: as jit_recording, with samples at those times.
+timed_recording() {
+    local samples=("${@:2}")
+    samples=("${samples[@]/:/ chain=user,}")
+    recording "event clock=$1" 'mmap pid=7 time=1 start=0x100000 length=0x1000 path=/jit-7.dump' \
+        'mmap pid=7 start=0x1000 length=0x9000 path=//anon' "${samples[@]/#/sample pid=7 time=}"
+}
+
+# reusing_dump [FLAGS]: 0x1000 has a from 100 on, b from 200 and c from 300. The record of b is late.
+reusing_dump() {
+    jitdump_header 7 "${1:-0}" && jit_load 1 0x1000 16 a 100 && jit_load 2 0x2000 16 main 100 &&
+        jit_load 3 0x3000 16 c 110 && jit_load 4 0x4000 16 'JS:~f' 120 && jit_load 5 0x4000 16 'JS:*f' 210 &&
+        jit_load 6 0x1000 8 b 200 && jit_move 3 0x3000 0x1000 16 300
+}
+
+@test "a reused address is named after the function that a jitdump has there at the time" {
+    reusing_dump >jit-7.dump
+    for mode in '' big pipe; do
+        SETTINGS=$mode timed_recording 1 {100,199,200}:0x1004,0x2001 250:0x2000,0x1008,0x4001 300:0x1004,0x2001
+        for option in --inline --lines; do
+            stacks --strict $option --symfs . | gives 'main;a' 'main;a' 'main;b' 'JS:*f;b;main' 'main;c'
+            gives <messages
+        done
+    done
+    # No nameless frame is left for a later run to report.
+    ubt-read perf.data | ubt-symbolize --inline --symfs . | ubt-symbolize --inline 2>messages >out.ubt
+    gives <messages
+    ubt-read perf.data >in.ubt
+    cat in.ubt in.ubt | ubt-symbolize --inline --symfs . | ubt-fold -f samples --no-thread |
+        gives 'main;a 4' 'main;b 2' 'main;c 2' 'JS:*f;b;main 2'
+}
+
+@test "a sample before the first function at its address, or after a cut, is not named by time" {
+    timed_recording 1 {99,150,210,250}:0x1004
+    reusing_dump >whole
+    head -c -1 whole >jit-7.dump
+    stacks --inline --symfs . | gives '[perf-7.map]' a b '[perf-7.map]'
+    contains "$(cat messages)" 'several functions had in turn: 1'
+}
+
+@test "nothing is named by time unless the clocks are known to be the same" {
+    reusing_dump >jit-7.dump
+    for sample in '0 150' '4 150' '1 301'; do
+        timed_recording "${sample% *}" "${sample#* }:0x1004,0x4001"
+        sed -i "s/ time=1 / time=${sample#* } /" lines
+        sed '/^sample/s/ time=[0-9]*//' lines | mkperf >perf.data
+        stacks --inline --symfs . | gives 'JS:?f;[perf-7.map]'
+    done
+    timed_recording 1 150:0x1004
+    stacks --inline --symfs . | gives a
+    ubt-read perf.data >in.ubt
+    timed_recording 1
+    ubt-read -q perf.data >empty.ubt
+    ubt-merge -q --shift 100ns empty.ubt in.ubt | ubt-symbolize -q --inline --symfs . |
+        ubt-fold -qf samples --no-thread | gives '[perf-7.map] 1'
+    timed_recording 1 150:0x1004
+    reusing_dump 1 >jit-7.dump
+    stacks --inline --symfs . | gives '[perf-7.map]'
 }

@@ -91,12 +91,14 @@ static void take_event(void *context, const struct event *event)
         array_push(&side->values, event->values[i]);
 }
 
-/* If both streams have a fact with the same key, BASE's wins. */
+/* If both streams have a fact with the same key, BASE's wins. A merge has no one clock. */
 static bool keeps_fact(const struct side *side, const struct fact *fact)
 {
     if (trace_lacks_times(&side->trace))
         fail("%s: the trace has no times, so it has no place on a clock; cat joins such streams",
              side->in->name);
+    if (span_is(fact->key, FACT_MONOTONIC))
+        return false;
     return side->is_base || trace_fact(&side->opposite->trace, fact->key.data).length == 0;
 }
 

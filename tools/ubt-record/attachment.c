@@ -252,11 +252,13 @@ void attachment_open(struct attachment *attachment, const struct record_options 
     }
 }
 
-static uint32_t describe(struct perf_events *events, const struct event_source *source)
+static uint32_t describe(const struct attachment *attachment, const struct event_source *source)
 {
+    struct perf_events *events = &attachment->session->events;
     struct perf_attr attr = source->attr;
 
-    attr.flags |= ATTR_SAMPLE_ID_ALL;
+    attr.clock = attachment->tracker.clock;
+    attr.flags |= ATTR_SAMPLE_ID_ALL | (attachment->tracker.flags & ATTR_USE_CLOCK);
     /* However it is placed, a probe counts events, and has no format. */
     if (source->probe) {
         attr.source = SOURCE_TRACEPOINT;
@@ -273,7 +275,7 @@ static uint32_t describe(struct perf_events *events, const struct event_source *
 uint32_t attachment_add(struct attachment *attachment, const struct event_source *source)
 {
     struct perf_events *events = &attachment->session->events;
-    const uint32_t index = describe(events, source);
+    const uint32_t index = describe(attachment, source);
 
     for (size_t r = 0; r < attachment->rings.count; r++) {
         const struct ring *ring = &attachment->rings.items[r];

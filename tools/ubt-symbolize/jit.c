@@ -106,18 +106,59 @@ static struct jit_match find_in_files(const struct jit_sources *sources, uint64_
     return (struct jit_match){.listing = JIT_UNLISTED};
 }
 
-struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
-                                  const struct trace *trace, uint64_t address, uint64_t batch)
+static void seek_all_files(struct jit_sources *sources, struct search *search,
+                           const struct trace *trace, uint64_t batch)
 {
     for (size_t i = 0; i < sources->list.count && sources->sought_in_batch != batch; i++)
         seek_files(&sources->list.items[i], search, trace);
     sources->sought_in_batch = batch;
+}
+
+struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
+                                  const struct trace *trace, uint64_t address, uint64_t batch)
+{
+    seek_all_files(sources, search, trace, batch);
 
     const struct jit_match match = find_in_files(sources, address, batch);
 
     if (jit_match_has_name(&match))
         array_push(&sources->named, address);
     return match;
+}
+
+/*
+ * A time namespace gives a process a monotonic clock with another zero, and the recording does not
+ * show that. So the dump's times must also reach into the recording's.
+ */
+static bool shares_clock(const struct jitdump *dump, const struct trace *trace)
+{
+    return !dump->has_cpu_times && trace_fact(trace, FACT_MONOTONIC).length > 0 &&
+           dump->last_time >= trace->part.start;
+}
+
+bool jit_sources_name_by_time(struct jit_sources *sources, struct search *search,
+                              const struct trace *trace, uint64_t address, uint64_t batch)
+{
+    const struct jit_source *own = &sources->list.items[0];
+
+    seek_all_files(sources, search, trace, batch);
+    if (!own->dump)
+        return false;
+    jit_file_update(own->dump, batch);
+    return !jit_source_has_foreign_dump(own) && shares_clock(&own->dump->dump, trace) &&
+           find_in_file(own->dump, address).listing >= JIT_SEVERAL_TIERS;
+}
+
+uint32_t jit_sources_find_at(struct jit_sources *sources, uint64_t address, uint64_t time,
+                             struct symbol *symbol)
+{
+    const struct jit_file *file = sources->list.items[0].dump;
+    const uint32_t index =
+        jit_replay_find(&sources->replay, &file->dump, &file->map, address, time);
+
+    if (index != NONE)
+        *symbol = file->map.list.items[index];
+    return index;
 }
 
 uint64_t jit_sources_count_outdated(const struct jit_sources *sources, uint64_t batch)
@@ -134,4 +175,5 @@ void jit_sources_free(struct jit_sources *sources)
 {
     array_free(&sources->list);
     array_free(&sources->named);
+    jit_replay_free(&sources->replay);
 }

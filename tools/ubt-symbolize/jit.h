@@ -3,6 +3,7 @@
 #define UBT_SYMBOLIZE_JIT_H
 
 #include "common/stream/trace.h"
+#include "formats/binary/symbols/jit_replay.h"
 #include "formats/binary/symbols/modules.h"
 
 /* What one process has written. A file is NULL while it is missing. */
@@ -16,6 +17,7 @@ struct jit_source {
 struct jit_sources {
     ARRAY(struct jit_source) list; /* the process's own, then those of its ancestors */
     ARRAY(uint64_t) named;         /* the addresses for which a name was found */
+    struct jit_replay replay;      /* of the process's own jitdump */
     uint64_t sought_in_batch;      /* when missing files were last looked for */
     uint64_t reused;               /* frames; for the caller to count */
 };
@@ -29,6 +31,15 @@ struct jit_sources jit_sources_of(const struct module *module);
 /* The program may still be running, so files are sought and read again when `batch` has grown. */
 struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
                                   const struct trace *trace, uint64_t address, uint64_t batch);
+/* Whether the address had several names in turn, and the process's jitdump says when. */
+bool jit_sources_name_by_time(struct jit_sources *sources, struct search *search,
+                              const struct trace *trace, uint64_t address, uint64_t batch);
+/*
+ * For such an address, at times that never decrease. Returns a number that stands for the function,
+ * and sets `symbol`; or returns NONE.
+ */
+uint32_t jit_sources_find_at(struct jit_sources *sources, uint64_t address, uint64_t time,
+                             struct symbol *symbol);
 /* How many of the names that were found have since had another function listed at their address. */
 uint64_t jit_sources_count_outdated(const struct jit_sources *sources, uint64_t batch);
 void jit_sources_free(struct jit_sources *sources);

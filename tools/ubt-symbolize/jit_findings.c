@@ -11,7 +11,8 @@ static const struct finding_kind JITDUMP_FRAMES = {
 
 static const struct finding_kind REUSED_JIT_CODE = {
     "reused_jit_code", SEVERITY_NOTICE, "frames of JIT code that several functions had in turn",
-    "to tell them apart by time, record with 'perf record -k 1', and run 'perf inject -j'"};
+    "naming them by time takes a jitdump (node --perf-prof), ubt-record or 'perf record -k mono', "
+    "and ubt-symbolize --inline"};
 
 static const struct finding_kind OUTDATED_JIT_NAMES = {
     "outdated_jit_names", SEVERITY_NOTICE, "frames of JIT code whose address was reused later",

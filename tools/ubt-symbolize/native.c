@@ -94,17 +94,24 @@ static void place_in_module(struct native *native, const struct found *found,
     lookup->dwarf_shift = ELF_RELOCATED_TEXT + function->address - lookup->symbol->address;
 }
 
-static void look_up(struct native *native, const struct trace *trace, uint32_t id,
-                    struct frame_lookup *lookup)
+static struct module_symbols *source_of(struct native *native, const struct trace *trace,
+                                        uint32_t id)
 {
-    const struct module *module = &trace->part.modules.items[id];
-
     array_extend(&native->part.sources, (size_t)id + 1);
 
     struct module_symbols *source = &native->part.sources.items[id];
 
     if (!source->is_sought)
-        seek_source(native, trace, module, source);
+        seek_source(native, trace, &trace->part.modules.items[id], source);
+    return source;
+}
+
+static void look_up(struct native *native, const struct trace *trace, uint32_t id,
+                    struct frame_lookup *lookup)
+{
+    const struct module *module = &trace->part.modules.items[id];
+    struct module_symbols *source = source_of(native, trace, id);
+
     if (source->kernel.core &&
         !kernel_symbol_at(&source->kernel, lookup->address + source->kernel.shift - lookup->back))
         source->kernel = kernel_find(&native->kernels, &native->search, trace, module, false);
@@ -138,6 +145,33 @@ bool native_awaits_jit_map(struct native *native, const struct trace *trace, uin
 
     return module && module->kind == MODULE_ANONYMOUS &&
            search_origin(&native->search, trace).same_host && is_running(module->base);
+}
+
+static uint64_t instruction_of(const struct frame *frame)
+{
+    return frame->address - (frame->kind == FRAME_RETURN);
+}
+
+bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id)
+{
+    const struct frame *frame = &trace->part.frames.items[id];
+
+    return !frame->named && frame->module != NONE &&
+           (frame->kind == FRAME_RETURN || frame->kind == FRAME_INSTRUCTION) &&
+           trace->part.modules.items[frame->module].kind == MODULE_ANONYMOUS &&
+           jit_sources_name_by_time(&source_of(native, trace, frame->module)->jit, &native->search,
+                                    trace, instruction_of(frame), native->batches + 1);
+}
+
+uint32_t native_find_at(struct native *native, const struct frame *frame, uint64_t time,
+                        struct frame_name *name)
+{
+    struct symbol symbol = {0};
+    const uint32_t function = jit_sources_find_at(&native->part.sources.items[frame->module].jit,
+                                                  instruction_of(frame), time, &symbol);
+
+    *name = (struct frame_name){frame->address, frame->address - symbol.address, symbol.name};
+    return function;
 }
 
 /* Without mappings, an address is all that can be known. */

@@ -61,6 +61,14 @@ struct code_place native_name_frame(struct native *native, const struct trace *t
                                     uint32_t output, struct writer *writer);
 /* Whether a frame is in the JIT code of a running process, whose map may thus still change. */
 bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id);
+/* Whether a frame is in JIT code that had several names, at times that are known. */
+bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id);
+/*
+ * For such a frame, at times that never decrease. Returns a number that stands for the function
+ * that was there, and sets `name`; or returns NONE.
+ */
+uint32_t native_find_at(struct native *native, const struct frame *frame, uint64_t time,
+                        struct frame_name *name);
 /* For a frame of the caller's own. The name's text must last until native_end_batch(). */
 void native_write_name(struct native *native, uint32_t output, const struct frame_name *name,
                        struct writer *writer);

@@ -175,9 +175,13 @@ void sources_catch_up(struct sources *sources)
 
     while (sources->frames.count < part->frames.count) {
         const uint32_t id = (uint32_t)sources->frames.count;
-        const uint32_t output = rewrite_frame(&sources->rewriter, id);
+        const bool is_timed =
+            timed_stacks_take_frame(&sources->timed, sources->native, sources->rewriter.trace, id);
+        const uint32_t output = is_timed ? NONE : rewrite_frame(&sources->rewriter, id);
 
         array_push(&sources->frames, (struct expanded_frame){output, 0});
+        if (is_timed)
+            continue;
         if (firmware_has_frame(part, id))
             add_firmware_frame(sources, id, output);
         else
@@ -185,14 +189,19 @@ void sources_catch_up(struct sources *sources)
     }
     if (has_new_frames)
         native_end_batch(sources->native, sources->rewriter.writer);
-    for (; sources->sites_done < part->sites.count; sources->sites_done++)
+    for (; sources->sites_done < part->sites.count; sources->sites_done++) {
+        timed_stacks_define_plain(&sources->timed, sources->native, &sources->rewriter,
+                                  part->sites.items[sources->sites_done].function);
+        timed_stacks_define_plain(&sources->timed, sources->native, &sources->rewriter,
+                                  part->sites.items[sources->sites_done].caller);
         add_firmware_site(sources, (uint32_t)sources->sites_done);
+    }
 }
 
-static uint32_t extend_stack(void *context, uint32_t parent, uint32_t frame)
+static uint32_t extend_stack_with(void *context, uint32_t parent, uint32_t output, uint32_t frame)
 {
     struct sources *sources = context;
-    const struct expanded_frame expanded = sources->frames.items[frame];
+    const struct expanded_frame expanded = {output, sources->frames.items[frame].inlined_count};
     const uint32_t depth = parent == NONE ? 0 : sources->depths.items[parent];
     const uint32_t count = (uint32_t)min_u64(1 + expanded.inlined_count, DEPTH_MAX - depth);
 
@@ -211,12 +220,20 @@ static uint32_t extend_stack(void *context, uint32_t parent, uint32_t frame)
     return stack;
 }
 
+static uint32_t extend_stack(void *context, uint32_t parent, uint32_t frame)
+{
+    const struct sources *sources = context;
+
+    return extend_stack_with(context, parent, sources->frames.items[frame].output, frame);
+}
+
 void sources_begin_part(struct sources *sources)
 {
     rewrite_begin_part(&sources->rewriter);
     sources->rewriter.extend_stack = extend_stack;
     sources->rewriter.context = sources;
     sources->frames.count = sources->sites_done = 0;
+    timed_stacks_free(&sources->timed);
     sources->was_expanded = sources->had_lines = false;
     if (sources->wants_inlines)
         writer_fact(sources->rewriter.writer, FACT_INLINED, "yes");
@@ -230,6 +247,8 @@ void sources_record(struct sources *sources, const struct record *record)
 
     if (record_needs_names(record->type))
         sources_catch_up(sources);
+    if (record->type == RECORD_STACK_RESET)
+        timed_stacks_reset(&sources->timed);
     sources->was_expanded |= span_is(key, FACT_INLINED);
     if (!sources->wants_inlines || !span_is(key, FACT_INLINED))
         rewrite_record(&sources->rewriter, record);
@@ -246,7 +265,9 @@ void sources_event(struct sources *sources, const struct event *event)
 {
     sources_catch_up(sources);
 
-    const struct event output = rewrite_event(&sources->rewriter, event);
+    const struct event output =
+        timed_stacks_event(&sources->timed, sources->native, &sources->rewriter, event,
+                           (struct stack_extender){extend_stack_with, sources});
 
     writer_event(sources->rewriter.writer, &output);
 }
@@ -265,6 +286,7 @@ void sources_end_part(struct sources *sources)
 void sources_free(struct sources *sources)
 {
     rewriter_free(&sources->rewriter);
+    timed_stacks_free(&sources->timed);
     debug_files_free(&sources->files);
     call_sites_free(&sources->call_sites);
     array_free(&sources->chain.functions);

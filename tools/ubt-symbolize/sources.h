@@ -11,10 +11,11 @@
 #include "tools/ubt-symbolize/firmware.h"
 #include "tools/ubt-symbolize/native.h"
 #include "tools/ubt-symbolize/source_findings.h"
+#include "tools/ubt-symbolize/timed_stacks.h"
 
 /* What an input frame has become. Those of its inlined calls follow its own in the output. */
 struct expanded_frame {
-    uint32_t output;
+    uint32_t output; /* NONE for a timed frame */
     uint32_t inlined_count;
 };
 
@@ -31,6 +32,7 @@ struct sources {
 
     /* Of the current part. */
     ARRAY(struct expanded_frame) frames; /* by input frame */
+    struct timed_stacks timed;
     size_t sites_done;
     ARRAY(uint32_t) depths; /* by output stack */
     bool was_expanded;      /* by an earlier stage */

@@ -21,6 +21,7 @@ struct jit_map {
     size_t whole_count; /* the symbols before `resume` */
 };
 
+/* After the first, from the most certain to the least. */
 enum jit_listing {
     JIT_UNLISTED,
     JIT_ONE_NAME,

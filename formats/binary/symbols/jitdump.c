@@ -6,7 +6,9 @@
 enum {
     JITDUMP_MAGIC = 0x4A695444,
     HEADER_SIZE = 40,
-    HEADER_PID = 20,         /* an offset */
+    HEADER_PID = 20, /* these two are offsets */
+    HEADER_FLAGS = 32,
+    FLAG_ARCH_TIMESTAMP = 1,
     RECORD_HEADER_SIZE = 16, /* a type, a size and a time */
     FIELDS_MAX = 64 << 10,   /* of a record before its code, and so of a name */
     CODE_LOAD = 0,
@@ -77,6 +79,8 @@ static const char *read_header(struct jitdump *dump, struct jit_map *map, struct
         size > map->size)
         return "it has no valid header";
     dump->pid = load_u32(input_data(in) + HEADER_PID, dump->big_endian);
+    dump->has_cpu_times =
+        (load_u64(input_data(in) + HEADER_FLAGS, dump->big_endian) & FLAG_ARCH_TIMESTAMP) != 0;
     map->resume = size;
     return NULL;
 }
@@ -86,6 +90,7 @@ static const char *read_record(struct jitdump *dump, struct jit_map *map, struct
     struct cursor header = cursor_over(input_peek(in, RECORD_HEADER_SIZE), dump->big_endian);
     const uint32_t type = cursor_u32(&header);
     const uint32_t size = cursor_u32(&header);
+    const uint64_t time = cursor_u64(&header);
     const char *problem = NULL;
 
     if (!header.overrun && (size < RECORD_HEADER_SIZE || type >= TYPE_LIMIT))
@@ -101,6 +106,10 @@ static const char *read_record(struct jitdump *dump, struct jit_map *map, struct
         problem = add_load(dump, map, body, size - RECORD_HEADER_SIZE);
     else if (type == CODE_MOVE)
         problem = add_move(dump, map, body);
+    if (dump->times.count < map->list.count) {
+        array_push(&dump->times, time);
+        dump->last_time = max_u64(dump->last_time, time);
+    }
     if (!problem)
         map->resume += size;
     return problem;
@@ -119,4 +128,5 @@ void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
 void jitdump_free(struct jitdump *dump)
 {
     map_free(&dump->loads);
+    array_free(&dump->times);
 }

@@ -1,6 +1,6 @@
 /*
  * The jit-PID.dump that a JIT compiler writes for perf: a record for each function that it loads or
- * moves. Only names and places are read, into a JIT map.
+ * moves. Names and places are read into a JIT map, and times beside it.
  */
 #ifndef UBT_BINARY_SYMBOLS_JITDUMP_H
 #define UBT_BINARY_SYMBOLS_JITDUMP_H
@@ -11,9 +11,12 @@
 /* What a jitdump has besides its map. A zeroed struct has read nothing. */
 struct jitdump {
     bool big_endian;
-    uint32_t pid;        /* of the writer, in its own namespace; 0 until the header is read */
-    const char *problem; /* of the record at the map's `resume`, or NULL */
-    struct map loads;    /* by the compiler's index: a place in the map's list */
+    bool has_cpu_times;    /* from a counter of the processor, and not CLOCK_MONOTONIC */
+    ARRAY(uint64_t) times; /* when each of the map's symbols was put in place */
+    uint64_t last_time;    /* the latest of those */
+    uint32_t pid;          /* of the writer, in its own namespace; 0 until the header is read */
+    const char *problem;   /* of the record at the map's `resume`, or NULL */
+    struct map loads;      /* by the compiler's index: a place in the map's list */
 };
 
 /* Whether a file has the name of a jitdump. */

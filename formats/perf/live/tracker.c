@@ -5,10 +5,6 @@
 #include "formats/perf/live/module_ids.h"
 #include "formats/perf/live/namespaces.h"
 
-enum {
-    LINUX_CLOCK_MONOTONIC = 1
-};
-
 const struct live_system LIVE_SYSTEM = {namespaces_root_of, namespaces_jit_map_of,
                                         build_id_of_module, module_has_go_code};
 

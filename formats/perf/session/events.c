@@ -2,9 +2,10 @@
 
 #include "common/base/cursor.h"
 #include "common/base/diag.h"
+#include "formats/linux/perf_call.h"
 
 enum {
-    ATTR_KNOWN_SIZE = 88,
+    ATTR_KNOWN_SIZE = 96,
     CLOCK_CONFIGS = 2, /* cpu-clock and task-clock */
     CONFIG_BPF_OUTPUT = 10,
 };
@@ -48,6 +49,8 @@ uint32_t perf_events_add(struct perf_events *events, struct span attr)
         fail("the recording has more than %d events, which is the limit", PERF_EVENTS_MAX);
     events->has_overwritten |= (flags & ATTR_WRITE_BACKWARD) != 0;
     events->has_switch_records |= (flags & ATTR_CONTEXT_SWITCH) != 0;
+    events->has_other_clock |=
+        (flags & ATTR_USE_CLOCK) == 0 || load_u32(bytes + 92, big_endian) != LINUX_CLOCK_MONOTONIC;
     array_push(&events->list,
                (struct perf_event){
                    .source = load_u32(bytes, big_endian),
@@ -208,6 +211,8 @@ static void define(struct perf_events *events, struct perf_event *event, struct 
 
 void perf_events_define(struct perf_events *events, struct writer *writer)
 {
+    if (events->defined == 0 && events->list.count > 0 && !events->has_other_clock)
+        writer_fact(writer, FACT_MONOTONIC, "1");
     for (; events->defined < events->list.count; events->defined++)
         define(events, &events->list.items[events->defined], writer);
 }

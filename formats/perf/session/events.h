@@ -45,6 +45,7 @@ struct perf_events {
     size_t fields_max;
     bool has_overwritten; /* some event has a buffer that is overwritten */
     bool has_switch_records;
+    bool has_other_clock; /* some event's times are not those of CLOCK_MONOTONIC */
 };
 
 /* Takes a struct perf_event_attr of any size. Returns the event's index. */

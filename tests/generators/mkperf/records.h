@@ -41,10 +41,11 @@ static inline void put_attr(struct buffer *out, const char *event, size_t size)
         attr_flag(true, 8) | attr_flag(true, 9) | attr_flag(frequency, 10) |
             attr_flag(number_in(event, "id_all"), 18) |
             attr_flag(number_in(event, "no_user_chain"), 22) |
+            attr_flag(number_in(event, "clock") != 0, 25) |
             attr_flag(number_in(event, "switches"), 26) |
             attr_flag(number_in(event, "backward"), 27) | attr_flag(number_in(event, "defer"), 38));
     pad_to(&attr, 72);
-    put_layout(&attr, event, "8branch_type,8regs_mask,4stack_size");
+    put_layout(&attr, event, "8branch_type,8regs_mask,4stack_size,4clock");
     pad_to(&attr, 160);
     while (attr.size < size)
         put_byte(&attr, 0xee);
