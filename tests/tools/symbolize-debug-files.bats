@@ -60,6 +60,11 @@ split_with_expected() {
     unchanged --symfs root -e app
     unchanged -e root/build/here/first.dwo -e root/build/here/inlined.dwo
     unchanged -e other.dwp
+    mv root/build/here/first.dwo kept.dwo
+    mv root/build/here/inlined.dwo kept
+    unchanged -e app -e kept -e kept.dwo
+    mv other.dwp package
+    unchanged -e package
 }
 
 # Only the calls that are inlined into `first` are left, and the lines.

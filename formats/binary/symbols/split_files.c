@@ -56,13 +56,10 @@ static void load(struct elf *elf, void *file)
     split_file_load(elf, file);
 }
 
-static void offer(struct split_lookup *lookup, struct binary *binary)
+static const struct dwarf_split_file *contents_of(const struct split_lookup *lookup,
+                                                  struct binary *binary)
 {
     struct split_files *files = lookup->files;
-
-    if (!binary || lookup->skeleton->split)
-        return;
-
     const uint32_t id = map_find_or_add(&files->ids, (uintptr_t)binary, files->list.count);
 
     if (id == files->list.count) {
@@ -70,10 +67,31 @@ static void offer(struct split_lookup *lookup, struct binary *binary)
         files->list.items[id]->contents.path = binary->path;
         binary_read(&lookup->search->files, binary, load, files->list.items[id]);
     }
+    return &files->list.items[id]->contents;
+}
+
+static void offer(struct split_lookup *lookup, struct binary *binary)
+{
+    if (!binary || lookup->skeleton->split)
+        return;
+
+    const struct dwarf_split_file *contents = contents_of(lookup, binary);
+
     if (binary->problem)
         lookup->damaged = binary;
     else
-        dwarf_offer_split(lookup->skeleton, &files->list.items[id]->contents);
+        dwarf_offer_split(lookup->skeleton, contents);
+}
+
+/* The id tells whether a file has the unit, so a given file may have any name. */
+static void offer_renamed(struct split_lookup *lookup)
+{
+    for (size_t i = 0; i < lookup->search->given.count && !lookup->skeleton->split; i++) {
+        struct binary *binary = lookup->search->given.items[i];
+
+        if (contents_of(lookup, binary)->sections[DWARF_INFO].length > 0 && !binary->problem)
+            offer(lookup, binary);
+    }
 }
 
 /* An empty root is this machine's. Frees `path`. */
@@ -119,6 +137,7 @@ const struct binary *split_files_seek(struct split_files *files, struct search *
         if (roots[i])
             offer_at(&lookup, roots[i],
                      format_string("%s%s%s", directory, directory[0] ? "/" : "", name));
+    offer_renamed(&lookup);
     free(directory);
     free(name);
     return skeleton->split ? NULL : lookup.damaged;
