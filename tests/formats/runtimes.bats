@@ -35,6 +35,17 @@ load ../lib/recipes
     done
 }
 
+@test "a live stream is not held for a container's map, which vanishes with the container" {
+    need cc unshare
+    need_perf
+    [ "$(uname -m)" = x86_64 ] || skip "the workload makes x86-64 code"
+    unshare -Urm mount -t tmpfs none /tmp || skip "user namespaces are forbidden"
+    cc -O0 -o jit "$ROOT/tests/workloads/jit.c"
+    ubt-record -q --duration 1s -- unshare -Urm sh -c 'mount -t tmpfs none /tmp && sleep 0.2 && exec ./jit' |
+        ubt-symbolize -q | ubt-fold -qf samples >folded
+    has_line ';compiled [0-9]' folded
+}
+
 @test "the recipe for Java" {
     need java javac
     javac -d . "$ROOT/tests/workloads/recipes/App.java"

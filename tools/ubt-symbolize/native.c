@@ -137,19 +137,28 @@ static bool is_running(uint64_t pid)
     return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
 }
 
+static uint64_t instruction_of(const struct frame *frame)
+{
+    return frame->address - (frame->kind == FRAME_RETURN);
+}
+
 bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id)
 {
     const struct frame *frame = &trace->part.frames.items[id];
     const struct module *module =
         frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
 
-    return module && module->kind == MODULE_ANONYMOUS &&
-           search_origin(&native->search, trace).same_host && is_running(module->base);
-}
+    if (!module || module->kind != MODULE_ANONYMOUS ||
+        !search_origin(&native->search, trace).same_host || !is_running(module->base))
+        return false;
 
-static uint64_t instruction_of(const struct frame *frame)
-{
-    return frame->address - (frame->kind == FRAME_RETURN);
+    const bool cannot_wait =
+        jit_sources_cannot_wait(&source_of(native, trace, frame->module)->jit, &native->search,
+                                trace, instruction_of(frame), native->batches + 1);
+
+    /* The files may have grown by the time that the frame is named. */
+    native->batches++;
+    return !cannot_wait;
 }
 
 bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id)

@@ -397,8 +397,7 @@ static struct jit_file *jit_map_at(struct search *search, struct span root, stru
     return file;
 }
 
-/* A map's path starts with its process's root, if that is another. */
-static struct span root_of_jit_map(struct span path)
+struct span search_root_of_jit_map(struct span path)
 {
     return (struct span){path.data,
                          span_starts_with(path, "/proc/") ? span_find(path, "/tmp/") : 0};
@@ -417,7 +416,7 @@ static struct jit_file *find_jit_file(struct search *search, struct span own_roo
 
 struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin)
 {
-    const struct span own_root = root_of_jit_map(path);
+    const struct span own_root = search_root_of_jit_map(path);
     const struct span own_path = span_after(path, own_root.length);
 
     return jit_map_is_named(span_until_nul(own_path))
@@ -429,7 +428,7 @@ struct jit_file *search_jitdump(struct search *search, struct span path, struct 
                                 struct origin origin)
 {
     return jitdump_is_named(span_until_nul(path))
-               ? find_jit_file(search, root_of_jit_map(map_path), path, origin)
+               ? find_jit_file(search, search_root_of_jit_map(map_path), path, origin)
                : NULL;
 }
 

@@ -53,6 +53,8 @@ struct found search_binary(struct search *search, const struct wanted *wanted);
 struct binary *search_file_at(struct search *search, const char *root, const char *path);
 /* Looks only in the directories that are arranged by build-id. NULL if none has it. */
 struct binary *search_build_id(struct search *search, struct build_id id);
+/* A map's path starts with its process's root, if that is another. Otherwise this is empty. */
+struct span search_root_of_jit_map(struct span path);
 /* NULL if there is no map. */
 struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin);
 /* Of the process whose JIT map would be at `map_path`. */
