@@ -33,13 +33,13 @@ enum {
     EVERY_TASK = -1,
 };
 
-/*
- * The kernel's struct perf_event_attr, as of Linux 4.1, but for the order of the bits in `flags`.
- */
 enum {
     LINUX_CLOCK_MONOTONIC = 1
 };
 
+/*
+ * The kernel's struct perf_event_attr, as of Linux 4.1, but for the order of the bits in `flags`.
+ */
 struct perf_attr {
     uint32_t source;
     uint32_t size; /* filled in here */

@@ -37,8 +37,7 @@ static void seek_files(struct jit_source *source, struct search *search, const s
     }
 }
 
-/* The name and the header both have the pid that the process sees, so a namespace changes neither.
- */
+/* The name and the header both have the pid that the process sees in its own namespace. */
 bool jit_source_has_foreign_dump(const struct jit_source *source)
 {
     uint64_t pid;
