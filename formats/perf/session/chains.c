@@ -198,14 +198,26 @@ size_t chains_user_addresses(const struct chains *chains, const struct perf_samp
     return count;
 }
 
-void chains_keep_only_go(const struct chains *chains, struct perf_sample *sample)
+void chains_trim_for_copy(const struct chains *chains, struct perf_sample *sample)
 {
     const struct span user = user_part(chains, sample->chain);
+    const struct process *process = memory_map_process(chains->map, sample->pid);
+    bool is_wanted = sample->is_stack_full;
+    bool follows_go = false;
+    size_t kept = 0;
 
-    if (user.length > 0 &&
-        !memory_map_is_go(chains->map, memory_map_process(chains->map, sample->pid),
-                          word_at(chains, user, user.length / WORD - 1)))
-        sample->chain.length -= user.length;
+    for (size_t i = 1; i < user.length / WORD; i++) {
+        const uint64_t address = word_at(chains, user, i);
+
+        /* Where C calls Go, one word that is no address may come between two that are. */
+        if (space_find(process->space, address))
+            kept = i + 1;
+        else if (!follows_go)
+            break;
+        follows_go = memory_map_is_go(chains->map, process, address);
+        is_wanted |= follows_go;
+    }
+    sample->chain.length -= user.length - (is_wanted ? kept * WORD : 0);
 }
 
 static void find_callers(struct chains *chains, const struct split_chain *parts, size_t count,

@@ -50,10 +50,11 @@ void chains_find_stacks(struct chains *chains, const struct perf_sample *samples
 size_t chains_user_addresses(const struct chains *chains, const struct perf_sample *sample,
                              uint64_t *addresses, size_t most);
 /*
- * For a live sample with a stack copy: drops the chain's part in user code, unless it ends in Go
- * code. Go's frame pointers are reliable, and lead to a stack that the copy may lack.
+ * For a live sample with a stack copy: keeps the chain's part in user code only if it may lead to
+ * callers that the copy lacks, because the copy is full or Go's runtime may have changed stacks.
+ * Without frame pointers a chain goes on with arbitrary words, so it is cut where it leaves code.
  */
-void chains_keep_only_go(const struct chains *chains, struct perf_sample *sample);
+void chains_trim_for_copy(const struct chains *chains, struct perf_sample *sample);
 /* Frees the chains from chains_complete(). */
 void chains_end_batch(struct chains *chains);
 void chains_free(struct chains *chains);

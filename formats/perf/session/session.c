@@ -144,7 +144,7 @@ static ALWAYS_INLINE bool add_to_batch(struct perf_session *session,
         findings_add(&session->writer->findings, &MISSING_USER_STACKS, 1, NULL);
     }
     if (sample->has_stack_copy && session->map.live)
-        chains_keep_only_go(&session->chains, sample);
+        chains_trim_for_copy(&session->chains, sample);
     sample->time = item->time;
     if (!is_intercepted(session, item->tag, record, sample))
         batch->events[batch->count++] = item->tag;
