@@ -275,6 +275,8 @@ enum {
 
 /* The name of the root that ubt-unwind gives a stack that ends early. */
 #define INCOMPLETE_STACK "[incomplete stack]"
+/* The name of a frame that stands for some that are missing further in. */
+#define MISSING_FRAMES "[missing frames]"
 
 /* A thread's registers in user code and the top of its stack there, for ubt-unwind. */
 struct stack_copy {

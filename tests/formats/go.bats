@@ -15,10 +15,10 @@ go_build() {
         go build -o "$BATS_TEST_TMPDIR/app" "${@:2}" "$1"
 }
 
-# profile: the folded stacks of `app`, without its name. Its output goes to `printed`.
+# profile [ARGUMENT]: the folded stacks of `app`, without its name. Its output goes to `printed`.
 profile() {
     need_perf
-    ubt-record -q -e cpu-clock --call-graph dwarf -o raw.ubt -- ./app 2>printed
+    ubt-record -q -e cpu-clock --call-graph dwarf -o raw.ubt -- ./app "$@" 2>printed
     ubt-unwind -q raw.ubt | ubt-symbolize -q --inline --lines >named.ubt
     ubt-fold -f samples named.ubt | sed 's/^app;//' | tee folded
 }
@@ -67,6 +67,81 @@ tiny() {
     has_line '^runtime.goexit;runtime.main;main.main;main.caller;main._Cfunc_grind;.*runtime.asmcgocall;.*grind ' folded
     has_line '^runtime.goexit;.*;main.caller;main._Cfunc_relay;.*;runtime.cgocallback;.*;main.spin ' folded
     run -1 grep -F .abi0 folded
+}
+
+# bats test_tags=kernel
+@test "with frame pointers, Go code that C calls has its callers in C; without, a mark" {
+    need cc
+    local entry='called_back;crosscall2;runtime.cgocallback;'
+    CGO_ENABLED=1 CGO_CFLAGS='-O0 -fno-omit-frame-pointer' go_build "$WORKLOADS/cgo.go"
+    profile
+    has_line ';main._Cfunc_grind;runtime.cgocall;runtime.asmcgocall;[^;]*_Cfunc_grind;grind ' folded
+    has_line "^runtime.goexit;.*;main._Cfunc_relay;runtime.cgocall;runtime.asmcgocall;[^;]*;relay;$entry.*;main.spin " folded
+    has_line ";in_thread;$entry.*;main.spin " folded
+    run -1 grep -E '(systemstack_switch|goexit);runtime.cgocallback;.*main.spin ' folded
+    CGO_ENABLED=1 CGO_CFLAGS='-O2 -fomit-frame-pointer' go_build "$WORKLOADS/cgo.go"
+    profile
+    has_line "^runtime.goexit;.*;main._Cfunc_relay;runtime.cgocall;\[missing frames\];$entry.*;main.spin " folded
+    has_line "^\[incomplete stack\];$entry.*;main.spin " folded
+    ubt-check -q --tsv named.ubt | has_line '^gapped_stacks'
+}
+
+# The stacks of the samples in main.spin, without their counts.
+spinning() {
+    sed -n 's/;main.spin [0-9]*$/;main.spin/p' folded
+}
+
+# bats test_tags=kernel
+@test "a stack that is larger than its copy has the callers that the runtime gives" {
+    go_build "$WORKLOADS/stacks.go"
+    for kind in large recursive; do
+        profile $kind
+        spinning | gives "$(cat printed)"
+    done
+}
+
+# bats test_tags=kernel
+@test "a stack that is also deeper than the kernel's chain stays incomplete" {
+    [ "$(cat /proc/sys/kernel/perf_event_max_stack)" = 127 ] || skip 'the limit is not the default'
+    go_build "$WORKLOADS/stacks.go"
+    profile deep
+    spinning | sed 's/\(main.descend;\)\{100,\}/.../' | gives '[incomplete stack];...main.spin'
+    ubt-unwind raw.ubt 2>&1 >/dev/null | has_line -F kernel.perf_event_max_stack
+}
+
+# callers_of FUNCTION: each distinct path to it in the folded stacks, as pprof has them.
+callers_of() {
+    sed -n "s/^runtime.goexit;//; s/$1[; ].*/$1/p" | sort -u
+}
+
+# as_in_pprof FUNCTION PATTERN: some path to it that matches is also in Go's own profile.
+as_in_pprof() {
+    ubt-read cpu.pprof | ubt-fold | callers_of "$1" >theirs
+    callers_of "$1" <folded | comm -12 - theirs | has_line "$2"
+}
+
+# bats test_tags=kernel
+@test "the system stack, the scheduler and a signal handler have the callers that pprof gives" {
+    go_build "$WORKLOADS/stacks.go"
+    profile system
+    as_in_pprof runtime.systemstack '^runtime.main;main.main;main.repeat;main.system;runtime.ReadMemStats;'
+    run -1 grep -E '(main.system|goexit);runtime.systemstack;' folded
+    profile yield
+    as_in_pprof runtime.mcall '^runtime.mcall$'
+    profile signal
+    as_in_pprof syscall.Tgkill '^runtime.main;main.main;main.repeat;main.signal;'
+    has_line '^runtime.goexit;runtime.main;main.main;main.repeat;main.signal;syscall.Tgkill;.*;runtime.sigtramp;' folded
+    run -1 grep '^runtime.sigtramp' folded
+}
+
+# bats test_tags=kernel
+@test "a stack that is being grown shows that it lacks the callers that pprof has" {
+    go_build "$WORKLOADS/stacks.go"
+    profile grow
+    ubt-read cpu.pprof | ubt-fold | has_line 'main.descend;runtime.newstack;'
+    callers_of runtime.copystack <folded | grep runtime.newstack >growing
+    run -1 grep -vE '\[(incomplete stack|missing frames)\];runtime.morestack;runtime.newstack;' growing
+    ubt-check -q --tsv named.ubt | has_line -E '^(growing|gapped)_stacks'
 }
 
 # bats test_tags=kernel

@@ -71,6 +71,20 @@ has_every_activity() {
     done
 }
 
+@test "frame pointers lead past a frame that is larger than any copy" {
+    need cc
+    need_perf
+    cc -O0 -fno-omit-frame-pointer -xc -o app - <<'END'
+static void spin(void) { for (volatile int i = 0; i < 100000000; i++) {} }
+static void large(void) { volatile char bytes[100000] = {0}; spin(); bytes[0]++; }
+static void outer(void) { large(); }
+int main(void) { outer(); }
+END
+    ubt-record -q -e cpu-clock --call-graph dwarf -- ./app | ubt-unwind -q | ubt-symbolize -q | ubt-fold >folded
+    has_line ';main;outer;large;spin ' folded
+    run -1 grep -F '[incomplete stack];large;spin ' folded
+}
+
 # The calls in tests/workloads/self-sampled.c. LIBC is any run of frames in the C library.
 CALLS='main>outer outer>variadic outer>floating outer>realigned outer>through_stub outer>signalled
     variadic>leaf floating>leaf realigned>leaf realigned>large_frame large_frame>leaf handler>leaf

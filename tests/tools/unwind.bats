@@ -199,6 +199,47 @@ linked() {
     ends_by stray_stacks "$CUT;leaf" "$CUT;two_exits" "$CUT;two_exits" "$CUT;two_exits"
 }
 
+# cut_with_chain LEAF WORDS CALLER...: a sample with a copy of 16 bytes, and that recorded chain.
+cut_with_chain() {
+    sample_in "$1" "$2" "chain=user,$(words "@in_$1" "${@:3}" | sed 's/n8://g')" | sed 's/stack=256/stack=16/'
+}
+
+@test "a chain of frame pointers finishes a cut stack" {
+    {
+        BP=+0 cut_with_chain framed "$(words +4096 @after_framed)" @after_framed @after_framed @after_middle
+        BP=+4096 cut_with_chain leaf "$(words @after_framed 0)" @after_framed @after_middle
+    } | copies >perf.data
+    unwinds | gives 'root;framed;framed;framed' 'root;framed;framed;leaf'
+    gives <warnings
+}
+
+@test "a chain is not used where it disagrees, or past code that keeps no frame pointer" {
+    local top
+    top=$(words +4096 @after_framed)
+    {
+        BP=+0 cut_with_chain framed "$top" @after_leaf @after_middle
+        BP=+0 cut_with_chain framed "$top" @after_framed @after_leaf @after_middle
+        BP=+0 cut_with_chain framed "$top" @after_framed @in_two_exits @after_middle
+        BP=+0 cut_with_chain framed "$top" @after_framed @after_framed
+        BP=+4096 cut_with_chain leaf "$(words @after_leaf 0)" @after_middle
+    } | copies >perf.data
+    ends_by cut_stacks "$CUT;framed;framed" "$CUT;middle;framed;framed" "$CUT;framed;framed" \
+        "$CUT;framed;framed;framed" "$CUT;middle;leaf"
+}
+
+@test "the remedy for a cut stack is not a larger copy, if there is none" {
+    BP=+65000 sample_in framed t64000:x | sed 's/stack=256/stack=64000/' | copies >perf.data
+    ends_by cut_stacks "$CUT;framed"
+    contains "$(cat warnings)" 'no copy can be larger; build all their code with frame pointers'
+}
+
+@test "the remedy for code without a file names Java's flag, and no debug file" {
+    { echo 'mmap start=0x900000 length=0x1000 path=//anon' && sample_in $((0x900010)) n8:0; } | copies >perf.data
+    ubt-read perf.data | ubt-unwind 2>warnings >/dev/null
+    contains "$(cat warnings)" '-XX:+PreserveFramePointer'
+    run -1 grep debug warnings
+}
+
 @test "rules that loop or make no sense, and a table that is cut, are damage" {
     { sample_in endless "$WHOLE" && sample_in unbalanced "$WHOLE"; } | copies >perf.data
     ends_by stacks_of_damaged_tables "$CUT;endless" "$CUT;unbalanced"

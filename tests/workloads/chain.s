@@ -94,3 +94,15 @@ bare:   nop
 in_bare:
         ret
         .size bare, . - bare
+
+# It keeps a frame pointer, and may call itself.
+        function framed
+        push %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        mov %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+in_framed:
+        call *%rax
+after_framed:
+        end framed

@@ -1,6 +1,5 @@
 #include "tools/ubt-unwind/location.h"
 
-#include "formats/binary/go/frames.h"
 #include "formats/perf/session/registers.h"
 #include "tools/ubt-unwind/arm_mode.h"
 #include "tools/ubt-unwind/arm_scan.h"
@@ -50,24 +49,54 @@ static bool is_entry_code(const struct program *program, uint64_t address)
            !cfi_file_bounds(&program->tables, program->entry, &start, &end);
 }
 
+/* A return address is sought one byte early, but a signal handler's is a function's first byte. */
+static bool find_go_function(struct program *program, bool is_return, uint64_t *address,
+                             struct go_function *function)
+{
+    struct files *files = program->owner->files;
+
+    if (is_return && binary_go_function_at(files, program->binary, *address + 1, function) &&
+        go_frame_kind_of(function) == GO_FRAME_SIGNAL_RETURN) {
+        ++*address;
+        return true;
+    }
+    return binary_go_function_at(files, program->binary, *address, function);
+}
+
+/* Go keeps frame pointers on 64-bit machines, in every function that has a frame. */
+static enum frame_pointer_use go_pointer_use(const struct machine *machine,
+                                             const struct cfi_row *row, bool is_return)
+{
+    if (!machine || machine->word_size != 8)
+        return POINTER_UNKNOWN;
+    if (row->columns[machine->fp].kind != CFI_UNDEFINED)
+        return POINTER_UNCHANGED;
+    return is_return ? POINTER_AT_RECORD : POINTER_EITHER;
+}
+
 /* Go's .debug_frame, where a file has one, marks neither roots nor changes of stack. */
 static enum unwind_outcome row_of_go(struct program *program, uint64_t address,
                                      struct location *location, struct cfi_row *row)
 {
-    struct binary *binary = program->binary;
+    const struct binary *binary = program->binary;
+    const uint16_t machine = binary->identity.machine;
     struct go_function function;
 
-    location->is_go = binary_go_function_at(program->owner->files, binary, address, &function);
-    if (!location->is_go)
+    if (!find_go_function(program, location->is_return, &address, &function))
         return UNWIND_NO_RULE;
     location->function = function.symbol.address;
-    switch (go_frame_at(binary->go, &function, binary->identity.machine, address, row)) {
-    case GO_FRAME_UNKNOWN:
+    location->go_kind = (uint8_t)go_frame_at(binary->go, &function, machine, address, row);
+    if (location->go_kind == GO_FRAME_UNKNOWN)
         return UNWIND_NO_RULE;
+    location->frame_pointer =
+        (uint8_t)go_pointer_use(machine_of(machine), row, location->is_return);
+    switch (location->go_kind) {
     case GO_FRAME_ROOT:
         return UNWIND_COMPLETE;
     case GO_FRAME_SWITCH:
         return UNWIND_SWITCHED;
+    case GO_FRAME_GROWTH:
+        return UNWIND_GROWING;
     default:
         return UNWIND_CONTINUES;
     }
@@ -139,6 +168,25 @@ static void keep_row(struct pool *pool, const struct cfi_row *row, struct locati
         location->outcome = UNWIND_COMPLETE;
 }
 
+/* A rule shows a record if it finds the return address and the caller's pointer through it. */
+static enum frame_pointer_use pointer_use_of(const struct machine *machine,
+                                             const struct cfi_row *row)
+{
+    if (!machine || machine->word_size != 8)
+        return POINTER_UNKNOWN;
+
+    const struct cfi_rule *fp = &row->columns[machine->fp];
+    const struct cfi_rule *pc = &row->columns[row->return_column];
+
+    if (fp->kind == CFI_SAME || row->is_signal_frame)
+        return POINTER_UNCHANGED;
+    return row->cfa.kind == CFI_IS_REGISTER && row->cfa.source == machine->fp &&
+                   fp->kind == CFI_SAVED_AT_OFFSET && row->cfa.offset + fp->offset == 0 &&
+                   pc->kind == CFI_SAVED_AT_OFFSET && pc->offset - fp->offset == machine->word_size
+               ? POINTER_AT_RECORD
+               : POINTER_UNKNOWN;
+}
+
 static struct short_rule short_rule_of(const struct machine *machine,
                                        const struct location *location)
 {
@@ -173,8 +221,8 @@ static void check_call(struct program *program, struct location *location)
     const struct elf_call call = program_call_before(program, location->address);
 
     /* A goroutine starts with a return address in runtime.goexit, which follows no call. */
-    location->is_plausible = call.may_be_direct || call.may_be_indirect ||
-                             (location->is_go && location->outcome == UNWIND_COMPLETE);
+    location->is_plausible =
+        call.may_be_direct || call.may_be_indirect || location->go_kind == GO_FRAME_ROOT;
     location->callee = call.target;
     location->is_unchecked = false;
     if (!location->is_plausible)
@@ -214,6 +262,8 @@ static void describe_code(struct locations *locations, struct module_locations *
     location->outcome = find_row(module, address, location, &row);
     if (location->outcome == UNWIND_CONTINUES)
         keep_row(&locations->pool, &row, location);
+    if (location->outcome == UNWIND_CONTINUES && location->go_kind == GO_FRAME_UNKNOWN)
+        location->frame_pointer = (uint8_t)pointer_use_of(machine_of(identity->machine), &row);
     if (identity->machine == ELF_MACHINE_AARCH64 &&
         cfi_file_bounds(&program->tables, address, &start, &end))
         location->function = start;
@@ -312,6 +362,7 @@ void locations_end_part(struct locations *locations)
     }
     array_free(&locations->modules);
     array_free(&locations->list);
+    map_free(&locations->go_calls);
     pool_free(&locations->pool);
 }
 

@@ -5,6 +5,7 @@
 #ifndef UBT_UNWIND_LOCATION_H
 #define UBT_UNWIND_LOCATION_H
 
+#include "formats/binary/go/frames.h"
 #include "formats/binary/symbols/modules.h"
 #include "tools/ubt-unwind/outcome.h"
 #include "tools/ubt-unwind/program.h"
@@ -29,6 +30,14 @@ struct short_rule {
     bool is_from_fp;       /* the CFA counts from the frame pointer, not the stack pointer */
 };
 
+/* A frame record holds a return address and the caller's frame pointer. */
+enum frame_pointer_use {
+    POINTER_UNKNOWN,   /* the register may hold anything */
+    POINTER_UNCHANGED, /* it is still the caller's */
+    POINTER_AT_RECORD, /* it points at this function's record */
+    POINTER_EITHER, /* one of those two: interrupted Go code may be making or leaving its frame */
+};
+
 struct location {
     uint32_t module; /* of the input, or NONE */
     uint32_t frame;  /* of the output, for the caller to set; NONE at first */
@@ -40,9 +49,10 @@ struct location {
     bool is_unchecked; /* the code before it is yet to be read; see location_follows_call() */
     bool is_stub;      /* in the PLT */
     bool is_in_vdso;
-    bool is_go;
-    uint64_t function; /* on AArch64, where its entry in the unwind tables starts; else 0 */
-    uint64_t callee;   /* once checked: of the call before a return address, if direct; else 0 */
+    uint8_t go_kind;       /* enum go_frame_kind */
+    uint8_t frame_pointer; /* enum frame_pointer_use */
+    uint64_t function;     /* its start, in Go code and by the unwind tables on AArch64; else 0 */
+    uint64_t callee; /* once checked: of the call before a return address, if direct; else 0 */
 
     /* The rest is set only with UNWIND_CONTINUES. */
     enum unwind_outcome outcome;
@@ -76,6 +86,7 @@ struct locations {
     struct programs programs;
     ARRAY(struct module_locations) modules; /* by the input's id plus one */
     ARRAY(struct location *) list;
+    struct map go_calls; /* for go_call_between(): offsets in functions, or 0 for none */
     struct pool pool;
     struct recent_location recent[1 << RECENT_LOCATION_BITS]; /* for the caller to fill */
 };

@@ -4,7 +4,7 @@
 #include "common/stream/rewrite.h"
 #include "common/stream/stacks.h"
 #include "common/tool/tool.h"
-#include "tools/ubt-unwind/switched.h"
+#include "tools/ubt-unwind/chain.h"
 
 enum {
     OPTION_SYMFS = OPTION_LONG_ONLY
@@ -44,7 +44,9 @@ struct unwinder {
     uint64_t block_start;   /* a time */
     struct stack_table stacks;
     uint32_t marked_root; /* a frame, or NONE until it is needed */
+    struct location gap;  /* stands for missing frames */
     struct walked_stack walked;
+    struct walked_stack merged; /* the same, with what the chain of frame pointers adds */
     struct frame_list recorded; /* the input's frames of the current event */
     ARRAY(uint32_t) frames;     /* and the output's, root first */
 };
@@ -60,6 +62,7 @@ static void begin_part(void *context)
     unwinder->last_mapped = 0;
     unwinder->is_live = false;
     unwinder->marked_root = NONE;
+    unwinder->gap = (struct location){.module = NONE, .frame = NONE};
 }
 
 static bool counts_copies(const struct record *record)
@@ -126,8 +129,7 @@ static void take_record(void *context, const struct record *record)
     if (record->type == RECORD_EVENTS && unwinder->had_copy && joins_next_block(unwinder))
         return;
     if (record->type == RECORD_FACT)
-        unwinder->is_live = !unwinder->tool->in->seekable &&
-                            span_is(trace_fact(&unwinder->trace, "source"), "live recording");
+        unwinder->is_live = !unwinder->tool->in->seekable && is_from_ubt_record(&unwinder->trace);
     if (record->type == RECORD_MAPPINGS)
         take_mappings(unwinder, record);
     else if (record->type != RECORD_FINDING || !counts_copies(record))
@@ -142,24 +144,31 @@ static void take_calls(void *context, struct call_run *run)
     writer_calls(unwinder->tool->writer, run);
 }
 
+static uint32_t define_marker(struct writer *writer, const char *name)
+{
+    const uint32_t frame = writer_frame(writer, FRAME_INSTRUCTION, NONE, 0);
+
+    writer_name(writer, frame, &(struct frame_name){.text = span_of(name)});
+    return frame;
+}
+
 static uint32_t marked_root(struct unwinder *unwinder)
 {
-    struct writer *writer = unwinder->tool->writer;
-
-    if (unwinder->marked_root == NONE) {
-        unwinder->marked_root = writer_frame(writer, FRAME_INSTRUCTION, NONE, 0);
-        writer_name(writer, unwinder->marked_root,
-                    &(struct frame_name){.text = span_of(INCOMPLETE_STACK)});
-    }
+    if (unwinder->marked_root == NONE)
+        unwinder->marked_root = define_marker(unwinder->tool->writer, INCOMPLETE_STACK);
     return unwinder->marked_root;
 }
 
 /* A handler returns to the first instruction of the signal trampoline, which follows no call. */
 static uint32_t define_frame(struct unwinder *unwinder, const struct location *location)
 {
-    const bool follows_call = location->is_return && location->is_plausible &&
-                              (!location->is_signal_frame || location->is_go);
+    const bool is_trampoline = location->go_kind == GO_FRAME_UNKNOWN
+                                   ? location->is_signal_frame
+                                   : location->go_kind == GO_FRAME_SIGNAL_RETURN;
+    const bool follows_call = location->is_return && location->is_plausible && !is_trampoline;
 
+    if (location == &unwinder->gap)
+        return define_marker(unwinder->tool->writer, MISSING_FRAMES);
     return writer_frame(unwinder->tool->writer, follows_call ? FRAME_RETURN : FRAME_INSTRUCTION,
                         rewrite_module(&unwinder->rewriter, location->module), location->offset);
 }
@@ -205,21 +214,22 @@ static void push_recorded(struct unwinder *unwinder, size_t first, size_t end)
 
 /*
  * The unwound frames, with the kernel's frames of the recorded stack on top. A sample in user code
- * keeps its own leaf, which for a precise event is more exact than the registers.
+ * keeps its own leaf, which for a precise event is more exact than the registers. `users` is
+ * what read_recorded() returned.
  */
-static uint32_t join_stacks(struct unwinder *unwinder, uint32_t recorded, bool is_complete)
+static uint32_t join_stacks(struct unwinder *unwinder, size_t users,
+                            const struct walked_stack *walked, bool has_root)
 {
-    const size_t users = read_recorded(unwinder, recorded);
     const size_t count = unwinder->recorded.ids.count;
     const uint32_t leaf = count > 0 && users == count ? *array_last(&unwinder->recorded.ids) : NONE;
-    const size_t kept = leaf != NONE && unwinder->walked.frames[0]->module != NONE &&
-                        !is_frame_at(unwinder, leaf, unwinder->walked.frames[0]);
+    const size_t kept = leaf != NONE && walked->frames[0]->module != NONE &&
+                        !is_frame_at(unwinder, leaf, walked->frames[0]);
 
     unwinder->frames.count = 0;
-    if (!is_complete)
+    if (!has_root)
         array_push(&unwinder->frames, marked_root(unwinder));
-    for (size_t i = unwinder->walked.count; i-- > kept;)
-        array_push(&unwinder->frames, frame_of(unwinder, unwinder->walked.frames[i]));
+    for (size_t i = walked->count; i-- > kept;)
+        array_push(&unwinder->frames, frame_of(unwinder, walked->frames[i]));
 
     const size_t room = DEPTH_MAX - unwinder->frames.count;
 
@@ -232,21 +242,26 @@ static uint32_t join_stacks(struct unwinder *unwinder, uint32_t recorded, bool i
 static uint32_t unwind(struct unwinder *unwinder, const struct event *event)
 {
     const struct walked_stack *walked = &unwinder->walked;
-    enum unwind_outcome outcome =
+    const enum unwind_outcome outcome =
         walk_stack(&unwinder->locations, &unwinder->threads.items[event->thread], event->copy,
                    &unwinder->walked);
+    const size_t users = read_recorded(unwinder, event->stack);
+    struct stack_ending ending = {
+        outcome, .module = walked->count > 0 ? walked->frames[walked->count - 1]->module : NONE};
 
-    if (outcome == UNWIND_SWITCHED) {
-        const size_t users = read_recorded(unwinder, event->stack);
+    if (chain_may_add(walked, outcome)) {
+        const struct recorded_chain chain = {event->copy, unwinder->recorded.ids.items, users,
+                                             unwinder->recorded.ids.count};
 
-        outcome = continue_switched(&unwinder->locations, event->copy->machine,
-                                    unwinder->recorded.ids.items, users, &unwinder->walked);
+        if (chain_merge(&unwinder->locations, &chain, walked, &unwinder->gap, &unwinder->merged,
+                        &ending))
+            walked = &unwinder->merged;
     }
-    outcomes_add(&unwinder->outcomes, outcome,
-                 walked->count > 0 ? walked->frames[walked->count - 1]->module : NONE, event->copy);
+    outcomes_add(&unwinder->outcomes, ending, event->copy);
     if (outcome == UNWIND_OTHER_MACHINE)
         return NONE;
-    return join_stacks(unwinder, event->stack, outcome == UNWIND_COMPLETE);
+    return join_stacks(unwinder, users, walked,
+                       ending.outcome == UNWIND_COMPLETE || ending.outcome == UNWIND_GAPPED);
 }
 
 static uint32_t add_caller_of_leaf(struct unwinder *unwinder, const struct event *event)

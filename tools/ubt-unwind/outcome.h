@@ -15,12 +15,30 @@ enum unwind_outcome {
     UNWIND_DAMAGED,
     UNWIND_STRAY,
     UNWIND_SWITCHED,
+    UNWIND_GROWING,
+    UNWIND_GAPPED, /* it reaches its root, but lacks frames on the way */
     UNWIND_OTHER_MACHINE,
     UNWIND_OUTCOME_COUNT,
 };
 
+/* Why the recorded chain of frame pointers did not make a stack complete. */
+enum chain_obstacle {
+    OBSTACLE_NO_POINTER,  /* there is no chain, or some code keeps no frame pointer */
+    OBSTACLE_DEPTH,       /* the kernel's limit */
+    OBSTACLE_FRAMELESS,   /* a Go function without a frame hides its caller */
+    OBSTACLE_GO_ASSEMBLY, /* Go code has used the register for something else */
+    OBSTACLE_COUNT,
+};
+
+struct stack_ending {
+    enum unwind_outcome outcome;
+    enum chain_obstacle obstacle;
+    uint32_t module; /* of the code that is the cause, or NONE */
+};
+
 struct outcome_counts {
     uint64_t stacks;
+    uint64_t by_obstacle[OBSTACLE_COUNT];
     ARRAY(uint64_t) by_module; /* in which the stacks end */
 };
 
@@ -31,8 +49,9 @@ struct outcomes {
     uint64_t unchecked_leaves;
 };
 
-/* `module` may be NONE. */
-void outcomes_add(struct outcomes *outcomes, enum unwind_outcome outcome, uint32_t module,
+/* Whether ubt-record made the part, which unlike perf records frame pointers with each copy. */
+bool is_from_ubt_record(const struct trace *trace);
+void outcomes_add(struct outcomes *outcomes, struct stack_ending ending,
                   const struct stack_copy *copy);
 /* At the end of a part. Leaves none. */
 void outcomes_report(struct outcomes *outcomes, const struct trace *trace,

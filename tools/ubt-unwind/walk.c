@@ -465,6 +465,8 @@ static enum unwind_outcome walk_once(struct locations *locations, const struct t
         stack->frames[stack->count++] = walk.location;
         outcome = step(&walk, stack->count > 1 ? stack->frames[stack->count - 2] : NULL);
     }
+    stack->sp = walk.sp;
+    stack->fp = walk.registers.values[walk.machine->fp];
     return outcome == UNWIND_CONTINUES ? UNWIND_STRAY : outcome;
 }
 

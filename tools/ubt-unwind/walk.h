@@ -17,6 +17,7 @@ struct thread_code {
 struct walked_stack {
     struct location *frames[WALK_DEPTH_MAX]; /* the innermost first */
     size_t count;
+    uint64_t sp, fp; /* of the outermost frame; sure only if that is interrupted Go code */
 };
 
 /* There is at least one frame, unless the result is UNWIND_OTHER_MACHINE. */

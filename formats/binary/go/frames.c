@@ -1,5 +1,12 @@
 #include "formats/binary/go/frames.h"
 
+/* Where x86-64's signal frame has the interrupted registers, from the stack pointer. */
+enum {
+    X86_64_SAVED_FP = 120,
+    X86_64_SAVED_SP = 160,
+    X86_64_SAVED_PC = 168,
+};
+
 /* DWARF numbers. Without a link register, `lr` is `pc`. */
 struct go_machine {
     uint16_t id;
@@ -21,10 +28,17 @@ static const struct {
     {"goexit", GO_FRAME_ROOT},
     {"mstart", GO_FRAME_ROOT},
     {"rt0_go", GO_FRAME_ROOT},
-    {"sigtramp", GO_FRAME_ROOT},
-    /* These two leave a goroutine for the scheduler, and never return to it. */
+    /* It leaves a goroutine for the scheduler, whose work Go's profiler charges to no goroutine. */
     {"mcall", GO_FRAME_ROOT},
-    {"morestack", GO_FRAME_ROOT},
+    {"morestack", GO_FRAME_GROWTH},
+    {"gopreempt_m", GO_FRAME_YIELD},
+    {"goschedImpl", GO_FRAME_YIELD},
+    {"preemptPark", GO_FRAME_YIELD},
+    /* It is flagged as a top frame, but the kernel's signal frame lies above it. */
+    {"sigtramp", GO_FRAME_CALLED},
+    {"sigreturn", GO_FRAME_SIGNAL_RETURN},
+    {"sigreturn__sigaction", GO_FRAME_SIGNAL_RETURN},
+    {"systemstack_switch", GO_FRAME_PLACEHOLDER},
     {"systemstack", GO_FRAME_SWITCH},
     {"asmcgocall", GO_FRAME_SWITCH},
     {"asyncPreempt", GO_FRAME_INJECTED},
@@ -33,10 +47,12 @@ static const struct {
     {"cgocallback", GO_FRAME_CALLBACK},
 };
 
-static enum go_frame_kind kind_of(const struct go_function *function)
+enum go_frame_kind go_frame_kind_of(const struct go_function *function)
 {
     struct span name = function->symbol.name;
 
+    if (span_is(name, "crosscall2"))
+        return GO_FRAME_ENTRY_FROM_C;
     if (span_take_prefix(&name, "runtime."))
         for (size_t i = 0; i < COUNT_OF(RUNTIME_FUNCTIONS); i++)
             if (span_is(name, RUNTIME_FUNCTIONS[i].name))
@@ -77,19 +93,33 @@ static void set_row(const struct go_machine *machine, uint64_t size, enum go_fra
     }
 }
 
+/* On the other machines, a handler returns to code of the kernel's. */
+static void set_signal_row(const struct go_machine *machine, struct cfi_row *row)
+{
+    *row = (struct cfi_row){.cfa = {CFI_IS_REGISTER, .source = machine->sp},
+                            .return_column = machine->pc,
+                            .is_signal_frame = true};
+    row->columns[machine->fp] = (struct cfi_rule){CFI_SAVED_AT_OFFSET, .offset = X86_64_SAVED_FP};
+    row->columns[machine->sp] = (struct cfi_rule){CFI_SAVED_AT_OFFSET, .offset = X86_64_SAVED_SP};
+    row->columns[machine->pc] = (struct cfi_rule){CFI_SAVED_AT_OFFSET, .offset = X86_64_SAVED_PC};
+}
+
 enum go_frame_kind go_frame_at(struct go_table *table, const struct go_function *function,
                                uint16_t machine, uint64_t address, struct cfi_row *row)
 {
-    const enum go_frame_kind kind = kind_of(function);
+    const enum go_frame_kind kind = go_frame_kind_of(function);
     uint32_t size;
 
     if (!go_value_at(table, function, function->frame_sizes, address, &size) || size > INT32_MAX)
         return GO_FRAME_UNKNOWN;
     for (size_t i = 0; i < COUNT_OF(MACHINES); i++) {
-        if (MACHINES[i].id == machine) {
+        if (MACHINES[i].id != machine)
+            continue;
+        if (kind == GO_FRAME_SIGNAL_RETURN && machine == ELF_MACHINE_X86_64)
+            set_signal_row(&MACHINES[i], row);
+        else
             set_row(&MACHINES[i], size, kind, row);
-            return kind;
-        }
+        return kind;
     }
     return GO_FRAME_UNKNOWN;
 }

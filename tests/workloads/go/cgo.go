@@ -1,7 +1,8 @@
-// Spins in C code, and then in Go code that C calls back.
+// Spins in C code, and then in Go code that C calls back, also from a thread of its own.
 package main
 
 /*
+#include <pthread.h>
 extern void called_back(void);
 static volatile unsigned long sum;
 static __attribute__((noinline)) void grind(void)
@@ -10,6 +11,13 @@ static __attribute__((noinline)) void grind(void)
         sum += i;
 }
 static void relay(void) { called_back(); }
+static void *in_thread(void *unused) { called_back(); return unused; }
+static void start(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, 0, in_thread, 0) == 0)
+        pthread_join(thread, 0);
+}
 */
 import "C"
 
@@ -29,6 +37,7 @@ func called_back() { spin() }
 func caller() {
 	C.grind()
 	C.relay()
+	C.start()
 }
 
 func main() { caller() }
