@@ -42,6 +42,26 @@ load ../lib/path
     done
 }
 
+# in_pool STATE LINE: app is woken by its timer thread, while task 5 does as LINE says. That task
+# is a thread if it ends in the state X, and a process if in Z. Times are in milliseconds.
+in_pool() {
+    local lines
+    NAMES='init kthreadd app timer worker'
+    mapfile -t lines < <(printf '%s\n' '0 3 in' '0 3 execs /bin/app' '5 3 forks 4' '5 4 in' '8 3 forks 5' '8 5 in' \
+        '10 3 out S' '20 4 out S' "$2" '500 4 woken hard' '500 4 in' '510 4 wakes 3' '510 3 in' '600 4 exits' \
+        '600 4 out X' '600 5 exits' "600 5 out $1" '700 3 exits' | sed 's/ /000000 /')
+    script "${lines[@]}" | ubt-path --process app 2>err | ubt-dump -q | grep -F '[sleep]' |
+        grep -o 'duration_ns=[0-9]*\|uncertain=a runtime' | sort
+}
+
+@test "a sleep is uncertain if the thread that waits for it may be an idle worker of a pool" {
+    in_pool X '30 5 wakes 1' | gives duration_ns=480000000 'uncertain=a runtime'
+    contains "$(cat err)" 'sleeps while another thread of the process ran'
+    in_pool X '30 5 out S' | gives duration_ns=480000000
+    in_pool Z '30 5 wakes 1' | gives duration_ns=480000000
+    gives '' <err
+}
+
 @test "an interrupt says what a wait was for, and time spent runnable says who had the CPU" {
     local tick='cpu 2 thread 0 0 idle context hard event'
     NAMES='init app'

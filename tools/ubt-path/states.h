@@ -12,6 +12,7 @@ enum doubt {
     DOUBT_NO_UNITS,    /* systemd's reason to act is not known */
     DOUBT_NO_ORDERING, /* the units' ordering is not systemd's reason to act */
     DOUBT_NO_TASK,     /* the path ends at a moment that belongs to no task */
+    DOUBT_THREAD_POOL, /* the thread that waited may have been idle, while another had the work */
     DOUBT_COUNT,
 };
 

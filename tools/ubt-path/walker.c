@@ -56,6 +56,28 @@ static void write_rivals(struct walker *walker)
     }
 }
 
+/*
+ * Whether a thread waits for the top one, of its own process, while a third runs for all of the
+ * top's present stretch. A pool's worker that a timer thread wakes looks like that, and it may then
+ * take over the third's work with no wake-up between them.
+ */
+static bool may_be_idle_in_pool(const struct walker *walker)
+{
+    const struct level *top = walker_top(walker);
+    const uint32_t leader = walker->tasks[top->task].leader;
+
+    if (!top->is_awaited || walker->tasks[top[-1].task].leader != leader)
+        return false;
+    for (size_t cpu = 0; cpu < walker->history->cpus.count; cpu++) {
+        const uint32_t other = walker->running[cpu];
+
+        if (other != NONE && walker->tasks[other].leader == leader &&
+            walker->walked[other].position > walker->walked[top->task].position)
+            return true;
+    }
+    return false;
+}
+
 void walker_end_step(struct walker *walker)
 {
     const uint32_t task = walker_top(walker)->task;
@@ -69,6 +91,8 @@ void walker_end_step(struct walker *walker)
         step.flags = walked->flags & STRETCH_DOUBT;
         step.kind = walker->awaited_child == NONE ? step.kind : STATE_RUNNABLE;
     }
+    if (step.kind == STATE_SLEEP && step.flags == DOUBT_NONE && may_be_idle_in_pool(walker))
+        step.flags = DOUBT_THREAD_POOL;
     walker_count_rival(walker, walked->detail);
     if (walker->step_end > walker->time) {
         spool_append(&walker->path.steps, step);

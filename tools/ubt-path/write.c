@@ -25,6 +25,10 @@ static const struct finding_kind DOUBTS[DOUBT_COUNT] = {
     [DOUBT_NO_TASK] = {"path_without_task", SEVERITY_NOTICE,
                        "uncertain steps, from an end that belongs to no task",
                        "end the path at an exec, a unit or a line written to trace_marker"},
+    [DOUBT_THREAD_POOL] =
+        {"path_in_thread_pool", SEVERITY_NOTICE,
+         "uncertain steps, for sleeps while another thread of the process ran",
+         "a runtime such as Go's may have moved the work between threads; see a CPU profile too"},
 };
 static const struct finding_kind UNKNOWN_STEPS = {
     "path_unknown", SEVERITY_DAMAGE, "stretches of the path that are [unknown]",
