@@ -18,9 +18,13 @@ static void grow(struct map *map)
     map->slots = allocate_resident(size, sizeof *map->slots);
     map->mask = size - 1;
     map->seed = hash_seed();
-    for (size_t i = 0; old.slots && i <= old.mask; i++)
-        if (old.slots[i].value_plus_one != 0)
-            *map_probe(map, old.slots[i].key) = old.slots[i];
+    /* The keys are gathered first, since no processor can predict which slots are free. */
+    for (size_t i = 0, found = 0; found < old.count; i++) {
+        old.slots[found] = old.slots[i];
+        found += old.slots[i].value_plus_one != 0;
+    }
+    for (size_t i = 0; i < old.count; i++)
+        *map_probe(map, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
 
