@@ -8,6 +8,8 @@ STOCK=$(dirname "$0")/../workloads/stock.sh
 SHORT=3
 MEDIUM=30
 LONG=120
+# The program, and not the builtin: its ratio is the most that a pipeline of two can reach.
+NOTHING=$(type -P true)
 
 # perf keeps the kernel's symbols there, as it does in ~/.debug by default.
 export PERF_BUILDID_DIR=$PWD/perf-cache
@@ -60,6 +62,8 @@ for program in clang g++ git python3 node sqlite3 perl; do
         "$(peak "ubt-read -q $data" 'ubt-unwind -q' 'ubt-symbolize -q --inline' 'ubt-fold -q')" MiB at-most 128
     [ -f "${STACKCOLLAPSE:-}" ] || continue
     beside_stackcollapse $program $SHORT
+    versus '    over two programs that do nothing' 9 "perl $STACKCOLLAPSE $program-$SHORT.txt >out" \
+        "$NOTHING | $NOTHING >out"
     # The goal is 40, which texts of 2 MB miss. This limit only keeps them from getting slower.
     beside_stackcollapse $program $MEDIUM at-least 20
     beside_stackcollapse $program $LONG at-least 40
