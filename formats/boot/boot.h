@@ -1,18 +1,19 @@
 /*
  * The data of one boot, which passes through these stages:
- *   log_lines.h  takes the wrapping and the prefix off each line, and message.h classifies it;
- *   log.c        collects the lines of one boot;
- *   clocks.c     gives them times;
- *   steps.c      pairs them into initcalls, probes and units;
- *   phases.c     puts the steps on one clock and in one tree, with the files of account.h;
- *   write.c      writes the tree.
+ *   line/      takes the wrapping and the prefix off each line;
+ *   message/   classifies it;
+ *   log.c      collects the lines of one boot; bootstage/ and extras/ take the tables among them;
+ *   clocks.c   gives the lines times;
+ *   steps/     pairs them into initcalls, probes and units;
+ *   phases/    puts the steps on one clock and in one tree;
+ *   write.c    writes the tree.
  */
 #ifndef UBT_BOOT_BOOT_H
 #define UBT_BOOT_BOOT_H
 
-#include "formats/boot/bootstage.h"
-#include "formats/boot/message.h"
-#include "formats/boot/totals.h"
+#include "formats/boot/bootstage/bootstage.h"
+#include "formats/boot/message/message.h"
+#include "formats/boot/message/totals.h"
 #include "formats/reader.h"
 
 /* What follows a longer pause, in a log without an end, may be no part of the boot. */

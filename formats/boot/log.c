@@ -2,8 +2,8 @@
 #include "common/base/diag.h"
 #include "common/base/patterns.h"
 #include "formats/boot/copies.h"
-#include "formats/boot/extras.h"
-#include "formats/boot/log_lines.h"
+#include "formats/boot/extras/extras.h"
+#include "formats/boot/line/log_lines.h"
 #include "formats/encoding/text/scan.h"
 
 enum {

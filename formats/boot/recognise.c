@@ -1,7 +1,7 @@
 #include "formats/boot/recognise.h"
 
-#include "formats/boot/extras.h"
-#include "formats/boot/log_lines.h"
+#include "formats/boot/extras/extras.h"
+#include "formats/boot/line/log_lines.h"
 
 enum {
     STASH_MAGIC_OFFSET = 12,
