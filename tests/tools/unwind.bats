@@ -227,6 +227,13 @@ cut_with_chain() {
         "$CUT;framed;framed;framed" "$CUT;middle;leaf"
 }
 
+@test "a recursion loses no level to an address that the chain has from beyond the copy" {
+    # The true stack is root;framed;dispatcher;framed;dispatcher;saver.
+    BP=+4096 cut_with_chain saver "$(words +4096 @after_dispatcher @after_framed)" \
+        @after_dispatcher @after_middle | sed 's/stack=16/stack=24/' | copies >perf.data
+    ends_by cut_stacks "$CUT;framed;dispatcher;saver"
+}
+
 @test "the remedy for a cut stack is not a larger copy, if there is none" {
     BP=+65000 sample_in framed t64000:x | sed 's/stack=256/stack=64000/' | copies >perf.data
     ends_by cut_stacks "$CUT;framed"

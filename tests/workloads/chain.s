@@ -106,3 +106,17 @@ in_framed:
         call *%rax
 after_framed:
         end framed
+
+# It keeps no frame pointer, and leaves that register alone.
+        function dispatcher
+        call *%rax
+after_dispatcher:
+        end dispatcher
+
+# It has saved the frame pointer's register, but not yet changed it.
+        function saver
+        push %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+in_saver:
+        end saver

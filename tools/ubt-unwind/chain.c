@@ -1,5 +1,6 @@
 #include "tools/ubt-unwind/chain.h"
 
+#include "formats/binary/dwarf/expression.h"
 #include "tools/ubt-unwind/go_call.h"
 #include "tools/ubt-unwind/machine.h"
 
@@ -239,6 +240,35 @@ static bool pass_walked(struct merge *merge, const struct walked_stack *walked)
     return true;
 }
 
+/* How many of the chain's return addresses the kernel read from inside the copy. */
+static size_t records_in_copy(const struct recorded_chain *chain)
+{
+    const struct stack_copy *copy = chain->copy;
+    const struct machine *machine = machine_of(copy->machine);
+    const struct stack_memory memory = {copy->bytes, copy->registers[machine->sp],
+                                        machine->word_size, copy->big_endian};
+    uint64_t fp = copy->known >> machine->fp & 1 ? copy->registers[machine->fp] : 0;
+    uint64_t pc;
+    size_t count = 0;
+
+    while (count < chain->user_count &&
+           memory_value(&memory, fp + memory.word_size, memory.word_size, &pc) == VALUE_KNOWN &&
+           memory_value(&memory, fp, memory.word_size, &fp) == VALUE_KNOWN)
+        count++;
+    return count;
+}
+
+/*
+ * A function that may have no record is taken to have one if the chain has its caller next. In a
+ * recursion that address may be from an outer record, and the chain would then skip a level.
+ */
+static void check_place_in_chain(struct merge *merge, const struct location *last)
+{
+    if (!is_go(last) && last->frame_pointer == POINTER_AT_RECORD &&
+        merge->chain->user_count - merge->left != 1 + records_in_copy(merge->chain))
+        lose_chain(merge, last);
+}
+
 static bool reaches_root(struct merge *merge, enum frame_pointer_use use)
 {
     while (outermost(merge->stack)->outcome != UNWIND_COMPLETE) {
@@ -286,6 +316,8 @@ bool chain_merge(struct locations *locations, const struct recorded_chain *chain
 
     const bool ends_as_walked = pass_walked(&merge, walked) && outermost(merged) == last;
 
+    if (ends_as_walked)
+        check_place_in_chain(&merge, last);
     if (reaches_root(&merge, ends_as_walked ? use_by_registers(&merge, last, walked->sp, walked->fp)
                                             : outermost(merged)->frame_pointer))
         ending->outcome = merge.has_gap ? UNWIND_GAPPED : UNWIND_COMPLETE;
