@@ -91,6 +91,8 @@ enum {
 #define FACT_MAPPINGS "mappings"
 /* The key of the fact that times are those of CLOCK_MONOTONIC on the recorded machine. */
 #define FACT_MONOTONIC "monotonic_times"
+/* This fact says that inlined calls are frames, with the address of the frame that they are in. */
+#define FACT_INLINED "inlined_calls"
 
 enum frame_kind {
     FRAME_FUNCTION,    /* the entry point of a function that was called */

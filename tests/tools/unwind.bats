@@ -234,6 +234,13 @@ cut_with_chain() {
     ends_by cut_stacks "$CUT;framed;dispatcher;saver"
 }
 
+@test "a chain that may have frames of inlined calls is not used" {
+    BP=+0 cut_with_chain framed "$(words +4096 @after_framed)" @after_framed @after_framed @after_middle |
+        copies >perf.data
+    ubt-read perf.data | ubt-symbolize -q --inline | ubt-unwind -q | ubt-symbolize | stacks |
+        gives "$CUT;framed;framed"
+}
+
 @test "the remedy for a cut stack is not a larger copy, if there is none" {
     BP=+65000 sample_in framed t64000:x | sed 's/stack=256/stack=64000/' | copies >perf.data
     ends_by cut_stacks "$CUT;framed"

@@ -2,8 +2,6 @@
 
 #include "formats/binary/go/lines.h"
 
-static const char FACT_INLINED[] = "inlined_calls";
-
 static void write_line(const struct sources *sources, uint32_t frame, struct dwarf_line line)
 {
     if (line.number > 0)

@@ -40,6 +40,7 @@ struct unwinder {
     uint32_t last_mapped;   /* the thread of the latest mappings */
     bool had_copy;          /* the last event */
     bool is_live;           /* a recorder is writing the input */
+    bool has_inlined_calls; /* in the input's stacks, where each looks like one more caller */
     size_t files_passed_on; /* the modules defined, plus the programs that stacks have met */
     uint64_t block_start;   /* a time */
     struct stack_table stacks;
@@ -60,7 +61,7 @@ static void begin_part(void *context)
     search_begin_part(&unwinder->search, unwinder->tool->in);
     unwinder->stacks = (struct stack_table){.writer = unwinder->tool->writer};
     unwinder->last_mapped = 0;
-    unwinder->is_live = false;
+    unwinder->is_live = unwinder->has_inlined_calls = false;
     unwinder->marked_root = NONE;
     unwinder->gap = (struct location){.module = NONE, .frame = NONE};
 }
@@ -128,8 +129,10 @@ static void take_record(void *context, const struct record *record)
 
     if (record->type == RECORD_EVENTS && unwinder->had_copy && joins_next_block(unwinder))
         return;
-    if (record->type == RECORD_FACT)
+    if (record->type == RECORD_FACT) {
         unwinder->is_live = !unwinder->tool->in->seekable && is_from_ubt_record(&unwinder->trace);
+        unwinder->has_inlined_calls = trace_fact(&unwinder->trace, FACT_INLINED).length > 0;
+    }
     if (record->type == RECORD_MAPPINGS)
         take_mappings(unwinder, record);
     else if (record->type != RECORD_FINDING || !counts_copies(record))
@@ -250,7 +253,8 @@ static uint32_t unwind(struct unwinder *unwinder, const struct event *event)
         outcome, .module = walked->count > 0 ? walked->frames[walked->count - 1]->module : NONE};
 
     if (chain_may_add(walked, outcome)) {
-        const struct recorded_chain chain = {event->copy, unwinder->recorded.ids.items, users,
+        const struct recorded_chain chain = {event->copy, unwinder->recorded.ids.items,
+                                             unwinder->has_inlined_calls ? 0 : users,
                                              unwinder->recorded.ids.count};
 
         if (chain_merge(&unwinder->locations, &chain, walked, &unwinder->gap, &unwinder->merged,
