@@ -393,6 +393,13 @@ random_options() {
         gives '0 a' '6 b' '11 in' '12 b' '21 other' '21 late' '28 a'
 }
 
+@test "--overhead takes times off the recorded machine's clock" {
+    stream 'fact monotonic_times 1 0 +a 10 -a' >in.ubt
+    ubt-filter -D 1 in.ubt | grep -ac monotonic_times | gives 1
+    ubt-filter --overhead 4us in.ubt >out.ubt
+    run -1 grep -a monotonic_times out.ubt
+}
+
 @test "property: --overhead takes out of each real record's gap what a model does" {
     for seed in 1 2 3 4 5; do
         random_calls "$seed" 3000 damaged |

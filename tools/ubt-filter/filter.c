@@ -83,6 +83,13 @@ static void begin_part(void *context)
     event_filter_forget_stacks(filter->events);
 }
 
+static bool keeps_fact(const struct rules *rules, struct span key)
+{
+    if (span_is(key, FACT_MONOTONIC))
+        return rules->overhead == 0;
+    return !rules->any || !span_is(key, FILTERED);
+}
+
 static bool is_copied(struct filter *filter, const struct record *record)
 {
     switch (record->type) {
@@ -95,8 +102,7 @@ static bool is_copied(struct filter *filter, const struct record *record)
     case RECORD_COUNT:
         return event_filter_keeps_count(filter->events, record->id);
     case RECORD_FACT:
-        return !filter->matches.rules->any ||
-               !span_is(filter->trace.part.facts.items[record->id].key, FILTERED);
+        return keeps_fact(filter->matches.rules, filter->trace.part.facts.items[record->id].key);
     default:
         return true;
     }
