@@ -374,3 +374,18 @@ reusing_dump() {
     reusing_dump 1 >jit-7.dump
     stacks --inline --symfs . | gives '[perf-7.map]'
 }
+
+@test "with --no-wait, a name by time whose address is reused later is reported" {
+    timed_recording 1 250:0x1004 450:0x1004
+    { reusing_dump && jit_load 8 0x1000 16 early 350; } >jit-7.dump
+    ubt-read perf.data >in.ubt
+    # The part's end record is kept back until the dump has grown.
+    # shellcheck disable=SC2094 # the writer waits for the stream to come out
+    {
+        head -c -1 in.ubt
+        for _ in {1..500}; do grep -qas early out.ubt && break || sleep 0.01; done
+        jit_load 7 0x1000 16 d 400 >>jit-7.dump
+        tail -c 1 in.ubt
+    } | ubt-symbolize -q --no-wait --inline --symfs . >out.ubt
+    found outdated_jit_names <out.ubt | gives 'outdated_jit_names 1'
+}

@@ -156,8 +156,12 @@ bool jit_sources_name_by_time(struct jit_sources *sources, struct search *search
     if (!own->dump)
         return false;
     jit_file_update(own->dump, batch);
-    return !jit_source_has_foreign_dump(own) && shares_clock(&own->dump->dump, trace) &&
-           find_in_file(own->dump, address).listing >= JIT_SEVERAL_TIERS;
+    if (jit_source_has_foreign_dump(own) || !shares_clock(&own->dump->dump, trace) ||
+        find_in_file(own->dump, address).listing < JIT_SEVERAL_TIERS)
+        return false;
+    array_push(&sources->timed,
+               (struct timed_address){address, address_map_find(&own->dump->map.places, address)});
+    return true;
 }
 
 uint32_t jit_sources_find_at(struct jit_sources *sources, uint64_t address, uint64_t time,
@@ -179,6 +183,13 @@ uint64_t jit_sources_count_outdated(const struct jit_sources *sources, uint64_t 
     for (size_t i = 0; i < sources->named.count; i++)
         count +=
             find_in_files(sources, sources->named.items[i], batch).listing == JIT_SEVERAL_FUNCTIONS;
+    for (size_t i = 0; i < sources->timed.count; i++) {
+        const struct timed_address *timed = &sources->timed.items[i];
+        struct jit_file *dump = sources->list.items[0].dump;
+
+        jit_file_update(dump, batch);
+        count += address_map_find(&dump->map.places, timed->address) != timed->last_function;
+    }
     return count;
 }
 
@@ -186,5 +197,6 @@ void jit_sources_free(struct jit_sources *sources)
 {
     array_free(&sources->list);
     array_free(&sources->named);
+    array_free(&sources->timed);
     jit_replay_free(&sources->replay);
 }

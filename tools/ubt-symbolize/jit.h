@@ -13,13 +13,20 @@ struct jit_source {
     struct jit_file *map, *dump;
 };
 
+/* An address that is named by time, and the last function that the jitdump then had there. */
+struct timed_address {
+    uint64_t address;
+    uint32_t last_function;
+};
+
 /* Those of an anonymous module. */
 struct jit_sources {
     ARRAY(struct jit_source) list; /* the process's own, then those of its ancestors */
     ARRAY(uint64_t) named;         /* the addresses for which a name was found */
-    struct jit_replay replay;      /* of the process's own jitdump */
-    uint64_t sought_in_batch;      /* when missing files were last looked for */
-    uint64_t reused;               /* frames; for the caller to count */
+    ARRAY(struct timed_address) timed;
+    struct jit_replay replay; /* of the process's own jitdump */
+    uint64_t sought_in_batch; /* when missing files were last looked for */
+    uint64_t reused;          /* frames; for the caller to count */
 };
 
 /* Whether the jitdump's header names another process. It is then not used. */
