@@ -85,6 +85,29 @@ END
     run -1 grep -F '[incomplete stack];large;spin ' folded
 }
 
+@test "a function that a handler on another stack interrupts is not its own caller" {
+    need cc
+    need_perf
+    cc -O0 -fno-omit-frame-pointer -xc -o app - <<'END'
+#include <signal.h>
+#include <unistd.h>
+static char stack[1 << 18];
+static void handler(int number) { for (volatile int i = 0; i < 100000000; i++) {} _exit(0); }
+static void nothing(void) {}
+static void trapped(void) { nothing(); __builtin_trap(); }
+int main(void) {
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK};
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);
+    sigaction(SIGILL, &action, 0);
+    sigaction(SIGTRAP, &action, 0);
+    trapped();
+}
+END
+    ubt-record -q -e cpu-clock --call-graph dwarf -- ./app | ubt-unwind -q | ubt-symbolize -q | ubt-fold >folded
+    has_line ';trapped;.*handler ' folded
+    run -1 grep -F 'trapped;trapped' folded
+}
+
 # The calls in tests/workloads/self-sampled.c. LIBC is any run of frames in the C library.
 CALLS='main>outer outer>variadic outer>floating outer>realigned outer>through_stub outer>signalled
     variadic>leaf floating>leaf realigned>leaf realigned>large_frame large_frame>leaf handler>leaf

@@ -142,6 +142,12 @@ static enum value_status find_cfa(const struct walk *walk, uint64_t *cfa)
     return status;
 }
 
+/* Whether a signal frame has led to another stack, of which every address is below the memory. */
+static bool has_left_copy(const struct walk *walk)
+{
+    return walk->memory.address == UINT64_MAX;
+}
+
 /* Sets the caller's registers. Gives the status of its return address. */
 static enum value_status restore_registers(struct walk *walk, uint64_t cfa)
 {
@@ -157,7 +163,7 @@ static enum value_status restore_registers(struct walk *walk, uint64_t cfa)
         const enum value_status status = apply_rule(walk, &rule->rule, &cfa, &values[i]);
 
         /* In an epilogue, gcc still says that a register is saved where it has been popped from. */
-        if (UNLIKELY(status == VALUE_BELOW_MEMORY) && !location->is_return)
+        if (UNLIKELY(status == VALUE_BELOW_MEMORY) && !location->is_return && !has_left_copy(walk))
             continue;
         restored |= status == VALUE_KNOWN ? bit((unsigned)i) : 0;
         lost |= bit(rule->column);
@@ -224,7 +230,7 @@ static enum unwind_outcome step_by_rule(struct walk *walk)
     if (status == VALUE_KNOWN)
         status = register_value(&walk->registers, walk->machine->sp, &walk->sp);
     if (status != VALUE_KNOWN)
-        return outcome_of(walk, walk->memory.address == UINT64_MAX ? VALUE_BELOW_MEMORY : status);
+        return outcome_of(walk, has_left_copy(walk) ? VALUE_BELOW_MEMORY : status);
     if (location->is_signal_frame)
         return enter_interrupted(walk, pc);
     walk->location = locate(walk, pc, true);
