@@ -20,7 +20,7 @@ static const struct finding_kind OUTDATED_JIT_NAMES = {
 
 static const struct finding_kind DAMAGED_JITDUMPS = {
     "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",
-    "code that was compiled later has no names; let the program exit by itself"};
+    "later code has no name, or that of freed code in its place; let the program exit by itself"};
 
 static const struct finding_kind FOREIGN_JITDUMPS = {
     "foreign_jitdumps", SEVERITY_DAMAGE, "jitdumps that another process wrote",
