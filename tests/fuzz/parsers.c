@@ -5,7 +5,7 @@
 #include "formats/binary/elf/code_symbols.h"
 #include "formats/binary/elf/identity.h"
 #include "formats/binary/elf/stubs.h"
-#include "formats/binary/symbols/jitdump.h"
+#include "formats/binary/symbols/jit_replay.h"
 #include "formats/binary/symbols/listing/kallsyms_pieces.h"
 #include "formats/binary/symbols/listing/listing.h"
 #include "formats/chrome/write/write.h"
@@ -141,12 +141,23 @@ static void parse_config(struct input *in)
     uboot_config_excludes(&config, "board_init_r");
 }
 
+/* Where the map has one name for an address, the replay has the same. */
 static void parse_jitdump(struct input *in)
 {
     struct jitdump dump = {0};
     struct jit_map map = {0};
+    struct jit_replay replay = {0};
 
     jitdump_update(&dump, &map, in);
+    for (size_t i = 0; i < map.list.count; i++) {
+        const uint64_t address = map.list.items[i].address;
+        const struct jit_match match = jit_map_find(&map, address);
+        const uint32_t last = jit_replay_find(&replay, &dump, &map, address, dump.last_time);
+
+        if (match.listing == JIT_ONE_NAME &&
+            (last == NONE || !span_equal(map.list.items[last].name, match.symbol.name)))
+            abort();
+    }
 }
 
 void release_libc_memory(void)
