@@ -18,6 +18,8 @@ static void grow(struct map *map)
     map->slots = allocate_resident(size, sizeof *map->slots);
     map->mask = size - 1;
     map->seed = hash_seed();
+    if (!old.slots)
+        return;
     /* The keys are gathered first, since no processor can predict which slots are free. */
     for (size_t i = 0, found = 0; found < old.count; i++) {
         old.slots[found] = old.slots[i];
