@@ -91,6 +91,8 @@ enum {
 #define FACT_MAPPINGS "mappings"
 /* The key of the fact that times are those of CLOCK_MONOTONIC on the recorded machine. */
 #define FACT_MONOTONIC "monotonic_times"
+/* The key of a fact that gives the path of a recorded process's jitdump. */
+#define FACT_JITDUMP "jitdump"
 /* This fact says that inlined calls are frames, with the address of the frame that they are in. */
 #define FACT_INLINED "inlined_calls"
 

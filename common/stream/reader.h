@@ -54,7 +54,8 @@ struct stream_handlers {
     bool allows_large_sums; /* of durations, weights and counts, for a tool that adds none up */
     /* blocks are passed on unchanged, so their side records go to the handler too */
     bool forwards_blocks;
-    bool skips_blocks; /* the same, and blocks are not decoded, and so not validated */
+    /* the same, and blocks are not decoded, and so not validated; a handler may clear it */
+    bool skips_blocks;
 };
 
 static inline bool handlers_forward_blocks(const struct stream_handlers *handlers)

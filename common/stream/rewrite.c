@@ -239,6 +239,31 @@ void rewrite_begin_part(struct rewriter *rewriter)
     array_free(&rewriter->types.list);
 }
 
+/* Returns the count. */
+static uint32_t keep_ids(struct id_table *table, size_t count)
+{
+    for (uint32_t id = 0; id < count; id++)
+        id_table_set(table, id, id);
+    return (uint32_t)count;
+}
+
+void rewrite_rest_of_part(struct rewriter *rewriter)
+{
+    const struct trace_part *input = &rewriter->trace->part;
+    struct writer_part *output = &rewriter->writer->part;
+
+    rewrite_begin_part(rewriter);
+    output->modules = keep_ids(&rewriter->modules, input->modules.count);
+    output->frames = keep_ids(&rewriter->frames, input->frames.count);
+    output->sites = keep_ids(&rewriter->sites, input->sites.count);
+    output->threads = keep_ids(&rewriter->threads, input->threads.count);
+    output->stacks = keep_ids(&rewriter->stacks, input->stacks.count);
+    rewriter->stack_resets = output->stack_resets;
+    for (uint32_t id = 0; id < input->types.count; id++)
+        id_table_set(&rewriter->types, id,
+                     writer_adopt_event_type(rewriter->writer, &input->types.items[id]));
+}
+
 void rewriter_free(struct rewriter *rewriter)
 {
     rewrite_begin_part(rewriter);

@@ -39,6 +39,11 @@ struct rewriter {
 /* When a part of the input begins. The caller decides whether one of the output does. */
 void rewrite_begin_part(struct rewriter *rewriter);
 /*
+ * In place of that, for a filter that has copied all of the part so far: what is defined keeps its
+ * id. The frames must have their names, and no call may be open.
+ */
+void rewrite_rest_of_part(struct rewriter *rewriter);
+/*
  * To be given every record that the filter does not drop. A block only ends the one being written.
  */
 void rewrite_record(struct rewriter *rewriter, const struct record *record);

@@ -35,6 +35,27 @@ load ../lib/recipes
     done
 }
 
+@test "node's jitdump gives the same names with and without --inline, and no other name once it is cut" {
+    need node
+    need_perf
+    ubt-record -q -g -o raw.ubt -- node --expose-gc --perf-prof --interpreted-frames-native-stack \
+        "$ROOT/tests/workloads/reused-code.js"
+    jit_frames() {
+        ubt-symbolize -q "$@" raw.ubt | ubt-dump -q | sed -n 's/.*stack=//p' | tr ';' '\n' |
+            grep -E '^((JS|Eval|Script|RegExp|Builtin|Stub|BytecodeHandler):|\[perf-)'
+    }
+    jit_frames --inline >whole
+    has_line 'JS:.beta' whole
+    jit_frames | cmp - whole
+    dump=$(echo jit-*.dump)
+    for percent in 95 90 90; do
+        truncate -s $(($(wc -c <"$dump") * percent / 100 | 1)) "$dump"
+        # A cut between two records cannot be seen.
+        ubt-symbolize raw.ubt 2>&1 >out.ubt | grep 'cut short' || continue
+        jit_frames | paste whole - | awk -F'\t' '$1 != $2 && $2 !~ /^\[perf-/ { print; exit 1 }'
+    done
+}
+
 @test "a live stream is not held for a container's map, which vanishes with the container" {
     need cc unshare
     need_perf

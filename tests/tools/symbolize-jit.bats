@@ -251,22 +251,45 @@ jit_recording() {
     ubt-read perf.data | ubt-symbolize -q --symfs . | ubt-check -q --tsv | grep reused | gives $'reused_jit_code\t2'
 }
 
-@test "a jitdump that is cut, damaged or missing gives what is intact, and says so" {
-    jit_recording 0x1000 0x2000
-    { jitdump_header && jit_load 1 0x1000 16 a; } >start
-    jit_load 2 0x2000 16 b >last
+@test "a jitdump that is cut, damaged or missing names only what is certain, and says so" {
+    timed_recording 1 150:0x1000 200:0x2000 250:0x1000
+    { jitdump_header && jit_load 1 0x1000 16 a 100 && jit_load 2 0x5000 16 z 150; } >start
+    jit_load 3 0x1000 16 b 200 >last
     for ending in 'head -c 10 last' 'head -c 60 last' 'head -c 30 /dev/zero' 'jit_move 9 0x3000 0x2000 16' \
         '{ head -c 40 last; number 8 99; tail -c +49 last; }'; do
         { cat start && eval "$ending"; } >jit-7.dump
-        stacks --symfs . | gives a '[perf-7.map]'
-        ubt-read perf.data | ubt-symbolize --symfs . 2>messages >out.ubt
-        contains "$(cat messages)" 'jit-7.dump, offset 114'
+        stacks --symfs . | gives a '[perf-7.map]' '[perf-7.map]'
+        contains "$(cat messages)" 'jit-7.dump, offset 188'
     done
     tail -c +2 start >jit-7.dump
-    stacks --symfs . | gives '[perf-7.map]' '[perf-7.map]'
+    stacks --symfs . | gives '[perf-7.map]' '[perf-7.map]' '[perf-7.map]'
     ubt-read perf.data | ubt-symbolize 2>messages >out.ubt
     contains "$(cat messages)" 'whose jitdump is missing: 2 (/jit-7.dump)'
     refuses 'names but no samples' ubt-read start
+}
+
+@test "without times, a cut jitdump names nothing, but a map beside it does" {
+    jit_recording 0x1000 0x2000
+    { jitdump_header && jit_load 1 0x1000 16 a && jit_load 2 0x2000 16 b && printf cut; } >jit-7.dump
+    stacks --symfs . | gives '[perf-7.map]' '[perf-7.map]'
+    mkdir tmp
+    echo '1000 10 from the map' >tmp/perf-7.map
+    stacks --symfs . | gives 'from the map' '[perf-7.map]'
+}
+
+@test "a jitdump that lacks only the buffer of a killed or running writer keeps its names" {
+    jit_recording 0x1000
+    { jitdump_header && jit_load 1 0x1000 16 a && jit_load 2 0x2000 5000 b; } >whole
+    head -c 4096 whole >jit-7.dump
+    stacks --symfs . | gives a
+    contains "$(cat messages)" 'it is cut short'
+
+    { jitdump_header $$ && jit_load 1 0x1000 16 a && printf cut; } >jit-$$.dump
+    for case in "$(uname -n) a" "another-host [perf-$$.map]"; do
+        recording "feature number=3 text=${case% *}" "mmap pid=$$ start=0x100000 length=0x1000 path=/jit-$$.dump" \
+            "mmap pid=$$ start=0x1000 length=0x9000 path=//anon" "sample pid=$$ chain=user,0x1000"
+        stacks --symfs . | gives "${case#* }"
+    done
 }
 
 # reports KEY TEXT: perf.data gives that finding once, with TEXT in its warning.
@@ -334,7 +357,7 @@ reusing_dump() {
     reusing_dump >jit-7.dump
     for mode in '' big pipe; do
         SETTINGS=$mode timed_recording 1 {100,199,200}:0x1004,0x2001 250:0x2000,0x1008,0x4001 300:0x1004,0x2001
-        for option in --inline --lines; do
+        for option in '' --inline --lines; do
             stacks --strict $option --symfs . | gives 'main;a' 'main;a' 'main;b' 'JS:*f;b;main' 'main;c'
             gives <messages
         done
@@ -345,6 +368,31 @@ reusing_dump() {
     ubt-read perf.data >in.ubt
     cat in.ubt in.ubt | ubt-symbolize --inline --symfs . | ubt-fold -f samples --no-thread |
         gives 'main;a 4' 'main;b 2' 'main;c 2' 'JS:*f;b;main 2'
+}
+
+@test "a jitdump names by time wherever in a recording its process starts" {
+    reusing_dump >jit-7.dump
+    mkdir tmp
+    awk 'BEGIN { for (i = 1; i <= 500; i++) printf "%x 1 f%d\n", i, i }' >tmp/perf-1.map
+    for before in 0 1 40 30000; do
+        awk -v before=$before 'function other(time, f, g) {
+                f = 1 + int(rand() * 500); g = 1 + int(rand() * 499)
+                print "sample pid=1 time=" time " chain=user," f "," g + 1; print "f" g ";f" f >"expected" }
+            BEGIN { srand(before); print "event clock=1\nmmap pid=1 time=1 start=0 length=0x1000 path=//anon"
+                for (i = 0; i < before; i++) other(50)
+                print "mmap pid=7 time=60 start=0x100000 length=0x1000 path=/jit-7.dump"
+                print "mmap pid=7 time=60 start=0x1000 length=0x9000 path=//anon"
+                for (t = 100; t < 400; t++) {
+                    other(t); print "sample pid=7 time=" t " chain=user,0x1004,0x2001"
+                    print "main;" (t < 200 ? "a" : t < 300 ? "b" : "c") >"expected" } }' | mkperf >perf.data
+        stacks --strict --symfs . | cmp - expected
+        ubt-read perf.data >in.ubt
+        for filter in cat 'ubt-unwind -q' 'ubt-filter -q -r 0s..'; do
+            read -ra words <<<"$filter"
+            cat in.ubt in.ubt | "${words[@]}" | ubt-symbolize --strict --symfs . | ubt-symbolize --strict |
+                ubt-dump | sed -n 's/.*stack=//p' | cut -f1 | cmp - <(cat expected expected)
+        done
+    done
 }
 
 @test "a sample before the first function at its address, or after a cut, is not named by time" {

@@ -1,10 +1,11 @@
 #include "tools/ubt-symbolize/jit.h"
 
-struct jit_sources jit_sources_of(const struct module *module)
+struct jit_sources jit_sources_of(const struct module *module, bool is_running)
 {
     struct jit_sources sources = {0};
 
-    array_push(&sources.list, (struct jit_source){.map_path = module->path});
+    array_push(&sources.list,
+               (struct jit_source){.map_path = module->path, .is_running = is_running});
     for (struct span rest = module->anchor; rest.length > 0;)
         array_push(&sources.list, (struct jit_source){.map_path = span_take_word(&rest)});
     return sources;
@@ -23,12 +24,12 @@ static void seek_files(struct jit_source *source, struct search *search, const s
 {
     if (!source->map)
         source->map = search_jit_map(search, source->map_path, search_origin(search, trace));
-    if (trace_fact(trace, "jitdump").length == 0)
+    if (trace_fact(trace, FACT_JITDUMP).length == 0)
         return;
     for (size_t i = 0; !source->dump && i < trace->part.facts.count; i++) {
         const struct fact *fact = &trace->part.facts.items[i];
 
-        if (span_is(fact->key, "jitdump") &&
+        if (span_is(fact->key, FACT_JITDUMP) &&
             span_equal(pid_in_name(fact->value), pid_in_name(source->map_path))) {
             source->dump_path = fact->value;
             source->dump =
@@ -65,6 +66,18 @@ static struct jit_match find_in_file(struct jit_file *file, uint64_t address)
     return match;
 }
 
+/* A lost record may have put another function at any address. */
+static struct jit_match find_in_dump(const struct jit_source *source, uint64_t address)
+{
+    struct jit_file *file = source->dump;
+    const struct jit_match match = find_in_file(file, address);
+
+    if (jit_match_has_name(&match) && file->dump.problem &&
+        !jitdump_is_unflushed(&file->dump, &file->map, source->is_running))
+        return (struct jit_match){.listing = JIT_PERHAPS_REPLACED};
+    return match;
+}
+
 static struct jit_match find_in_source(const struct jit_source *source, uint64_t address,
                                        uint64_t batch)
 {
@@ -73,13 +86,15 @@ static struct jit_match find_in_source(const struct jit_source *source, uint64_t
     if (source->dump) {
         jit_file_update(source->dump, batch);
         if (!jit_source_has_foreign_dump(source))
-            match = find_in_file(source->dump, address);
+            match = find_in_dump(source, address);
     }
-    if (source->map && match.listing == JIT_UNLISTED) {
-        jit_file_update(source->map, batch);
-        match = find_in_file(source->map, address);
-    }
-    return match;
+    if (!source->map || (match.listing != JIT_UNLISTED && match.listing != JIT_PERHAPS_REPLACED))
+        return match;
+    jit_file_update(source->map, batch);
+
+    const struct jit_match in_map = find_in_file(source->map, address);
+
+    return in_map.listing == JIT_UNLISTED ? match : in_map;
 }
 
 /* Whether the process wrote a jitdump of which some or all cannot be read. */
@@ -157,7 +172,7 @@ bool jit_sources_name_by_time(struct jit_sources *sources, struct search *search
         return false;
     jit_file_update(own->dump, batch);
     if (jit_source_has_foreign_dump(own) || !shares_clock(&own->dump->dump, trace) ||
-        find_in_file(own->dump, address).listing < JIT_SEVERAL_TIERS)
+        find_in_dump(own, address).listing < JIT_SEVERAL_TIERS)
         return false;
     array_push(&sources->timed,
                (struct timed_address){address, address_map_find(&own->dump->map.places, address)});

@@ -11,8 +11,8 @@ static const struct finding_kind JITDUMP_FRAMES = {
 
 static const struct finding_kind REUSED_JIT_CODE = {
     "reused_jit_code", SEVERITY_NOTICE, "frames of JIT code that several functions had in turn",
-    "naming them by time takes a jitdump (node --perf-prof), ubt-record or 'perf record -k mono', "
-    "and ubt-symbolize --inline"};
+    "naming them by time takes a jitdump (node --perf-prof), and ubt-record or "
+    "'perf record -k mono'"};
 
 static const struct finding_kind OUTDATED_JIT_NAMES = {
     "outdated_jit_names", SEVERITY_NOTICE, "frames of JIT code whose address was reused later",
@@ -20,7 +20,7 @@ static const struct finding_kind OUTDATED_JIT_NAMES = {
 
 static const struct finding_kind DAMAGED_JITDUMPS = {
     "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",
-    "later code has no name, or that of freed code in its place; let the program exit by itself"};
+    "later samples may lack names; copy the file again, or let the program exit by itself"};
 
 static const struct finding_kind FOREIGN_JITDUMPS = {
     "foreign_jitdumps", SEVERITY_DAMAGE, "jitdumps that another process wrote",

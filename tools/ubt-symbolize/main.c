@@ -48,6 +48,7 @@ static const struct tool_spec SPEC = {
 
 struct symbolizer {
     const struct tool *tool;
+    struct stream_handlers handlers;
     struct trace trace;
     struct firmware firmware;
     struct native native;
@@ -59,7 +60,7 @@ struct symbolizer {
 
 static bool rewrites(const struct symbolizer *symbolizer)
 {
-    return symbolizer->sources.wants_inlines || symbolizer->sources.wants_lines;
+    return !symbolizer->handlers.skips_blocks;
 }
 
 static void begin_part(void *context)
@@ -69,6 +70,7 @@ static void begin_part(void *context)
     search_begin_part(&symbolizer->native.search, symbolizer->tool->in);
     writer_next_part(symbolizer->tool->writer);
     symbolizer->frames_done = 0;
+    symbolizer->handlers.skips_blocks = !sources_are_wanted(&symbolizer->sources);
     if (rewrites(symbolizer))
         sources_begin_part(&symbolizer->sources);
 }
@@ -106,6 +108,21 @@ static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
     input_make_seekable(in);
 }
 
+/*
+ * A jitdump names frames by the times of their events, so the rest of the part is decoded. That can
+ * begin only where no frame waits for its name, and no call may be open.
+ */
+static void decode_for_jitdump(struct symbolizer *symbolizer)
+{
+    const struct trace *trace = &symbolizer->trace;
+
+    if (symbolizer->frames_done < trace->part.frames.count || trace->part.sites.count > 0 ||
+        trace_fact(trace, FACT_JITDUMP).length == 0)
+        return;
+    symbolizer->handlers.skips_blocks = false;
+    sources_begin_in_part(&symbolizer->sources);
+}
+
 static void pass_record(void *context, const struct record *record)
 {
     struct symbolizer *symbolizer = context;
@@ -122,6 +139,8 @@ static void pass_record(void *context, const struct record *record)
         if (record_needs_names(record->type))
             name_new_frames(symbolizer);
         writer_copy(symbolizer->tool->writer, record->type, record->body);
+        if (record->type == RECORD_FACT || record->type == RECORD_EVENTS)
+            decode_for_jitdump(symbolizer);
     }
     /* Last, since it overwrites the record's body. */
     if (record->type == RECORD_FRAME)
@@ -246,7 +265,7 @@ static void apply_options(struct symbolizer *symbolizer)
 {
     struct native *native = &symbolizer->native;
 
-    native->search.wants_dwarf = rewrites(symbolizer);
+    native->search.wants_dwarf = sources_are_wanted(&symbolizer->sources);
     symbolizer->sources.firmware = &symbolizer->firmware;
     symbolizer->sources.native = native;
     symbolizer->sources.rewriter.writer = symbolizer->tool->writer;
@@ -255,23 +274,22 @@ static void apply_options(struct symbolizer *symbolizer)
 
 int main(int argc, char *argv[])
 {
-    struct stream_handlers handlers = {.begin_part = begin_part,
-                                       .record = pass_record,
-                                       .calls = pass_calls,
-                                       .event = pass_event,
-                                       .end_part = end_part,
-                                       .other_file = refuse_misplaced,
-                                       .wants_orphans = true,
-                                       .allows_large_sums = true};
     struct tool *tool = tool_start(&SPEC, argc, argv);
-    struct symbolizer symbolizer = {.tool = tool};
+    struct symbolizer symbolizer = {.tool = tool,
+                                    .handlers = {.begin_part = begin_part,
+                                                 .record = pass_record,
+                                                 .calls = pass_calls,
+                                                 .event = pass_event,
+                                                 .end_part = end_part,
+                                                 .other_file = refuse_misplaced,
+                                                 .wants_orphans = true,
+                                                 .allows_large_sums = true}};
 
     for (const struct given_option *option; (option = tool_next_option(tool));)
         take_option(&symbolizer, option);
-    handlers.skips_blocks = !rewrites(&symbolizer);
     apply_options(&symbolizer);
     load_symbols(tool, &symbolizer);
-    tool_read(tool, &symbolizer.trace, &handlers, &symbolizer);
+    tool_read(tool, &symbolizer.trace, &symbolizer.handlers, &symbolizer);
 
     /* Large tables are slow to free, and the next stage need not wait for that. */
     const int status = tool_finish(tool, STATUS_DONE);

@@ -19,6 +19,16 @@ struct frame_lookup {
     struct jit_match jit;
 };
 
+/* Of the process that has an anonymous module. */
+static bool is_running(struct search *search, const struct trace *trace,
+                       const struct module *module)
+{
+    const uint64_t pid = module->base;
+
+    return search_origin(search, trace).same_host && pid > 0 && pid <= INT32_MAX &&
+           (kill((pid_t)pid, 0) == 0 || errno == EPERM);
+}
+
 static void seek_source(struct native *native, const struct trace *trace,
                         const struct module *module, struct module_symbols *source)
 {
@@ -41,7 +51,7 @@ static void seek_source(struct native *native, const struct trace *trace,
     } else if (module->kind == MODULE_FILE) {
         source->found = search_module(search, trace, module);
     } else if (module->kind == MODULE_ANONYMOUS) {
-        source->jit = jit_sources_of(module);
+        source->jit = jit_sources_of(module, is_running(search, trace, module));
     }
 }
 
@@ -132,11 +142,6 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
     }
 }
 
-static bool is_running(uint64_t pid)
-{
-    return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
-}
-
 static uint64_t instruction_of(const struct frame *frame)
 {
     return frame->address - (frame->kind == FRAME_RETURN);
@@ -148,8 +153,7 @@ bool native_awaits_jit_map(struct native *native, const struct trace *trace, uin
     const struct module *module =
         frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
 
-    if (!module || module->kind != MODULE_ANONYMOUS ||
-        !search_origin(&native->search, trace).same_host || !is_running(module->base))
+    if (!module || module->kind != MODULE_ANONYMOUS || !is_running(&native->search, trace, module))
         return false;
 
     const bool cannot_wait =

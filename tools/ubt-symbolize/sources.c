@@ -109,6 +109,8 @@ static void add_native_frame(struct sources *sources, uint32_t id, uint32_t outp
     const bool has_line = trace_frame_line(trace, id).number > 0;
     const bool has_source = place.dwarf || place.go;
 
+    if (!sources_are_wanted(sources))
+        return;
     /*
      * Frames that an earlier stage added for inlined calls share the address of their outer frame.
      */
@@ -235,6 +237,23 @@ void sources_begin_part(struct sources *sources)
     sources->was_expanded = sources->had_lines = false;
     if (sources->wants_inlines)
         writer_fact(sources->rewriter.writer, FACT_INLINED, "yes");
+}
+
+void sources_begin_in_part(struct sources *sources)
+{
+    const struct trace_part *part = &sources->rewriter.trace->part;
+
+    sources_begin_part(sources);
+    rewrite_rest_of_part(&sources->rewriter);
+    for (uint32_t id = 0; id < part->frames.count; id++)
+        array_push(&sources->frames, (struct expanded_frame){id, 0});
+    sources->depths.count = 0;
+    for (size_t i = 0; i < part->stacks.count; i++) {
+        const uint32_t parent = part->stacks.items[i].parent;
+        const uint32_t depth = parent == NONE ? 1 : sources->depths.items[parent] + 1;
+
+        array_push(&sources->depths, depth);
+    }
 }
 
 void sources_record(struct sources *sources, const struct record *record)

@@ -1,7 +1,7 @@
 /*
- * For --inline and --lines. They add frames, so the stream is decoded and written again under new
- * ids. Set the options, `firmware`, `native` and the rewriter's `writer` and `trace` in a zeroed
- * struct.
+ * For --inline and --lines, and for names that depend on the time. They add frames, so the stream
+ * is decoded and written again under new ids. Set the options, `firmware`, `native` and the
+ * rewriter's `writer` and `trace` in a zeroed struct.
  */
 #ifndef UBT_SYMBOLIZE_SOURCES_H
 #define UBT_SYMBOLIZE_SOURCES_H
@@ -40,7 +40,14 @@ struct sources {
     struct source_counts counts;
 };
 
+static inline bool sources_are_wanted(const struct sources *sources)
+{
+    return sources->wants_inlines || sources->wants_lines;
+}
+
 void sources_begin_part(struct sources *sources);
+/* As rewrite_rest_of_part(), for a part without sites. */
+void sources_begin_in_part(struct sources *sources);
 void sources_record(struct sources *sources, const struct record *record);
 void sources_calls(struct sources *sources, struct call_run *run);
 void sources_event(struct sources *sources, const struct event *event);

@@ -27,6 +27,7 @@ enum jit_listing {
     JIT_ONE_NAME,
     JIT_SEVERAL_TIERS, /* of one function in V8; the name has ? in place of the tier's mark */
     JIT_SEVERAL_FUNCTIONS,
+    JIT_PERHAPS_REPLACED, /* in a jitdump whose later records are lost */
 };
 
 struct jit_match {

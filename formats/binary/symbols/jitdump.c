@@ -13,7 +13,8 @@ enum {
     FIELDS_MAX = 64 << 10,   /* of a record before its code, and so of a name */
     CODE_LOAD = 0,
     CODE_MOVE = 1,
-    TYPE_LIMIT = 256, /* five are defined */
+    TYPE_LIMIT = 256,   /* five are defined */
+    STDIO_BLOCK = 4096, /* glibc flushes a full buffer in multiples of this */
 };
 
 static const char CUT[] = "it is cut short";
@@ -123,6 +124,11 @@ void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
         dump->problem = (map->resume == 0 ? read_header : read_record)(dump, map, in);
     }
     jit_map_finish(map);
+}
+
+bool jitdump_is_unflushed(const struct jitdump *dump, const struct jit_map *map, bool writer_runs)
+{
+    return dump->problem == CUT && (writer_runs || map->size % STDIO_BLOCK == 0);
 }
 
 void jitdump_free(struct jitdump *dump)

@@ -23,6 +23,8 @@ struct jitdump {
 bool jitdump_is_named(struct span path);
 /* As jit_map_update(). It stops at damage. */
 void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in);
+/* Whether it is cut as a running or killed writer leaves it, with the rest in its buffer. */
+bool jitdump_is_unflushed(const struct jitdump *dump, const struct jit_map *map, bool writer_runs);
 void jitdump_free(struct jitdump *dump);
 
 #endif

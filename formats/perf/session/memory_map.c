@@ -122,11 +122,16 @@ static uint32_t file_module_place(struct memory_map *map, const struct new_mappi
     return module_place(map, module, (struct span){0});
 }
 
-/* A JIT compiler maps its jitdump only so that the recording shows where that is. */
+/*
+ * A JIT compiler maps its jitdump only so that the recording shows where that is. The fact follows
+ * a block, since ubt-symbolize can begin to name frames by time only there.
+ */
 static void note_jitdump(struct memory_map *map, struct span path)
 {
-    if (span_ends_with(path, ".dump") && span_starts_with(span_basename(path), "jit-"))
-        writer_fact(map->writer, "jitdump", "%.*s", (int)path.length, path.data);
+    if (!span_ends_with(path, ".dump") || !span_starts_with(span_basename(path), "jit-"))
+        return;
+    writer_end_block(map->writer);
+    writer_fact(map->writer, FACT_JITDUMP, "%.*s", (int)path.length, path.data);
 }
 
 /* Before the mapping is added to the process's whole space. */
