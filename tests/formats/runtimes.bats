@@ -48,12 +48,15 @@ load ../lib/recipes
     has_line 'JS:.beta' whole
     jit_frames | cmp - whole
     dump=$(echo jit-*.dump)
+    cuts_seen=0
     for percent in 95 90 90; do
         truncate -s $(($(wc -c <"$dump") * percent / 100 | 1)) "$dump"
         # A cut between two records cannot be seen.
         ubt-symbolize raw.ubt 2>&1 >out.ubt | grep 'cut short' || continue
         jit_frames | paste whole - | awk -F'\t' '$1 != $2 && $2 !~ /^\[perf-/ { print; exit 1 }'
+        cuts_seen=$((cuts_seen + 1))
     done
+    [ "$cuts_seen" -gt 0 ]
 }
 
 @test "a live stream is not held for a container's map, which vanishes with the container" {
