@@ -22,17 +22,19 @@ weighs() {
     return 1
 }
 
-# adds_up RECORDING WALL: the samples of each thread that exits weigh as much as the time from its
-# fork, or the command's exec, to its exit, and to its last switch if there is one after that.
+# adds_up RECORDING WALL [perf]: the samples of each thread that exits weigh as much as the time from
+# its fork, or the command's exec, to its exit, and to its last switch if there is one after that.
+# perf begins to record inside the exec, before its record, so there the first event is the start.
 adds_up() {
     # shellcheck disable=SC2016 # an awk program
-    awk -F '\t' '
+    awk -F '\t' -v recorder="${3:-}" '
         function field(key, i) {
             for (i = 8; i <= NF; i++)
                 if (index($i, key "=") == 1)
                     return substr($i, length(key) + 2)
         }
         $7 == "wall" { weight[$4] += field("weight") }
+        recorder == "perf" && NR == FNR && !($4 in born) { born[$4] = $1 }
         $7 == "sched:sched_process_fork" { born[field("child_pid")] = $1 }
         $7 == "sched:sched_process_exec" && !($4 in born) { born[$4] = $1 }
         $7 == "sched:sched_process_exit" { died[$4] = $1 }

@@ -212,7 +212,7 @@ random_wall() {
     ubt-read -q perf.data | ubt-unwind -q | ubt-symbolize -q >recorded.ubt
     has_line context-switches < <(ubt-dump -q recorded.ubt) || skip 'perf may not sample the kernel here'
     ubt-wall -q recorded.ubt >wall.ubt
-    adds_up recorded.ubt wall.ubt
+    adds_up recorded.ubt wall.ubt perf
     ubt-fold -q wall.ubt >folded
     weighs '^planted;.*main;take_nap;.*blocked' 195
     weighs '^planted;.*main;take_lock;.*blocked' 200
