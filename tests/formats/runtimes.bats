@@ -21,6 +21,12 @@ load ../lib/recipes
     ls jit-*.dump
 }
 
+@test "the recipe for a node that is stopped by a signal" {
+    need node
+    follows_recipe 'node that is stopped by a signal' 'serve '
+    ls jit-*.dump
+}
+
 @test "where node reuses addresses, a map gives no wrong name, and a jitdump gives the right ones" {
     need node
     need_perf
@@ -49,9 +55,10 @@ load ../lib/recipes
     jit_frames | cmp - whole
     dump=$(echo jit-*.dump)
     cuts_seen=0
+    # An even percentage cuts at a block, as a full disk does.
     for percent in 95 90 90; do
-        truncate -s $(($(wc -c <"$dump") * percent / 100 | 1)) "$dump"
-        # A cut between two records cannot be seen.
+        truncate -s $(($(wc -c <"$dump") * percent / 100 & ~4095 | percent % 2)) "$dump"
+        # A cut exactly after a function's record cannot be seen.
         ubt-symbolize raw.ubt 2>&1 >out.ubt | grep 'cut short' || continue
         jit_frames | paste whole - | awk -F'\t' '$1 != $2 && $2 !~ /^\[perf-/ { print; exit 1 }'
         cuts_seen=$((cuts_seen + 1))

@@ -277,18 +277,32 @@ jit_recording() {
     stacks --symfs . | gives 'from the map' '[perf-7.map]'
 }
 
-@test "a jitdump that lacks only the buffer of a killed or running writer keeps its names" {
-    jit_recording 0x1000
-    { jitdump_header && jit_load 1 0x1000 16 a && jit_load 2 0x2000 5000 b; } >whole
+@test "a jitdump that is cut at a block, as by a full disk or a killed writer, needs --force" {
+    timed_recording 1 100:0x1000 300:0x1000
+    { jitdump_header && jit_load 1 0x1000 16 freed 100 && jit_load 2 0x1000 5000 b 200; } >whole
     head -c 4096 whole >jit-7.dump
-    stacks --symfs . | gives a
+    stacks --symfs . | gives freed '[perf-7.map]'
+    contains "$(cat messages)" --force
+    stacks --force --symfs . | gives freed freed
     contains "$(cat messages)" 'it is cut short'
+}
 
+@test "so does the cut jitdump of a running process" {
     { jitdump_header $$ && jit_load 1 0x1000 16 a && printf cut; } >jit-$$.dump
-    for case in "$(uname -n) a" "another-host [perf-$$.map]"; do
-        recording "feature number=3 text=${case% *}" "mmap pid=$$ start=0x100000 length=0x1000 path=/jit-$$.dump" \
-            "mmap pid=$$ start=0x1000 length=0x9000 path=//anon" "sample pid=$$ chain=user,0x1000"
-        stacks --symfs . | gives "${case#* }"
+    recording "feature number=3 text=$(uname -n)" "mmap pid=$$ start=0x100000 length=0x1000 path=/jit-$$.dump" \
+        "mmap pid=$$ start=0x1000 length=0x9000 path=//anon" "sample pid=$$ chain=user,0x1000"
+    stacks --symfs . | gives "[perf-$$.map]"
+    stacks --force --symfs . | gives a
+}
+
+@test "a jitdump that ends between a function's lines or unwind table and its code is cut" {
+    timed_recording 1 100:0x1000 300:0x1000
+    for type in 2 4; do
+        { jitdump_header && jit_load 1 0x1000 16 a 100 && number 4 $type 16 && number 8 200; } >jit-7.dump
+        stacks --symfs . | gives a '[perf-7.map]'
+        contains "$(cat messages)" 'offset 130: it is cut short'
+        jit_load 2 0x2000 16 b 200 >>jit-7.dump
+        stacks --strict --symfs . | gives a a
     done
 }
 

@@ -1,13 +1,13 @@
 #include "tools/ubt-symbolize/jit.h"
 
-struct jit_sources jit_sources_of(const struct module *module, bool is_running)
+struct jit_sources jit_sources_of(const struct module *module, bool forced)
 {
     struct jit_sources sources = {0};
 
-    array_push(&sources.list,
-               (struct jit_source){.map_path = module->path, .is_running = is_running});
+    array_push(&sources.list, (struct jit_source){.map_path = module->path, .forced = forced});
     for (struct span rest = module->anchor; rest.length > 0;)
-        array_push(&sources.list, (struct jit_source){.map_path = span_take_word(&rest)});
+        array_push(&sources.list,
+                   (struct jit_source){.map_path = span_take_word(&rest), .forced = forced});
     return sources;
 }
 
@@ -72,8 +72,7 @@ static struct jit_match find_in_dump(const struct jit_source *source, uint64_t a
     struct jit_file *file = source->dump;
     const struct jit_match match = find_in_file(file, address);
 
-    if (jit_match_has_name(&match) && file->dump.problem &&
-        !jitdump_is_unflushed(&file->dump, &file->map, source->is_running))
+    if (jit_match_has_name(&match) && file->dump.problem && !source->forced)
         return (struct jit_match){.listing = JIT_PERHAPS_REPLACED};
     return match;
 }

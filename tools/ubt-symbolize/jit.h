@@ -11,7 +11,7 @@ struct jit_source {
     struct span map_path;
     struct span dump_path; /* empty unless the recording shows a jitdump */
     struct jit_file *map, *dump;
-    bool is_running; /* known only of a module's own process */
+    bool forced; /* a damaged jitdump keeps its names */
 };
 
 /* An address that is named by time, and the last function that the jitdump then had there. */
@@ -35,7 +35,7 @@ bool jit_source_has_foreign_dump(const struct jit_source *source);
 /* What is wrong with the jitdump at its map's `resume`. NULL if nothing is, or if it is missing. */
 const char *jit_source_dump_damage(const struct jit_source *source);
 
-struct jit_sources jit_sources_of(const struct module *module, bool is_running);
+struct jit_sources jit_sources_of(const struct module *module, bool forced);
 /* The program may still be running, so files are sought and read again when `batch` has grown. */
 struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
                                   const struct trace *trace, uint64_t address, uint64_t batch);

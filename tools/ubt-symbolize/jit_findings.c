@@ -20,8 +20,8 @@ static const struct finding_kind OUTDATED_JIT_NAMES = {
 
 static const struct finding_kind DAMAGED_JITDUMPS = {
     "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",
-    "later samples may have no name, or that of freed code; copy the file again, or let the "
-    "program exit by itself"};
+    "later samples are named only by a map (node --perf-basic-prof), or by --force, which may name "
+    "freed code; copy the file again, or let the program exit by itself"};
 
 static const struct finding_kind FOREIGN_JITDUMPS = {
     "foreign_jitdumps", SEVERITY_DAMAGE, "jitdumps that another process wrote",

@@ -34,7 +34,8 @@ static const struct option_spec OPTIONS[] = {
     {OPTION_NO_WAIT, "no-wait", NULL, "do not hold a live stream back for a JIT map"},
     {OPTION_BASE, "base", "ADDR", "count a U-Boot trace's offsets from this address in the map"},
     {OPTION_ALL, "all", NULL, "also pass on the symbols that the trace never uses"},
-    {OPTION_FORCE, "force", NULL, "use symbols that seem to be of another build or boot"},
+    {OPTION_FORCE, "force", NULL,
+     "use a cut jitdump, or symbols that seem of another build or boot"},
     {0},
 };
 
@@ -228,7 +229,7 @@ static void take_option(struct symbolizer *symbolizer, const struct given_option
         firmware->passes_all = true;
         break;
     default:
-        firmware->forced = native->kernels.forced = true;
+        firmware->forced = native->kernels.forced = native->forces_jitdumps = true;
     }
 }
 

@@ -51,7 +51,7 @@ static void seek_source(struct native *native, const struct trace *trace,
     } else if (module->kind == MODULE_FILE) {
         source->found = search_module(search, trace, module);
     } else if (module->kind == MODULE_ANONYMOUS) {
-        source->jit = jit_sources_of(module, is_running(search, trace, module));
+        source->jit = jit_sources_of(module, native->forces_jitdumps);
     }
 }
 

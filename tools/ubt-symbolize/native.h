@@ -36,6 +36,7 @@ struct native {
     struct kernels kernels;
     bool keeps_mangled;
     bool wants_bounds;
+    bool forces_jitdumps;
     struct bounds bounds;
     struct demangler demangler;
     ARRAY(struct waiting_name) waiting; /* for the demangler */

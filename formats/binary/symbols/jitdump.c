@@ -13,8 +13,9 @@ enum {
     FIELDS_MAX = 64 << 10,   /* of a record before its code, and so of a name */
     CODE_LOAD = 0,
     CODE_MOVE = 1,
-    TYPE_LIMIT = 256,   /* five are defined */
-    STDIO_BLOCK = 4096, /* glibc flushes a full buffer in multiples of this */
+    CODE_DEBUG_INFO = 2,
+    CODE_UNWINDING_INFO = 4,
+    TYPE_LIMIT = 256, /* five are defined */
 };
 
 static const char CUT[] = "it is cut short";
@@ -111,9 +112,11 @@ static const char *read_record(struct jitdump *dump, struct jit_map *map, struct
         array_push(&dump->times, time);
         dump->last_time = max_u64(dump->last_time, time);
     }
-    if (!problem)
-        map->resume += size;
-    return problem;
+    if (problem)
+        return problem;
+    dump->awaits_load = type == CODE_DEBUG_INFO || type == CODE_UNWINDING_INFO;
+    map->resume += size;
+    return NULL;
 }
 
 void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
@@ -123,12 +126,9 @@ void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in)
         input_discard(in, map->resume - input_offset(in));
         dump->problem = (map->resume == 0 ? read_header : read_record)(dump, map, in);
     }
+    if (!dump->problem && dump->awaits_load)
+        dump->problem = CUT;
     jit_map_finish(map);
-}
-
-bool jitdump_is_unflushed(const struct jitdump *dump, const struct jit_map *map, bool writer_runs)
-{
-    return dump->problem == CUT && (writer_runs || map->size % STDIO_BLOCK == 0);
 }
 
 void jitdump_free(struct jitdump *dump)

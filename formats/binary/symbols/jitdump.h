@@ -12,6 +12,7 @@
 struct jitdump {
     bool big_endian;
     bool has_cpu_times;    /* from a counter of the processor, and not CLOCK_MONOTONIC */
+    bool awaits_load;      /* the last record is of a kind that precedes its function's */
     ARRAY(uint64_t) times; /* when each of the map's symbols was put in place */
     uint64_t last_time;    /* the latest of those */
     uint32_t pid;          /* of the writer, in its own namespace; 0 until the header is read */
@@ -23,8 +24,6 @@ struct jitdump {
 bool jitdump_is_named(struct span path);
 /* As jit_map_update(). It stops at damage. */
 void jitdump_update(struct jitdump *dump, struct jit_map *map, struct input *in);
-/* Whether it is cut as a running or killed writer leaves it, with the rest in its buffer. */
-bool jitdump_is_unflushed(const struct jitdump *dump, const struct jit_map *map, bool writer_runs);
 void jitdump_free(struct jitdump *dump);
 
 #endif
