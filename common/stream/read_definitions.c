@@ -36,17 +36,29 @@ static void read_finding(struct record_body *body, struct record *record)
     finding_note_flaw(&finding);
 }
 
-static void read_module(struct record_body *body, struct record *record)
+struct module take_module(struct cursor *cursor)
 {
     struct module module = {0};
 
-    module.kind = take_below(body, NONE);
-    module.base = take_number(body);
-    module.granule = take_number(body);
-    module.path = take_kept(body);
-    module.build_id = take_kept(body);
-    module.anchor = take_kept(body);
-    module.size = body->cursor.left > 0 ? take_number(body) : 0;
+    module.kind = (uint32_t)min_u64(cursor_varint(cursor), NONE);
+    module.base = cursor_varint(cursor);
+    module.granule = cursor_varint(cursor);
+    module.path = cursor_counted(cursor);
+    module.build_id = cursor_counted(cursor);
+    module.anchor = cursor_counted(cursor);
+    module.size = cursor->left > 0 ? cursor_varint(cursor) : 0;
+    return module;
+}
+
+static void read_module(struct record_body *body, struct record *record)
+{
+    struct pool *pool = &body->part->pool;
+    struct module module = take_module(&body->cursor);
+
+    require(body, module.kind != NONE, "an id that is not defined, or a number out of range");
+    module.path = pool_copy(pool, module.path);
+    module.build_id = pool_copy(pool, module.build_id);
+    module.anchor = pool_copy(pool, module.anchor);
     record->id = (uint32_t)body->part->modules.count;
     array_push(&body->part->modules, module);
 }

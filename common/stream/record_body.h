@@ -39,6 +39,9 @@ static inline uint32_t take_optional(struct record_body *body, size_t count)
     return take_below(body, (uint64_t)count + 1) - 1;
 }
 
+/* In read_definitions.c. The texts point into the cursor's bytes. A kind too large is NONE. */
+struct module take_module(struct cursor *cursor);
+
 /* In read_marks.c. */
 void read_outcomes(struct record_body *body, struct record *record);
 void read_contexts(struct record_body *body, struct record *record);

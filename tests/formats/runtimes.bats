@@ -27,17 +27,22 @@ load ../lib/recipes
     ls jit-*.dump
 }
 
+# has_right_callees SHARE: in `folded`, of reused-code.js, so many have the right name, and none a wrong one.
+has_right_callees() {
+    awk -v share="$1" '/JS:.(first|second) / { all += $NF }
+        /JS:.first .*alpha|JS:.second .*beta/ { right += $NF }
+        /JS:.first .*beta|JS:.second .*alpha/ { wrong += $NF }
+        END { print right + 0, "right and", wrong + 0, "wrong of", all
+            exit !(all > 0 && !wrong && right >= share * all) }' folded
+}
+
 @test "where node reuses addresses, a map gives no wrong name, and a jitdump gives the right ones" {
     need node
     need_perf
     for case in '--perf-basic-prof 0' '--perf-prof 0.5'; do
         ubt fold -qf samples --run node --expose-gc "${case% *}" --interpreted-frames-native-stack \
             "$ROOT/tests/workloads/reused-code.js" >folded
-        awk -v share="${case#* }" '/JS:.(first|second) / { all += $NF }
-            /JS:.first .*alpha|JS:.second .*beta/ { right += $NF }
-            /JS:.first .*beta|JS:.second .*alpha/ { wrong += $NF }
-            END { print right + 0, "right and", wrong + 0, "wrong of", all
-                exit !(all > 0 && !wrong && right >= share * all) }' folded
+        has_right_callees "${case#* }"
     done
 }
 
@@ -66,15 +71,37 @@ load ../lib/recipes
     [ "$cuts_seen" -gt 0 ]
 }
 
-@test "a live stream is not held for a container's map, which vanishes with the container" {
-    need cc unshare
+need_containers() {
+    need unshare
     need_perf
-    [ "$(uname -m)" = x86_64 ] || skip "the workload makes x86-64 code"
     unshare -Urm mount -t tmpfs none /tmp || skip "user namespaces are forbidden"
+}
+
+@test "in a container that exits while the stream is held, node's reused addresses are named as outside" {
+    need node
+    need_containers
+    for case in '--perf-basic-prof 0' '--perf-prof 0.5'; do
+        ubt fold -qf samples --run unshare -Urm sh -c "mount -t tmpfs none /tmp && cd /tmp && cat >app.js &&
+            exec node --expose-gc ${case% *} --interpreted-frames-native-stack app.js" \
+            <"$ROOT/tests/workloads/reused-code.js" >folded
+        has_right_callees "${case#* }"
+    done
+    awk '{ all += $NF } /\[perf-/ { nameless += $NF } END { print nameless + 0, "of", all; exit nameless * 10 > all }' folded
+}
+
+@test "a container that starts and exits while the stream is held is named from its own files" {
+    need cc
+    need_containers
+    [ "$(uname -m)" = x86_64 ] || skip "the workload makes x86-64 code"
     cc -O0 -o jit "$ROOT/tests/workloads/jit.c"
-    ubt-record -q --duration 1s -- unshare -Urm sh -c 'mount -t tmpfs none /tmp && sleep 0.2 && exec ./jit' |
-        ubt-symbolize -q | ubt-fold -qf samples >folded
-    has_line ';compiled [0-9]' folded
+    # shellcheck disable=SC2016 # for the inner shell
+    ubt-record -q -- sh -c 'for name in first second; do
+        unshare -Urm sh -c "mount -t tmpfs none /tmp && cat >/tmp/$name && chmod +x /tmp/$name &&
+            exec timeout 1 /tmp/$name" <jit; done; true' | ubt-symbolize -q | ubt-fold -qf samples >folded
+    for name in first second; do
+        has_line -E "^$name;(.*;)?compiled [0-9]" folded
+        has_line -E "^$name;(.*;)?work [0-9]" folded
+    done
 }
 
 @test "the recipe for Java" {

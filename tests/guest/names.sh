@@ -27,9 +27,10 @@ record_container() {
     wait
     ubt-symbolize pid.raw >gone.ubt 2>gone.err
 
-    ubt-record -F 200 sh -c "$(container "$1"); true" | ubt-symbolize -q >command.ubt &
+    ubt-record -F 200 sh -c "$(container "$1"); true" | ubt-symbolize -v >command.ubt 2>command.err &
     await_app
-    until grep -qa compiled command.ubt && grep -qa work command.ubt; do sleep 0.1; done
+    until grep -q 'is held' command.err; do sleep 0.1; done
+    sleep 1
     kill -KILL "$pid"
     wait
 }

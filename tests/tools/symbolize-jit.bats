@@ -127,6 +127,23 @@ live_jit_stream() {
         ubt-symbolize -v --symfs . 2>messages | ubt-fold -qf samples --no-thread | gives "[perf-$$.map] 1"
 }
 
+@test "a held stream gives what its file gives, with further parts or cut anywhere" {
+    mkdir tmp
+    echo '1000 10 early' >tmp/perf-$$.map
+    live_jit_stream early tmp/perf-$$.map >part.ubt
+    cat part.ubt part.ubt >whole.ubt
+    size=$(wc -c <whole.ubt)
+    for length in "$size" $(seq $((size - 1)) -7 1); do
+        head -c "$length" whole.ubt >in.ubt
+        expected=0 status=0
+        ubt-symbolize -q --symfs . in.ubt >from-file.ubt || expected=$?
+        head -c "$length" whole.ubt | ubt-symbolize -v --symfs . >from-pipe.ubt 2>>messages || status=$?
+        [ "$status" = "$expected" ]
+        cmp from-file.ubt from-pipe.ubt
+    done
+    has_line 'is held' messages
+}
+
 @test "a live stream is not held with --no-wait" {
     mkdir tmp
     # shellcheck disable=SC2094 # the writer waits for the stream to come out

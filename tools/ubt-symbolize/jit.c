@@ -139,18 +139,6 @@ struct jit_match jit_sources_find(struct jit_sources *sources, struct search *se
     return match;
 }
 
-bool jit_sources_cannot_wait(struct jit_sources *sources, struct search *search,
-                             const struct trace *trace, uint64_t address, uint64_t batch)
-{
-    const struct jit_source *own = &sources->list.items[0];
-
-    if (search_root_of_jit_map(own->map_path).length == 0)
-        return false;
-    seek_all_files(sources, search, trace, batch);
-    return find_in_files(sources, address, batch).listing != JIT_UNLISTED && !own->dump &&
-           !(own->map && jit_map_is_unfinished(&own->map->map));
-}
-
 /*
  * A time namespace gives a process a monotonic clock with another zero, and the recording does not
  * show that. So the dump's times must also reach into the recording's.

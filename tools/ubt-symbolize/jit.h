@@ -39,12 +39,6 @@ struct jit_sources jit_sources_of(const struct module *module, bool forced);
 /* The program may still be running, so files are sought and read again when `batch` has grown. */
 struct jit_match jit_sources_find(struct jit_sources *sources, struct search *search,
                                   const struct trace *trace, uint64_t address, uint64_t batch);
-/*
- * Whether to name an address of a running process now, though it may yet be reused. That is so if
- * its map lists it and its root is another: a container's files vanish with it.
- */
-bool jit_sources_cannot_wait(struct jit_sources *sources, struct search *search,
-                             const struct trace *trace, uint64_t address, uint64_t batch);
 /* Whether the address may have had several names in turn, and the process's jitdump says when. */
 bool jit_sources_name_by_time(struct jit_sources *sources, struct search *search,
                               const struct trace *trace, uint64_t address, uint64_t batch);

@@ -16,7 +16,7 @@ static const struct finding_kind REUSED_JIT_CODE = {
 
 static const struct finding_kind OUTDATED_JIT_NAMES = {
     "outdated_jit_names", SEVERITY_NOTICE, "frames of JIT code whose address was reused later",
-    "their later samples may have the wrong name; leave out --no-wait, or record to a file first"};
+    "their later samples may have the wrong name; leave out --no-wait"};
 
 static const struct finding_kind DAMAGED_JITDUMPS = {
     "damaged_jitdumps", SEVERITY_DAMAGE, "jitdumps that are cut or damaged",

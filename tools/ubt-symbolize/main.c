@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/io/backlog.h"
+#include "common/stream/hold.h"
 #include "common/tool/tool.h"
 #include "formats/binary/elf/elf.h"
 #include "formats/identify.h"
@@ -93,12 +94,19 @@ static void name_new_frames(struct symbolizer *symbolizer)
     native_end_batch(&symbolizer->native, symbolizer->tool->writer);
 }
 
+static void keep_root(void *search, const struct module *module)
+{
+    search_keep_root(search, module);
+}
+
 /*
  * A name must precede its frame's first use, but a JVM writes its map only when it exits, and V8
- * may yet put another function at the address.
+ * may yet put another function at the address. A container may exit during the wait.
  */
 static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
 {
+    const struct trace_part *part = &symbolizer->trace.part;
+    struct search *search = &symbolizer->native.search;
     struct input *in = symbolizer->tool->in;
 
     if (in->seekable || symbolizer->never_waits ||
@@ -106,7 +114,11 @@ static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
         return;
     diag_info("a running process may still add to its JIT map, so the rest of the stream is held "
               "until it ends; --no-wait passes it on with the names that are known so far");
-    input_make_seekable(in);
+    for (size_t i = 0; i < part->modules.count; i++)
+        search_keep_root(search, &part->modules.items[i]);
+    stream_hold(in, keep_root, search);
+    /* The files that were read may have grown. */
+    symbolizer->native.batches++;
 }
 
 /*

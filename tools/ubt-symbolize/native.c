@@ -19,16 +19,6 @@ struct frame_lookup {
     struct jit_match jit;
 };
 
-/* Of the process that has an anonymous module. */
-static bool is_running(struct search *search, const struct trace *trace,
-                       const struct module *module)
-{
-    const uint64_t pid = module->base;
-
-    return search_origin(search, trace).same_host && pid > 0 && pid <= INT32_MAX &&
-           (kill((pid_t)pid, 0) == 0 || errno == EPERM);
-}
-
 static void seek_source(struct native *native, const struct trace *trace,
                         const struct module *module, struct module_symbols *source)
 {
@@ -152,17 +142,10 @@ bool native_awaits_jit_map(struct native *native, const struct trace *trace, uin
     const struct frame *frame = &trace->part.frames.items[id];
     const struct module *module =
         frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
+    const uint64_t pid = module && module->kind == MODULE_ANONYMOUS ? module->base : 0;
 
-    if (!module || module->kind != MODULE_ANONYMOUS || !is_running(&native->search, trace, module))
-        return false;
-
-    const bool cannot_wait =
-        jit_sources_cannot_wait(&source_of(native, trace, frame->module)->jit, &native->search,
-                                trace, instruction_of(frame), native->batches + 1);
-
-    /* The files may have grown by the time that the frame is named. */
-    native->batches++;
-    return !cannot_wait;
+    return pid > 0 && pid <= INT32_MAX && search_origin(&native->search, trace).same_host &&
+           (kill((pid_t)pid, 0) == 0 || errno == EPERM);
 }
 
 bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id)

@@ -108,7 +108,7 @@ static struct binary *add_binary(struct files *files, const struct input *in)
 {
     struct binary *binary = allocate(1, sizeof *binary);
 
-    binary->path = copy_span(span_of(in->name));
+    binary->path = pool_copy(&files->paths, span_of(in->name)).data;
     run_job(binary, in, read_identity, &binary->identity);
     binary->is_readable = !binary->problem;
     array_push(&files->binaries, binary);
@@ -319,7 +319,7 @@ struct jit_file *files_jit_map(struct files *files, const char *path)
 
     if (!known->jit) {
         known->jit = allocate(1, sizeof *known->jit);
-        known->jit->path = copy_span(span_of(path));
+        known->jit->path = pool_copy(&files->paths, span_of(path)).data;
     }
     return known->jit;
 }
@@ -344,6 +344,29 @@ void jit_file_update(struct jit_file *file, uint64_t batch)
     input_close(in);
 }
 
+static void move_path(struct files *files, const char **path, struct span from, struct span to)
+{
+    if (strncmp(*path, from.data, from.length) != 0 || (*path)[from.length] != '/')
+        return;
+
+    char *moved = format_string("%.*s%s", SPAN_ARGS(to), *path + from.length);
+
+    *path = pool_copy(&files->paths, span_of(moved)).data;
+    free(moved);
+}
+
+void files_move(struct files *files, struct span from, struct span to)
+{
+    for (size_t i = 0; i < files->known.count; i++) {
+        const struct known_file *known = &files->known.items[i];
+
+        if (known->binary)
+            move_path(files, &known->binary->path, from, to);
+        if (known->jit)
+            move_path(files, &known->jit->path, from, to);
+    }
+}
+
 void files_free(struct files *files)
 {
     for (size_t i = 0; i < files->binaries.count; i++) {
@@ -358,7 +381,6 @@ void files_free(struct files *files)
         elf_functions_free(&binary->packed_functions);
         symbols_free(&binary->stubs);
         go_table_free(binary->go);
-        free(binary->path);
         free(binary->problem);
         free(binary);
     }
@@ -368,11 +390,11 @@ void files_free(struct files *files)
         if (jit) {
             jit_map_free(&jit->map);
             jitdump_free(&jit->dump);
-            free(jit->path);
             free(jit);
         }
     }
     array_free(&files->binaries);
     array_free(&files->known);
     names_free(&files->file_ids);
+    pool_free(&files->paths);
 }

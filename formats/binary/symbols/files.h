@@ -14,7 +14,7 @@
 
 /* An ELF file. */
 struct binary {
-    char *path;
+    const char *path;
     struct input *kept; /* if it cannot be opened again */
     uint32_t file_id;
     struct elf_identity identity;
@@ -32,7 +32,7 @@ struct binary {
 };
 
 struct jit_file {
-    char *path;
+    const char *path;
     struct jit_map map;
     struct jitdump dump; /* if the file is one */
     uint64_t updated_in_batch;
@@ -49,6 +49,7 @@ struct files {
     struct names file_ids; /* a device, an inode and a version */
     ARRAY(struct known_file) known;
     ARRAY(struct binary *) binaries;
+    struct pool paths;
 };
 
 /* NULL unless `path`, which must outlive the input, is a regular file that can be read. */
@@ -60,6 +61,8 @@ struct binary *files_binary(struct files *files, const char *path);
 struct binary *files_adopt(struct files *files, struct input *in);
 /* NULL if no file is there. */
 struct jit_file *files_jit_map(struct files *files, const char *path);
+/* From now on, the known files under one directory are opened under the other. */
+void files_move(struct files *files, struct span from, struct span to);
 void files_free(struct files *files);
 
 /* These read the file when first called. */

@@ -152,11 +152,6 @@ struct jit_match jit_map_find(struct jit_map *map, uint64_t address)
     return match;
 }
 
-bool jit_map_is_unfinished(const struct jit_map *map)
-{
-    return map->whole_count < map->list.count;
-}
-
 void jit_map_free(struct jit_map *map)
 {
     address_map_free(&map->places);

@@ -43,8 +43,6 @@ void jit_map_update(struct jit_map *map, struct input *in);
 void jit_map_add(struct jit_map *map, struct symbol symbol);
 void jit_map_finish(struct jit_map *map);
 struct jit_match jit_map_find(struct jit_map *map, uint64_t address);
-/* Whether the last line has no end yet, and so may have only part of its name. */
-bool jit_map_is_unfinished(const struct jit_map *map);
 void jit_map_free(struct jit_map *map);
 
 static inline bool jit_match_has_name(const struct jit_match *match)

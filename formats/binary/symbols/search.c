@@ -351,7 +351,7 @@ struct found search_binary(struct search *search, const struct wanted *wanted)
     const struct span name = span_basename(span_of(path));
 
     if (wanted->module->kind == MODULE_FILE && wanted->module->anchor.length > 0)
-        lookup.own_root = copy_span(wanted->module->anchor);
+        lookup.own_root = copy_span(kept_roots_path(&search->kept_roots, wanted->module->anchor));
     open_given(search);
     try_given_by_id(&lookup);
     try_given_by_name(&lookup, name);
@@ -387,7 +387,7 @@ struct binary *search_build_id(struct search *search, struct build_id id)
 
 static struct jit_file *jit_map_at(struct search *search, struct span root, struct span path)
 {
-    char *texts[] = {copy_span(root), copy_span(path)};
+    char *texts[] = {copy_span(kept_roots_path(&search->kept_roots, root)), copy_span(path)};
     char *resolved = path_under(texts[0], texts[1]);
     struct jit_file *file = files_jit_map(&search->files, resolved);
 
@@ -397,7 +397,8 @@ static struct jit_file *jit_map_at(struct search *search, struct span root, stru
     return file;
 }
 
-struct span search_root_of_jit_map(struct span path)
+/* A map's path starts with its process's root, if that is another. Otherwise this is empty. */
+static struct span root_of_jit_map(struct span path)
 {
     return (struct span){path.data,
                          span_starts_with(path, "/proc/") ? span_find(path, "/tmp/") : 0};
@@ -416,7 +417,7 @@ static struct jit_file *find_jit_file(struct search *search, struct span own_roo
 
 struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin)
 {
-    const struct span own_root = search_root_of_jit_map(path);
+    const struct span own_root = root_of_jit_map(path);
     const struct span own_path = span_after(path, own_root.length);
 
     return jit_map_is_named(span_until_nul(own_path))
@@ -428,8 +429,17 @@ struct jit_file *search_jitdump(struct search *search, struct span path, struct 
                                 struct origin origin)
 {
     return jitdump_is_named(span_until_nul(path))
-               ? find_jit_file(search, search_root_of_jit_map(map_path), path, origin)
+               ? find_jit_file(search, root_of_jit_map(map_path), path, origin)
                : NULL;
+}
+
+void search_keep_root(struct search *search, const struct module *module)
+{
+    const struct span root =
+        module->kind == MODULE_FILE ? module->anchor : root_of_jit_map(module->path);
+
+    if (kept_roots_add(&search->kept_roots, root))
+        files_move(&search->files, root, kept_roots_path(&search->kept_roots, root));
 }
 
 char *search_cached_kallsyms(const struct build_id *id)
@@ -448,4 +458,5 @@ void search_free(struct search *search)
     array_free(&search->given_paths);
     array_free(&search->given);
     files_free(&search->files);
+    kept_roots_free(&search->kept_roots);
 }

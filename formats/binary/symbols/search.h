@@ -4,6 +4,7 @@
 
 #include "formats/binary/symbols/files.h"
 #include "formats/binary/symbols/host.h"
+#include "formats/binary/symbols/kept_roots.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -21,6 +22,7 @@ struct search {
     bool wants_dwarf;                /* so a file with only symbols does not end the search */
     ARRAY(struct binary *) given;    /* once one is needed */
     struct files files;
+    struct kept_roots kept_roots;
     struct binary *vdso;
     bool has_sought_vdso;
     struct build_id running_id;
@@ -53,8 +55,8 @@ struct found search_binary(struct search *search, const struct wanted *wanted);
 struct binary *search_file_at(struct search *search, const char *root, const char *path);
 /* Looks only in the directories that are arranged by build-id. NULL if none has it. */
 struct binary *search_build_id(struct search *search, struct build_id id);
-/* A map's path starts with its process's root, if that is another. Otherwise this is empty. */
-struct span search_root_of_jit_map(struct span path);
+/* If the module's process has another root, its files can still be found after it has exited. */
+void search_keep_root(struct search *search, const struct module *module);
 /* NULL if there is no map. */
 struct jit_file *search_jit_map(struct search *search, struct span path, struct origin origin);
 /* Of the process whose JIT map would be at `map_path`. */
