@@ -89,19 +89,57 @@ need_containers() {
     awk '{ all += $NF } /\[perf-/ { nameless += $NF } END { print nameless + 0, "of", all; exit nameless * 10 > all }' folded
 }
 
-@test "a container that starts and exits while the stream is held is named from its own files" {
+# in_containers SCRIPT: `folded` gets its stacks. The directory `root` has tests/workloads/jit.c as
+# /first and /second. A run of it outside comes before, so the stream is held from the start.
+in_containers() {
     need cc
     need_containers
     [ "$(uname -m)" = x86_64 ] || skip "the workload makes x86-64 code"
-    cc -O0 -o jit "$ROOT/tests/workloads/jit.c"
+    mkdir -p root/tmp
+    cc -O0 -static -o root/first "$ROOT/tests/workloads/jit.c"
+    cp root/first root/second
+    cp root/first outside
+    ubt-record -q -- sh -c "timeout 0.5 ./outside; $1; true" | ubt-symbolize 2>messages | ubt-fold -qf samples >folded
+}
+
+# names_both PROGRAM: its ELF file and its map were used.
+names_both() {
+    has_line -E "^$1;(.*;)?compiled [0-9]" folded
+    has_line -E "^$1;(.*;)?work [0-9]" folded
+}
+
+@test "containers that start and exit while the stream is held are named from their own files" {
     # shellcheck disable=SC2016 # for the inner shell
-    ubt-record -q -- sh -c 'for name in first second; do
+    in_containers 'for name in first second; do
         unshare -Urm sh -c "mount -t tmpfs none /tmp && cat >/tmp/$name && chmod +x /tmp/$name &&
-            exec timeout 1 /tmp/$name" <jit; done; true' | ubt-symbolize -q | ubt-fold -qf samples >folded
-    for name in first second; do
-        has_line -E "^$name;(.*;)?compiled [0-9]" folded
-        has_line -E "^$name;(.*;)?work [0-9]" folded
-    done
+            exec timeout 1 /tmp/$name" <root/first; done'
+    names_both first
+    names_both second
+}
+
+@test "so is one that changes its root after its first samples" {
+    # shellcheck disable=SC2016 # for the inner shell
+    echo 'mount -t tmpfs none root/tmp; i=0; while [ $i -lt 200000 ]; do i=$((i + 1)); done
+        (sleep 1; kill $$) & exec unshare -R root /first' >setup
+    in_containers 'unshare -Urm sh setup'
+    names_both first
+}
+
+@test "a container's root can be unmounted while the stream is held" {
+    echo 'mount --rbind root root && timeout 1 unshare -R root /first; umount root && touch unmounted' >setup
+    in_containers 'unshare -Urm sh setup'
+    ls unmounted
+    names_both first
+}
+
+@test "a container that restarts with the same pids does not give the earlier run its names" {
+    # shellcheck disable=SC2016 # for the inner shell
+    in_containers 'for name in first second; do
+        timeout -s KILL 1 unshare -Urmp --kill-child -R root /$name; done'
+    names_both second
+    has_line -E '^first;(.*;)?\[perf-1.map\] [0-9]' folded
+    run -1 grep '^first;.*compiled' folded
+    contains "$(cat messages)" 'a later process overwrote'
 }
 
 @test "the recipe for Java" {

@@ -302,6 +302,9 @@ jit_recording() {
     contains "$(cat messages)" --force
     stacks --force --symfs . | gives freed freed
     contains "$(cat messages)" 'it is cut short'
+    mkdir tmp
+    echo '1000 10 from the map' >tmp/perf-7.map
+    stacks --force --symfs . | gives freed 'from the map'
 }
 
 @test "so does the cut jitdump of a running process" {

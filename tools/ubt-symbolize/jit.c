@@ -4,7 +4,8 @@ struct jit_sources jit_sources_of(const struct module *module, bool forced)
 {
     struct jit_sources sources = {0};
 
-    array_push(&sources.list, (struct jit_source){.map_path = module->path, .forced = forced});
+    array_push(&sources.list, (struct jit_source){
+                                  .pid = module->base, .map_path = module->path, .forced = forced});
     for (struct span rest = module->anchor; rest.length > 0;)
         array_push(&sources.list,
                    (struct jit_source){.map_path = span_take_word(&rest), .forced = forced});
@@ -47,6 +48,12 @@ bool jit_source_has_foreign_dump(const struct jit_source *source)
            span_to_decimal(pid_in_name(source->dump_path), &pid) && pid != source->dump->dump.pid;
 }
 
+bool jit_source_has_foreign_map(const struct jit_source *source)
+{
+    return source->map && source->pid != 0 && source->map->last_writer != 0 &&
+           source->map->last_writer != source->pid;
+}
+
 const char *jit_source_dump_damage(const struct jit_source *source)
 {
     const struct jit_file *file = source->dump;
@@ -72,7 +79,7 @@ static struct jit_match find_in_dump(const struct jit_source *source, uint64_t a
     struct jit_file *file = source->dump;
     const struct jit_match match = find_in_file(file, address);
 
-    if (jit_match_has_name(&match) && file->dump.problem && !source->forced)
+    if (jit_match_has_name(&match) && file->dump.problem)
         return (struct jit_match){.listing = JIT_PERHAPS_REPLACED};
     return match;
 }
@@ -87,20 +94,26 @@ static struct jit_match find_in_source(const struct jit_source *source, uint64_t
         if (!jit_source_has_foreign_dump(source))
             match = find_in_dump(source, address);
     }
-    if (!source->map || (match.listing != JIT_UNLISTED && match.listing != JIT_PERHAPS_REPLACED))
-        return match;
-    jit_file_update(source->map, batch);
+    if (source->map && !jit_source_has_foreign_map(source) &&
+        (match.listing == JIT_UNLISTED || match.listing == JIT_PERHAPS_REPLACED)) {
+        jit_file_update(source->map, batch);
 
-    const struct jit_match in_map = find_in_file(source->map, address);
+        const struct jit_match in_map = find_in_file(source->map, address);
 
-    return in_map.listing == JIT_UNLISTED ? match : in_map;
+        if (in_map.listing != JIT_UNLISTED)
+            return in_map;
+    }
+    return match.listing == JIT_PERHAPS_REPLACED && source->forced
+               ? find_in_file(source->dump, address)
+               : match;
 }
 
-/* Whether the process wrote a jitdump of which some or all cannot be read. */
+/* Whether the process wrote a map or a jitdump of which some or all cannot be read. */
 static bool has_lost_records(const struct jit_source *source)
 {
-    return source->dump_path.length > 0 &&
-           (!source->dump || jit_source_dump_damage(source) || jit_source_has_foreign_dump(source));
+    return jit_source_has_foreign_map(source) ||
+           (source->dump_path.length > 0 && (!source->dump || jit_source_dump_damage(source) ||
+                                             jit_source_has_foreign_dump(source)));
 }
 
 /*

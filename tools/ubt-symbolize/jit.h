@@ -8,6 +8,7 @@
 
 /* What one process has written. A file is NULL while it is missing. */
 struct jit_source {
+    uint64_t pid; /* 0 for an ancestor */
     struct span map_path;
     struct span dump_path; /* empty unless the recording shows a jitdump */
     struct jit_file *map, *dump;
@@ -32,6 +33,8 @@ struct jit_sources {
 
 /* Whether the jitdump's header names another process. It is then not used. */
 bool jit_source_has_foreign_dump(const struct jit_source *source);
+/* Whether a later process wrote its map to the same file. It is then not used. */
+bool jit_source_has_foreign_map(const struct jit_source *source);
 /* What is wrong with the jitdump at its map's `resume`. NULL if nothing is, or if it is missing. */
 const char *jit_source_dump_damage(const struct jit_source *source);
 

@@ -72,6 +72,11 @@ static void report_unlisted(const struct jit_sources *sources, uint64_t unlisted
     const struct jit_source *own = &sources->list.items[0];
     const struct jit_file *file = own->dump ? own->dump : own->map;
 
+    if (jit_source_has_foreign_map(own)) {
+        findings_add(findings, &UNLISTED_JIT_FRAMES, unlisted, "a later process overwrote %.*s",
+                     SPAN_ARGS(own->map_path));
+        return;
+    }
     for (size_t i = 0; i < sources->list.count; i++) {
         const struct jit_source *source = &sources->list.items[i];
 

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "common/io/backlog.h"
-#include "common/stream/hold.h"
 #include "common/tool/tool.h"
 #include "formats/binary/elf/elf.h"
 #include "formats/identify.h"
 #include "tools/ubt-symbolize/sources.h"
+#include "tools/ubt-symbolize/waiting.h"
 
 enum {
     OPTION_BASE = OPTION_LONG_ONLY,
@@ -94,33 +94,6 @@ static void name_new_frames(struct symbolizer *symbolizer)
     native_end_batch(&symbolizer->native, symbolizer->tool->writer);
 }
 
-static void keep_root(void *search, const struct module *module)
-{
-    search_keep_root(search, module);
-}
-
-/*
- * A name must precede its frame's first use, but a JVM writes its map only when it exits, and V8
- * may yet put another function at the address. A container may exit during the wait.
- */
-static void wait_for_jit_map(struct symbolizer *symbolizer, uint32_t frame)
-{
-    const struct trace_part *part = &symbolizer->trace.part;
-    struct search *search = &symbolizer->native.search;
-    struct input *in = symbolizer->tool->in;
-
-    if (in->seekable || symbolizer->never_waits ||
-        !native_awaits_jit_map(&symbolizer->native, &symbolizer->trace, frame))
-        return;
-    diag_info("a running process may still add to its JIT map, so the rest of the stream is held "
-              "until it ends; --no-wait passes it on with the names that are known so far");
-    for (size_t i = 0; i < part->modules.count; i++)
-        search_keep_root(search, &part->modules.items[i]);
-    stream_hold(in, keep_root, search);
-    /* The files that were read may have grown. */
-    symbolizer->native.batches++;
-}
-
 /*
  * A jitdump names frames by the times of their events, so the rest of the part is decoded. That can
  * begin only where no frame waits for its name, and no call may be open.
@@ -156,8 +129,8 @@ static void pass_record(void *context, const struct record *record)
             decode_for_jitdump(symbolizer);
     }
     /* Last, since it overwrites the record's body. */
-    if (record->type == RECORD_FRAME)
-        wait_for_jit_map(symbolizer, record->id);
+    if (record->type == RECORD_FRAME && !symbolizer->never_waits)
+        wait_for_jit_map(&symbolizer->native, &symbolizer->trace, record->id, symbolizer->tool->in);
 }
 
 static void pass_calls(void *context, struct call_run *run)

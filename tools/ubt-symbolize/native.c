@@ -1,8 +1,5 @@
 #include "tools/ubt-symbolize/native.h"
 
-#include <errno.h>
-#include <signal.h>
-
 #include "formats/binary/elf/relocations.h"
 #include "tools/ubt-symbolize/unnamed.h"
 
@@ -135,17 +132,6 @@ static void look_up(struct native *native, const struct trace *trace, uint32_t i
 static uint64_t instruction_of(const struct frame *frame)
 {
     return frame->address - (frame->kind == FRAME_RETURN);
-}
-
-bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id)
-{
-    const struct frame *frame = &trace->part.frames.items[id];
-    const struct module *module =
-        frame->module == NONE ? NULL : &trace->part.modules.items[frame->module];
-    const uint64_t pid = module && module->kind == MODULE_ANONYMOUS ? module->base : 0;
-
-    return pid > 0 && pid <= INT32_MAX && search_origin(&native->search, trace).same_host &&
-           (kill((pid_t)pid, 0) == 0 || errno == EPERM);
 }
 
 bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id)

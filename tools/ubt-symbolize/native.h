@@ -60,8 +60,6 @@ struct code_place {
  */
 struct code_place native_name_frame(struct native *native, const struct trace *trace, uint32_t id,
                                     uint32_t output, struct writer *writer);
-/* Whether a frame is in the JIT code of a running process, and should wait for its map. */
-bool native_awaits_jit_map(struct native *native, const struct trace *trace, uint32_t id);
 /* Whether a frame is in JIT code that had several names, at times that are known. */
 bool native_names_by_time(struct native *native, const struct trace *trace, uint32_t id);
 /*

@@ -37,7 +37,8 @@ struct jit_file {
     struct jitdump dump; /* if the file is one */
     uint64_t updated_in_batch;
     uint64_t reported_in_batch;
-    bool was_of_use; /* it lists an address that was sought; for the caller to set */
+    uint64_t last_writer; /* a pid, or 0 if unknown; for the caller to set */
+    bool was_of_use;      /* it lists an address that was sought; for the caller to set */
 };
 
 struct known_file {

@@ -7,18 +7,23 @@
 
 #include "common/base/names.h"
 
+/* The root itself is not open, since it could then not be unmounted. */
 struct kept_root {
-    int directory;
-    int mounts;       /* the namespace, without which the kernel unmounts what is below */
-    struct span path; /* to `directory` */
+    int mounts;       /* the namespace, which the kernel would otherwise unmount */
+    int top;          /* the namespace's root directory */
+    const char *path; /* to the process's root, through `top` */
 };
 
 struct kept_roots {
     struct names roots;
     ARRAY(struct kept_root) list; /* by the id of the root */
+    bool is_full;
 };
 
-/* `root` is /proc/PID/root. False if it is not, is kept already, or cannot be kept. */
+/*
+ * `root` is /proc/PID/root. If the process has changed its root since the last call, the new one
+ * counts. False if nothing was added.
+ */
 bool kept_roots_add(struct kept_roots *kept, struct span root);
 /* The path that stands for a root: the same one, unless it is kept. */
 struct span kept_roots_path(const struct kept_roots *kept, struct span root);
